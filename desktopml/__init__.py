@@ -1,0 +1,1 @@
+"""DesktopML tells you whether your model is real, and whether it is useful."""

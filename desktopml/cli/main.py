@@ -1,0 +1,69 @@
+"""Chooses the command, and turns a fault in the input into a message and exit status 2."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+
+from desktopml.text import LANGUAGES, Message, UserError, msg, set_language, tr
+
+# Each is a module of this package with `add_arguments(parser)` and `run(arguments)`, imported only when called.
+COMMANDS: dict[str, Message] = {
+    "inspect": msg("show how a file is read"),
+    "study": msg("validate models and test them against chance"),
+    "tree": msg("grow one decision tree on all rows"),
+    "score": msg("judge risk scores that are already columns of a file"),
+    "explore": msg("principal components, clusters and distances"),
+    "predict": msg("apply a project's model to new rows"),
+    "report": msg("write a project's report as HTML or PDF"),
+    "plan": msg("see what a study of given class sizes could show"),
+    "simulate": msg("measure error rates, power and coverage on simulated tables"),
+    "self-test": msg("prove that this installation works"),
+}
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")
+    language = argparse.ArgumentParser(prog="desktopml", add_help=False, allow_abbrev=False)
+    language.add_argument("--lang", choices=LANGUAGES)
+    chosen, rest = language.parse_known_args(words)
+    set_language(chosen.lang or "en")
+
+    name = rest.pop(0) if rest and rest[0] in COMMANDS else None
+    command = import_module(f"desktopml.cli.{(name or 'window').replace('-', '_')}")
+    parser = _parser(name)
+    command.add_arguments(parser)
+    arguments = parser.parse_args(rest)
+    arguments.lang = chosen.lang
+    try:
+        return int(command.run(arguments) or 0)
+    except UserError as error:
+        print(tr(error.message), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader of a pipe has left; Python would otherwise fail again while flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+
+
+def _parser(name: str | None) -> argparse.ArgumentParser:
+    if name:
+        parser = argparse.ArgumentParser(f"desktopml {name}", description=tr(COMMANDS[name]), allow_abbrev=False)
+    else:
+        commands = [f"  {command:<11}{tr(summary)}" for command, summary in COMMANDS.items()]
+        parser = argparse.ArgumentParser(
+            "desktopml",
+            description=tr(msg("Opens the window, on a table or a project if one is named.")),
+            epilog="\n".join([tr(msg("commands (each has its own --help):")), *commands]),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        parser.add_argument("--version", action="version", version=f"DesktopML {version('desktopml')}")
+    parser.add_argument("--lang", choices=LANGUAGES, help=tr(msg("language of the messages")))
+    return parser

@@ -1,0 +1,1 @@
+"""Tables: reading, editing and checking them."""

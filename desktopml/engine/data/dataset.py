@@ -1,0 +1,137 @@
+"""A table as the rest of the product sees it."""
+
+import difflib
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from desktopml.engine.arrays import Bools, Floats, Ints, read_only
+from desktopml.text import UserError, msg
+
+EPOCH = datetime(1970, 1, 1)
+
+
+class Kind(StrEnum):
+    NUMERIC = "numeric"
+    CATEGORICAL = "categorical"
+    IDENTIFIER = "identifier"
+    DATE = "date"
+    TEXT = "text"
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """One block of numbers, so that 50,000 columns cost no more than their cells.
+
+    A cell of `values` is NaN when missing. Otherwise it is the number itself, days since 1970 in a date column,
+    or an index into the column's `levels` in the other kinds. Categorical levels are in sorted order.
+    """
+
+    names: tuple[str, ...]
+    kinds: tuple[Kind, ...]
+    values: Floats
+    levels: Mapping[str, tuple[str, ...]]
+    # Each row's place in the table as it was read, from 0. Filters keep it, so selections survive them.
+    row_ids: Ints = field(repr=False)
+
+    def __post_init__(self) -> None:
+        read_only(self.values)
+        read_only(self.row_ids)
+
+    @classmethod
+    def from_columns(cls, columns: Mapping[str, ArrayLike], kinds: Mapping[str, Kind] | None = None) -> "Dataset":
+        """Build from clean columns: numbers are numeric, strings categorical (None is missing), unless `kinds` says."""
+        arrays = {name: np.asarray(column) for name, column in columns.items()}
+        values = np.empty((len(next(iter(arrays.values()))), len(arrays)), order="F")
+        found: list[Kind] = []
+        levels: dict[str, tuple[str, ...]] = {}
+        for index, (name, array) in enumerate(arrays.items()):
+            kind = (kinds or {}).get(name, Kind.NUMERIC if array.dtype.kind in "fiu" else Kind.CATEGORICAL)
+            found.append(kind)
+            if kind in (Kind.NUMERIC, Kind.DATE):
+                values[:, index] = array
+            else:
+                values[:, index], levels[name] = _encode(array.tolist())
+        return cls(tuple(arrays), tuple(found), values, levels, np.arange(len(values)))
+
+    @property
+    def row_count(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def positions(self) -> Mapping[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """SHA-256 of the content. It reads every cell, so the job that makes a dataset asks for it first."""
+        digest = hashlib.sha256(json.dumps([self.names, self.kinds, sorted(self.levels.items())]).encode())
+        digest.update(self.row_ids.astype("<i8").tobytes())
+        step = max(1, 1_000_000 // max(1, self.row_count))
+        for start in range(0, len(self.names), step):
+            block = self.values[:, start : start + step]
+            # NaN has many bit patterns, and zero has two.
+            digest.update(np.where(np.isnan(block), np.nan, block + 0.0).astype("<f8").tobytes(order="F"))
+        return digest.hexdigest()
+
+    def position(self, name: str) -> int:
+        if name in self.positions:
+            return self.positions[name]
+        by_folded_name = {other.casefold(): other for other in self.names[:5000]}
+        if close := difflib.get_close_matches(name.casefold(), by_folded_name, n=1):
+            similar = by_folded_name[close[0]]
+            raise UserError(msg("There is no column “{name}”. Did you mean “{similar}”?", name=name, similar=similar))
+        raise UserError(msg("There is no column “{name}”. Check the spelling against the table.", name=name))
+
+    def kind(self, name: str) -> Kind:
+        return self.kinds[self.position(name)]
+
+    def column(self, name: str) -> Floats:
+        return self.values[:, self.position(name)]
+
+    def cell(self, row: int, position: int) -> str | float | None:
+        """A cell as the user knows it: its text, its number, its date in ISO form, or None when missing."""
+        value = float(self.values[row, position])
+        if np.isnan(value):
+            return None
+        if self.kinds[position] is Kind.NUMERIC:
+            return value
+        if self.kinds[position] is Kind.DATE:
+            return iso_date(value)
+        return self.levels[self.names[position]][int(value)]
+
+    def row_name(self, row: int) -> str:
+        """The row's first identifier, or else its number in the table as it was read, from 1."""
+        name = self.cell(row, self.kinds.index(Kind.IDENTIFIER)) if Kind.IDENTIFIER in self.kinds else None
+        return str(name or self.row_ids[row] + 1)
+
+    def take_rows(self, rows: Ints | Bools) -> "Dataset":
+        """Levels are kept, so a level may have no rows."""
+        return replace(self, values=np.asfortranarray(self.values[rows]), row_ids=self.row_ids[rows])
+
+
+def iso_date(days: float) -> str:
+    return (EPOCH + timedelta(seconds=round(days * 86400))).isoformat(sep=" ").removesuffix(" 00:00:00")
+
+
+def level_order(level: str) -> tuple[int, float, str]:
+    """Sort key for levels: numbers by value, so that 2 comes before 10, and then text."""
+    try:
+        number = float(level)
+    except ValueError:
+        return (1, 0.0, level)
+    return (0, number, level) if np.isfinite(number) else (1, 0.0, level)
+
+
+def _encode(cells: Sequence[Any]) -> tuple[list[float], tuple[str, ...]]:
+    levels = tuple(sorted({str(cell) for cell in cells if cell is not None}, key=level_order))
+    codes = {level: float(code) for code, level in enumerate(levels)}
+    return [np.nan if cell is None else codes[str(cell)] for cell in cells], levels

@@ -1,0 +1,121 @@
+"""What the user asks of a study. Everything here is hashable, survives JSON, and imports nothing heavy."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeAlias
+
+Value: TypeAlias = bool | int | float | str | None
+DEFAULT_PERMUTATIONS = 999
+
+
+class Task(StrEnum):
+    CLASSIFICATION = "classification"
+    REGRESSION = "regression"
+
+
+class Scheme(StrEnum):
+    AUTO = "auto"
+    LOO = "loo"
+    PAIR = "pair"
+    KFOLD = "kfold"
+    HOLDOUT = "holdout"
+
+
+class Imbalance(StrEnum):
+    NONE = "none"
+    BALANCED = "balanced"
+    CUSTOM = "custom"
+    COSTS = "costs"
+    OVERSAMPLE = "oversample"
+    UNDERSAMPLE = "undersample"
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The role of each column."""
+
+    target: str | None = None
+    # None picks the event class from the labels.
+    positive: str | None = None
+    # None means every numeric and categorical column that has no other role and is not ignored.
+    features: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] = ()
+    group: str | None = None
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """Steps that are learned inside each fold."""
+
+    scale: bool = True
+    select: int | None = None
+    components: int | None = None
+    imbalance: Imbalance = Imbalance.NONE
+    # By class name, for `Imbalance.CUSTOM` and `Imbalance.COSTS`.
+    class_weights: tuple[tuple[str, float], ...] = ()
+    recalibrate: bool = False
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    learner: str
+    # Only what the user set: the rest takes defaults that fit the table.
+    parameters: tuple[tuple[str, Value], ...] = ()
+    # Values to try when tuning, in place of the learner's own grid.
+    grid: tuple[tuple[str, tuple[Value, ...]], ...] = ()
+
+
+@dataclass(frozen=True)
+class Validation:
+    scheme: Scheme = Scheme.AUTO
+    folds: int | None = None
+    repeats: int | None = None
+    holdout_share: float = 0.3
+    # With a date or number column here, the held-out and the sealed rows are the latest ones.
+    order_by: str | None = None
+    # The share of rows set aside as a test part, which the study never sees.
+    sealed_share: float = 0.0
+
+
+@dataclass(frozen=True)
+class Chance:
+    # None runs the default number when that is quick, and otherwise only offers it. 0 skips the test.
+    permutations: int | None = None
+    statistic: str | None = None
+    # Fits per labeling for a learner that draws random numbers.
+    reruns: int | None = None
+    # Test the best of all models, by permuting the maximum, in place of the first model.
+    best_of_models: bool = False
+
+
+@dataclass(frozen=True)
+class StudySpec:
+    columns: Columns = Columns()
+    preparation: Preparation = Preparation()
+    # The first is the primary model. None at all means logistic regression, or ridge for a number.
+    models: tuple[ModelSpec, ...] = ()
+    tune: bool = False
+    validation: Validation = Validation()
+    chance: Chance = Chance()
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Decision:
+    """How predictions become actions. It is apart from `StudySpec`, since changing it needs no new fit."""
+
+    # Act on the event when its risk is at least this. None follows the costs, or else takes the likeliest class.
+    threshold: float | None = None
+    # (true class, predicted class, cost). When there are any, a pair that is not listed costs 0.
+    costs: tuple[tuple[str, str, float], ...] = ()
+    # A column with each row's cost of a missed event.
+    miss_cost_column: str | None = None
+
+
+@dataclass(frozen=True)
+class Computing:
+    """Where the work runs. It never changes an answer."""
+
+    # None uses every core.
+    jobs: int | None = None
+    scheduler: str | None = None

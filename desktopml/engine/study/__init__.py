@@ -1,0 +1,1 @@
+"""Validation and permutation studies."""

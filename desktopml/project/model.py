@@ -1,0 +1,51 @@
+"""A snapshot of everything the user has set up. Undo swaps snapshots, and saving writes one."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import ClassVar, Protocol, TypeVar
+
+from cattrs.preconf.json import make_converter
+
+from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.data.edits import Edit
+from desktopml.engine.findings import Finding
+from desktopml.engine.spec import Decision, StudySpec
+
+_CONVERTER = make_converter()
+
+
+class PanelOptions(Protocol):
+    """A frozen dataclass in which every field has a default."""
+
+    KEY: ClassVar[str]
+
+
+Options = TypeVar("Options", bound=PanelOptions)
+
+
+@dataclass(frozen=True)
+class Project:
+    # The name of the file or sample that the table came from.
+    title: str
+    # The table as it was read, and the table after `edits`.
+    source: Dataset
+    dataset: Dataset
+    edits: tuple[Edit, ...] = ()
+    reading_findings: tuple[Finding, ...] = ()
+    # The command-line words that read the same table again: the file and its reading options.
+    origin: tuple[str, ...] = ()
+    spec: StudySpec = StudySpec()
+    decision: Decision = Decision()
+    notes: str = ""
+    # (key, JSON) for each panel that was used, so that a new panel needs no change to the file format.
+    panel_options: tuple[tuple[str, str], ...] = ()
+
+    def has_options(self, kind: type[PanelOptions]) -> bool:
+        return kind.KEY in dict(self.panel_options)
+
+    def options(self, kind: type[Options]) -> Options:
+        return _CONVERTER.structure(json.loads(dict(self.panel_options).get(kind.KEY, "{}")), kind)
+
+    def with_options(self, options: PanelOptions) -> "Project":
+        updated = dict(self.panel_options) | {options.KEY: _CONVERTER.dumps(options)}
+        return replace(self, panel_options=tuple(sorted(updated.items())))

@@ -1,0 +1,1 @@
+"""Qt drawing and export, without the main window."""

@@ -1,0 +1,1 @@
+"""Pure functions from results to charts, tables and paragraphs."""

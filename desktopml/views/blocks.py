@@ -1,0 +1,74 @@
+"""The parts of a page. The window, the terminal and the report each draw the same blocks."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from desktopml.engine.arrays import Ints
+from desktopml.engine.findings import Finding
+from desktopml.text import Message, Text
+from desktopml.views.chart import Chart, Role
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The one plain sentence that opens a result."""
+
+    text: Text
+    detail: Text | None = None
+    tone: Role = Role.ACCENT
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: Text
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+    muted: bool = False
+    # For rules, formulas and commands: a fixed-width font, with line breaks kept.
+    monospace: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    value: Text | float | None
+    # A number style of `Catalog.number`.
+    style: str = ""
+    tip: Text | None = None
+    bold: bool = False
+    tone: Role | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Numbers stay numbers, so that they export as numbers."""
+
+    title: Text | None
+    header: tuple[Text, ...]
+    rows: tuple[tuple[Cell | Text | float | None, ...], ...]
+    caption: Text | None = None
+    # For each table row, the data rows that clicking it selects.
+    row_ids: tuple[Ints, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Findings:
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True)
+class Row:
+    """Blocks side by side, where there is room."""
+
+    blocks: tuple[Chart | Table, ...]
+
+
+Block: TypeAlias = Verdict | Heading | Paragraph | Table | Chart | Findings | Row
+
+
+@dataclass(frozen=True)
+class Section:
+    title: Message
+    blocks: tuple[Block, ...]
