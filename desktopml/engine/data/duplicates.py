@@ -1,0 +1,50 @@
+"""Finds rows that repeat an earlier row."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from desktopml.engine.arrays import Bools, Floats, Ints
+from desktopml.engine.progress import Tick, no_tick
+
+BLOCK_CELLS = 1_000_000
+
+
+def column_blocks(positions: Ints, row_count: int, tick: Tick = no_tick) -> Iterator[Ints]:
+    """The positions in runs of about a million cells, with a tick before each."""
+    step = max(1, BLOCK_CELLS // max(1, row_count))
+    for start in range(0, len(positions), step):
+        tick(start, len(positions))
+        yield positions[start : start + step]
+
+
+def repeated_rows(values: Floats, positions: Ints, tick: Tick = no_tick) -> Bools:
+    """Whether each row equals an earlier one in the columns at `positions`. Missing equals missing."""
+    repeated = np.zeros(len(values), dtype=np.bool_)
+    if not len(positions):
+        return repeated
+    _, first, inverse = np.unique(_row_hashes(values, positions, tick), return_index=True, return_inverse=True)
+    copies = np.flatnonzero(first[inverse] != np.arange(len(values)))
+    originals = first[inverse[copies]]
+    repeated[copies] = True
+    # Hashes only propose the pairs; the cells decide.
+    for block in column_blocks(positions, len(copies), lambda *_: tick(1, 1)):
+        copy, original = values[np.ix_(copies, block)], values[np.ix_(originals, block)]
+        repeated[copies] &= ((copy == original) | (np.isnan(copy) & np.isnan(original))).all(axis=1)
+    return repeated
+
+
+def _row_hashes(values: Floats, positions: Ints, tick: Tick) -> Ints:
+    hashes = np.zeros(len(values), dtype=np.uint64)
+    generator = np.random.default_rng(0)
+    for block in column_blocks(positions, len(values), tick):
+        # NaN has many bit patterns, and zero has two.
+        cells = values[:, block] + 0.0
+        cells[np.isnan(cells)] = np.nan
+        bits = cells.view(np.uint64)
+        # Round numbers differ only in their top bits, which a product alone would shift out.
+        for _ in range(2):
+            bits ^= bits >> np.uint64(32)
+            bits *= generator.integers(2**63, size=len(block), dtype=np.uint64) * np.uint64(2) + np.uint64(1)
+        hashes += bits.sum(axis=1, dtype=np.uint64)
+    return hashes.view(np.int64)

@@ -1,0 +1,98 @@
+"""Changes to a table, kept as values so that they can be undone, saved, reported and replayed on new rows.
+
+No edit knows which column is the target, so none can leak it into the predictors.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.data.edits.added import AddColumn, ClassesFromNames, NameRule
+from desktopml.engine.data.edits.draft import Draft
+from desktopml.engine.data.edits.kinds import ChangeKind
+from desktopml.engine.data.edits.levels import LumpLevels, MergeLevels, MissingAsLevel, TreatAsMissing
+from desktopml.engine.data.edits.numbers import CutNumber, LogTransform
+from desktopml.engine.data.edits.rows import (
+    DropMissing,
+    ExcludeRows,
+    FilterLevels,
+    FilterRange,
+    RemoveDuplicates,
+    where_filter,
+)
+from desktopml.engine.progress import Tick, no_tick, part_of
+
+__all__ = [
+    "AddColumn",
+    "ChangeKind",
+    "ClassesFromNames",
+    "CutNumber",
+    "DropMissing",
+    "Edit",
+    "ExcludeRows",
+    "FilterLevels",
+    "FilterRange",
+    "LogTransform",
+    "LumpLevels",
+    "MergeLevels",
+    "MissingAsLevel",
+    "NameRule",
+    "RemoveDuplicates",
+    "TreatAsMissing",
+    "apply_column_edits",
+    "apply_edits",
+    "source_columns",
+    "where_filter",
+]
+
+RowEdit: TypeAlias = FilterLevels | FilterRange | DropMissing | ExcludeRows | RemoveDuplicates
+OneColumnEdit: TypeAlias = ChangeKind | MergeLevels | LumpLevels | TreatAsMissing | MissingAsLevel | CutNumber
+Edit: TypeAlias = RowEdit | OneColumnEdit | LogTransform | ClassesFromNames | AddColumn
+
+
+def apply_edits(source: Dataset, edits: Sequence[Edit], tick: Tick = no_tick) -> Dataset:
+    """The table after the edits, with its fingerprint ready. An edit that does not fit raises `UserError`."""
+    dataset = source
+    if edits:
+        draft = Draft(source)
+        for done, edit in enumerate(edits):
+            draft.tick = part_of(tick, done, 1, len(edits))
+            draft.tick(0, 1)
+            edit.apply(draft)
+        dataset = draft.finish()
+    tick(1, 1)
+    _ = dataset.fingerprint
+    return dataset
+
+
+def apply_column_edits(new_rows: Dataset, edits: Sequence[Edit]) -> Dataset:
+    """Prepare rows to be predicted as the training table was prepared. No row is dropped.
+
+    `new_rows` holds the `source_columns` that are wanted, in the kinds they have in the source table.
+    Edits of other columns are passed over.
+    """
+    draft = Draft(new_rows)
+    for edit in edits:
+        if isinstance(edit, LogTransform):
+            edit.within(draft.positions).apply(draft)
+        elif isinstance(edit, ClassesFromNames):
+            if edit.column in draft.positions and edit.name not in draft.positions:
+                edit.apply(draft)
+        elif isinstance(edit, OneColumnEdit) and edit.column in draft.positions:
+            edit.apply(draft)
+    return draft.finish()
+
+
+def source_columns(edits: Sequence[Edit], names: Iterable[str]) -> tuple[str, ...]:
+    """The columns that new rows must bring, for the edits to give `names`.
+
+    No rule stands behind an `AddColumn`, so new rows must bring that column itself, as a category.
+    """
+    needed = dict.fromkeys(names)
+    for edit in reversed(edits):
+        if isinstance(edit, ClassesFromNames) and edit.name in needed:
+            del needed[edit.name]
+            needed[edit.column] = None
+        elif isinstance(edit, LogTransform) and edit.per_million and not needed.keys().isdisjoint(edit.columns):
+            needed |= dict.fromkeys(edit.columns)
+    return tuple(needed)

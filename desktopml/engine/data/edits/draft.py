@@ -1,0 +1,90 @@
+"""The working copy that edits change, so that many edits cost one copy of the table."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from desktopml.engine.arrays import Bools, Floats
+from desktopml.engine.data.dataset import Dataset, Kind, level_order
+from desktopml.engine.progress import Tick, no_tick
+from desktopml.text import UserError, msg
+
+WORDED = (Kind.CATEGORICAL, Kind.IDENTIFIER, Kind.TEXT)
+
+
+class Draft:
+    def __init__(self, source: Dataset) -> None:
+        self.positions = dict(source.positions)
+        self.kinds = list(source.kinds)
+        self.values = np.array(source.values, order="F")
+        self.levels = dict(source.levels)
+        self.row_ids = source.row_ids
+        self.tick: Tick = no_tick
+
+    def finish(self) -> Dataset:
+        return Dataset(tuple(self.positions), tuple(self.kinds), self.values, self.levels, self.row_ids)
+
+    def position(self, name: str) -> int:
+        if name not in self.positions:
+            raise UserError(msg("A change needs the column “{name}”, which the table does not have.", name=name))
+        return self.positions[name]
+
+    def kind(self, name: str) -> Kind:
+        return self.kinds[self.position(name)]
+
+    def column(self, name: str) -> Floats:
+        """A view: writing to it changes the draft."""
+        return self.values[:, self.position(name)]
+
+    def numbers(self, name: str) -> Floats:
+        if self.kind(name) in WORDED:
+            raise UserError(msg("A change needs numbers in “{name}”. Make that column a number first.", name=name))
+        return self.column(name)
+
+    def levels_of(self, name: str) -> tuple[str, ...]:
+        if self.kind(name) not in WORDED:
+            raise UserError(msg("A change needs categories in “{name}”. Make that column a category first.", name=name))
+        return self.levels[name]
+
+    def has_level(self, name: str, wanted: Sequence[str]) -> Bools:
+        chosen = set(wanted)
+        return np.isin(self.column(name), [code for code, level in enumerate(self.levels_of(name)) if level in chosen])
+
+    def set_numbers(self, name: str, kind: Kind, numbers: Floats) -> None:
+        self.column(name)[:] = numbers
+        self.kinds[self.position(name)] = kind
+        self.levels.pop(name, None)
+
+    def set_levels(self, name: str, kind: Kind, codes: Floats, texts: Sequence[str | None]) -> None:
+        """`codes` index `texts`, which may repeat, be unsorted, or be None for missing."""
+        levels = tuple(sorted({text for text in texts if text is not None}, key=level_order))
+        places: dict[str | None, float] = {level: code for code, level in enumerate(levels)}
+        self.set_numbers(name, kind, look_up(codes, [places.get(text, np.nan) for text in texts]))
+        self.levels[name] = levels
+
+    def relabel(self, name: str, new_text: Callable[[str], str | None]) -> None:
+        self.set_levels(name, self.kind(name), self.column(name), [new_text(level) for level in self.levels_of(name)])
+
+    def add_levels(self, name: str, codes: Floats, texts: Sequence[str | None]) -> None:
+        if not name.strip():
+            raise UserError(msg("Give the new column a name."))
+        if name in self.positions:
+            raise UserError(msg("There is already a column “{name}”. Choose another name.", name=name))
+        wider = np.empty((len(self.values), len(self.kinds) + 1), order="F")
+        wider[:, :-1] = self.values
+        self.values = wider
+        self.positions[name] = len(self.kinds)
+        self.kinds.append(Kind.CATEGORICAL)
+        self.set_levels(name, Kind.CATEGORICAL, codes, texts)
+
+    def keep_rows(self, kept: Bools) -> None:
+        if not kept.any():
+            raise UserError(msg("This would leave the table without rows. Keep more of them."))
+        # Compressing the transpose keeps each column contiguous.
+        self.values = np.compress(kept, self.values.T, axis=1).T
+        self.row_ids = self.row_ids[kept]
+
+
+def look_up(codes: Floats, table: Sequence[float]) -> Floats:
+    """`table[code]` for each code; a missing code stays missing."""
+    return np.array([*table, np.nan], dtype=np.float64)[np.nan_to_num(codes, nan=-1).astype(np.int64)]

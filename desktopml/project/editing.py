@@ -1,0 +1,90 @@
+"""Changing a project's edits, while keeping its roles and costs true to the table."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.data.edits import AddColumn, ClassesFromNames, Edit, MergeLevels, apply_edits
+from desktopml.engine.data.edits.levels import level_counts
+from desktopml.engine.data.roles import ColumnRole, valid_roles, with_role
+from desktopml.engine.progress import Tick, no_tick
+from desktopml.project.model import Project
+
+
+def with_edit(project: Project, edit: Edit, tick: Tick = no_tick) -> Project:
+    """The project with one more edit. It reads the whole table, so it belongs on the worker."""
+    return adopt_edit(project, edit, apply_edits(project.dataset, (edit,), tick))
+
+
+def adopt_edit(project: Project, edit: Edit, dataset: Dataset) -> Project:
+    """The project with one more edit, whose outcome is `dataset`."""
+    columns = project.spec.columns
+    if isinstance(edit, AddColumn) and edit.computed:
+        # Clusters were found from all rows, so as a predictor they would carry held-out rows into each fit.
+        columns = with_role(columns, (edit.name,), ColumnRole.IGNORED)
+    elif isinstance(edit, AddColumn | ClassesFromNames) and columns.target is None:
+        columns = with_role(columns, (edit.name,), ColumnRole.TARGET)
+    if isinstance(edit, ClassesFromNames) and dataset.kind(edit.column) is Kind.CATEGORICAL:
+        # The names spell out the new classes.
+        if edit.column not in (columns.target, columns.group):
+            columns = with_role(columns, (edit.column,), ColumnRole.IGNORED)
+    project = replace(project, spec=replace(project.spec, columns=columns))
+    if isinstance(edit, MergeLevels) and edit.column == columns.target:
+        project = _rename_classes(project, lambda level: edit.into if level in edit.levels else level)
+    return adopt_edits(project, (*project.edits, edit), dataset)
+
+
+def adopt_edits(project: Project, edits: tuple[Edit, ...], dataset: Dataset) -> Project:
+    """The project with these edits, whose outcome is `dataset`. Settings that name something now gone are dropped."""
+    spec, decision = project.spec, project.decision
+    columns = valid_roles(spec.columns, dataset)
+    classes = _classes(dataset, columns.target)
+    weights = tuple(entry for entry in spec.preparation.class_weights if entry[0] in classes)
+    spec = replace(
+        spec,
+        columns=replace(columns, positive=columns.positive if columns.positive in classes else None),
+        preparation=replace(spec.preparation, class_weights=weights),
+        validation=replace(spec.validation, order_by=_if_ordered(dataset, spec.validation.order_by)),
+    )
+    decision = replace(
+        decision,
+        costs=tuple(cost for cost in decision.costs if classes.issuperset(cost[:2])),
+        miss_cost_column=_if_ordered(dataset, decision.miss_cost_column),
+    )
+    return replace(project, edits=edits, dataset=dataset, spec=spec, decision=decision)
+
+
+def without_edit(project: Project, index: int, dataset: Dataset) -> Project:
+    """The project less one edit, where `dataset` is the outcome of the others."""
+    edit = project.edits[index]
+    if isinstance(edit, MergeLevels) and edit.column == project.spec.columns.target and len(edit.levels) == 1:
+        project = _rename_classes(project, lambda level: edit.levels[0] if level == edit.into else level)
+    return adopt_edits(project, project.edits[:index] + project.edits[index + 1 :], dataset)
+
+
+def _rename_classes(project: Project, renamed: Callable[[str], str]) -> Project:
+    spec, positive = project.spec, project.spec.columns.positive
+    weights = {renamed(level): weight for level, weight in spec.preparation.class_weights}
+    costs = {
+        (renamed(true), renamed(predicted)): cost
+        for true, predicted, cost in project.decision.costs
+        # Mistaking one merged class for another is no longer an error.
+        if (true == predicted) == (renamed(true) == renamed(predicted))
+    }
+    spec = replace(
+        spec,
+        columns=replace(spec.columns, positive=None if positive is None else renamed(positive)),
+        preparation=replace(spec.preparation, class_weights=tuple(weights.items())),
+    )
+    decision = replace(project.decision, costs=tuple((*pair, cost) for pair, cost in costs.items()))
+    return replace(project, spec=spec, decision=decision)
+
+
+def _classes(dataset: Dataset, target: str | None) -> set[str]:
+    if target is None or dataset.kind(target) is not Kind.CATEGORICAL:
+        return set()
+    return {level for level, count in zip(dataset.levels[target], level_counts(dataset, target), strict=True) if count}
+
+
+def _if_ordered(dataset: Dataset, name: str | None) -> str | None:
+    return name if name in dataset.positions and dataset.kind(name) in (Kind.NUMERIC, Kind.DATE) else None
