@@ -24,10 +24,9 @@ def adopt_edit(project: Project, edit: Edit, dataset: Dataset) -> Project:
         columns = with_role(columns, (edit.name,), ColumnRole.IGNORED)
     elif isinstance(edit, AddColumn | ClassesFromNames) and columns.target is None:
         columns = with_role(columns, (edit.name,), ColumnRole.TARGET)
-    if isinstance(edit, ClassesFromNames) and dataset.kind(edit.column) is Kind.CATEGORICAL:
+    if isinstance(edit, ClassesFromNames) and edit.column not in (columns.target, columns.group):
         # The names spell out the new classes.
-        if edit.column not in (columns.target, columns.group):
-            columns = with_role(columns, (edit.column,), ColumnRole.IGNORED)
+        columns = with_role(columns, (edit.column,), ColumnRole.IGNORED)
     project = replace(project, spec=replace(project.spec, columns=columns))
     if isinstance(edit, MergeLevels) and edit.column == columns.target:
         project = _rename_classes(project, lambda level: edit.into if level in edit.levels else level)

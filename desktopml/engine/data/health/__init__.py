@@ -1,0 +1,36 @@
+"""The health check: what in a table will hurt a study. Each finding's `subjects` let a button act on it."""
+
+import numpy as np
+
+from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.data.health import cells, repeats, target
+from desktopml.engine.data.health.give_away import give_aways
+from desktopml.engine.data.roles import ColumnRole, column_roles
+from desktopml.engine.findings import Finding, most_serious_first
+from desktopml.engine.progress import Tick, no_tick, part_of
+from desktopml.engine.spec import Columns
+
+
+def study_health(dataset: Dataset, columns: Columns, tick: Tick = no_tick) -> tuple[Finding, ...]:
+    """The findings that bear on whether a study's result can be believed."""
+    return _check(dataset, columns, tick, advise=False)
+
+
+def table_health(dataset: Dataset, columns: Columns, tick: Tick = no_tick) -> tuple[Finding, ...]:
+    """Those findings, with the faults of the target and advice on preparing the table."""
+    return _check(dataset, columns, tick, advise=True)
+
+
+def _check(dataset: Dataset, columns: Columns, tick: Tick, advise: bool) -> tuple[Finding, ...]:
+    predictors = np.flatnonzero([role is ColumnRole.PREDICTOR for role in column_roles(dataset, columns)])
+    findings, varying = cells.unusable_columns(dataset, predictors, part_of(tick, 0, 1, 5))
+    findings += repeats.duplicated_rows(dataset, part_of(tick, 1, 1, 5), however_few=advise)
+    explained = repeats.likely_subject(dataset, columns, part_of(tick, 2, 1, 5))
+    if columns.target is not None:
+        explained += target.mixed_scales(dataset, columns.target, varying)
+        suspects = np.setdiff1d(varying, [dataset.position(finding.subjects[0]) for finding in explained])
+        findings += give_aways(dataset, columns.target, suspects.astype(np.int64), part_of(tick, 3, 1, 5))
+    if advise:
+        findings += target.target_faults(dataset, columns.target) if columns.target is not None else []
+        findings += cells.advice(dataset, varying, part_of(tick, 4, 1, 5))
+    return most_serious_first(explained + findings)

@@ -1,0 +1,131 @@
+"""Findings about the cells of single columns."""
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.data.duplicates import column_blocks
+from desktopml.engine.data.edits.kinds import number_text
+from desktopml.engine.data.edits.levels import level_counts
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.progress import Tick
+from desktopml.text import first_few, msg, plural
+
+# In a wider table, advice on single columns would be endless, and much of it due to chance.
+NARROW = 200
+PLACEHOLDERS = (0, -1, -9, -99, -999, -9999, 99, 999, 9999, 99999, 999999, 9999999, 99999999)
+RARE_ROWS = 5
+
+
+def spread_rows(count: int, most: int) -> Ints:
+    """All rows, or a seeded draw of them, in order."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def unusable_columns(dataset: Dataset, predictors: Ints, tick: Tick) -> tuple[list[Finding], Ints]:
+    """Findings for empty and constant predictors, and the positions of those that carry something."""
+    empty, constant, complete = np.zeros((3, len(dataset.names)), dtype=np.bool_)
+    for block in column_blocks(predictors, dataset.row_count, tick):
+        cells = dataset.values[:, block]
+        low, high = np.fmin.reduce(cells), np.fmax.reduce(cells)
+        empty[block], constant[block], complete[block] = np.isnan(low), low == high, ~np.isnan(cells).any(axis=0)
+    findings = []
+    if names := _names(dataset, np.flatnonzero(empty)):
+        message = plural(
+            "The column {names} is empty, so models cannot use it.",
+            "{count} columns are empty, so models cannot use them: {names}.",
+            len(names),
+            names=first_few(names),
+        )
+        findings.append(Finding("empty-columns", Severity.NOTE, message, names))
+    if names := _names(dataset, np.flatnonzero(constant)):
+        message = plural(
+            "The column {names} has only one value, so it tells a model nothing.",
+            "{count} columns have only one value each, so they tell a model nothing: {names}.",
+            len(names),
+            names=first_few(names, 3),
+        )
+        findings.append(Finding("constant-columns", Severity.NOTE, message, names))
+    return findings, predictors[~(empty | (constant & complete))[predictors]]
+
+
+def advice(dataset: Dataset, predictors: Ints, tick: Tick) -> list[Finding]:
+    if len(predictors) > NARROW:
+        return _raw_counts(dataset, predictors)
+    findings, sparse = [], []
+    rows = spread_rows(dataset.row_count, 50_000)
+    for done, position in enumerate(predictors):
+        tick(done, len(predictors))
+        name, column = dataset.names[position], dataset.values[:, position]
+        if np.isnan(column).mean() > 0.5:
+            sparse.append(name)
+        if dataset.kinds[position] is Kind.NUMERIC:
+            findings += _placeholder(name, column, column[rows])
+        else:
+            findings += _rare_levels(dataset, name)
+    if sparse:
+        message = plural(
+            "The column {names} is missing in most rows, so models would mostly see a filled-in value.",
+            "{count} columns are missing in most rows, so models would mostly see filled-in values: {names}.",
+            len(sparse),
+            names=first_few(tuple(sparse)),
+        )
+        findings.append(Finding("mostly-missing", Severity.NOTE, message, tuple(sparse)))
+    return findings
+
+
+def _placeholder(name: str, column: Floats, drawn: Floats) -> list[Finding]:
+    """A round value, repeated, that lies far outside the others."""
+    present = drawn[~np.isnan(drawn)]
+    for value in {present.min(), present.max()}.intersection(PLACEHOLDERS) if len(present) else ():
+        rest = present[present != value]
+        if len(present) - len(rest) < 2 or len(np.unique(rest)) < 10:
+            continue
+        low, high = np.quantile(rest, [0.05, 0.95])
+        nearest = rest.min() if value < low else rest.max()
+        if max(low - value, value - high) > 3 * (high - low) and abs(value - nearest) > high - low:
+            message = msg(
+                "“{name}” is {value:d} in {count} rows, far from its other values (mostly {low} to {high}). "
+                "That may stand for “unknown”.",
+                name=name,
+                value=int(value),
+                count=int((column == value).sum()),
+                low=float(low),
+                high=float(high),
+            )
+            return [Finding("placeholder-value", Severity.WARNING, message, (name, number_text(float(value))))]
+    return []
+
+
+def _rare_levels(dataset: Dataset, name: str) -> list[Finding]:
+    counts = [count for count in level_counts(dataset, name) if count]
+    rare = sum(count < RARE_ROWS for count in counts)
+    if rare < 10:
+        return []
+    message = msg(
+        "“{name}” has {count} categories, and {rare} of them have under {rows} rows: too few to learn from.",
+        name=name,
+        count=len(counts),
+        rare=rare,
+        rows=RARE_ROWS,
+    )
+    return [Finding("rare-levels", Severity.NOTE, message, (name,))]
+
+
+def _raw_counts(dataset: Dataset, predictors: Ints) -> list[Finding]:
+    numeric = predictors[[dataset.kinds[position] is Kind.NUMERIC for position in predictors]]
+    cells = dataset.values[np.ix_(spread_rows(dataset.row_count, 100), numeric[spread_rows(len(numeric), 5_000)])]
+    positive = cells[cells > 0]
+    if not len(positive) or (cells < 0).any() or positive.max() < max(1000, 50 * float(np.median(positive))):
+        return []
+    message = msg(
+        "The values look like raw counts or intensities: a few are far larger than the rest. "
+        "Models usually do better on their logarithms."
+    )
+    return [Finding("raw-counts", Severity.NOTE, message)]
+
+
+def _names(dataset: Dataset, positions: Ints) -> tuple[str, ...]:
+    return tuple(dataset.names[position] for position in positions)

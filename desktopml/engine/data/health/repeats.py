@@ -1,0 +1,96 @@
+"""Rows that are not independent: copies, and several rows from one subject."""
+
+import math
+import re
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.data.duplicates import repeated_rows
+from desktopml.engine.data.health.cells import NARROW, spread_rows
+from desktopml.engine.data.health.give_away import sorts_classes
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.progress import Tick
+from desktopml.engine.spec import Columns
+from desktopml.text import msg, plural
+
+_SUBJECT = (
+    "subject|subj|patient|participant|person|individual|donor|animal|mouse|rat|plant|customer|client|student|user|"
+    "sujeito|paciente|participante|pessoa|indiv[ií]duo|doador|camundongo|rato|planta|cliente|aluno|prontu[aá]rio"
+)
+_CODE = "id|no|nr|num|number|code|name|c[oó]d|c[oó]digo|n[uú]mero|nome"
+_SUBJECT_NAME = re.compile(rf"id|(({_CODE})[\W_]*(d[oae][\W_]+)?)?({_SUBJECT})([\W_]*({_CODE}))?", re.IGNORECASE)
+_SUBJECT_LEVEL = re.compile(rf"(p|s|id|{_SUBJECT})[\W_]*\d+", re.IGNORECASE)
+
+
+def duplicated_rows(dataset: Dataset, tick: Tick, however_few: bool) -> list[Finding]:
+    """Copies, beyond those that a few coarse columns give by chance. The subjects are the columns not compared."""
+    is_identifier = np.array([kind is Kind.IDENTIFIER for kind in dataset.kinds])
+    for skipped in [is_identifier, np.zeros_like(is_identifier)][: 1 + int(is_identifier.any())]:
+        compared = np.flatnonzero(~skipped)
+        # Most tables are cleared by their first columns.
+        if len(compared) > NARROW and not repeated_rows(dataset.values, compared[:NARROW], tick).any():
+            return []
+        count = int(repeated_rows(dataset.values, compared, tick).sum())
+        many = count >= 0.01 * dataset.row_count
+        if not count or not (many or however_few):
+            return []
+        # Related columns agree more often than independent ones would, hence the wide margin.
+        if count > 100 * _expected_copies(dataset, compared, tick):
+            message = plural(
+                "One row repeats an earlier row. A model tested on a copy of a row it learned from looks too good.",
+                "{count} rows repeat an earlier row. A model tested on copies of rows it learned from looks too good.",
+                count,
+            )
+            subjects = tuple(dataset.names[position] for position in np.flatnonzero(skipped))
+            return [Finding("duplicated-rows", Severity.WARNING if many else Severity.NOTE, message, subjects)]
+    return []
+
+
+def _expected_copies(dataset: Dataset, positions: Ints, tick: Tick) -> float:
+    rows = spread_rows(dataset.row_count, 20_000)
+    expected = float(math.comb(dataset.row_count, 2))
+    for position in positions:
+        tick(1, 1)
+        counts = np.unique(dataset.values[rows, position], return_counts=True)[1]
+        expected *= max(1, int(counts @ (counts - 1))) / (len(rows) * (len(rows) - 1))
+        if expected < 1e-6:
+            break
+    return expected
+
+
+def likely_subject(dataset: Dataset, columns: Columns, tick: Tick) -> list[Finding]:
+    if columns.group is not None:
+        return []
+    for position, (name, kind) in enumerate(zip(dataset.names, dataset.kinds, strict=True)):
+        named = _SUBJECT_NAME.fullmatch(name) is not None
+        if name == columns.target or not (named or kind in (Kind.IDENTIFIER, Kind.CATEGORICAL)):
+            continue
+        tick(position, len(dataset.names))
+        column = dataset.values[:, position]
+        present = column[~np.isnan(column)]
+        count = len(np.unique(present))
+        if count < 3 or count > 0.9 * len(present) or (present % 1).any():
+            continue
+        if named or kind is Kind.IDENTIFIER or _acts_as_subject(dataset, name, column, count, columns.target):
+            message = msg(
+                "“{name}” looks like a subject: {count} different values in {rows} rows. Unless each subject's rows "
+                "are kept together, a model can score well just by recognising the subject.",
+                name=name,
+                count=count,
+                rows=len(present),
+            )
+            return [Finding("likely-subject", Severity.WARNING, message, (name,))]
+    return []
+
+
+def _acts_as_subject(dataset: Dataset, name: str, column: Floats, count: int, target: str | None) -> bool:
+    """Its levels read like P01, P02; or they are many, and each has one class."""
+    if count >= 6 and all(_SUBJECT_LEVEL.fullmatch(level) for level in dataset.levels[name]):
+        return True
+    if target is None or dataset.kind(target) is not Kind.CATEGORICAL or count < 3 * len(dataset.levels[target]):
+        return False
+    known = np.flatnonzero(~np.isnan(dataset.column(target)))
+    rows = known[spread_rows(len(known), 50_000)]
+    return sorts_classes(column[rows], dataset.column(target)[rows], tried=len(dataset.levels))

@@ -1,0 +1,92 @@
+"""Findings about the column to predict."""
+
+import numpy as np
+
+from desktopml.engine.arrays import Ints
+from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.data.edits.levels import level_counts
+from desktopml.engine.data.health.cells import NARROW, spread_rows
+from desktopml.engine.findings import Finding, Severity
+from desktopml.text import first_few, msg, plural
+
+
+def target_faults(dataset: Dataset, target: str) -> list[Finding]:
+    column = dataset.column(target)
+    missing = int(np.isnan(column).sum())
+    if missing == len(column):
+        message = msg("“{target}” is empty. Choose another column to predict.", target=target)
+        return [Finding("target-constant", Severity.ERROR, message, (target,))]
+    findings = []
+    if missing:
+        message = plural(
+            "One row has no value for “{target}”. Studies leave it out.",
+            "{count} rows have no value for “{target}”. Studies leave them out.",
+            missing,
+            target=target,
+        )
+        findings.append(Finding("target-missing", Severity.NOTE, message, (target,)))
+    if np.nanmin(column) == np.nanmax(column):
+        message = msg(
+            "“{target}” has only one value ({value}), so there is nothing to predict. "
+            "Choose another column, or add rows with other values.",
+            target=target,
+            value=dataset.cell(int(np.nanargmin(column)), dataset.position(target)),
+        )
+        return [Finding("target-constant", Severity.ERROR, message, (target,)), *findings]
+    return findings + (_class_sizes(dataset, target) if dataset.kind(target) is Kind.CATEGORICAL else [])
+
+
+def _class_sizes(dataset: Dataset, target: str) -> list[Finding]:
+    counted = zip(dataset.levels[target], level_counts(dataset, target), strict=True)
+    sizes = {level: count for level, count in counted if count}
+    if lonely := tuple(level for level, count in sizes.items() if count == 1):
+        message = plural(
+            "The class {names} has only one row, so it cannot be both learned and tested. Leave it out or merge it.",
+            "{count} classes have only one row each, so they cannot be both learned and tested: {names}. "
+            "Leave them out or merge them.",
+            len(lonely),
+            names=first_few(lonely),
+        )
+        return [Finding("one-row-class", Severity.ERROR, message, (target, *lonely))]
+    rarest, total = min(sizes, key=sizes.__getitem__), sum(sizes.values())
+    if max(sizes.values()) < max(0.5 * total, 5 * sizes[rarest]):
+        return []
+    message = msg(
+        "Only {share:.1%} of rows are “{name}”. Always answering with the commonest class is right {base:.1%} of "
+        "the time, so judge models by AUROC and by what their errors cost, not by accuracy.",
+        share=sizes[rarest] / total,
+        name=rarest,
+        base=max(sizes.values()) / total,
+    )
+    return [Finding("imbalance", Severity.NOTE, message, (target, rarest))]
+
+
+def mixed_scales(dataset: Dataset, target: str, predictors: Ints) -> list[Finding]:
+    """A numeric target that holds two different quantities, such as rents and sale prices, told apart by a column."""
+    if dataset.kind(target) is not Kind.NUMERIC or len(predictors) > NARROW:
+        return []
+    rows = spread_rows(dataset.row_count, 20_000)
+    outcome = dataset.column(target)[rows]
+    for name in (dataset.names[position] for position in predictors):
+        if not 2 <= len(dataset.levels.get(name, ())) <= 4:
+            continue
+        codes = dataset.column(name)[rows]
+        parts = {level: outcome[(codes == code) & (outcome > 0)] for code, level in enumerate(dataset.levels[name])}
+        ranges = {level: np.quantile(part, [0.05, 0.5, 0.95]) for level, part in parts.items() if len(part) >= 10}
+        ordered = sorted(ranges, key=lambda level: ranges[level][1])
+        if len(ordered) < 2:
+            continue
+        low, high = ranges[ordered[0]], ranges[ordered[-1]]
+        if high[1] > 20 * low[1] and high[0] > 3 * low[2]:
+            message = msg(
+                "“{target}” seems to mix different things: it is about {low} where “{name}” is “{first}”, and "
+                "{high} where it is “{last}”. A model would mostly learn that gap. Study one at a time.",
+                target=target,
+                name=name,
+                low=float(low[1]),
+                high=float(high[1]),
+                first=ordered[0],
+                last=ordered[-1],
+            )
+            return [Finding("mixed-target", Severity.WARNING, message, (name, *ordered))]
+    return []
