@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.edits import AddColumn, ClassesFromNames, Edit, MergeLevels, apply_edits
-from desktopml.engine.data.edits.levels import level_counts
 from desktopml.engine.data.roles import ColumnRole, valid_roles, with_role
+from desktopml.engine.data.summary import present_levels
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.project.model import Project
 
@@ -82,7 +82,7 @@ def _rename_classes(project: Project, renamed: Callable[[str], str]) -> Project:
 def _classes(dataset: Dataset, target: str | None) -> set[str]:
     if target is None or dataset.kind(target) is not Kind.CATEGORICAL:
         return set()
-    return {level for level, count in zip(dataset.levels[target], level_counts(dataset, target), strict=True) if count}
+    return set(present_levels(dataset, target))
 
 
 def _if_ordered(dataset: Dataset, name: str | None) -> str | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from desktopml.engine.data.dataset import EPOCH, Kind, iso_date
 from desktopml.engine.data.edits.draft import WORDED, Draft, look_up
-from desktopml.text import Message, UserError, msg
+from desktopml.text import Message, msg
 
 KIND_NAMES = {
     Kind.NUMERIC: msg("Number"),
@@ -83,11 +83,3 @@ def read_date(text: str, day_first: bool) -> float:
         except ValueError:
             return math.nan
     return (moment - EPOCH) / timedelta(days=1)
-
-
-def typed_number(text: str, decimal_comma: bool) -> float:
-    """A number that the user typed, with either decimal mark where only one reading is possible."""
-    for comma in (decimal_comma, not decimal_comma):
-        if not math.isnan(number := read_number(text, comma)):
-            return number
-    raise UserError(msg("“{text}” is not a number.", text=text))

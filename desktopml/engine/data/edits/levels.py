@@ -6,6 +6,7 @@ import numpy as np
 
 from desktopml.engine.data.dataset import Dataset, iso_date
 from desktopml.engine.data.edits.draft import Draft
+from desktopml.engine.data.summary import present_levels
 from desktopml.text import Argument, Message, first_few, msg, plural
 
 
@@ -42,7 +43,7 @@ class LumpLevels:
 
     @classmethod
     def rarer_than(cls, dataset: Dataset, column: str, rows: int, into: str) -> "LumpLevels":
-        counted = zip(dataset.levels[column], level_counts(dataset, column), strict=True)
+        counted = present_levels(dataset, column).items()
         return cls(column, tuple(level for level, count in counted if count >= rows), into)
 
     def apply(self, draft: Draft) -> None:
@@ -93,10 +94,3 @@ class MissingAsLevel:
 
     def describe(self) -> Message:
         return msg("In “{column}”, keep missing values as the category “{level}”", column=self.column, level=self.level)
-
-
-def level_counts(dataset: Dataset, column: str) -> list[int]:
-    """The number of rows with each of the column's levels."""
-    codes = dataset.column(column)
-    counts = np.bincount(codes[~np.isnan(codes)].astype(np.int64), minlength=len(dataset.levels[column]))
-    return list(counts.tolist())

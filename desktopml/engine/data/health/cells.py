@@ -6,7 +6,7 @@ from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.duplicates import column_blocks
 from desktopml.engine.data.edits.kinds import number_text
-from desktopml.engine.data.edits.levels import level_counts
+from desktopml.engine.data.summary import present_levels, spread_rows
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.progress import Tick
 from desktopml.text import first_few, msg, plural
@@ -15,13 +15,6 @@ from desktopml.text import first_few, msg, plural
 NARROW = 200
 PLACEHOLDERS = (0, -1, -9, -99, -999, -9999, 99, 999, 9999, 99999, 999999, 9999999, 99999999)
 RARE_ROWS = 5
-
-
-def spread_rows(count: int, most: int) -> Ints:
-    """All rows, or a seeded draw of them, in order."""
-    if count <= most:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
 def unusable_columns(dataset: Dataset, predictors: Ints, tick: Tick) -> tuple[list[Finding], Ints]:
@@ -100,7 +93,7 @@ def _placeholder(name: str, column: Floats, drawn: Floats) -> list[Finding]:
 
 
 def _rare_levels(dataset: Dataset, name: str) -> list[Finding]:
-    counts = [count for count in level_counts(dataset, name) if count]
+    counts = present_levels(dataset, name).values()
     rare = sum(count < RARE_ROWS for count in counts)
     if rare < 10:
         return []

@@ -8,8 +8,9 @@ import numpy as np
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.duplicates import repeated_rows
-from desktopml.engine.data.health.cells import NARROW, spread_rows
+from desktopml.engine.data.health.cells import NARROW
 from desktopml.engine.data.health.give_away import sorts_classes
+from desktopml.engine.data.summary import spread_rows
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Columns

@@ -4,8 +4,8 @@ import numpy as np
 
 from desktopml.engine.arrays import Ints
 from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.edits.levels import level_counts
-from desktopml.engine.data.health.cells import NARROW, spread_rows
+from desktopml.engine.data.health.cells import NARROW
+from desktopml.engine.data.summary import present_levels, spread_rows
 from desktopml.engine.findings import Finding, Severity
 from desktopml.text import first_few, msg, plural
 
@@ -37,8 +37,7 @@ def target_faults(dataset: Dataset, target: str) -> list[Finding]:
 
 
 def _class_sizes(dataset: Dataset, target: str) -> list[Finding]:
-    counted = zip(dataset.levels[target], level_counts(dataset, target), strict=True)
-    sizes = {level: count for level, count in counted if count}
+    sizes = present_levels(dataset, target)
     if lonely := tuple(level for level, count in sizes.items() if count == 1):
         message = plural(
             "The class {names} has only one row, so it cannot be both learned and tested. Leave it out or merge it.",

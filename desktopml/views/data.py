@@ -1,0 +1,107 @@
+"""The table as a whole: what it holds, what to do next, and its section of the report."""
+
+from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.data.edits.kinds import KIND_NAMES
+from desktopml.engine.data.health import table_health
+from desktopml.engine.data.roles import ColumnRole, column_roles
+from desktopml.engine.data.summary import present_levels, profile
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.progress import Tick, no_tick, part_of
+from desktopml.engine.spec import Columns
+from desktopml.project.model import Project
+from desktopml.text import Message, first_few, msg, plural
+from desktopml.views.blocks import Block, Cell, Findings, Heading, Paragraph, Section, Table, Verdict
+from desktopml.views.chart import Role
+from desktopml.views.column import column_facts
+
+ROLE_NAMES = {
+    ColumnRole.PREDICTOR: msg("Predictor"),
+    ColumnRole.TARGET: msg("Target"),
+    ColumnRole.GROUP: msg("Group"),
+    ColumnRole.IGNORED: msg("Ignored"),
+}
+MOST_COLUMNS = 40
+
+
+def table_size(project: Project, missing_cells: int) -> Message:
+    dataset, source = project.dataset, project.source
+    rows = plural("{count} row", "{count} rows", dataset.row_count)
+    if dataset.row_count < source.row_count:
+        rows = msg("{kept} of {count} rows", kept=dataset.row_count, count=source.row_count)
+    columns = plural("{count} column", "{count} columns", len(dataset.names))
+    gaps = plural("{count} missing cell", "{count} missing cells", missing_cells)
+    if not missing_cells:
+        return msg("{rows} · {columns} · no missing cells", rows=rows, columns=columns)
+    return msg("{rows} · {columns} · {gaps}", rows=rows, columns=columns, gaps=gaps)
+
+
+def sample_names(dataset: Dataset) -> str | None:
+    """The column most likely to name the rows."""
+    return dataset.names[dataset.kinds.index(Kind.IDENTIFIER)] if Kind.IDENTIFIER in dataset.kinds else None
+
+
+def lacks_classes(dataset: Dataset, columns: Columns) -> bool:
+    """Whether this looks like measurements of named samples, whose classes are yet to be given."""
+    unlabelled = columns.target is None and Kind.CATEGORICAL not in dataset.kinds
+    return unlabelled and len(dataset.names) > dataset.row_count
+
+
+def next_step(project: Project, missing_cells: int, findings: tuple[Finding, ...]) -> Verdict:
+    dataset, columns = project.dataset, project.spec.columns
+    size = table_size(project, missing_cells)
+    if lacks_classes(dataset, columns):
+        return Verdict(msg("Say which class each sample belongs to."), size)
+    if columns.target is None:
+        return Verdict(msg("Choose the column to predict."), size)
+    predictors = column_roles(dataset, columns).count(ColumnRole.PREDICTOR)
+    if not predictors:
+        return Verdict(msg("No column is left to predict from. Give one the role Predictor."), size, Role.BAD)
+    if any(finding.severity is Severity.ERROR for finding in findings):
+        return Verdict(msg("“{target}” cannot be predicted yet.", target=columns.target), size, Role.BAD)
+    ready = plural(
+        "Ready to predict “{target}” from one column.",
+        "Ready to predict “{target}” from {count} columns.",
+        predictors,
+        target=columns.target,
+    )
+    return Verdict(ready, size)
+
+
+def data_section(project: Project, tick: Tick = no_tick) -> Section:
+    """What a reader needs to know of the table: its columns, how it was read, every edit, and the health check."""
+    dataset, columns = project.dataset, project.spec.columns
+    missing = profile(dataset, part_of(tick, 0, 1, 3)).missing.tolist()
+    size = table_size(project, sum(missing))
+    blocks: list[Block] = [Paragraph(msg("{title}: {size}.", title=project.title, size=size))]
+    if columns.target in dataset.levels:
+        sizes = present_levels(dataset, columns.target).items()
+        classes = first_few(tuple(msg("{label} ({count})", label=level, count=count) for level, count in sizes), 12)
+        blocks.append(Paragraph(msg("Classes of “{target}”: {classes}.", target=columns.target, classes=classes)))
+    blocks.append(_column_table(dataset, columns, missing, part_of(tick, 1, 1, 3)))
+    if project.reading_findings:
+        blocks += [Heading(msg("How the file was read")), Findings(project.reading_findings)]
+    if project.edits:
+        steps = tuple((number, edit.describe()) for number, edit in enumerate(project.edits, 1))
+        blocks.append(Table(msg("Changes made to the table"), (msg("Step"), msg("Change")), steps))
+    if findings := table_health(dataset, columns, part_of(tick, 2, 1, 3)):
+        blocks += [Heading(msg("Health check")), Findings(findings)]
+    return Section(msg("Data"), tuple(blocks))
+
+
+def _column_table(dataset: Dataset, columns: Columns, missing: list[int], tick: Tick) -> Table:
+    roles = column_roles(dataset, columns)
+    if len(roles) > MOST_COLUMNS:
+        names: dict[tuple[ColumnRole, Kind], list[str]] = {}
+        for name, role, kind in zip(dataset.names, roles, dataset.kinds, strict=True):
+            names.setdefault((role, kind), []).append(name)
+        groups = tuple(
+            (ROLE_NAMES[role], KIND_NAMES[kind], len(found), msg("{names}", names=first_few(tuple(found))))
+            for (role, kind), found in names.items()
+        )
+        return Table(None, (msg("Role"), msg("Kind"), msg("Columns"), msg("Names")), groups)
+    rows = []
+    for position, (name, kind, role) in enumerate(zip(dataset.names, dataset.kinds, roles, strict=True)):
+        tick(position, len(roles))
+        share = Cell(missing[position] / dataset.row_count, ".1%")
+        rows.append((name, KIND_NAMES[kind], ROLE_NAMES[role], share, column_facts(dataset, name)))
+    return Table(None, (msg("Column"), msg("Kind"), msg("Role"), msg("Missing"), msg("Values")), tuple(rows))
