@@ -1,0 +1,90 @@
+"""The one command that builds the artefacts and tries them."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from installer import linux, macos, msi, nsis, runtime
+from installer.systems import SYSTEMS, WINDOWS
+from installer.trials import debian, windows, wine
+from installer.trials.macos import try_app
+from installer.workshop import DIST, PROJECT, BuildError, require, write_checksum
+
+
+@dataclass(frozen=True)
+class Artefact:
+    path: Path
+    build: Callable[[bool], None]
+    trial: Callable[[], None]
+    # Programs, each with the Debian package that holds it.
+    build_needs: dict[str, str]
+    trial_needs: dict[str, str]
+
+
+DEBIAN = {"debootstrap": "debootstrap", "unshare": "util-linux", "Xvfb": "xvfb", "xdotool": "xdotool"}
+WINE = {"wine": "wine wine64", "objdump": "binutils", "Xvfb": "xvfb"}
+ARTEFACTS = {
+    "deb": Artefact(linux.DEB, linux.build_deb, debian.try_deb, {"dpkg-deb": "dpkg"}, DEBIAN),
+    "archive": Artefact(linux.ARCHIVE, linux.build_archive, debian.try_archive, {}, DEBIAN),
+    "exe": Artefact(nsis.SETUP, nsis.build, windows.try_setup, {"makensis": "nsis"}, WINE),
+    "msi": Artefact(msi.MSI, msi.build, windows.try_msi, {"wixl": "wixl", "msibuild": "msitools"}, WINE),
+    "app": Artefact(macos.ARCHIVE, macos.build, try_app, {}, {}),
+}
+SOURCES = {"uv": "https://docs.astral.sh/uv/", "micromamba": "https://mamba.readthedocs.io/"}
+
+
+def main() -> int:
+    arguments = _parser().parse_args()
+    # Every user of a machine must be able to read what is installed, whatever the builder's own mask.
+    os.umask(0o022)
+    try:
+        for program, source in SOURCES.items():
+            if not shutil.which(program):
+                raise BuildError(f"{program} is missing. Install it from {source}")
+        if arguments.command == "lock":
+            _lock()
+        else:
+            _build([ARTEFACTS[name] for name in arguments.only], arguments.quick, not arguments.no_trial)
+    except (BuildError, subprocess.TimeoutExpired) as error:
+        print(error, file=sys.stderr)
+        return 1
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("python -m installer", description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    build = commands.add_parser("build", help="build into dist/, then install, self-test and remove each artefact")
+    build.add_argument("--only", nargs="+", choices=ARTEFACTS, default=list(ARTEFACTS), help="default: all")
+    build.add_argument("--quick", action="store_true", help="compress lightly; not for releases")
+    build.add_argument("--no-trial", action="store_true", help="only build")
+    commands.add_parser("lock", help="pin conda-forge's newest Python runtime in installer/locks/")
+    return parser
+
+
+def _build(artefacts: list[Artefact], quick: bool, trial: bool) -> None:
+    needs = [each.build_needs | (each.trial_needs if trial else {}) for each in artefacts]
+    require({program: package for each in needs for program, package in each.items()})
+    DIST.mkdir(exist_ok=True)
+    for artefact in artefacts:
+        artefact.path.unlink(missing_ok=True)
+        artefact.build(quick)
+        write_checksum(artefact.path)
+        print(f"{artefact.path.relative_to(PROJECT)}: {artefact.path.stat().st_size / 1e6:.1f} MB", flush=True)
+        if trial:
+            artefact.trial()
+
+
+def _lock() -> None:
+    for system in SYSTEMS:
+        runtime.lock(system.conda_platform, system.conda_platform, (part.package for part in system.parts))
+    runtime.lock(wine.LOCK, WINDOWS.conda_platform, wine.LOCKED_PACKAGES)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

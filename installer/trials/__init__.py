@@ -1,0 +1,1 @@
+"""Installs, runs and removes the built artefacts on systems made for the purpose."""
