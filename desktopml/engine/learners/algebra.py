@@ -1,0 +1,44 @@
+"""Matrix steps that several batched paths share. The first axis is always the set of columns."""
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats, Labels
+from desktopml.engine.learners.contract import Stack
+
+# Eigenvalues of a Gram matrix below this share of the largest are rounding error.
+RANK_TOLERANCE = 1e-12
+
+
+def targets(labels: Labels, class_count: int) -> Floats:
+    """S × L × K × rows: one indicator per class, or the values themselves for regression."""
+    if not class_count:
+        return labels[:, :, None, :].astype(np.float64)
+    indicators: Floats = (labels[:, :, None, :] == np.arange(class_count)[:, None]).astype(np.float64)
+    return indicators
+
+
+def times(rows: Floats, matrix: Floats) -> Floats:
+    """(S × L × K × a) times (S × a × b), as one large product for each set."""
+    sets, labelings, outputs, width = rows.shape
+    return (rows.reshape(sets, labelings * outputs, width) @ matrix).reshape(sets, labelings, outputs, -1)
+
+
+def centred(stack: Stack) -> tuple[Floats, Floats]:
+    centre = stack.train.mean(axis=1, keepdims=True)
+    return stack.train - centre, stack.test - centre
+
+
+def principal_axes(stack: Stack) -> tuple[Floats, Floats]:
+    """Training and held-out rows, centred and turned so that the columns are orthogonal and no more than the rows.
+
+    Inner products with training rows are kept, so any model with a round penalty predicts the same.
+    """
+    train, test = centred(stack)
+    if train.shape[2] <= train.shape[1]:
+        axes = np.linalg.eigh(train.mT @ train).eigenvectors
+        return train @ axes, test @ axes
+    squares, vectors = np.linalg.eigh(train @ train.mT)
+    real = squares > RANK_TOLERANCE * squares[:, -1:]
+    lengths = np.sqrt(np.where(real, squares, 1.0))[:, None, :]
+    vectors = vectors * real[:, None, :]
+    return vectors * lengths, (test @ train.mT) @ vectors / lengths

@@ -1,0 +1,140 @@
+"""What a learner declares, and what its two paths receive."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, TypeAlias
+
+from desktopml.engine.arrays import Floats, Ints, Labels
+from desktopml.engine.parameters import Parameter, Settings
+from desktopml.engine.spec import Task, Value
+from desktopml.text import Message, UserError, msg
+
+# Called often inside long work, so that a cancel can interrupt it.
+Pulse: TypeAlias = Callable[[], None]
+Grid: TypeAlias = Mapping[str, tuple[Value, ...]]
+BOTH_TASKS = (Task.CLASSIFICATION, Task.REGRESSION)
+
+
+def no_pulse() -> None:
+    """For callers that never cancel."""
+
+
+class Family(StrEnum):
+    LINEAR = "linear"
+    PROBABILISTIC = "probabilistic"
+    DISTANCE = "distance"
+    MARGIN = "margin"
+    TREE = "tree"
+    NETWORK = "network"
+    STACK = "stack"
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The smallest training set of a study. Defaults depend on this alone, so shuffled labels get the same ones."""
+
+    rows: int
+    # After encoding, selection and components.
+    columns: int
+    # Both are 0 for regression.
+    class_count: int
+    smallest_class: int
+    # No missing cell, and no categorical column of more than two levels.
+    plain_numbers: bool = True
+    # Every encoded column holds only 0 and 1 before scaling.
+    binary: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """What an estimator may need to know about the rows it is about to fit."""
+
+    rows: int
+    columns: int
+    # The classes among these rows, coded from 0; 0 for regression.
+    class_count: int
+    seed: int
+    # An estimator that cross-validates inside keeps these whole; see `engine.study.splits.inner_folds`.
+    groups: Ints | None = None
+    # For a learner with `raw_columns`: the number of levels of each categorical column, by position.
+    level_counts: Mapping[int, int] = field(default_factory=dict)
+    pulse: Pulse = no_pulse
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    """One fold's prepared rows, in S sets of columns.
+
+    Without selection there is one set, which serves all L labelings. With it, each labeling has its own set and L is 1.
+    """
+
+    train: Floats  # S × training rows × columns
+    test: Floats  # S × held-out rows × columns
+    class_count: int
+    pulse: Pulse = no_pulse
+
+
+# From training labels (S × L × training rows) to outputs (S × L × held-out rows × classes, or 1 for regression).
+# Every labeling has at least two classes. A class that is absent gets probability 0, or the score -inf.
+Predictor: TypeAlias = Callable[[Labels], Floats]
+
+
+@dataclass(frozen=True)
+class BatchedPath:
+    """Does a fold's label-free work once, and returns what turns many labelings into predictions."""
+
+    prepare: Callable[[Stack, Settings], Predictor]
+    suits: Callable[[Settings, Shape], bool] = lambda settings, shape: True
+    # Whether the predictor holds on to every column, which limits how many folds stay in memory.
+    keeps_columns: bool = False
+
+
+@dataclass(frozen=True)
+class Learner:
+    key: str
+    name: Message
+    family: Family
+    # One line on when it fits.
+    when: Message
+    tasks: tuple[Task, ...]
+    parameters: tuple[Parameter, ...]
+    # The plain path: an object with scikit-learn's `fit`, and `predict`, `predict_proba` or `decision_function`.
+    estimator: Callable[[Settings, Context], Any]
+    # Fills in the automatic (None) values, and raises `UserError` for a value that this table makes impossible.
+    fit_to_table: Callable[[Settings, Shape], Settings] = lambda settings, shape: settings
+    # The values to tune over, simplest model first.
+    grid: Callable[[Settings, Shape], Grid] = lambda settings, shape: {}
+    batched: BatchedPath | None = None
+    # Otherwise its outputs are scores without units, higher for the likelier class.
+    gives_probabilities: bool = True
+    # Whether two fits with different seeds differ.
+    random: bool = False
+    # Whether one fit takes long enough, even on a small table, to be worth another process.
+    slow: bool = False
+    # Whether it takes the columns as they are: level codes, missing cells and the original units.
+    raw_columns: bool = False
+    takes_scaling: Callable[[Settings], bool] = lambda settings: True
+    # From 1, for a model that can be read off a page, to 5.
+    complexity: int = 1
+
+    def checked(self, name: str, value: Value) -> Value:
+        declared = {parameter.name.lower(): parameter for parameter in self.parameters}
+        if name.lower() not in declared:
+            raise UserError(
+                msg(
+                    "The model {key} has no parameter “{name}”. It has: {names}.",
+                    key=self.key,
+                    name=name,
+                    names=tuple(parameter.name for parameter in self.parameters) or msg("none"),
+                )
+            )
+        return declared[name.lower()].check(value)
+
+    def settings(self, given: tuple[tuple[str, Value], ...], shape: Shape) -> Settings:
+        """A value for every parameter."""
+        checked = {name.lower(): self.checked(name, value) for name, value in given}
+        return self.fit_to_table(
+            {parameter.name: checked.get(parameter.name.lower(), parameter.default) for parameter in self.parameters},
+            shape,
+        )

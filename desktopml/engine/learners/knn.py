@@ -1,0 +1,152 @@
+"""k nearest neighbours. Rows tied for the last place share its vote, so the order of the file never matters."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats, Labels
+from desktopml.engine.distances import DISTANCES, pairwise_distances
+from desktopml.engine.learners.algebra import centred, targets, times
+from desktopml.engine.learners.contract import (
+    BOTH_TASKS,
+    BatchedPath,
+    Context,
+    Family,
+    Grid,
+    Learner,
+    Predictor,
+    Shape,
+    Stack,
+)
+from desktopml.engine.parameters import Parameter, Settings
+from desktopml.text import UserError, msg
+
+DEFAULT_NEIGHBOURS = 5
+DISTANCES_AT_ONCE = 1_000_000
+# SciPy's distances cannot be interrupted, so each call compares at most this many cells.
+CELLS_AT_ONCE = 50_000_000
+TIE_SHARE = 1e-12
+
+
+def vote_shares(distances: Floats, k: int, tolerance: Floats | float = 0.0) -> Floats:
+    """Each training row's share of the vote, along the last axis."""
+    k = min(k, distances.shape[-1])
+    last = np.partition(distances, k - 1, axis=-1)[..., k - 1 : k]
+    margin = tolerance + TIE_SHARE * np.abs(last)
+    closer = distances < last - margin
+    tied = (distances <= last + margin) & ~closer
+    places_left = k - closer.sum(axis=-1, keepdims=True)
+    shares: Floats = (closer + tied * (places_left / tied.sum(axis=-1, keepdims=True))) / k
+    return shares
+
+
+def _votes(stack: Stack, settings: Settings) -> Iterator[Floats]:
+    """S × held-out rows × training rows, a few held-out rows at a time."""
+    sets, rows, columns = stack.train.shape
+    step = max(1, min(DISTANCES_AT_ONCE, CELLS_AT_ONCE // columns) // (sets * rows))
+    euclidean = settings["distance"] == "euclidean"
+    train, test = centred(stack) if euclidean else (stack.train, stack.test)
+    squares = np.einsum("snp,snp->sn", train, train)[:, None, :]
+    for start in range(0, test.shape[1], step):
+        stack.pulse()
+        some = test[:, start : start + step]
+        if euclidean:
+            # The held-out row's own length is the same towards every training row, so it is left out.
+            yield vote_shares(squares - 2 * some @ train.mT, settings["k"], TIE_SHARE * squares.mean(2, keepdims=True))
+        else:
+            pairs = zip(some, train, strict=True)
+            distances = np.stack([pairwise_distances(*pair, settings["distance"], settings["p"]) for pair in pairs])
+            yield vote_shares(distances, settings["k"], TIE_SHARE if settings["distance"] == "cosine" else 0.0)
+
+
+def _prepare(stack: Stack, settings: Settings) -> Predictor:
+    class_count = stack.class_count
+    if stack.train.shape[1] * stack.test.shape[1] > DISTANCES_AT_ONCE:
+        return lambda labels: _count_votes(targets(labels, class_count), _votes(stack, settings))
+    votes = list(_votes(stack, settings))
+    return lambda labels: _count_votes(targets(labels, class_count), iter(votes))
+
+
+def _count_votes(known: Floats, votes: Iterator[Floats]) -> Floats:
+    return np.concatenate([times(known, shares.mT) for shares in votes], axis=-1).mT
+
+
+@dataclass
+class NearestNeighbours:
+    """scikit-learn's kNN leaves ties to the order of the rows, so the plain path counts its own votes."""
+
+    settings: Settings
+    context: Context
+
+    def fit(self, values: Floats, labels: Labels) -> Self:
+        self.values, self.labels = values, labels
+        return self
+
+    def predict_proba(self, values: Floats) -> Floats:
+        count = self.context.class_count
+        known = np.eye(count)[self.labels] if count else self.labels[:, None]
+        stack = Stack(self.values[None], values[None], count, self.context.pulse)
+        return np.concatenate([shares[0] @ known for shares in _votes(stack, self.settings)])
+
+    def predict(self, values: Floats) -> Floats:
+        return self.predict_proba(values)[:, 0]
+
+
+def _fit_to_table(settings: Settings, shape: Shape) -> Settings:
+    if settings["distance"] == "jaccard" and not shape.binary:
+        raise UserError(
+            msg("The Jaccard distance compares sets, so it needs yes-or-no or categorical columns. Choose another.")
+        )
+    k = settings["k"] or max(1, min(DEFAULT_NEIGHBOURS, shape.smallest_class or shape.rows // 2))
+    if k > shape.rows:
+        raise UserError(
+            msg("k = {k} needs more rows than the {rows} that a fold trains on. Lower k.", k=k, rows=shape.rows)
+        )
+    return {**settings, "k": k}
+
+
+def _grid(settings: Settings, shape: Shape) -> Grid:
+    return {"k": tuple(k for k in (51, 25, 15, 9, 5, 3, 1) if k <= max(1, shape.smallest_class or shape.rows // 2))}
+
+
+KNN = Learner(
+    key="knn",
+    name=msg("Nearest neighbours"),
+    family=Family.DISTANCE,
+    when=msg("Assumes only that similar rows have similar outcomes. Best with few, relevant columns."),
+    tasks=BOTH_TASKS,
+    parameters=(
+        Parameter(
+            "k",
+            msg("Neighbours (k)"),
+            msg("How many of the nearest rows vote. More gives a smoother model."),
+            limits=(1, 1000),
+            whole=True,
+            log=True,
+        ),
+        Parameter(
+            "distance",
+            msg("Distance"),
+            msg("What “near” means."),
+            default="euclidean",
+            choices=tuple((key, distance.name) for key, distance in DISTANCES.items()),
+        ),
+        Parameter(
+            "p",
+            msg("Power (p)"),
+            msg("1 is Manhattan and 2 is Euclidean; higher powers heed mostly the largest difference."),
+            default=3.0,
+            limits=(0.1, 50),
+            log=True,
+            only_with=("distance", ("minkowski",)),
+        ),
+    ),
+    estimator=NearestNeighbours,
+    fit_to_table=_fit_to_table,
+    grid=_grid,
+    batched=BatchedPath(_prepare),
+    takes_scaling=lambda settings: settings["distance"] != "jaccard",
+    complexity=2,
+)

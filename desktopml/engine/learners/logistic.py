@@ -1,0 +1,75 @@
+"""Logistic regression, with any penalty. The round (l2) penalty has a batched path."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from desktopml.engine.learners.contract import BatchedPath, Context, Family, Grid, Learner, Shape
+from desktopml.engine.learners.logistic_batched import prepare_logistic
+from desktopml.engine.parameters import Parameter, Settings
+from desktopml.engine.spec import Task
+from desktopml.text import msg
+
+# Up to here a fit is cheap enough to solve to the last digits, as the batched path does.
+EXACT_ROWS = 2000
+
+
+def _estimator(settings: Settings, context: Context) -> Any:
+    penalty = settings["penalty"]
+    if penalty in ("l1", "elasticnet"):
+        share = 1.0 if penalty == "l1" else settings["l1_ratio"]
+        # The solver visits rows in a random order, but its answer is unique, so one fixed seed serves.
+        return LogisticRegression(C=settings["C"], l1_ratio=share, solver="saga", max_iter=2000, random_state=0)
+    return LogisticRegression(
+        C=np.inf if penalty == "none" else settings["C"],
+        solver="newton-cg",
+        tol=1e-9 if context.rows <= EXACT_ROWS else 1e-6,
+    )
+
+
+def _grid(settings: Settings, shape: Shape) -> Grid:
+    return {} if settings["penalty"] == "none" else {"C": (0.001, 0.01, 0.1, 1.0, 10.0)}
+
+
+LOGISTIC = Learner(
+    key="logistic",
+    name=msg("Logistic regression"),
+    family=Family.LINEAR,
+    when=msg("Gives risks that can be explained column by column. A safe first choice for classes."),
+    tasks=(Task.CLASSIFICATION,),
+    parameters=(
+        Parameter(
+            "penalty",
+            msg("Penalty"),
+            msg("Ridge steadies the coefficients, lasso sets some to zero, and none gives p values."),
+            default="l2",
+            choices=(
+                ("l2", msg("Ridge (l2)")),
+                ("l1", msg("Lasso (l1)")),
+                ("elasticnet", msg("Elastic net")),
+                ("none", msg("None")),
+            ),
+        ),
+        Parameter(
+            "C",
+            msg("Freedom (C)"),
+            msg("Smaller values pull the coefficients more strongly towards zero."),
+            default=1.0,
+            limits=(1e-6, 1e6),
+            log=True,
+            only_with=("penalty", ("l2", "l1", "elasticnet")),
+        ),
+        Parameter(
+            "l1_ratio",
+            msg("Lasso share"),
+            msg("0 is all ridge and 1 is all lasso."),
+            default=0.5,
+            limits=(0, 1),
+            only_with=("penalty", ("elasticnet",)),
+        ),
+    ),
+    estimator=_estimator,
+    grid=_grid,
+    batched=BatchedPath(prepare_logistic, suits=lambda settings, shape: settings["penalty"] == "l2"),
+)

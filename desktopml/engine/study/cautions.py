@@ -1,0 +1,55 @@
+"""The findings of a study that do not depend on the decision rule."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.data.health import study_health
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.spec import Scheme, StudySpec
+from desktopml.engine.study.design import Design
+from desktopml.engine.study.plan import Plan
+from desktopml.engine.study.recipe import Recipe
+from desktopml.engine.study.result import ModelResult
+from desktopml.text import msg
+
+FEW_SAMPLES = 20
+
+
+def table_cautions(dataset: Dataset, spec: StudySpec, design: Design, plan: Plan) -> Iterator[Finding]:
+    yield from design.findings
+    whole = design.row_count == dataset.row_count
+    yield from study_health(
+        dataset if whole else dataset.take_rows(np.isin(dataset.row_ids, design.row_ids)), spec.columns
+    )
+    if design.units.count < FEW_SAMPLES:
+        message = msg(
+            "With only {count} independent samples, every score is very uncertain. Rely on the test against chance, "
+            "and confirm on new samples.",
+            count=design.units.count,
+        )
+        yield Finding("few-samples", Severity.WARNING, message)
+    if plan.scheme is Scheme.LOO and len(design.classes) == 2 and design.units.labels is not None:
+        message = msg(
+            "Under leave-one-out, AUROC is pooled over different fits, which biases it downwards. "
+            "Leaving out pairs has no such bias."
+        )
+        yield Finding("pooled-auroc", Severity.NOTE, message)
+
+
+def model_cautions(models: Sequence[ModelResult], recipes: Sequence[Recipe]) -> Iterator[Finding]:
+    for model, recipe in zip(models, recipes, strict=True):
+        name, subjects = recipe.learner.name, (recipe.learner_key,)
+        if model.failure is not None:
+            yield Finding("model-failed", Severity.ERROR, model.failure, subjects)
+        if not model.converged:
+            message = msg(
+                "{name} stopped before it had fully converged, so it may do a little worse than it could.", name=name
+            )
+            yield Finding("not-converged", Severity.NOTE, message, subjects)
+        if recipe.tuning_skipped:
+            message = msg(
+                "There are too few samples for an inner split, so tuning was skipped and the defaults were used."
+            )
+            yield Finding("tuning-skipped", Severity.NOTE, message)

@@ -1,0 +1,71 @@
+"""Sends work to a Dask scheduler that the user has named."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from typing import Any
+
+from desktopml.engine.learners.contract import Pulse
+from desktopml.engine.study.workers import POLL_SECONDS, Outcome, Workers
+from desktopml.text import UserError, msg
+
+CONNECT_SECONDS = 5
+
+
+class ClusterWorkers(Workers):
+    """The scheduler itself reruns the work of a worker that is lost."""
+
+    remote = True
+
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address = client, address
+        self._remote_executor = client.get_executor(pure=False)
+        self.count = sum(client.nthreads().values())
+        if not self.count:
+            raise UserError(
+                msg("The scheduler at {address} has no workers. Start some, and run again.", address=address)
+            )
+
+    def run(self, calls: Sequence[Callable[[], Outcome]], pulse: Pulse) -> Iterator[tuple[int, Outcome]]:
+        def watchful_pulse() -> None:
+            pulse()
+            if self._client.status != "running":
+                raise UserError(msg("The connection to the scheduler at {address} was lost.", address=self._address))
+
+        return super().run(calls, watchful_pulse)
+
+    def _submit(self, call: Callable[[], Outcome]) -> "Future[Outcome]":
+        future: Future[Outcome] = self._remote_executor.submit(call)
+        return future
+
+    def _abandon(self, futures: list["Future[Any]"]) -> None:
+        for future in futures:
+            future.cancel()
+
+
+@contextmanager
+def cluster_workers(address: str, pulse: Pulse) -> Iterator[Workers]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise UserError(
+            msg("Using a cluster needs the optional extra “cluster”. See the manual's page on clusters.")
+        ) from error
+    # Connecting blocks, so it happens on a thread that a cancel can leave behind.
+    connector = ThreadPoolExecutor(1)
+    connecting = connector.submit(Client, address, timeout=CONNECT_SECONDS, set_as_default=False)
+    connector.shutdown(wait=False)
+    try:
+        while wait([connecting], POLL_SECONDS).not_done:
+            pulse()
+        if (failure := connecting.exception()) is not None:
+            raise UserError(
+                msg(
+                    "The scheduler at {address} could not be reached ({cause}). Check the address, and that it is running.",
+                    address=address,
+                    cause=str(failure),
+                )
+            ) from failure
+        yield ClusterWorkers(connecting.result(), address)
+    finally:
+        connecting.add_done_callback(lambda done: done.exception() or done.result().close())

@@ -1,0 +1,206 @@
+"""The plain path: one complete fit, with tuning and recalibration in loops of their own."""
+
+import inspect
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.learners.contract import Context, Pulse, no_pulse
+from desktopml.engine.learners.table import models_of
+from desktopml.engine.parameters import Settings
+from desktopml.engine.spec import StudySpec
+from desktopml.engine.study.design import Design
+from desktopml.engine.study.imbalance import class_weights, resampled_rows
+from desktopml.engine.study.metrics import METRICS, Metric
+from desktopml.engine.study.plan import make_plan
+from desktopml.engine.study.predictions import single_predictions
+from desktopml.engine.study.preparation import Transform, fit_transform
+from desktopml.engine.study.recipe import Recipe, make_recipe, training_shape
+from desktopml.engine.study.splits import Stream, generator, inner_folds
+
+# Above this many rows, three inner folds choose as well as five.
+FEW_INNER_FOLDS_ROWS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class FittedModel:
+    settings: Settings
+    transform: Transform
+    # None when the training rows held a single class.
+    estimator: Any
+    class_count: int
+    # The classes that the estimator saw; it knows them as 0, 1, ...
+    present: Ints
+    gives_probabilities: bool
+    # Class weights for an estimator that takes none: they shift its probabilities as a prior would.
+    prior_shift: Floats | None = None
+    calibrator: Any = None
+    converged: bool = True
+
+    def predict(self, values: Floats) -> Floats:
+        """Rows × classes, or rows × 1 for regression, from values laid out as in the training `Design`."""
+        return self.predict_terms(self.transform.apply(values))
+
+    def predict_terms(self, terms: Floats) -> Floats:
+        if not self.class_count:
+            return np.asarray(self.estimator.predict(terms), dtype=np.float64).reshape(-1, 1)
+        own = self._own_outputs(terms)
+        if self.calibrator is not None:
+            own = self.calibrator.predict_proba(_evidence(own, self.gives_probabilities))
+        absent = 0.0 if self.gives_probabilities or self.calibrator is not None else -np.inf
+        outputs = np.full((len(terms), self.class_count), absent)
+        outputs[:, self.present] = own
+        return outputs
+
+    def _own_outputs(self, terms: Floats) -> Floats:
+        if self.estimator is None:
+            return np.ones((len(terms), 1))
+        if not self.gives_probabilities:
+            scores: Floats = self.estimator.decision_function(terms)
+            return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+        shares: Floats = np.asarray(self.estimator.predict_proba(terms), dtype=np.float64)
+        if self.prior_shift is None:
+            return shares
+        shifted: Floats = shares * self.prior_shift / (shares @ self.prior_shift)[:, None]
+        return shifted
+
+
+def fit_seed(seed: int, fold: int = 0, rerun: int = 0) -> int:
+    """The same for every labeling, so that reruns on real and shuffled labels are alike."""
+    return int(generator(seed, Stream.FIT, fold, rerun).integers(2**31))
+
+
+def tuning_metric(recipe: Recipe) -> Metric:
+    """A proper score where there is one: it rewards honest risks, and moves even when no decision changes."""
+    if not recipe.shape.class_count:
+        return METRICS["rmse"]
+    return METRICS["brier" if recipe.learner.gives_probabilities else "auroc"]
+
+
+def fit_on_all_rows(design: Design, spec: StudySpec, model: int = 0, pulse: Pulse = no_pulse) -> FittedModel:
+    """The study's model of that index, with the very settings that were validated."""
+    shape = training_shape(design, spec.preparation, make_plan(design, spec.validation, spec.seed))
+    recipe = make_recipe(design, spec, models_of(spec, design.task)[model], shape)
+    return fit_model(design, recipe, fit_seed(spec.seed), pulse)
+
+
+def fit_model(
+    training: Design, recipe: Recipe, seed: int, pulse: Pulse = no_pulse, gaps: Ints | None = None
+) -> FittedModel:
+    """For `gaps`, see `fit_encoder`."""
+    settings, inner_outputs = recipe.settings, None
+    most = 3 if training.row_count > FEW_INNER_FOLDS_ROWS else 5
+    needs_inner_loop = recipe.grid or recipe.preparation.recalibrate
+    folds = inner_folds(training.labels, training.groups, len(training.classes), seed, most) if needs_inner_loop else []
+    if folds:
+        candidates = recipe.candidates
+        outputs = np.empty((len(candidates), training.row_count, max(1, len(training.classes))))
+        blocks = np.empty(training.row_count, dtype=np.int64)
+        for fold, (train, test) in enumerate(folds):
+            outputs[:, test] = predict_candidates(
+                training.take(train), training.values[test], recipe, seed, pulse, gaps
+            )
+            blocks[test] = fold
+        best = _best_candidate(training, recipe, outputs, blocks)
+        settings, inner_outputs = candidates[best], outputs[best]
+    fitted = next(_fit_each(training, recipe, [settings], seed, pulse, gaps))
+    if recipe.preparation.recalibrate:
+        return replace(fitted, calibrator=_calibrator(training, fitted, inner_outputs))
+    return fitted
+
+
+def predict_candidates(
+    training: Design, values: Floats, recipe: Recipe, seed: int, pulse: Pulse, gaps: Ints | None
+) -> Floats:
+    """Candidates × rows × outputs, before any recalibration."""
+    outputs, terms = [], None
+    for fitted in _fit_each(training, recipe, recipe.candidates, seed, pulse, gaps):
+        terms = fitted.transform.apply(values) if terms is None else terms
+        outputs.append(fitted.predict_terms(terms))
+    return np.stack(outputs)
+
+
+def _fit_each(
+    training: Design, recipe: Recipe, candidates: list[Settings], seed: int, pulse: Pulse, gaps: Ints | None
+) -> Iterator[FittedModel]:
+    learner, class_count = recipe.learner, len(training.classes)
+    transform, terms = fit_transform(training, recipe.preparation, learner.raw_columns, gaps)
+    labels, groups, weights = training.labels, training.groups, None
+    present = np.zeros(0, dtype=np.int64)
+    if class_count:
+        weights = class_weights(recipe.preparation, training.classes, labels)
+        present, labels = np.unique(labels, return_inverse=True)
+        weights = None if weights is None else weights[present]
+        rows = resampled_rows(recipe.preparation.imbalance, labels, generator(seed, Stream.FIT))
+        if rows is not None:
+            # Copies of a row form a group, so that no inner split puts them on both sides.
+            terms, labels, groups = terms[rows], labels[rows], rows if groups is None else groups[rows]
+    context = Context(len(terms), terms.shape[1], len(present), seed, groups, transform.level_counts, pulse)
+    for settings in candidates:
+        pulse()
+        fitted = FittedModel(settings, transform, None, class_count, present, learner.gives_probabilities)
+        if len(present) == 1:
+            yield fitted
+            continue
+        estimator = learner.estimator(settings, context)
+        weighted = weights is not None and "sample_weight" in inspect.signature(estimator.fit).parameters
+        with _library_warnings() as caught:
+            estimator.fit(
+                terms, labels, **({"sample_weight": weights[labels]} if weights is not None and weighted else {})
+            )
+        converged = not any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
+        yield replace(fitted, estimator=estimator, prior_shift=None if weighted else weights, converged=converged)
+
+
+@contextmanager
+def _library_warnings() -> Iterator[list[warnings.WarningMessage]]:
+    """Failure to converge becomes a finding. The rest report fallbacks that the library has already taken."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        warnings.simplefilter("always", RuntimeWarning)
+        yield caught
+
+
+def _best_candidate(training: Design, recipe: Recipe, outputs: Floats, blocks: Ints) -> int:
+    metric = tuning_metric(recipe)
+    predictions = single_predictions(
+        training.labels, outputs, training.classes, training.positive, recipe.learner.gives_probabilities
+    )
+    scores = metric.compute(replace(predictions, blocks=blocks).take(np.argsort(blocks, kind="stable")))
+    merits = np.nan_to_num(metric.direction * scores, nan=-np.inf)
+    # Grids run from the simplest model, which therefore wins a tie.
+    return int(np.argmax(merits >= merits.max() - 1e-9 * abs(merits.max())))
+
+
+def _evidence(outputs: Floats, are_probabilities: bool) -> Floats:
+    evidence = np.log(np.maximum(outputs, 1e-4)) if are_probabilities else np.maximum(outputs, -1e3)
+    return evidence[:, 1:] - evidence[:, :1] if outputs.shape[1] == 2 else evidence
+
+
+@dataclass(frozen=True, eq=False)
+class _ClassShares:
+    """Stands in for a calibrator when a class is too small for an inner split."""
+
+    shares: Floats
+
+    def predict_proba(self, evidence: Floats) -> Floats:
+        return np.tile(self.shares, (len(evidence), 1))
+
+
+def _calibrator(training: Design, fitted: FittedModel, inner_outputs: Floats | None) -> Any:
+    """A logistic model from the inner loop's held-out outputs to the true classes."""
+    if inner_outputs is None or len(fitted.present) == 1:
+        shares = np.bincount(training.labels)[fitted.present] / training.row_count
+        return None if fitted.gives_probabilities else _ClassShares(shares)
+    evidence = _evidence(inner_outputs[:, fitted.present], fitted.gives_probabilities)
+    # A penalty in proportion to the evidence's spread keeps separable classes from getting risks of 0 and 1.
+    calibrator = LogisticRegression(C=10 / (evidence.var() or 1.0), solver="newton-cg")
+    with _library_warnings():
+        return calibrator.fit(evidence, training.labels)

@@ -1,0 +1,204 @@
+"""Runs a study. The window and the command line both come through here."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import version
+
+import numpy as np
+
+from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.learners.table import models_of
+from desktopml.engine.progress import Cancelled, Tick, no_tick, part_of
+from desktopml.engine.spec import Chance, Computing, ModelSpec, Scheme, StudySpec
+from desktopml.engine.study.cautions import model_cautions, table_cautions
+from desktopml.engine.study.design import Design, study_design
+from desktopml.engine.study.fitting import tuning_metric
+from desktopml.engine.study.labelings import allowed_shuffles
+from desktopml.engine.study.metrics import metrics_for
+from desktopml.engine.study.permutation import PermutationTest, check_chance, outlook_of, statistic_of
+from desktopml.engine.study.plan import MOST_FOLDS, Plan, make_plan, permutation_plan
+from desktopml.engine.study.preparation import fit_transform
+from desktopml.engine.study.recipe import Recipe, make_recipe, training_shape
+from desktopml.engine.study.result import ModelResult, Outlook, Permutation, StudyResult, Tuning
+from desktopml.engine.study.validation import FitOutcome, Validator, predictions_of
+from desktopml.engine.study.workers import workers_for
+from desktopml.text import UserError, msg
+
+# Up to here, a model with a batched path is tested against chance without being asked.
+AUTOMATIC_TEST_ROWS = 1000
+MOST_SEED = 2**32 - 1
+
+
+def run_study(
+    dataset: Dataset,
+    spec: StudySpec,
+    tick: Tick = no_tick,
+    computing: Computing = Computing(),
+    watch: Callable[[StudyResult], None] = lambda result: None,
+    earlier: StudyResult | None = None,
+) -> StudyResult:
+    """`tick` counts fits, then starts again and counts permutations.
+
+    `watch` gets the result so far, once the models are scored and after each block of permutations.
+    Whatever `earlier` has already computed for this table and these settings is reused.
+    """
+    design, plan, recipes = _set_up(dataset, spec)
+    models = models_of(spec, design.task)
+    earlier = earlier if earlier and _same_folds(earlier, dataset, spec) else None
+    known = {model.spec: model for model in earlier.models if model.predictions is not None} if earlier else {}
+    with workers_for(computing, lambda: tick(0, 1)) as workers:
+        validators = [Validator(design, recipe, spec.seed, workers) for recipe in recipes]
+        efforts = [0 if model in known else _effort(recipe) for model, recipe in zip(models, recipes, strict=True)]
+        results = tuple(
+            known.get(model)
+            or _validate(model, validator, plan, part_of(tick, sum(efforts[:index]), efforts[index], sum(efforts)))
+            for index, (model, validator) in enumerate(zip(models, validators, strict=True))
+        )
+        working = [validator for validator, model in zip(validators, results, strict=True) if model.failure is None]
+        if not working:
+            raise UserError(results[0].failure or msg("No model could be fitted."))
+        result = StudyResult(
+            spec=spec,
+            fingerprint=dataset.fingerprint,
+            row_ids=design.row_ids,
+            feature_count=len(design.features),
+            classes=design.classes,
+            positive=design.positive,
+            plan=plan,
+            models=results,
+            outlook=_outlook(design, plan, spec),
+            permutation=None,
+            selection=earlier.selection if earlier else _selection(design, spec, plan, lambda: tick(1, 1)),
+            findings=(*table_cautions(dataset, spec, design, plan), *model_cautions(results, recipes)),
+            versions=library_versions(),
+        )
+        tested = working if spec.chance.best_of_models else working[:1]
+        if not _wants_test(spec.chance, result.outlook, design, [validator.recipe for validator in tested]):
+            return result
+        test = PermutationTest(design, permutation_plan(design, plan), spec, tested)
+        finished = test.run(
+            tick, lambda so_far: watch(replace(result, permutation=so_far)), _earlier_test(earlier, result)
+        )
+        return replace(result, permutation=finished)
+
+
+def preview_study(dataset: Dataset, spec: StudySpec) -> tuple[Plan, Outlook | None, bool]:
+    """Before any fit: the folds, what the permutation test could show, and whether a run will include it."""
+    design, plan, recipes = _set_up(dataset, spec)
+    outlook = _outlook(design, plan, spec)
+    return (
+        plan,
+        outlook,
+        _wants_test(spec.chance, outlook, design, recipes if spec.chance.best_of_models else recipes[:1]),
+    )
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in ("desktopml", "numpy", "scipy", "scikit-learn")}
+
+
+def _set_up(dataset: Dataset, spec: StudySpec) -> tuple[Design, Plan, list[Recipe]]:
+    """Every check comes before the first fit, so that a slip is refused at once."""
+    if not 0 <= spec.seed <= MOST_SEED:
+        raise UserError(msg("The seed must be from 0 to {most}.", most=MOST_SEED))
+    check_chance(spec.chance)
+    design = study_design(dataset, spec)
+    plan = make_plan(design, spec.validation, spec.seed)
+    shape = training_shape(design, spec.preparation, plan)
+    recipes = [make_recipe(design, spec, model, shape) for model in models_of(spec, design.task)]
+    statistic_of(spec.chance, recipes if spec.chance.best_of_models else recipes[:1])
+    if spec.chance.permutations:
+        permutation_plan(design, plan)
+    return design, plan, recipes
+
+
+def _same_folds(earlier: StudyResult, dataset: Dataset, spec: StudySpec) -> bool:
+    same_request = replace(earlier.spec, models=spec.models, chance=spec.chance) == spec
+    return same_request and earlier.fingerprint == dataset.fingerprint and earlier.versions == library_versions()
+
+
+def _earlier_test(earlier: StudyResult | None, result: StudyResult) -> Permutation | None:
+    def tested(study: StudyResult) -> list[ModelSpec]:
+        models = [model.spec for model, _ in study.working_models]
+        return models if study.spec.chance.best_of_models else models[:1]
+
+    return earlier.permutation if earlier and tested(earlier) == tested(result) else None
+
+
+def _effort(recipe: Recipe) -> float:
+    """A rough share of the progress bar."""
+    one_fit = 1 if recipe.batched else 10 * recipe.learner.complexity if recipe.learner.slow else 4
+    return one_fit * (5 * len(recipe.candidates) if recipe.grid else 1)
+
+
+def _outlook(design: Design, plan: Plan, spec: StudySpec) -> Outlook | None:
+    if plan.scheme is Scheme.PAIR and design.units.count * (design.units.count - 1) // 2 > MOST_FOLDS:
+        return None
+    # Pairs do not restrict the shuffles, so all of them need not be listed here.
+    shuffled_plan = plan if plan.scheme is Scheme.PAIR else permutation_plan(design, plan)
+    return outlook_of(allowed_shuffles(design, shuffled_plan), spec.chance.permutations)
+
+
+def _wants_test(chance: Chance, outlook: Outlook | None, design: Design, recipes: list[Recipe]) -> bool:
+    if outlook is None or not outlook.planned:
+        return False
+    if chance.permutations is not None:
+        return chance.permutations > 0
+    return design.row_count <= AUTOMATIC_TEST_ROWS and all(recipe.batched for recipe in recipes)
+
+
+def _validate(model: ModelSpec, validator: Validator, plan: Plan, tick: Tick) -> ModelResult:
+    design, recipe = validator.design, validator.recipe
+    started = time.perf_counter()
+    try:
+        outputs, fits = validator.observe(plan, tick)
+    except Cancelled:
+        raise
+    except Exception as error:
+        # Whatever a library raises on an odd table, the other models' results still stand.
+        cause = error.message if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+        failure = msg("{name} could not be fitted. {cause}", name=recipe.learner.name, cause=cause)
+        return ModelResult(model, recipe.settings, None, failure)
+    if np.isnan(outputs).any() or np.isposinf(outputs).any():
+        failure = msg("{name} gave predictions that are not numbers. Turn scaling on.", name=recipe.learner.name)
+        return ModelResult(model, recipe.settings, None, failure)
+    return ModelResult(
+        model,
+        recipe.settings,
+        predictions_of(design, plan, design.labels, outputs, recipe.has_probabilities),
+        tuning=_tuning(design, recipe, plan, fits) if recipe.grid else None,
+        converged=all(fit.converged for fit in fits),
+        batched=recipe.batched is not None,
+        seconds=sum(fit.seconds for fit in fits) or time.perf_counter() - started,
+    )
+
+
+def _tuning(design: Design, recipe: Recipe, plan: Plan, fits: list[FitOutcome]) -> Tuning:
+    candidates = [tuple(settings[name] for name in recipe.grid) for settings in recipe.candidates]
+    chosen = [tuple(fit.settings[name] for name in recipe.grid) for fit in fits]
+    outputs = np.concatenate([fit.candidate_outputs for fit in fits if fit.candidate_outputs is not None], axis=1)
+    probabilities = recipe.learner.gives_probabilities
+    predictions = predictions_of(design, plan, design.labels, outputs, probabilities)
+    return Tuning(
+        names=tuple(recipe.grid),
+        candidates=tuple(candidates),
+        metric=tuning_metric(recipe).key,
+        scores={metric.key: metric.compute(predictions) for metric in metrics_for(len(design.classes), probabilities)},
+        chosen=np.array([candidates.index(values) for values in chosen if values in candidates], dtype=np.int64),
+    )
+
+
+def _selection(design: Design, spec: StudySpec, plan: Plan, pulse: Callable[[], None]) -> tuple[tuple[str, float], ...]:
+    if not spec.preparation.select:
+        return ()
+    choosing = replace(spec.preparation, components=None)
+    times_chosen: Counter[int] = Counter()
+    for fold in range(plan.fold_count):
+        pulse()
+        transform, _ = fit_transform(design.take(plan.train_rows(fold)), choosing, gaps=design.columns_with_gaps)
+        times_chosen.update(sorted({feature for feature, _ in transform.sources(len(design.features))}))
+    return tuple((design.features[feature], count / plan.fold_count) for feature, count in times_chosen.most_common())

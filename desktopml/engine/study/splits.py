@@ -1,0 +1,98 @@
+"""Random splits that keep groups whole and classes in proportion."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from desktopml.engine.arrays import Bools, Floats, Ints, Labels
+from desktopml.text import UserError, msg
+
+
+class Stream(IntEnum):
+    """Each use of chance has its own stream, so that no setting disturbs another's draws."""
+
+    FOLDS = 0
+    SEAL = 1
+    LABELINGS = 2
+    FIT = 3
+    BOOTSTRAP = 4
+
+
+def generator(seed: int, stream: Stream, *index: int) -> np.random.Generator:
+    return np.random.default_rng([seed, stream, *index])
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """What is independent: groups if there are any, otherwise rows."""
+
+    of_row: Ints
+    # Each unit's label, or None when some unit holds several.
+    labels: Labels | None
+    # What folds keep in proportion: the rarest class in each unit, or all 0 for regression.
+    strata: Ints
+    # The number of units in which each class occurs.
+    class_counts: Ints
+
+    @property
+    def count(self) -> int:
+        return len(self.strata)
+
+
+def units_of(labels: Labels, groups: Ints | None, class_count: int) -> Units:
+    if groups is None:
+        strata = labels if class_count else np.zeros(len(labels), dtype=np.int64)
+        return Units(np.arange(len(labels)), labels, strata, np.bincount(strata, minlength=class_count)[:class_count])
+    _, first_rows, of_row = np.unique(groups, return_index=True, return_inverse=True)
+    unit_labels = labels[first_rows] if np.array_equal(labels[first_rows][of_row], labels) else None
+    if not class_count:
+        return Units(of_row, unit_labels, np.zeros(len(first_rows), dtype=np.int64), np.zeros(0, dtype=np.int64))
+    holds = np.zeros((len(first_rows), class_count), dtype=bool)
+    holds[of_row, labels] = True
+    class_counts = holds.sum(axis=0)
+    return Units(of_row, unit_labels, np.where(holds, class_counts, np.inf).argmin(axis=1), class_counts)
+
+
+def deal_folds(units: Units, folds: int, rng: np.random.Generator) -> Ints:
+    """Each row's fold. Units are shuffled, sorted by class and dealt round like cards."""
+    fold_of_unit = np.empty(units.count, dtype=np.int64)
+    fold_of_unit[np.lexsort((rng.random(units.count), units.strata))] = np.arange(units.count) % folds
+    return fold_of_unit[units.of_row]
+
+
+def inner_folds(
+    labels: Labels, groups: Ints | None, class_count: int, seed: int, most: int = 5
+) -> list[tuple[Ints, Ints]]:
+    """(training rows, held-out rows) for a loop inside a fit; empty when a class is too small to split."""
+    units = units_of(labels, groups, class_count)
+    folds = min(most, units.count, *units.class_counts[units.class_counts > 0])
+    if folds < 2:
+        return []
+    fold_of_row = deal_folds(units, folds, generator(seed, Stream.FOLDS))
+    return [(np.flatnonzero(fold_of_row != fold), np.flatnonzero(fold_of_row == fold)) for fold in range(folds)]
+
+
+def held_out_part(units: Units, share: float, order: Floats | None, rng: np.random.Generator) -> Bools:
+    """The rows of a share of the units: the latest by `order`, or else drawn at random from each class."""
+    if not 0 < share < 1:
+        raise UserError(msg("The share of rows to hold out must lie between 0 and 1, not {share}.", share=share))
+    if order is not None:
+        return _latest_part(units, share, order)
+    held = np.zeros(units.count, dtype=bool)
+    for stratum in np.unique(units.strata):
+        members = rng.permutation(np.flatnonzero(units.strata == stratum))
+        held[members[: min(max(round(share * len(members)), 1), len(members) - 1)]] = True
+    return held[units.of_row]
+
+
+def _latest_part(units: Units, share: float, order: Floats) -> Bools:
+    first_seen = np.full(units.count, np.inf)
+    np.minimum.at(first_seen, units.of_row, order)
+    # Units of the same day stay on one side.
+    days, counts = np.unique(first_seen, return_counts=True)
+    if len(days) < 2:
+        raise UserError(msg("All rows have the same date, so they cannot be split by it. Split them at random."))
+    later_share = 1 - np.cumsum(counts)[:-1] / units.count
+    later: Bools = first_seen[units.of_row] > days[np.abs(later_share - share).argmin()]
+    return later

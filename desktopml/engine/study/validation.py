@@ -1,0 +1,166 @@
+"""Predicts every fold of a plan for one model: by its batched path if it has one, here or on other workers."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from desktopml.engine.arrays import Floats, Labels
+from desktopml.engine.learners.contract import Pulse, no_pulse
+from desktopml.engine.parameters import Settings
+from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.spec import Scheme
+from desktopml.engine.study.batching import BatchedFolds
+from desktopml.engine.study.design import Design
+from desktopml.engine.study.fitting import fit_model, fit_seed, predict_candidates
+from desktopml.engine.study.plan import Plan
+from desktopml.engine.study.predictions import Predictions
+from desktopml.engine.study.recipe import Recipe
+from desktopml.engine.study.workers import Workers
+
+# Past either size one fit can outlast a cancel, so it runs in a process that can be killed.
+LARGE_ROWS = 1000
+LARGE_CELLS = 1_000_000
+# Starting the workers takes a few seconds.
+WORTH_WORKERS_SECONDS = 6.0
+CALL_SECONDS = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    labels: Labels
+    fold: int
+    seed: int
+    # Also predict with every candidate of the grid, for the validation curve.
+    with_candidates: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class FitOutcome:
+    outputs: Floats
+    settings: Settings
+    converged: bool
+    seconds: float
+    candidate_outputs: Floats | None = None
+
+
+def predictions_of(design: Design, plan: Plan, labelings: Labels, outputs: Floats, probabilities: bool) -> Predictions:
+    """For one labeling or a block of them."""
+    weights = plan.weights(np.atleast_2d(labelings))
+    return Predictions(
+        truth=labelings[..., plan.rows],
+        outputs=outputs,
+        weights=weights if labelings.ndim == 2 else weights[0],
+        rows=plan.rows,
+        blocks=np.zeros_like(plan.folds) if plan.scheme is Scheme.LOO else plan.folds,
+        units=design.units.of_row[plan.rows],
+        classes=design.classes,
+        positive=design.positive,
+        has_probabilities=probabilities,
+    )
+
+
+class Validator:
+    def __init__(self, design: Design, recipe: Recipe, seed: int, workers: Workers) -> None:
+        self.design, self.recipe, self._seed, self._workers = design, recipe, seed, workers
+        self._batched = BatchedFolds(design, recipe, recipe.batched) if recipe.batched else None
+        self._fits_done = 0
+        self._fit_seconds = 0.0
+        large = design.row_count > LARGE_ROWS or design.values.size > LARGE_CELLS
+        self._on_workers = workers.remote or large or (recipe.learner.slow and workers.count > 1)
+
+    def observe(self, plan: Plan, tick: Tick) -> tuple[Floats, list[FitOutcome]]:
+        """Entries × outputs for the real labels, with the record of each plain fit."""
+        labels = self.design.labels
+        if self._batched:
+            return self._batched.predict(plan, labels[None], tick)[0], []
+        fits = [
+            Fit(labels, fold, self._seed_of(plan, fold, 0), bool(self.recipe.grid)) for fold in range(plan.fold_count)
+        ]
+        outcomes = self._fit_all(plan, fits, tick)
+        return np.concatenate([outcome.outputs for outcome in outcomes]), outcomes
+
+    def predict(self, plan: Plan, labelings: Labels, reruns: int, tick: Tick) -> Floats:
+        """Reruns × labelings × entries × outputs."""
+        if self._batched:
+            remote = self._workers.remote and len(labelings) > 1
+            return (self._remote_batches if remote else self._batched.predict)(plan, labelings, tick)[None]
+        places = [(rerun, *place) for rerun in range(reruns) for place in np.argwhere(plan.serves(labelings))]
+        fits = [Fit(labelings[index], fold, self._seed_of(plan, fold, rerun)) for rerun, index, fold in places]
+        outputs = np.zeros((reruns, len(labelings), len(plan.rows), max(1, len(self.design.classes))))
+        for (rerun, index, fold), outcome in zip(places, self._fit_all(plan, fits, tick), strict=True):
+            outputs[rerun, index, plan.entries(fold)] = outcome.outputs
+        return outputs
+
+    def expect(self, fit_count: int) -> None:
+        """Move to the workers if this many more fits would take long here."""
+        if self._workers.count > 1 and fit_count * self._seconds_per_fit > WORTH_WORKERS_SECONDS:
+            self._on_workers = True
+
+    @property
+    def _seconds_per_fit(self) -> float:
+        return self._fit_seconds / max(1, self._fits_done)
+
+    def _seed_of(self, plan: Plan, fold: int, rerun: int) -> int:
+        # Pairs are numbered differently for real and shuffled labels, so they go by their rows.
+        first, *_, last = plan.test_rows(fold) if plan.scheme is Scheme.PAIR else (0, fold)
+        return fit_seed(self._seed, int(first * plan.row_count + last), rerun)
+
+    def _remote_batches(self, plan: Plan, labelings: Labels, tick: Tick) -> Floats:
+        parts = np.array_split(labelings, min(len(labelings), self._workers.count))
+        calls = [partial(_predict_batch, self.design, self.recipe, plan, part) for part in parts]
+        finished = dict(self._workers.run(calls, lambda: tick(0, 1)))
+        return np.concatenate([finished[index] for index in range(len(calls))])
+
+    def _fit_all(self, plan: Plan, fits: Sequence[Fit], tick: Tick) -> list[FitOutcome]:
+        outcomes: dict[int, FitOutcome] = {}
+        for index, outcome in self._fit_as_finished(plan, fits, lambda: tick(len(outcomes), len(fits))):
+            outcomes[index] = outcome
+            self._fits_done += 1
+            self._fit_seconds += outcome.seconds
+        return [outcomes[index] for index in range(len(fits))]
+
+    def _fit_as_finished(self, plan: Plan, fits: Sequence[Fit], pulse: Pulse) -> Iterator[tuple[int, FitOutcome]]:
+        done = 0
+        while done < len(fits) and not self._on_workers:
+            yield done, _fit_some(self.design, self.recipe, plan, [fits[done]], pulse)[0]
+            done += 1
+            self.expect(len(fits) - done)
+        fair_share = (len(fits) - done) // (2 * self._workers.count)
+        step = max(1, min(fair_share, int(CALL_SECONDS / (self._seconds_per_fit or CALL_SECONDS))))
+        starts = range(done, len(fits), step)
+        calls = [partial(_fit_some, self.design, self.recipe, plan, fits[start : start + step]) for start in starts]
+        for call, outcomes in self._workers.run(calls, pulse):
+            yield from enumerate(outcomes, starts[call])
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _fit_some(
+    design: Design, recipe: Recipe, plan: Plan, fits: Sequence[Fit], pulse: Pulse = no_pulse
+) -> list[FitOutcome]:
+    outcomes = []
+    # Threads sum in another order, and an answer must not depend on where it was computed.
+    with _thread_pools().limit(limits=1):
+        for fit in fits:
+            started = time.perf_counter()
+            training = replace(design, labels=fit.labels).take(plan.train_rows(fit.fold))
+            values, gaps = design.values[plan.test_rows(fit.fold)], design.columns_with_gaps
+            fitted = fit_model(training, recipe, fit.seed, pulse, gaps)
+            outputs = fitted.predict(values)
+            seconds = time.perf_counter() - started
+            others = (
+                predict_candidates(training, values, recipe, fit.seed, pulse, gaps) if fit.with_candidates else None
+            )
+            outcomes.append(FitOutcome(outputs, fitted.settings, fitted.converged, seconds, others))
+    return outcomes
+
+
+def _predict_batch(design: Design, recipe: Recipe, plan: Plan, labelings: Labels) -> Floats:
+    return Validator(design, recipe, 0, Workers(1)).predict(plan, labelings, 1, no_tick)[0]

@@ -1,0 +1,75 @@
+"""Other processes and other machines, behind one executor that can be cancelled at once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from joblib import cpu_count
+from joblib.externals.loky import get_reusable_executor
+
+from desktopml.engine.learners.contract import Pulse
+from desktopml.engine.spec import Computing
+from desktopml.text import UserError, msg
+
+POLL_SECONDS = 0.05
+IDLE_SECONDS = 60
+ONE_THREAD = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
+Outcome = TypeVar("Outcome")
+
+
+class Workers:
+    """joblib's process pool. It is used directly because `Parallel` cannot be interrupted while it waits."""
+
+    remote = False
+
+    def __init__(self, jobs: int | None = None) -> None:
+        if jobs is not None and jobs < 1:
+            raise UserError(msg("The number of jobs must be at least 1."))
+        self.count: int = min(jobs or cpu_count(), 4 * cpu_count())
+
+    def run(self, calls: Sequence[Callable[[], Outcome]], pulse: Pulse) -> Iterator[tuple[int, Outcome]]:
+        """Each call's index and outcome, as they finish. Closing the iterator stops the work."""
+        waiting = iter(enumerate(calls))
+        running: dict[Future[Outcome], int] = {}
+        try:
+            while True:
+                # Every submitted call holds a copy of the table, so few are in flight.
+                while len(running) < 2 * self.count and (following := next(waiting, None)):
+                    running[self._submit(following[1])] = following[0]
+                if not running:
+                    return
+                pulse()
+                for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
+                    yield running.pop(future), future.result()
+        except BrokenProcessPool as error:
+            raise UserError(msg("A worker process stopped, perhaps for lack of memory. Try fewer jobs.")) from error
+        finally:
+            if running:
+                self._abandon(list(running))
+
+    def _executor(self) -> Any:
+        return get_reusable_executor(self.count, timeout=IDLE_SECONDS, env=ONE_THREAD)
+
+    def _submit(self, call: Callable[[], Outcome]) -> "Future[Outcome]":
+        future: Future[Outcome] = self._executor().submit(call)
+        return future
+
+    def _abandon(self, futures: list["Future[Any]"]) -> None:
+        self._executor().shutdown(kill_workers=True)
+
+
+@contextmanager
+def workers_for(computing: Computing, pulse: Pulse) -> Iterator[Workers]:
+    if not computing.scheduler:
+        yield Workers(computing.jobs)
+        return
+    # Dask is an optional extra, and nothing that can open a connection is loaded without an address.
+    from desktopml.engine.study.cluster import cluster_workers
+
+    with cluster_workers(computing.scheduler, pulse) as workers:
+        yield workers
