@@ -4,15 +4,16 @@ from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.edits.kinds import KIND_NAMES
 from desktopml.engine.data.health import table_health
 from desktopml.engine.data.roles import ColumnRole, column_roles
-from desktopml.engine.data.summary import present_levels, profile
+from desktopml.engine.data.summary import profile
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Columns
 from desktopml.project.model import Project
-from desktopml.text import Message, first_few, msg, plural
+from desktopml.text import Message, Text, first_few, msg, plural
 from desktopml.views.blocks import Block, Cell, Findings, Heading, Paragraph, Section, Table, Verdict
 from desktopml.views.chart import Role
 from desktopml.views.column import column_facts
+from desktopml.views.edits import class_sizes
 
 ROLE_NAMES = {
     ColumnRole.PREDICTOR: msg("Predictor"),
@@ -33,6 +34,14 @@ def table_size(project: Project, missing_cells: int) -> Message:
     if not missing_cells:
         return msg("{rows} · {columns} · no missing cells", rows=rows, columns=columns)
     return msg("{rows} · {columns} · {gaps}", rows=rows, columns=columns, gaps=gaps)
+
+
+def missing_share(missing: int, rows: int) -> Text:
+    """Blank when nothing is missing, and never rounded to 0% or 100%."""
+    if 0 < missing < 0.01 * rows:
+        return "<1%"
+    share = missing / rows
+    return msg("{share:.0%}", share=share if missing == rows else min(share, 0.99)) if missing else ""
 
 
 def sample_names(dataset: Dataset) -> str | None:
@@ -74,8 +83,7 @@ def data_section(project: Project, tick: Tick = no_tick) -> Section:
     size = table_size(project, sum(missing))
     blocks: list[Block] = [Paragraph(msg("{title}: {size}.", title=project.title, size=size))]
     if columns.target in dataset.levels:
-        sizes = present_levels(dataset, columns.target).items()
-        classes = first_few(tuple(msg("{label} ({count})", label=level, count=count) for level, count in sizes), 12)
+        classes = class_sizes(dataset, columns.target, 12)
         blocks.append(Paragraph(msg("Classes of “{target}”: {classes}.", target=columns.target, classes=classes)))
     blocks.append(_column_table(dataset, columns, missing, part_of(tick, 1, 1, 3)))
     if project.reading_findings:

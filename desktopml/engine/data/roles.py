@@ -30,6 +30,11 @@ def column_roles(dataset: Dataset, columns: Columns) -> list[ColumnRole]:
     return roles
 
 
+def numeric_predictors(dataset: Dataset, columns: Columns) -> tuple[str, ...]:
+    described = zip(dataset.names, dataset.kinds, column_roles(dataset, columns), strict=True)
+    return tuple(name for name, kind, role in described if kind is Kind.NUMERIC and role is ColumnRole.PREDICTOR)
+
+
 def possible_roles(kind: Kind) -> tuple[ColumnRole, ...]:
     return tuple(ColumnRole) if kind in MODELLED else (ColumnRole.GROUP, ColumnRole.IGNORED)
 

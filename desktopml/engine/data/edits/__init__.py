@@ -38,6 +38,7 @@ __all__ = [
     "MissingAsLevel",
     "NameRule",
     "RemoveDuplicates",
+    "RowEdit",
     "TreatAsMissing",
     "apply_column_edits",
     "apply_edits",

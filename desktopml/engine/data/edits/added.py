@@ -13,7 +13,7 @@ from desktopml.text import Message, msg
 
 _SEPARATORS = re.compile(r"[\s_.\-/:|]+")
 _NUMBER_AT_AN_END = re.compile(r"^[\d\s_.\-]+|[\d\s_.\-]+$")
-_MOST_PIECES = 8
+_MOST_COUNTED = 8
 
 
 class NameRule(StrEnum):
@@ -75,11 +75,13 @@ class ClassesFromNames:
 
 def suggest_patterns(samples: Sequence[str], column: str, name: str) -> tuple[ClassesFromNames, ...]:
     """Rules that put every sample in a class of two or more, likeliest first, and one for each distinct grouping."""
-    counted = (NameRule.BARE_PIECE, NameRule.PIECE, NameRule.FIRST_CHARACTERS, NameRule.LAST_CHARACTERS)
-    candidates = [ClassesFromNames(column, name)]
-    candidates += [ClassesFromNames(column, name, rule, count + 1) for rule in counted for count in range(_MOST_PIECES)]
+    counts, ends = range(1, _MOST_COUNTED + 1), (NameRule.FIRST_CHARACTERS, NameRule.LAST_CHARACTERS)
+    rules = [(NameRule.WITHOUT_NUMBER, 1)]
+    rules += [(rule, count) for count in counts for rule in (NameRule.BARE_PIECE, NameRule.PIECE)]
+    # Of the lengths that give one grouping, the longest gives the fullest names.
+    rules += [(rule, count) for rule in ends for count in reversed(counts)]
     by_grouping: dict[tuple[int, ...], ClassesFromNames] = {}
-    for candidate in candidates:
+    for candidate in (ClassesFromNames(column, name, rule, count) for rule, count in rules):
         classes = [candidate.class_of(sample) for sample in samples]
         sizes = Counter(classes)
         if None not in sizes and len(sizes) > 1 and min(sizes.values()) > 1:

@@ -28,8 +28,9 @@ def _check(dataset: Dataset, columns: Columns, tick: Tick, advise: bool) -> tupl
     explained = repeats.likely_subject(dataset, columns, part_of(tick, 2, 1, 5))
     if columns.target is not None:
         explained += target.mixed_scales(dataset, columns.target, varying)
-        suspects = np.setdiff1d(varying, [dataset.position(finding.subjects[0]) for finding in explained])
-        findings += give_aways(dataset, columns.target, suspects.astype(np.int64), part_of(tick, 3, 1, 5))
+    varying = varying[~np.isin(varying, [dataset.position(finding.subjects[0]) for finding in explained])]
+    if columns.target is not None:
+        findings += give_aways(dataset, columns.target, varying, part_of(tick, 3, 1, 5))
     if advise:
         findings += target.target_faults(dataset, columns.target) if columns.target is not None else []
         findings += cells.advice(dataset, varying, part_of(tick, 4, 1, 5))

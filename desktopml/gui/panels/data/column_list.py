@@ -1,0 +1,163 @@
+"""The searchable list of columns, each with its kind, role, missing share and a small distribution."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QVBoxLayout, QWidget
+
+from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.data.edits.kinds import KIND_NAMES
+from desktopml.engine.data.roles import MODELLED, ColumnRole
+from desktopml.engine.data.summary import Profile
+from desktopml.gui.panels.data.dialog import plain_table
+from desktopml.gui.table import LEFT, RIGHT, ROOT, Index
+from desktopml.gui.widgets import tip_html
+from desktopml.render.theme import theme
+from desktopml.text import msg, tr
+from desktopml.views.chart import Role
+from desktopml.views.data import ROLE_NAMES, missing_share
+
+NAME, KIND, ROLE, MISSING, SPARK = range(5)
+HEADINGS = (msg("Column"), msg("Kind"), msg("Role"), msg("Missing"), msg("Values"))
+
+
+class _Columns(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.dataset = Dataset((), (), np.empty((0, 0)), {}, np.arange(0))
+        self.roles: list[ColumnRole] = []
+        self.profile: Profile | None = None
+        # The positions of the columns that match the search.
+        self.shown: list[int] = []
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.shown)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(HEADINGS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal:
+            return tr(HEADINGS[section])
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return RIGHT if section == MISSING else LEFT
+        return None
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        position, part = self.shown[index.row()], index.column()
+        special = self.roles[position] in (ColumnRole.TARGET, ColumnRole.GROUP) and part in (NAME, ROLE)
+        match role:
+            case Qt.ItemDataRole.DisplayRole:
+                return self._text(position, part)
+            case Qt.ItemDataRole.ToolTipRole:
+                return tip_html(self.dataset.names[position])
+            case Qt.ItemDataRole.TextAlignmentRole:
+                return RIGHT if part == MISSING else LEFT
+            case Qt.ItemDataRole.FontRole if special:
+                return theme().font(bold=True)
+            case Qt.ItemDataRole.ForegroundRole:
+                used = part == NAME and self.roles[position] is not ColumnRole.IGNORED
+                return theme().colour(Role.ACCENT if special else Role.TEXT if used else Role.MUTED)
+        return None
+
+    def _text(self, position: int, part: int) -> str:
+        if part == MISSING and self.profile:
+            return tr(missing_share(int(self.profile.missing[position]), self.dataset.row_count))
+        texts = (
+            self.dataset.names[position],
+            KIND_NAMES[self.dataset.kinds[position]],
+            ROLE_NAMES[self.roles[position]],
+        )
+        return tr(texts[part]) if part < MISSING else ""
+
+
+class _Spark(QStyledItemDelegate):
+    def __init__(self, columns: _Columns) -> None:
+        super().__init__(columns)
+        self._columns = columns
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        columns, position = self._columns, self._columns.shown[index.row()]
+        kind = columns.dataset.kinds[position]
+        if columns.profile is None or kind not in (*MODELLED, Kind.DATE):
+            return
+        heights = columns.profile.sparks[position]
+        heights = heights[~np.isnan(heights)].tolist()
+        area = QRectF(option.rect).adjusted(8, 6, -8, -6)
+        step = min(area.width() / max(1, len(heights)), area.width() / 5)
+        gap = 2 if kind is Kind.CATEGORICAL and len(heights) < 9 else 1
+        colour = theme().colour(Role.FAINT if columns.roles[position] is ColumnRole.IGNORED else Role.ACCENT, 0.75)
+        for place, share in enumerate(heights):
+            height = max(1, round(share * area.height())) if share else 0
+            painter.fillRect(QRectF(area.left() + place * step, area.bottom() - height, step - gap, height), colour)
+
+
+class ColumnList(QWidget):
+    picked = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns = _Columns(self)
+        self._current: str | None = None
+        self.search = QLineEdit(placeholderText=tr(msg("Search the columns")), clearButtonEnabled=True)
+        self.search.setAccessibleName(self.search.placeholderText())
+        self.search.textChanged.connect(self._narrow)
+        self.search.returnPressed.connect(self._pick_first)
+        self.view = plain_table()
+        self.view.setModel(self.columns)
+        self.view.setAccessibleName(tr(msg("Columns")))
+        self.view.setProperty("look", "figures")
+        self.view.setItemDelegateForColumn(SPARK, _Spark(self.columns))
+        self.view.verticalHeader().setDefaultSectionSize(theme().pixels(28))
+        self.view.selectionModel().currentRowChanged.connect(self._moved)
+        self.view.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        for part, width in ((KIND, 92), (ROLE, 80), (MISSING, 68), (SPARK, 80)):
+            self.view.setColumnWidth(part, theme().pixels(width))
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(16, 12, 0, 0)
+        layout.addWidget(self.search)
+        layout.addWidget(self.view)
+
+    def show_columns(self, dataset: Dataset, roles: list[ColumnRole], current: str) -> None:
+        columns, self._current = self.columns, current
+        same_names = dataset.names == columns.dataset.names
+        if dataset is not columns.dataset:
+            columns.profile = None
+        columns.dataset, columns.roles = dataset, roles
+        if same_names:
+            self._show_current()
+            self.view.viewport().update()
+        else:
+            columns.beginResetModel()
+            columns.shown = []
+            columns.endResetModel()
+            self.search.clear()
+            self._narrow()
+
+    def show_profile(self, dataset: Dataset, profile: Profile) -> None:
+        if dataset is self.columns.dataset:
+            self.columns.profile = profile
+            self.view.viewport().update()
+
+    def _narrow(self) -> None:
+        wanted, names = self.search.text().strip().casefold(), self.columns.dataset.names
+        self.columns.beginResetModel()
+        self.columns.shown = [position for position, name in enumerate(names) if wanted in name.casefold()]
+        self.columns.endResetModel()
+        self._show_current()
+
+    def _show_current(self) -> None:
+        position = self.columns.dataset.positions.get(self._current or "")
+        if position is not None and position in self.columns.shown:
+            self.view.setCurrentIndex(self.columns.index(self.columns.shown.index(position), NAME))
+
+    def _pick_first(self) -> None:
+        self.view.setCurrentIndex(self.columns.index(0, NAME))
+
+    def _moved(self, index: Index) -> None:
+        if index.isValid() and (name := self.columns.dataset.names[self.columns.shown[index.row()]]) != self._current:
+            self._current = name
+            self.picked.emit(name)

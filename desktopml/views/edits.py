@@ -1,0 +1,55 @@
+"""What an edit would do, said before it is made."""
+
+import numpy as np
+
+from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.data.edits import (
+    AddColumn,
+    ChangeKind,
+    ClassesFromNames,
+    Edit,
+    LogTransform,
+    RowEdit,
+    TreatAsMissing,
+    apply_edits,
+)
+from desktopml.engine.data.summary import present_levels
+from desktopml.engine.progress import Tick
+from desktopml.text import Argument, Message, first_few, msg, plural
+
+
+def edit_outcome(before: Dataset, edit: Edit, tick: Tick) -> Message:
+    """Raises `UserError` if the edit does not fit the table."""
+    after = apply_edits(before, (edit,), tick)
+    if isinstance(edit, RowEdit):
+        return msg("Keeps {kept} of {count} rows.", kept=after.row_count, count=before.row_count)
+    if isinstance(edit, LogTransform):
+        return edit.describe()
+    if isinstance(edit, AddColumn | ClassesFromNames):
+        sizes, missing = class_sizes(after, edit.name), int(np.isnan(after.column(edit.name)).sum())
+        if not missing:
+            return msg("Classes: {sizes}.", sizes=sizes)
+        return plural(
+            "Classes: {sizes}. One row has none.", "Classes: {sizes}. {count} rows have none.", missing, sizes=sizes
+        )
+    if isinstance(edit, ChangeKind | TreatAsMissing):
+        return _cells_lost(before, after, edit.column)
+    return msg("Categories: {sizes}.", sizes=class_sizes(after, edit.column))
+
+
+def class_sizes(dataset: Dataset, name: str, most: int = 8) -> Argument:
+    sizes = present_levels(dataset, name).items()
+    return first_few(tuple(msg("{label} ({count})", label=level, count=count) for level, count in sizes), most) or None
+
+
+def _cells_lost(before: Dataset, after: Dataset, name: str) -> Message:
+    lost = np.flatnonzero(np.isnan(after.column(name)) & ~np.isnan(before.column(name)))
+    if not len(lost):
+        return msg("No cell becomes missing.")
+    examples = tuple(dict.fromkeys(before.cell(row, before.position(name)) for row in lost[:200]))
+    return plural(
+        "One cell becomes missing: {values:.12g}.",
+        "{count} cells become missing: {values:.12g}.",
+        len(lost),
+        values=examples[:5] + (("…",) if len(examples) > 5 else ()),
+    )
