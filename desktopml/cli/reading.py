@@ -3,24 +3,84 @@
 import argparse
 from pathlib import Path
 
-from desktopml.engine.data.reading.options import ReadOptions
+from desktopml.engine.data.edits import where_filter
+from desktopml.engine.data.reading.options import DECIMAL_MARKS, DateOrder, ReadOptions
+from desktopml.engine.data.reading.origin import origin_words, separator_named, typed_kinds
 from desktopml.engine.progress import Tick, no_tick
+from desktopml.project.editing import with_edit
 from desktopml.project.model import Project
+from desktopml.text import msg, tr
 
 
 def add_reading_options(parser: argparse.ArgumentParser, file_required: bool = True) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, nargs=None if file_required else "?")
-    parser.add_argument("--sheet")
-    parser.add_argument("--transpose", action="store_true")
-    parser.add_argument("--where", action="append", default=[])
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        type=Path,
+        nargs=None if file_required else "?",
+        help=tr(msg("a table: delimited text (gzip too), Excel, OpenDocument, SPSS, Stata or ARFF")),
+    )
+    add = parser.add_argument_group(tr(msg("reading the file"))).add_argument
+    add("--sheet", metavar="NAME", help=tr(msg("the sheet of a workbook")))
+    add("--transpose", action="store_true", help=tr(msg("turn a table that has genes in rows")))
+    add(
+        "--where",
+        metavar="COLUMN=VALUE",
+        action="append",
+        default=[],
+        help=tr(msg("keep only the rows with this value; when repeated, all must hold")),
+    )
+    add("--separator", type=separator_named, help=tr(msg("comma, semicolon, tab, space, bar, none, or any one sign")))
+    add(
+        "--decimal",
+        choices=[*DECIMAL_MARKS, *DECIMAL_MARKS.values()],
+        metavar="point|comma",
+        help=tr(msg("the decimal mark")),
+    )
+    add("--dates", type=DateOrder, choices=list(DateOrder), help=tr(msg("the order of day, month and year")))
+    add("--encoding", metavar="NAME", help=tr(msg("such as utf-8, cp1252 or utf-16")))
+    add("--header-row", metavar="LINE", type=int, help=tr(msg("the line of the column names, or 0 if there are none")))
+    add(
+        "--kind",
+        metavar="COLUMN=KIND",
+        action="append",
+        default=[],
+        help=tr(msg("numeric, categorical, identifier, date or text; repeatable")),
+    )
+    add(
+        "--keep-apart",
+        metavar="COLUMN",
+        action="append",
+        default=[],
+        help=tr(msg("do not merge labels that differ only by letter case; repeatable")),
+    )
 
 
 def read_options(arguments: argparse.Namespace) -> ReadOptions:
-    return ReadOptions(sheet=arguments.sheet, transpose=arguments.transpose)
+    return ReadOptions(
+        sheet=arguments.sheet,
+        transpose=arguments.transpose,
+        separator=arguments.separator,
+        decimal=DECIMAL_MARKS.get(arguments.decimal, arguments.decimal),
+        date_order=arguments.dates,
+        encoding=arguments.encoding,
+        header_row=arguments.header_row,
+        kinds=typed_kinds(arguments.kind),
+        keep_apart=tuple(arguments.keep_apart),
+    )
 
 
 def load_project(arguments: argparse.Namespace, tick: Tick = no_tick) -> Project:
+    # The window starts from this module too, and should not wait for the readers' libraries.
     from desktopml.engine.data.reading.table import read_table
 
-    reading = read_table(arguments.file, read_options(arguments), tick)
-    return Project(arguments.file.name, reading.dataset, reading.dataset, origin=(str(arguments.file),))
+    options = read_options(arguments)
+    reading = read_table(arguments.file, options, tick)
+    # The reader passes over names that the table lacks, but a name typed here is a slip.
+    for name in (*dict(options.kinds), *options.keep_apart):
+        reading.dataset.position(name)
+    origin = origin_words(arguments.file.resolve(), options)
+    project = Project(arguments.file.name, reading.dataset, reading.dataset, (), reading.findings, origin)
+    for condition in arguments.where:
+        project = with_edit(project, where_filter(project.dataset, condition))
+    return project

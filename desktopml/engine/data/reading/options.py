@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.findings import Finding
+from desktopml.engine.findings import Finding, Severity
+from desktopml.text import UserError
 
 
 TABLE_SUFFIXES = (
@@ -24,8 +25,15 @@ TABLE_SUFFIXES = (
     "dta",
     "arff",
 )
-SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
+# For a file of one column: a sign that no line holds.
+NO_SEPARATOR = "\x1f"
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|", "none": NO_SEPARATOR}
+DECIMAL_MARKS = {"point": ".", "comma": ","}
 NO_HEADER = 0
+# Codes of findings that come with a button. The preview can change whatever a code with the prefix reports.
+GENES_IN_ROWS = "genes-in-rows"
+LABELS_MERGED = "labels-merged"
+REVIEWABLE_PREFIX = "reading-"
 
 
 class DateOrder(StrEnum):
@@ -48,7 +56,7 @@ class ReadOptions:
     header_row: int | None = None
     # Names that the table lacks are ignored, so that the kinds of a training table can be laid over new rows.
     kinds: tuple[tuple[str, Kind], ...] = ()
-    # Columns in which labels that differ only by case or accents stay apart.
+    # Columns in which labels that differ only by letter case stay apart.
     keep_apart: tuple[str, ...] = ()
     # Levels known from training. A cell that means one of them (1.0 for 1, SIM for Sim) takes its spelling.
     levels: tuple[tuple[str, tuple[str, ...]], ...] = ()
@@ -61,3 +69,22 @@ class Reading:
     # The options with the reader's own choices filled in. What does not apply to the file stays None.
     options: ReadOptions
     sheets: tuple[str, ...] = ()
+    merged_columns: tuple[str, ...] = ()
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether the user should look at the reading before relying on it."""
+        return any(
+            finding.severity is not Severity.NOTE
+            and (finding.code.startswith(REVIEWABLE_PREFIX) or finding.code == GENES_IN_ROWS)
+            for finding in self.findings
+        )
+
+
+class RefusedAsRead(UserError):
+    """A refusal that other options may lift. It carries what the preview needs to offer them."""
+
+    options = ReadOptions()
+    sheets: tuple[str, ...] = ()
+    # The first lines of a text file, as they stand.
+    opening: tuple[str, ...] = ()

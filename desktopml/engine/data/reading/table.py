@@ -1,38 +1,83 @@
-"""Reads a table from a file or from pasted text."""
+"""Reads a table from a file or from pasted text. The content decides the format, whatever the file is called."""
 
-import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
-from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.reading.options import Reading, ReadOptions
-from desktopml.engine.progress import Tick, no_tick
-from desktopml.text import UserError, msg
+from desktopml.engine.data.reading.arff import is_arff, read_arff
+from desktopml.engine.data.reading.cells import Sheet, Table
+from desktopml.engine.data.reading.columns import typed_dataset
+from desktopml.engine.data.reading.delimited import read_delimited
+from desktopml.engine.data.reading.isolation import read_apart
+from desktopml.engine.data.reading.journal import Journal
+from desktopml.engine.data.reading.layout import Layout
+from desktopml.engine.data.reading.lexicon import Lexicon
+from desktopml.engine.data.reading.limits import check_bytes
+from desktopml.engine.data.reading.options import Reading, ReadOptions, RefusedAsRead
+from desktopml.engine.data.reading.orientation import offer_transposing, transposed
+from desktopml.engine.data.reading.source import decoded, file_bytes, plain_lines
+from desktopml.engine.data.reading.statistical import is_statistical, read_statistical
+from desktopml.engine.data.reading.workbooks import OLD_EXCEL_START, ZIP_START, read_workbook
+from desktopml.engine.progress import Tick, no_tick, part_of
+from desktopml.text import msg
 
 
 def read_table(path: Path, options: ReadOptions = ReadOptions(), tick: Tick = no_tick) -> Reading:
-    try:
-        separator = "\t" if {".tsv", ".txt"} & set(path.suffixes) else ","
-        return _reading(pd.read_csv(path, sep=options.separator or separator, low_memory=False), options)
-    except (OSError, ValueError) as error:
-        raise UserError(msg("“{name}” could not be read: {reason}", name=path.name, reason=str(error))) from error
+    with _journal(options) as journal:
+        return _reading(_file_cells(Path(path), journal, part_of(tick, 0, 6, 10)), journal, part_of(tick, 6, 4, 10))
 
 
 def read_pasted(text: str, options: ReadOptions = ReadOptions(), tick: Tick = no_tick) -> Reading:
-    return _reading(pd.read_csv(io.StringIO(text), sep=options.separator or "\t"), options)
+    check_bytes(len(text))
+    with _journal(options) as journal:
+        cells = _text_cells(plain_lines(text, journal), journal, part_of(tick, 0, 6, 10))
+        return _reading(cells, journal, part_of(tick, 6, 4, 10))
 
 
-def _reading(frame: pd.DataFrame, options: ReadOptions) -> Reading:
-    columns, kinds = {}, {}
-    for name, column in frame.items():
-        if column.dtype.kind not in "fi":
-            columns[name] = [None if pd.isna(cell) else str(cell) for cell in column]
-            kinds[name] = Kind.IDENTIFIER if column.is_unique else Kind.CATEGORICAL
-        elif frame.shape[1] < 200 and set(column.dropna()) == {0, 1}:
-            columns[name] = [None if pd.isna(cell) else str(int(cell)) for cell in column]
-        else:
-            columns[name] = column.to_numpy()
-    dataset = Dataset.from_columns(columns, kinds | dict(options.kinds))
+@contextmanager
+def _journal(options: ReadOptions) -> Iterator[Journal]:
+    journal = Journal(options)
+    try:
+        yield journal
+    except RefusedAsRead as refusal:
+        refusal.options, refusal.sheets, refusal.opening = journal.options, journal.sheets, journal.opening
+        raise
+
+
+def _file_cells(path: Path, journal: Journal, tick: Tick) -> Sheet | Table:
+    content = file_bytes(path, part_of(tick, 0, 1, 10))
+    tick = part_of(tick, 1, 9, 10)
+    if content.startswith((ZIP_START, OLD_EXCEL_START)):
+        journal.options = replace(journal.options, separator=None, encoding=None)
+        return read_apart(read_workbook, content, journal, tick)
+    if journal.options.sheet is not None:
+        raise RefusedAsRead(
+            msg("Only workbooks have sheets, and this file is not one. Open it without naming a sheet.")
+        )
+    if is_statistical(content):
+        return read_apart(read_statistical, content, journal, tick)
+    content = plain_lines(decoded(content, journal), journal)
+    return _text_cells(content, journal, tick)
+
+
+def _text_cells(content: bytes, journal: Journal, tick: Tick) -> Sheet | Table:
+    return read_arff(content, journal, tick) if is_arff(content) else read_delimited(content, journal, tick)
+
+
+def _reading(found: Sheet | Table, journal: Journal, tick: Tick) -> Reading:
+    lexicon = Lexicon(found.cells.texts, part_of(tick, 0, 2, 10))
+    layout = None
+    if isinstance(found, Table):
+        table = found
+        if journal.options.transpose:
+            raise RefusedAsRead(msg("This format always has one row for each sample. Open it without transposing."))
+    else:
+        layout = Layout(found, lexicon, journal, part_of(tick, 2, 1, 10))
+        table = transposed(layout.table(), lexicon, journal) if journal.options.transpose else layout.table()
+    dataset = typed_dataset(table, lexicon, journal, part_of(tick, 3, 5, 10))
+    if layout and not journal.options.transpose:
+        offer_transposing(dataset, layout.has_class_row, journal)
+    tick(8, 10)
     _ = dataset.fingerprint
-    return Reading(dataset, (), options)
+    return Reading(dataset, journal.findings(), journal.options, journal.sheets, tuple(journal.merged_columns))

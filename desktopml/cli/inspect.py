@@ -1,0 +1,27 @@
+"""Shows how a file is read."""
+
+import argparse
+
+from desktopml.cli.output import add_json_option, emit, terminal_progress
+from desktopml.cli.reading import add_reading_options, load_project
+from desktopml.views.reading import column_facts, reading_blocks
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_reading_options(parser)
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    with terminal_progress() as tick:
+        project = load_project(arguments, tick)
+    dataset = project.dataset
+    emit(
+        arguments,
+        lambda: {
+            "rows": dataset.row_count,
+            "columns": [column_facts(dataset, place) for place in range(len(dataset.names))],
+        },
+        lambda: reading_blocks(project.title, dataset),
+        project.reading_findings,
+    )

@@ -1,0 +1,157 @@
+"""The cells of a file before anything is decided about them. Every format is read into this shape."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.data.dataset import Kind
+from desktopml.engine.data.reading.limits import check_shape
+from desktopml.engine.progress import Tick
+
+Forms: TypeAlias = NDArray[np.int32]
+CELLS_PER_STEP = 500_000
+
+# What the mark in a number shows. In 1.250 or 1,250 it may be a decimal mark or a thousands mark.
+NO_MARK, POINT, COMMA, MAYBE_POINT, MAYBE_COMMA = MARKS = range(5)
+# In place of a count of decimals: as few digits as give the number back.
+SHORTEST = 16
+
+
+def number_form(mark: Any, decimals: Any) -> Any:
+    return -1 - mark - len(MARKS) * decimals
+
+
+# A number that its format stores as a number.
+STORED = number_form(NO_MARK, SHORTEST)
+NUMBER_FORMS = len(MARKS) * (SHORTEST + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A form from 0 up is an index into `texts`, where 0 is the empty cell.
+
+    A negative form says that the cell is the plain number in `values`, and how that was written. So 100 million
+    numbers need no strings, and yet each can be given back as typed if its column turns out to hold labels.
+    """
+
+    values: Floats
+    forms: Forms
+    texts: list[str]
+
+    def text(self, row: int, column: int) -> str:
+        form = int(self.forms[row, column])
+        return self.texts[form] if form >= 0 else spelled(float(self.values[row, column]), form)
+
+    def row_texts(self, row: int, most: int | None = None) -> list[str]:
+        pairs = zip(self.values[row, :most].tolist(), self.forms[row, :most].tolist(), strict=True)
+        return [self.texts[form] if form >= 0 else spelled(value, form) for value, form in pairs]
+
+    def take(self, rows: Ints, columns: Ints) -> "Cells":
+        down, across = _as_slice(rows), _as_slice(columns)
+        return replace(self, values=self.values[down][:, across], forms=self.forms[down][:, across])
+
+    def transposed(self) -> "Cells":
+        return replace(self, values=self.values.T, forms=self.forms.T)
+
+    def column_steps(self, tick: Tick) -> Iterator[slice]:
+        rows, columns = self.forms.shape
+        step = max(1, CELLS_PER_STEP // max(1, rows))
+        for start in range(0, columns, step):
+            tick(start, columns)
+            yield slice(start, min(start + step, columns))
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Everything in a text file or a worksheet: titles, column names, data and notes."""
+
+    cells: Cells
+    # For each row, its line in the file and how many fields it has.
+    lines: Ints
+    field_counts: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Data cells alone, under names that may still be empty or repeated."""
+
+    names: list[str]
+    cells: Cells
+    # The line of each row or, in a table that was transposed, of each column.
+    lines: Ints
+    transposed: bool = False
+    # Kinds that the format states, by position.
+    declared: Mapping[int, Kind] = field(default_factory=dict)
+
+    def line(self, row: int, column: int) -> int:
+        return int(self.lines[column if self.transposed else row])
+
+
+class CellCollector:
+    """Gathers rows, a batch at a time, with each distinct text stored once."""
+
+    def __init__(self) -> None:
+        self.codes: defaultdict[bytes, int] = defaultdict()
+        self.codes.default_factory = self.codes.__len__
+        self.codes[b""] = 0
+        self._batches: list[tuple[Floats, Forms, Ints, Ints]] = []
+        self._rows = self._width = 0
+
+    def add(self, values: Floats, forms: Forms, field_counts: Ints, lines: Ints) -> None:
+        """`values` and `forms` run through the rows, one after the other."""
+        if len(lines):
+            self._rows += len(lines)
+            self._width = max(self._width, int(field_counts.max()))
+            check_shape(self._rows, self._width)
+            self._batches.append((values, forms, field_counts, lines))
+
+    def add_stored(self, rows: Sequence[Sequence[str | float]], lines: Sequence[int]) -> None:
+        """Rows from a format that tells numbers from text. NaN is an empty cell."""
+        cells = [cell for row in rows for cell in row]
+        values = np.array([np.nan if isinstance(cell, str) else cell for cell in cells], dtype=float)
+        forms = np.array([self.codes[cell.encode()] if isinstance(cell, str) else STORED for cell in cells], np.int32)
+        forms[np.isnan(values) & (forms == STORED)] = 0
+        if (infinite := np.isinf(values)).any():
+            forms[infinite] = self.codes[b"Inf"]
+        self.add(values, forms, np.array([len(row) for row in rows], np.int64), np.array(lines, np.int64))
+
+    def sheet(self, tick: Tick) -> Sheet:
+        values = np.empty((self._rows, self._width), order="F")
+        forms = np.zeros((self._rows, self._width), np.int32, order="F")
+        field_counts, lines = np.empty((2, self._rows), np.int64)
+        end = self._rows
+        while self._batches:
+            tick(self._rows - end, self._rows)
+            batch_values, batch_forms, counts, batch_lines = self._batches.pop()
+            rows = slice(end - len(counts), end)
+            field_counts[rows], lines[rows] = counts, batch_lines
+            if counts.min() == counts.max():
+                values[rows, : counts[0]] = batch_values.reshape(len(counts), counts[0])
+                forms[rows, : counts[0]] = batch_forms.reshape(len(counts), counts[0])
+            else:
+                present = np.arange(self._width) < counts[:, None]
+                values[rows][present], forms[rows][present] = batch_values, batch_forms
+            end = rows.start
+        return Sheet(Cells(values, forms, [text.decode() for text in self.codes]), lines, field_counts)
+
+
+def spelled(value: float, form: int) -> str:
+    decimals, mark = divmod(-1 - form, len(MARKS))
+    text = shortest(value) if decimals == SHORTEST else f"{value:.{decimals}f}"
+    return text.replace(".", ",") if mark in (COMMA, MAYBE_COMMA) else text
+
+
+def shortest(value: float) -> str:
+    return repr(value + 0.0).removesuffix(".0")
+
+
+def _as_slice(positions: Ints) -> Ints | slice:
+    """A slice copies nothing."""
+    if len(positions) and positions[-1] - positions[0] == len(positions) - 1 and (np.diff(positions) == 1).all():
+        return slice(positions[0], positions[-1] + 1)
+    return positions

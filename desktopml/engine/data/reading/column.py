@@ -1,0 +1,59 @@
+"""One column's cells, with what the steps that type it all need."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from desktopml.engine.arrays import Bools, Floats, Ints
+from desktopml.engine.data.reading.cells import Forms, Table
+from desktopml.engine.data.reading.journal import shortened
+from desktopml.engine.data.reading.lexicon import Lexicon, Sort
+from desktopml.engine.data.reading.numbers import WrittenNumber
+from desktopml.text import Argument
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    table: Table
+    lexicon: Lexicon
+    position: int
+    # The cells as numbers, NaN where they are none. Each step writes its result here.
+    values: Floats
+    # The count of cells of each `Sort`.
+    census: Ints
+
+    @property
+    def name(self) -> str:
+        return self.table.names[self.position]
+
+    @cached_property
+    def forms(self) -> Forms:
+        return np.ascontiguousarray(self.table.cells.forms[:, self.position])
+
+    @cached_property
+    def sorts(self) -> Ints:
+        return self.lexicon.sorts[self.forms].astype(np.int64)
+
+    @property
+    def number_count(self) -> int:
+        return int(self.census[: Sort.EMPTY].sum())
+
+    @property
+    def other_count(self) -> int:
+        """Cells that are neither numbers nor missing."""
+        return int(self.census[Sort.DATE :].sum())
+
+    @cached_property
+    def special(self) -> dict[int, WrittenNumber]:
+        forms = np.unique(self.forms[self.lexicon.is_special[self.forms]])
+        return {form: self.lexicon.special[form] for form in forms.tolist()}
+
+    def rows_with(self, forms: list[int]) -> Bools:
+        return np.isin(self.forms, forms) if forms else np.zeros(len(self.forms), bool)
+
+    def example(self, rows: Bools) -> dict[str, Argument]:
+        """The arguments with which a message points at the first of these rows."""
+        row = int(rows.argmax())
+        text = shortened(self.table.cells.text(row, self.position).strip())
+        return {"name": self.name, "text": text, "line": self.table.line(row, self.position)}

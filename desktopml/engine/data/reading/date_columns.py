@@ -1,0 +1,109 @@
+"""Columns of dates, and whether the day or the month comes first in a file."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from desktopml.engine.data.reading.column import Column
+from desktopml.engine.data.reading.dates import days_since_1970, needs_order
+from desktopml.engine.data.reading.journal import Journal
+from desktopml.engine.data.reading.lexicon import TEXTS_PER_STEP, Sort
+from desktopml.engine.data.reading.options import DateOrder, RefusedAsRead
+from desktopml.engine.progress import Tick, part_of
+from desktopml.text import msg, plural
+
+DATES_CHECKED = 3000
+ORDER_NAMES = {
+    DateOrder.DAY_FIRST: msg("day, month, year"),
+    DateOrder.MONTH_FIRST: msg("month, day, year"),
+    DateOrder.YEAR_FIRST: msg("year, month, day"),
+}
+
+
+def holds_dates(column: Column) -> bool:
+    dates = int(column.census[Sort.DATE])
+    others = column.number_count + int(column.census[Sort.WORD])
+    if dates <= others or others > max(1, dates // 4):
+        return False
+    sample = [column.lexicon.texts[form] for form in _date_forms(column)[:50]]
+    real = sum(any(days_since_1970(text, order) is not None for order in DateOrder) for text in sample)
+    return 2 * real > len(sample)
+
+
+def finish_dates(columns: list[Column], journal: Journal, tick: Tick) -> None:
+    fitting = []
+    for column in columns:
+        tick(0, 1)
+        fitting.append(_fitting_orders(column))
+    settled = [orders[0] for orders in fitting if len(orders) == 1]
+    asked = journal.options.date_order
+    usual = asked or max(settled, key=settled.count, default=DateOrder.DAY_FIRST)
+    if any(fitting):
+        journal.options = replace(journal.options, date_order=usual)
+    for index, (column, orders) in enumerate(zip(columns, fitting, strict=True)):
+        order = orders[0] if len(orders) == 1 and not asked else usual
+        if len(orders) > 1 and not asked and len(set(settled)) != 1:
+            _tell_doubt(column, order, journal)
+        elif orders and not asked:
+            message = msg("The dates in “{name}” were read as {order}.", name=column.name, order=ORDER_NAMES[order])
+            journal.note("reading-dates", message, column.name)
+        _convert(column, order, journal, part_of(tick, index, 1, len(columns)))
+
+
+def _date_forms(column: Column) -> list[int]:
+    return list(np.unique(column.forms[column.sorts == Sort.DATE]).tolist())
+
+
+def _fitting_orders(column: Column) -> list[DateOrder]:
+    """The orders under which most of the dates exist. None are given for dates that can be read only one way."""
+    forms = _date_forms(column)
+    spread = [column.lexicon.texts[form] for form in forms[:: 1 + len(forms) // DATES_CHECKED]]
+    if not (texts := list(filter(needs_order, spread))):
+        return []
+    fits = {order: sum(days_since_1970(text, order) is not None for text in texts) for order in DateOrder}
+    best = [order for order in DateOrder if fits[order] == max(fits.values())]
+    # 23/12/31 is rare enough to be chosen only when nothing else fits.
+    return [order for order in best if order is not DateOrder.YEAR_FIRST] or best
+
+
+def _tell_doubt(column: Column, order: DateOrder, journal: Journal) -> None:
+    forms = [form for form in _date_forms(column) if needs_order(column.lexicon.texts[form])]
+    message = msg(
+        "In “{name}”, “{text}” on line {line:d} could have the day or the month first, and nothing in the file "
+        "settles it. It was read as {order}. If that is wrong, set the order of dates.",
+        order=ORDER_NAMES[order],
+        **column.example(column.rows_with(forms)),
+    )
+    journal.warn("reading-dates-unsure", message, column.name)
+
+
+def _convert(column: Column, order: DateOrder, journal: Journal, tick: Tick) -> None:
+    written = column.sorts == Sort.DATE
+    forms, places = np.unique(column.forms[written], return_inverse=True)
+    days = np.empty(len(forms))
+    for start in range(0, len(forms), TEXTS_PER_STEP):
+        tick(start, len(forms))
+        batch = slice(start, start + TEXTS_PER_STEP)
+        days[batch] = np.array(
+            [days_since_1970(column.lexicon.texts[form], order) for form in forms[batch].tolist()], float
+        )
+    column.values[:] = np.nan
+    column.values[written] = days[places]
+    strays = np.isnan(column.values) & ((column.sorts < Sort.EMPTY) | (column.sorts >= Sort.INFINITE))
+    if strays.any() and np.isnan(column.values).all():
+        raise RefusedAsRead(
+            msg(
+                "“{name}” should hold dates, but it has none: line {line:d} has “{text}”. "
+                "Choose another kind for it, or another order of dates.",
+                **column.example(strays),
+            )
+        )
+    if strays.any():
+        message = plural(
+            "“{name}” holds dates, but “{text}” on line {line:d} is not a date that exists and was read as missing.",
+            "“{name}” holds dates, but {count} cells are not dates that exist, such as “{text}” on line {line:d}. "
+            "They were read as missing.",
+            int(strays.sum()),
+            **column.example(strays),
+        )
+        journal.warn("reading-stray-cells", message, column.name)

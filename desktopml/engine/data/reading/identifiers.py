@@ -1,0 +1,93 @@
+"""What a column's name says of its meaning. Content alone cannot tell a record number from a platelet count."""
+
+import re
+from enum import Enum, auto
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats
+from desktopml.engine.data.dataset import Kind
+from desktopml.engine.data.reading.lexicon import name_words
+
+_SUBJECT = (
+    r"(patient|paciente|subject|subj|sujeito|sample|amostra|participant|participante|record|registro|case|caso|animal"
+    r"|mouse|rat|individual|individuo|person|pessoa|customer|cliente|client|student|aluno|employee|user|usuario|donor"
+    r"|specimen|respondent|order|pedido|account|conta|invoice|serial|protocolo|ficha|row|linha|obs|observation)"
+)
+_NUMBER_WORD = r"(no|n|nr|num|number|numero|#)"
+_IDENTIFIER = re.compile(
+    rf"(.* )?(id|uid|uuid|guid|identifier|identificador|identificacao|prontuario|matricula|cpf|cnpj|mrn|barcode)"
+    rf"|(id|identificador|prontuario|matricula|cpf|cnpj) .*|{_SUBJECT}(id| ?{_NUMBER_WORD}| code)|id{_SUBJECT}"
+    rf"|({_NUMBER_WORD}|cod|codigo) (d[aeo] )?{_SUBJECT}|usubjid|pid|seqn|telefone|phone|codigo (de )?barras"
+)
+_CODE = re.compile(r"(.* )?(code|codigo|cod|cep|zip|zipcode|postcode)|(codigo|cod|cep) .*")
+_ROW_LABEL = re.compile(rf"{_SUBJECT}|row ?names?|unnamed \d+")
+_COUNTER = re.compile(rf"{_NUMBER_WORD}|index|idx|indice|seq|item|ordem|")
+_AXIS = re.compile(
+    r"\b([xyt]\d?|time|tempo|day|dia|week|semana|month|mes|year|ano|age|idade|dose|hour|hora|rank|size)s?\b"
+)
+_CLASS = re.compile(r"y|(.* )?(class|classe|label|target|alvo|group|grupo|outcome|desfecho|status|condition|diagnosis)")
+# Enough rows that 1, 2, 3 … cannot be a measurement by accident.
+FEWEST_COUNTED_ROWS = 20
+
+
+class Naming(Enum):
+    IDENTIFIER = auto()
+    CODE = auto()
+    # Such as "patient", which may as well hold 0 and 1.
+    ROW_LABEL = auto()
+    # Such as "n" or no name at all, which say little.
+    COUNTER = auto()
+    AXIS = auto()
+    CLASS = auto()
+    OTHER = auto()
+
+
+_PATTERNS = {
+    Naming.IDENTIFIER: _IDENTIFIER,
+    Naming.CODE: _CODE,
+    Naming.ROW_LABEL: _ROW_LABEL,
+    Naming.COUNTER: _COUNTER,
+    Naming.CLASS: _CLASS,
+}
+
+
+def naming(name: str) -> Naming:
+    words = " ".join(name_words(name))
+    if name and not words:
+        return Naming.OTHER
+    found = next((each for each, pattern in _PATTERNS.items() if pattern.fullmatch(words)), None)
+    return found or (Naming.AXIS if _AXIS.search(words) else Naming.OTHER)
+
+
+def kind_of_whole_numbers(named: Naming, values: Floats, first_column: bool) -> Kind:
+    """`values` are whole, and none is missing."""
+    count = len(values)
+    if named in (Naming.IDENTIFIER, Naming.CODE):
+        return kind_of_codes(named, len(np.unique(values)), count)
+    if values.min() < 0:
+        return Kind.NUMERIC
+    if named is Naming.ROW_LABEL:
+        distinct = len(np.unique(values))
+        # A first column that numbers the subjects of repeated measurements.
+        numbers_subjects = first_column and distinct > 5 and bool((np.diff(values) >= 0).all())
+        return Kind.IDENTIFIER if (distinct == count > 2) or numbers_subjects else Kind.NUMERIC
+    steps = np.diff(values)
+    counts_rows = count > 2 and bool((steps == 1).all())
+    if named is Naming.COUNTER:
+        # A table that was filtered or shuffled keeps its old row numbers.
+        reordered = (
+            first_column and len(np.unique(values)) == count >= 10 and ((steps > 0).all() or np.ptp(values) < 2 * count)
+        )
+        return Kind.IDENTIFIER if counts_rows or reordered else Kind.NUMERIC
+    if named is Naming.OTHER and first_column and counts_rows and values[0] <= 1 and count >= FEWEST_COUNTED_ROWS:
+        return Kind.IDENTIFIER
+    return Kind.NUMERIC
+
+
+def kind_of_codes(named: Naming, distinct: int, count: int) -> Kind:
+    """A code that names single rows or subjects is an identifier; one that names a few groups is a category."""
+    if distinct == count or (count >= 20 and distinct >= 0.9 * count):
+        return Kind.IDENTIFIER
+    subjects = named is Naming.IDENTIFIER and distinct > 5 and (distinct > 100 or 10 * distinct >= count)
+    return Kind.IDENTIFIER if subjects else Kind.CATEGORICAL

@@ -1,0 +1,110 @@
+"""Turns a column into levels and their codes."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from desktopml.engine.arrays import Ints
+from desktopml.engine.data.dataset import level_order
+from desktopml.engine.data.reading.cells import shortest, spelled
+from desktopml.engine.data.reading.column import Column
+from desktopml.engine.data.reading.journal import Journal, quoted, shortened
+from desktopml.engine.data.reading.labels import LABELS_CHECKED, case_carries_meaning, near_twins, spelling_groups
+from desktopml.engine.data.reading.lexicon import Sort
+from desktopml.engine.data.reading.options import LABELS_MERGED
+from desktopml.text import first_few, msg
+
+
+@dataclass
+class Labels:
+    """Each row's place in `spellings`, where an empty spelling is a missing cell. Spellings may repeat."""
+
+    spellings: list[str]
+    places: Ints
+
+    def counts(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for spelling, count in zip(self.spellings, np.bincount(self.places).tolist(), strict=True):
+            counts[spelling] += count
+        del counts[""]
+        return counts
+
+    def respell(self, changes: dict[str, str]) -> None:
+        if changes:
+            self.spellings = [changes.get(spelling, spelling) for spelling in self.spellings]
+
+    def store(self, column: Column) -> tuple[str, ...]:
+        """Writes the codes into the column, and gives the levels in order."""
+        distinct = sorted(set(self.spellings) - {""})
+        # Only a level that starts like a number can be one, and trying every other costs an exception.
+        numbered = [level for level in distinct if not level[0].isalpha()]
+        levels = tuple(sorted(distinct, key=level_order) if numbered else distinct)
+        codes = dict(zip(levels, range(len(levels)), strict=True))
+        column.values[:] = np.array([codes.get(spelling) for spelling in self.spellings], float)[self.places]
+        return levels
+
+
+def labels_of(column: Column, numbers_by_value: bool) -> Labels:
+    """Cells as typed. With `numbers_by_value`, 1, 1.0 and 1,0 are all the level 1."""
+    plain = column.forms < 0
+    places = np.empty(len(plain), np.int64)
+    forms, places[~plain] = np.unique(column.forms[~plain], return_inverse=True)
+    spellings = [column.lexicon.texts[form] for form in forms.tolist()]
+    if numbers_by_value:
+        for place, form in enumerate(forms.tolist()):
+            if column.lexicon.sorts[form] < Sort.EMPTY and form not in column.special:
+                spellings[place] = shortest(float(column.values[(column.forms == form).argmax()]))
+        values, inverse = np.unique(column.values[plain], return_inverse=True)
+        numbers = list(map(shortest, values.tolist()))
+    else:
+        written = column.table.cells.values[plain, column.position] + 1j * column.forms[plain]
+        pairs, inverse = np.unique(written, return_inverse=True)
+        numbers = list(map(spelled, pairs.real.tolist(), pairs.imag.astype(int).tolist()))
+    places[plain] = inverse + len(spellings)
+    return Labels(spellings + numbers, places)
+
+
+def merge_spellings(labels: Labels, column: Column, journal: Journal) -> None:
+    counts = labels.counts()
+    groups = spelling_groups(counts)
+    if groups and case_carries_meaning(groups, counts):
+        message = msg(
+            "In “{name}”, letter case seems to carry meaning, so these labels were kept apart: {labels}.",
+            name=column.name,
+            labels=quoted([label for group in groups for label in group]),
+        )
+        journal.note("labels-kept-apart", message, column.name)
+    elif groups:
+        journal.merged_columns.append(column.name)
+        if column.name not in journal.options.keep_apart:
+            labels.respell({label: group[0] for group in groups for label in group[1:]})
+            merges = tuple(f"{', '.join(map(shortened, group[1:6]))} → {shortened(group[0])}" for group in groups)
+            message = msg(
+                "In “{name}”, labels that differ only by letter case or spaces were merged: {merges}.",
+                name=column.name,
+                merges=first_few(tuple(f"({merge})" for merge in merges) if len(merges) > 1 else merges),
+            )
+            journal.note(LABELS_MERGED, message, column.name)
+    _tell_trimmed(column, journal)
+    if len(counts) <= LABELS_CHECKED and (twins := near_twins(list(labels.counts()))):
+        message = msg(
+            "In “{name}”, {labels} differ only by accents or a full stop and were kept apart. "
+            "Merge them if they mean the same.",
+            name=column.name,
+            labels=quoted(twins),
+        )
+        journal.warn("labels-similar", message, column.name)
+
+
+def _tell_trimmed(column: Column, journal: Journal) -> None:
+    forms = np.flatnonzero(np.bincount(column.forms[column.forms > 0])).tolist()
+    words = Counter(column.lexicon.texts[form] for form in forms if column.lexicon.sorts[form] == Sort.WORD)
+    if merged := [label for label, ways in words.items() if ways > 1]:
+        message = msg(
+            "In “{name}”, {labels} also came with stray spaces or with accents stored another way. "
+            "Those spellings were merged.",
+            name=column.name,
+            labels=quoted(merged),
+        )
+        journal.note("labels-trimmed", message, column.name)

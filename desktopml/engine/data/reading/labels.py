@@ -1,0 +1,86 @@
+"""Columns of labels: their kind, and spellings that mean the same."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
+
+from desktopml.engine.data.dataset import Kind
+from desktopml.engine.data.reading.identifiers import Naming, kind_of_codes
+from desktopml.engine.data.reading.numbers import written_number
+
+LABELS_CHECKED = 1000
+# Aa, AaBb and B/b: each letter comes as a pair.
+_GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1[ /;]?)+", re.IGNORECASE)
+_INITIALS = ({"m", "f"}, {"s", "n"}, {"y", "n"}, {"t", "f"}, {"v", "f"})
+_YES_NO = {"true": "true", "verdadeiro": "true", "false": "false", "falso": "false"}
+
+
+def kind_of_labels(labels: list[str], count: int, row_count: int, named: Naming, first_column: bool) -> Kind:
+    """`labels` are distinct, and fill `count` of the rows."""
+    distinct, sample = len(labels), labels[:LABELS_CHECKED]
+    if named in (Naming.IDENTIFIER, Naming.CODE):
+        return kind_of_codes(named, distinct, count)
+    if named is Naming.CLASS or 2 * distinct <= count:
+        return Kind.CATEGORICAL
+    words = sum(len(label.split()) for label in sample) / len(sample)
+    if words >= 3.5 and distinct >= 3:
+        return Kind.TEXT
+    if 2 * count < row_count and distinct <= 20:
+        return Kind.TEXT if words >= 2 and distinct == count else Kind.CATEGORICAL
+    if distinct == count:
+        enough = count >= 5 or named is Naming.ROW_LABEL or (first_column and count >= 2)
+        return Kind.IDENTIFIER if enough else Kind.CATEGORICAL
+    return Kind.IDENTIFIER if (count >= 20 and distinct >= 0.9 * count) or distinct > 1000 else Kind.CATEGORICAL
+
+
+def spelling_groups(counts: Mapping[str, int]) -> list[list[str]]:
+    """Labels that differ only by letter case or inner spaces, the commonest first."""
+    groups = defaultdict(list)
+    for label in sorted(counts, key=lambda label: (-counts[label], not label[1:].islower(), label)):
+        groups[_folded(label)].append(label)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def case_carries_meaning(groups: list[list[str]], counts: Mapping[str, int]) -> bool:
+    spellings = [label for group in groups for label in group]
+    if all(_GENOTYPE.fullmatch(label) for label in spellings):
+        return True
+    if any(len(label) <= 3 and label not in (label.lower(), label.upper(), label.capitalize()) for label in spellings):
+        return True
+    if any(len(label) > 1 for label in spellings) or {label.lower() for label in counts} in _INITIALS:
+        return False
+    # Single letters: alleles A and a are both common, where a slip of the finger is rare.
+    return any(4 * counts[group[1]] > counts[group[0]] and counts[group[1]] > 1 for group in groups)
+
+
+def near_twins(labels: list[str]) -> list[str]:
+    """The first labels that differ only by accents or a final full stop. Those can matter, so they are not merged."""
+    groups = defaultdict(list)
+    for label in labels:
+        letters = unicodedata.normalize("NFKD", label).rstrip(".")
+        groups["".join(letter for letter in letters if not unicodedata.combining(letter)).casefold()].append(label)
+    return next((group for group in groups.values() if len(set(map(_folded, group))) > 1), [])
+
+
+def trained_spellings(labels: list[str], known: tuple[str, ...]) -> list[str]:
+    """Each label as training spelled it, where exactly one known level means the same."""
+    meanings = defaultdict(list)
+    for level in known:
+        meanings[_meaning(level)].append(level)
+    exact = set(known)
+    matches = [[label] if label in exact else meanings.get(_meaning(label), []) for label in labels]
+    if all(_GENOTYPE.fullmatch(level) for level in known):
+        return labels
+    return [match[0] if len(match) == 1 else label for label, match in zip(labels, matches, strict=True)]
+
+
+def _meaning(label: str) -> str | tuple[float, str]:
+    number = written_number(label)
+    if number and not number.censored and not (number.code and len(label) > 15):
+        return number.value, number.unit
+    return _YES_NO.get(_folded(label), _folded(label))
+
+
+def _folded(label: str) -> str:
+    return " ".join(label.casefold().replace("’", "'").split())

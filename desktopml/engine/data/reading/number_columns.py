@@ -1,0 +1,176 @@
+"""Columns of numbers that hold something else too: units, bounds, infinities or stray words."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from desktopml.engine.arrays import Bools
+from desktopml.engine.data.reading.column import Column
+from desktopml.engine.data.reading.journal import Journal, quoted
+from desktopml.engine.data.reading.lexicon import Sort, name_words
+from desktopml.engine.data.reading.numbers import CURRENCY
+from desktopml.engine.data.reading.options import RefusedAsRead
+from desktopml.text import msg, plural
+
+# Whole numbers up to this may be grades, stages or chromosomes, among which "4a" or "X" is one more level.
+HIGHEST_GRADE = 30
+COORDINATE_LIMITS = {"latitude": 90, "lat": 90, "longitude": 180, "lon": 180, "lng": 180}
+_WELL_CODE = re.compile(r"\d+E\d+")
+
+
+def holds_codes(column: Column) -> bool:
+    """Digits with leading zeros, too many digits for a number, or nothing but the likes of 1E5."""
+    if not column.special or column.census[Sort.POINT : Sort.EMPTY].any():
+        return False
+    if any(number.code for number in column.special.values()):
+        return not (column.values < 0).any()
+    wells = [form for form in column.special if _WELL_CODE.fullmatch(column.lexicon.texts[form])]
+    return bool(column.rows_with(wells).sum() == column.number_count)
+
+
+def holds_numbers(column: Column) -> bool:
+    """Whether the cells that are not numbers are slips in a measurement, and not levels of a category."""
+    bounds = _bounds(column)
+    strays = (column.sorts >= Sort.DATE) | _odd_units(column)
+    numbers = column.values[~np.isnan(column.values) & ~bounds & ~strays]
+    stray_count, bound_count = int(strays.sum()), int(bounds.sum())
+    if not stray_count and not bound_count:
+        return True
+    distinct = len(np.unique(numbers[:10_000]))
+    if distinct < 2:
+        return False
+    grades = bool(((numbers == np.round(numbers)) & (numbers >= 0) & (numbers <= HIGHEST_GRADE)).all())
+    if grades and 2 * distinct <= len(numbers) and stray_count + bound_count > max(1, len(numbers) // 50):
+        return False
+    if stray_count <= max(1, (len(numbers) + bound_count) // 4):
+        return True
+    # One remark, such as "not detected", may fill much of a column of real measurements.
+    return not grades and distinct >= 8 and len(np.unique(column.forms[strays])) <= 3 and not _odd_units(column).any()
+
+
+def finish_numbers(column: Column, journal: Journal) -> str:
+    """Blanks what is not a number and tells of it. Gives the unit that was removed."""
+    strays = (column.sorts >= Sort.DATE) | _odd_units(column)
+    if strays.any() and not column.number_count:
+        raise RefusedAsRead(
+            msg(
+                "“{name}” should hold numbers, but it has none: line {line:d} has “{text}”. "
+                "Check that it is the right column.",
+                **column.example(strays),
+            )
+        )
+    if strays.any():
+        column.values[strays] = np.nan
+        message = plural(
+            "“{name}” holds numbers, but “{text}” on line {line:d} is not one of them and was read as missing. "
+            "Mend that cell, or make the column categorical.",
+            "“{name}” holds numbers, but {count} cells do not, such as “{text}” on line {line:d}. They were read as "
+            "missing. Mend them, or make the column categorical.",
+            int(strays.sum()),
+            **column.example(strays),
+        )
+        journal.warn("reading-stray-cells", message, column.name)
+    _tell_bounds_and_infinities(column, journal)
+    unit = _main_unit(column)
+    if unit == "%":
+        _align_percentages(column, journal)
+    return unit
+
+
+def _tell_bounds_and_infinities(column: Column, journal: Journal) -> None:
+    if (bounds := _bounds(column)).any():
+        message = plural(
+            "In “{name}”, “{text}” on line {line:d} gives only a limit. The limit was taken as the value.",
+            "In “{name}”, {count} cells give only a limit, such as “{text}” on line {line:d}. "
+            "The limit was taken as the value.",
+            int(bounds.sum()),
+            **column.example(bounds),
+        )
+        journal.warn("reading-limits", message, column.name)
+    if column.census[Sort.INFINITE]:
+        message = plural(
+            "In “{name}”, “{text}” on line {line:d} is infinite and was read as missing.",
+            "In “{name}”, {count} cells are infinite, such as “{text}” on line {line:d}. They were read as missing.",
+            int(column.census[Sort.INFINITE]),
+            **column.example(column.sorts == Sort.INFINITE),
+        )
+        journal.warn("infinite-values", message, column.name)
+
+
+def tell_mixed_column(column: Column, journal: Journal) -> None:
+    """For a column of mostly numbers that was not read as numeric."""
+    others = (column.sorts >= Sort.DATE) | _bounds(column) | _odd_units(column)
+    if others.any() and len(np.unique(column.values[~np.isnan(column.values)][:10_000])) > 5:
+        message = msg(
+            "“{name}” mixes numbers with cells such as “{text}” on line {line:d}, so it was not read as numbers. "
+            "Make it numeric to read those cells as missing.",
+            **column.example(others),
+        )
+        journal.warn("reading-mixed-column", message, column.name)
+
+
+def tell_units(columns_by_unit: dict[str, list[str]], journal: Journal) -> None:
+    for unit, names in columns_by_unit.items():
+        message = msg("“{unit}” was removed from the numbers in {names}.", unit=unit, names=quoted(names))
+        journal.note("units-removed", message)
+
+
+def check_coordinates(column: Column, journal: Journal) -> None:
+    words = name_words(column.name)
+    limit = next(
+        (COORDINATE_LIMITS[word] for word in words if word.endswith("itude") and word in COORDINATE_LIMITS), None
+    )
+    limit = limit or COORDINATE_LIMITS.get(" ".join(words))
+    if limit and (beyond := np.abs(column.values) > 2 * limit).any():
+        message = msg(
+            "“{name}” looks damaged: “{text}” on line {line:d} is far out of range for a coordinate. A spreadsheet may "
+            "have turned decimal points into thousands marks. Get the original file, or leave the column out.",
+            **column.example(beyond),
+        )
+        journal.warn("damaged-numbers", message, column.name)
+
+
+def _bounds(column: Column) -> Bools:
+    return column.rows_with([form for form, number in column.special.items() if number.censored])
+
+
+def _forms_by_unit(column: Column) -> dict[str, list[int]]:
+    forms = defaultdict(list)
+    for form, number in column.special.items():
+        if number.unit:
+            forms[number.unit].append(form)
+    return forms
+
+
+def _main_unit(column: Column) -> str:
+    counts = {unit: int(column.rows_with(forms).sum()) for unit, forms in _forms_by_unit(column).items()}
+    unit = max(counts, key=counts.__getitem__, default="")
+    # A lone "1500 g" among bare numbers may be in another unit than they are. A lone sign of money or percent is not.
+    usual = unit and (2 * counts[unit] >= column.number_count or re.fullmatch(f"%|{CURRENCY}", unit))
+    return unit if usual else ""
+
+
+def _odd_units(column: Column) -> Bools:
+    main = _main_unit(column)
+    by_unit = _forms_by_unit(column)
+    # "1 year" belongs with "2 years".
+    same = (main.casefold().removesuffix("s") if len(main) > 2 else main) or None
+    odd = [
+        unit for unit in by_unit if unit != main and not (len(unit) > 2 and unit.casefold().removesuffix("s") == same)
+    ]
+    return column.rows_with([form for unit in odd for form in by_unit[unit]])
+
+
+def _align_percentages(column: Column, journal: Journal) -> None:
+    """A spreadsheet stores 12% as 0.12, unless it was typed as text."""
+    signed = column.rows_with(_forms_by_unit(column)["%"])
+    bare = column.values[~signed & ~np.isnan(column.values)]
+    if bare.any() and np.abs(bare).max() <= 1 < np.abs(column.values[signed]).max():
+        column.values[signed] /= 100
+        message = msg(
+            "“{name}” mixes fractions with percentages such as “{text}” on line {line:d}. "
+            "The percentages were divided by 100 to match.",
+            **column.example(signed),
+        )
+        journal.warn("reading-percentages", message, column.name)

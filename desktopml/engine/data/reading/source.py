@@ -1,0 +1,84 @@
+"""A file's bytes, unpacked, and the text that they stand for."""
+
+import gzip
+import io
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+from bs4.dammit import UnicodeDammit
+
+from desktopml.engine.data.reading.journal import EMPTY, Journal
+from desktopml.engine.data.reading.limits import check_bytes
+from desktopml.engine.data.reading.options import RefusedAsRead
+from desktopml.engine.progress import Tick
+from desktopml.text import UserError, msg
+
+GZIP_START = b"\x1f\x8b"
+BYTES_PER_STEP = 4_000_000
+OPENING_LINES, OPENING_CHARACTERS = 50, 20_000
+
+
+def file_bytes(path: Path, tick: Tick) -> bytes:
+    try:
+        size = path.stat().st_size
+        check_bytes(size)
+        with path.open("rb") as file:
+            packed = file.peek(2).startswith(GZIP_START)
+            content = _read_all(gzip.GzipFile(fileobj=file) if packed else file, file, size, tick)
+    except FileNotFoundError:
+        raise UserError(msg("There is no file “{path}”. Check its name and folder.", path=str(path))) from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise UserError(msg("The compressed file is damaged or cut short. Copy or download it again.")) from None
+    except OSError as error:
+        raise UserError(
+            msg(
+                "“{path}” could not be opened ({reason}). Check that it is a file, and close it in other programs.",
+                path=str(path),
+                reason=error.strerror,
+            )
+        ) from error
+    if not content:
+        raise UserError(EMPTY)
+    return content
+
+
+def _read_all(stream: io.BufferedIOBase, file: io.BufferedIOBase, size: int, tick: Tick) -> bytes:
+    content = io.BytesIO()
+    while piece := stream.read(BYTES_PER_STEP):
+        content.write(piece)
+        check_bytes(content.tell())
+        tick(file.tell() if size else 0, size)
+    return content.getvalue()
+
+
+def decoded(content: bytes, journal: Journal) -> str:
+    if encoding := journal.options.encoding:
+        try:
+            return content.decode(encoding)
+        except (LookupError, UnicodeError):
+            raise RefusedAsRead(
+                msg("The file is not text in the encoding “{encoding}”. Choose another encoding.", encoding=encoding)
+            ) from None
+    guess = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
+    journal.options = replace(journal.options, encoding=guess.original_encoding or "utf-8")
+    if journal.options.encoding != "utf-8":
+        journal.note("reading-encoding", msg("The text was read as {encoding}.", encoding=journal.options.encoding))
+    return guess.unicode_markup or ""
+
+
+def plain_lines(text: str, journal: Journal) -> bytes:
+    """UTF-8 in which every line, the last one too, ends in a line feed."""
+    content = text.lstrip("\ufeff").rstrip("\x1a\0").encode(errors="replace")
+    if b"\r" in content:
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if (zero := content.find(b"\0")) >= 0:
+        raise RefusedAsRead(
+            msg(
+                "Line {line:d} holds bytes that are not text: the file is damaged, is in another encoding, or is not "
+                "a table. Save it again as CSV or as an Excel workbook.",
+                line=content.count(b"\n", 0, zero) + 1,
+            )
+        )
+    journal.opening = tuple(content[:OPENING_CHARACTERS].decode(errors="ignore").split("\n")[:OPENING_LINES])
+    return content if content.endswith(b"\n") else content + b"\n"

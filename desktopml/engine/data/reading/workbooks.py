@@ -1,0 +1,126 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from desktopml.engine.data.reading.archives import inspect_archive
+from desktopml.engine.data.reading.cells import CELLS_PER_STEP, CellCollector, Sheet
+from desktopml.engine.data.reading.journal import EMPTY, Journal, quoted
+from desktopml.engine.data.reading.limits import check_shape
+from desktopml.engine.data.reading.options import RefusedAsRead
+from desktopml.engine.progress import no_tick
+from desktopml.text import UserError, msg, plural
+
+ZIP_START, OLD_EXCEL_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# A sheet with this share of the largest sheet's cells may just as well be the data.
+RIVAL_SHARE = 0.25
+ROWS_CHECKED = 100
+
+
+def read_workbook(content: bytes, journal: Journal) -> Sheet:
+    if content.startswith(ZIP_START) and (uncalculated := inspect_archive(content)):
+        message = plural(
+            "{count} formula was saved without its result and was read as missing. "
+            "Open the workbook in a spreadsheet program and save it again.",
+            "{count} formulas were saved without their results and were read as missing. "
+            "Open the workbook in a spreadsheet program and save it again.",
+            uncalculated,
+        )
+        journal.warn("formulas-without-results", message)
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    except PasswordError:
+        raise UserError(
+            msg("The workbook is protected by a password. Save a copy without one and open that.")
+        ) from None
+    return _cells_of(_chosen_sheet(workbook, journal))
+
+
+def _chosen_sheet(workbook: CalamineWorkbook, journal: Journal) -> CalamineSheet:
+    worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    journal.sheets = tuple(sheet.name for sheet in worksheets)
+    if (asked := journal.options.sheet) is not None:
+        matches = [name for name in journal.sheets if name.strip().casefold() == asked.strip().casefold()]
+        if not matches:
+            raise RefusedAsRead(
+                msg(
+                    "There is no sheet “{name}”. Choose one of: {sheets}.",
+                    name=asked,
+                    sheets=quoted(list(journal.sheets), 20),
+                )
+            )
+        chosen, rivals = workbook.get_sheet_by_name(matches[0]), []
+    else:
+        visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible] or journal.sheets
+        chosen, *rivals = _likely_sheets([workbook.get_sheet_by_name(name) for name in visible])
+    journal.options = replace(journal.options, sheet=chosen.name)
+    if others := [name for name in journal.sheets if name != chosen.name]:
+        message = msg(
+            "The sheet “{name}” was read. The workbook also has: {others}.", name=chosen.name, others=quoted(others)
+        )
+        (journal.warn if rivals else journal.note)("reading-sheet", message)
+    return chosen
+
+
+def _likely_sheets(sheets: list[CalamineSheet]) -> list[CalamineSheet]:
+    sizes = list(map(_table_size, sheets))
+    if not any(sizes):
+        raise UserError(EMPTY)
+    return [sheet for sheet, size in zip(sheets, sizes, strict=True) if size >= RIVAL_SHARE * max(sizes)]
+
+
+def _table_size(sheet: CalamineSheet) -> float:
+    """Cells, with words counting for little: notes and code books are made of words."""
+    rows = sheet.to_python(nrows=ROWS_CHECKED)
+    numbers = sum(not isinstance(cell, str) or cell[:1].isdigit() for row in rows for cell in row)
+    filled = sum(cell != "" for row in rows for cell in row)
+    return (numbers + 0.2 * (filled - numbers)) * sheet.height / max(1, len(rows))
+
+
+def _cells_of(sheet: CalamineSheet) -> Sheet:
+    check_shape(sheet.height, sheet.width)
+    rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
+    top, left = sheet.start or (0, 0)
+    for (first_row, first_column), (last_row, last_column) in sheet.merged_cell_ranges or ():
+        _spread(rows, range(first_row - top, last_row - top + 1), range(first_column - left, last_column - left + 1))
+    collector = CellCollector()
+    step = max(1, CELLS_PER_STEP // max(1, sheet.width))
+    for start in range(0, len(rows), step):
+        batch = [
+            [cell if type(cell) in (float, str) else stored(cell) for cell in row] for row in rows[start : start + step]
+        ]
+        collector.add_stored(batch, range(top + start + 1, top + start + len(batch) + 1))
+    return collector.sheet(no_tick)
+
+
+def _spread(rows: list[list[Any]], down: range, across: range) -> None:
+    """A merged cell holds for all that it covers, unless it starts at the left edge and runs across, as titles do."""
+    if not (0 <= down.start < len(rows) and 0 <= across.start < len(rows[0])):
+        return
+    value = rows[down.start][across.start]
+    if len(across) == 1 or (across.start > 0 and isinstance(value, str) and len(value) <= 30):
+        for row in rows[down.start : down.stop]:
+            row[across.start : across.stop] = [value] * len(row[across.start : across.stop])
+
+
+def stored(cell: Any) -> str | float:
+    """A typed cell as a number, or as text that the typing step understands."""
+    match cell:
+        case None:
+            return ""
+        case bool():
+            return str(cell).upper()
+        case int() if abs(cell) >= 2**53:
+            return str(cell)
+        case int() | float() | str():
+            return cell
+        case datetime():
+            return (cell + timedelta(milliseconds=500)).isoformat(sep=" ", timespec="seconds").removesuffix(" 00:00:00")
+        case date() | time() | timedelta():
+            return str(cell)
+        case _:
+            return str(getattr(cell, "value", cell))

@@ -1,0 +1,65 @@
+"""How a table was read, column by column."""
+
+from typing import Any
+
+import numpy as np
+
+from desktopml.engine.data.dataset import Dataset, Kind, iso_date
+from desktopml.engine.data.edits.kinds import KIND_NAMES
+from desktopml.engine.data.reading.journal import shortened
+from desktopml.text import Message, Text, first_few, msg, plural
+from desktopml.views.blocks import Block, Table, Verdict
+
+MOST_COLUMNS = 100
+
+
+def column_facts(dataset: Dataset, position: int) -> dict[str, Any]:
+    name, kind, column = dataset.names[position], dataset.kinds[position], dataset.values[:, position]
+    present = column[~np.isnan(column)]
+    facts: dict[str, Any] = {"name": name, "kind": kind, "missing": len(column) - len(present)}
+    ends = [float(present.min()), float(present.max())] if len(present) else []
+    if kind is Kind.NUMERIC:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return facts | {"sum": float(present.sum())} | dict(zip(("min", "max"), ends, strict=False))
+    if kind is Kind.DATE:
+        return facts | dict(zip(("min", "max"), map(iso_date, ends), strict=False))
+    levels = dataset.levels[name]
+    counts = {levels[code]: int(count) for code, count in enumerate(np.bincount(present.astype(int))) if count}
+    if kind is Kind.CATEGORICAL:
+        return facts | {"levels": counts}
+    return facts | {"distinct": len(counts), "first": levels[int(present[0])] if len(present) else None}
+
+
+def table_size(dataset: Dataset) -> Message:
+    return msg(
+        "{rows} and {columns}",
+        rows=plural("{count} row", "{count} rows", dataset.row_count),
+        columns=plural("{count} column", "{count} columns", len(dataset.names)),
+    )
+
+
+def reading_blocks(title: str, dataset: Dataset) -> tuple[Block, ...]:
+    shown = [column_facts(dataset, position) for position in range(min(MOST_COLUMNS, len(dataset.names)))]
+    hidden = len(dataset.names) - len(shown)
+    table = Table(
+        None,
+        (msg("Column"), msg("Kind"), msg("Missing"), msg("Values")),
+        tuple((facts["name"], KIND_NAMES[facts["kind"]], facts["missing"], _values(facts)) for facts in shown),
+        plural("{count} more column is not listed.", "{count} more columns are not listed.", hidden)
+        if hidden
+        else None,
+    )
+    return Verdict(msg("{title} has {size}.", title=title, size=table_size(dataset))), table
+
+
+def _values(facts: dict[str, Any]) -> Text:
+    if "min" in facts:
+        return msg("from {low} to {high}", low=facts["min"], high=facts["max"])
+    if facts.get("levels"):
+        levels = tuple(
+            msg("{level} ({count})", level=shortened(level), count=count) for level, count in facts["levels"].items()
+        )
+        return msg("{items}", items=first_few(levels, 4))
+    if facts.get("first"):
+        return msg("{distinct} different, such as {first}", distinct=facts["distinct"], first=shortened(facts["first"]))
+    return ""
