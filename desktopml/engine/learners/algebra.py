@@ -28,6 +28,20 @@ def centred(stack: Stack) -> tuple[Floats, Floats]:
     return stack.train - centre, stack.test - centre
 
 
+def softmax(scores: Floats, axis: int = 2) -> Floats:
+    powers = np.exp(scores - scores.max(axis=axis, keepdims=True))
+    shares: Floats = powers / powers.sum(axis=axis, keepdims=True)
+    return shares
+
+
+def class_means(labels: Labels, class_count: int) -> tuple[Floats, Floats, Floats]:
+    """The row weights that average each class, the classes' shares, and the logarithm of those (-inf if absent)."""
+    members = targets(labels, class_count)
+    sizes = members.sum(axis=-1, keepdims=True)
+    shares = sizes / labels.shape[-1]
+    return members / np.maximum(sizes, 1), shares, np.log(shares, out=np.full(shares.shape, -np.inf), where=sizes > 0)
+
+
 def principal_axes(stack: Stack) -> tuple[Floats, Floats]:
     """Training and held-out rows, centred and turned so that the columns are orthogonal and no more than the rows.
 

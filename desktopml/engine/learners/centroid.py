@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Labels
-from desktopml.engine.learners.algebra import principal_axes, targets, times
+from desktopml.engine.learners.algebra import class_means, principal_axes, times
 from desktopml.engine.learners.contract import BatchedPath, Family, Learner, Predictor, Stack
 from desktopml.engine.parameters import Settings
 from desktopml.engine.spec import Task
@@ -35,11 +35,10 @@ def _prepare(stack: Stack, settings: Settings) -> Predictor:
     class_count = stack.class_count
 
     def predict(labels: Labels) -> Floats:
-        members = targets(labels, class_count)
-        sizes = members.sum(axis=-1, keepdims=True)
-        centroids = times(members, train) / np.maximum(sizes, 1)
+        averaging, shares, _ = class_means(labels, class_count)
+        centroids = times(averaging, train)
         nearness = 2 * times(centroids, test.mT) - (centroids**2).sum(axis=-1, keepdims=True)
-        return np.where(sizes > 0, nearness / variance, -np.inf).mT
+        return np.where(shares > 0, nearness / variance, -np.inf).mT
 
     return predict
 

@@ -3,8 +3,11 @@
 from desktopml.engine.learners.centroid import CENTROID
 from desktopml.engine.learners.contract import Learner
 from desktopml.engine.learners.knn import KNN
+from desktopml.engine.learners.lda import LDA
 from desktopml.engine.learners.least_squares import LINEAR, RIDGE
 from desktopml.engine.learners.logistic import LOGISTIC
+from desktopml.engine.learners.naive_bayes import NAIVE_BAYES
+from desktopml.engine.learners.svm import SVM
 from desktopml.engine.spec import ModelSpec, StudySpec, Task
 from desktopml.text import Message, Text, UserError, msg
 
@@ -14,8 +17,11 @@ LEARNERS: dict[str, Learner] = {
         LOGISTIC,
         LINEAR,
         RIDGE,
+        LDA,
+        NAIVE_BAYES,
         CENTROID,
         KNN,
+        SVM,
     )
 }
 

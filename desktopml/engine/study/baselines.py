@@ -1,6 +1,6 @@
 """What guessing would score on the same rows.
 
-The rules are not refitted in each fold: under leave-one-out, the majority rule would then always be wrong on balanced data.
+The rules are not refitted in each fold: under leave-one-out, the majority rule would always miss on balanced data.
 """
 
 from collections.abc import Mapping

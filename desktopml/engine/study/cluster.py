@@ -61,7 +61,7 @@ def cluster_workers(address: str, pulse: Pulse) -> Iterator[Workers]:
         if (failure := connecting.exception()) is not None:
             raise UserError(
                 msg(
-                    "The scheduler at {address} could not be reached ({cause}). Check the address, and that it is running.",
+                    "The scheduler at {address} could not be reached ({cause}). Check the address and the machine.",
                     address=address,
                     cause=str(failure),
                 )

@@ -131,7 +131,7 @@ def _checked_term_count(design: Design, preparation: Preparation) -> int:
         widest = max(level_counts, key=level_counts.__getitem__)
         raise UserError(
             msg(
-                "“{name}” has {count} levels, too many to encode for this many rows. Lump its rare levels, or ignore it.",
+                "“{name}” has {count} levels, too many to encode for this many rows. Lump the rare ones, or ignore it.",
                 name=design.features[widest],
                 count=level_counts[widest],
             )

@@ -30,13 +30,14 @@ from desktopml.text import UserError, msg
 # Up to here, a model with a batched path is tested against chance without being asked.
 AUTOMATIC_TEST_ROWS = 1000
 MOST_SEED = 2**32 - 1
+THIS_MACHINE = Computing()
 
 
 def run_study(
     dataset: Dataset,
     spec: StudySpec,
     tick: Tick = no_tick,
-    computing: Computing = Computing(),
+    computing: Computing = THIS_MACHINE,
     watch: Callable[[StudyResult], None] = lambda result: None,
     earlier: StudyResult | None = None,
 ) -> StudyResult:

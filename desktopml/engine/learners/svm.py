@@ -1,0 +1,90 @@
+"""Support vector machines, linear and RBF."""
+
+from typing import Any
+
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, SVR
+
+from desktopml.engine.learners.contract import BOTH_TASKS, BatchedPath, Context, Family, Learner, Shape
+from desktopml.engine.learners.svm_batched import TOLERANCE, prepare_svm
+from desktopml.engine.parameters import Parameter, Settings
+from desktopml.text import UserError, msg
+
+# The time of a fit grows faster than the square of the rows.
+MOST_ROWS = 50_000
+BATCHED_ROWS = 200
+MOST_STEPS = 2_000_000
+
+
+def _estimator(settings: Settings, context: Context) -> Any:
+    options = {
+        "kernel": settings["kernel"],
+        "C": settings["C"],
+        "gamma": settings["gamma"] or "scale",
+        "tol": TOLERANCE if context.rows <= BATCHED_ROWS else 1e-3,
+        "max_iter": MOST_STEPS,
+    }
+    if context.class_count:
+        return SVC(**options)
+    # C and the width of the tube are in the target's units, so the target is standardised.
+    return TransformedTargetRegressor(SVR(**options), transformer=StandardScaler(), check_inverse=False)
+
+
+def _fit_to_table(settings: Settings, shape: Shape) -> Settings:
+    if shape.rows > MOST_ROWS:
+        raise UserError(
+            msg(
+                "A support vector machine can train on at most {most} rows, and here there are {rows}. "
+                "Use logistic regression, ridge or boosting.",
+                most=MOST_ROWS,
+                rows=shape.rows,
+            )
+        )
+    return settings
+
+
+def _suits(settings: Settings, shape: Shape) -> bool:
+    # With many more rows than columns, a linear problem takes so many steps that libsvm does as well.
+    few_steps = settings["kernel"] == "rbf" or shape.rows <= max(20, 2 * shape.columns)
+    return 0 < shape.class_count <= 10 and shape.rows < BATCHED_ROWS and few_steps
+
+
+SVM = Learner(
+    key="svm",
+    name=msg("Support vector machine"),
+    family=Family.MARGIN,
+    when=msg("Draws the widest gap between classes: straight for many columns, curved (RBF) for few."),
+    tasks=BOTH_TASKS,
+    parameters=(
+        Parameter(
+            "kernel",
+            msg("Kernel"),
+            msg("Whether the boundary is straight or may curve."),
+            default="linear",
+            choices=(("linear", msg("Linear")), ("rbf", msg("Curved (RBF)"))),
+        ),
+        Parameter(
+            "C",
+            msg("Cost (C)"),
+            msg("Larger values punish training errors more, which narrows the margin."),
+            default=1.0,
+            limits=(1e-6, 1e4),
+            log=True,
+        ),
+        Parameter(
+            "gamma",
+            msg("Curviness (γ)"),
+            msg("Larger values let each row influence only its close surroundings."),
+            limits=(1e-8, 1e3),
+            log=True,
+            only_with=("kernel", ("rbf",)),
+        ),
+    ),
+    estimator=_estimator,
+    fit_to_table=_fit_to_table,
+    grid=lambda settings, shape: {"C": (0.1, 1.0, 10.0) if settings["kernel"] == "rbf" else (0.001, 0.01, 0.1, 1.0)},
+    batched=BatchedPath(prepare_svm, _suits),
+    gives_probabilities=False,
+    complexity=3,
+)

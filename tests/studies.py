@@ -1,0 +1,34 @@
+"""Small simulated tables and requests for the tests of studies."""
+
+import numpy as np
+
+from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.spec import Chance, Columns, ModelSpec, Preparation, Scheme, StudySpec, Validation
+
+
+def table_of(values, labels, **more):
+    """Integer labels become the classes a, b, c...; float labels stay numbers."""
+    labels = np.asarray(labels)
+    target = labels if labels.dtype.kind == "f" else np.array(list("abcdefgh"))[labels]
+    return Dataset.from_columns({f"x{index}": column for index, column in enumerate(values.T)} | more | {"y": target})
+
+
+def simulated(sizes, columns, effect=0.0, seed=0):
+    """Gaussian columns, shifted by `effect` for each step in class. A single size gives a numeric target."""
+    rng = np.random.default_rng(seed)
+    labels = rng.normal(size=sizes) if isinstance(sizes, int) else np.repeat(np.arange(len(sizes)), sizes)
+    labels = rng.permutation(labels)
+    return rng.normal(size=(len(labels), columns)) + effect * labels[:, None], labels
+
+
+def request(
+    model="logistic", scheme="auto", permutations=0, group=None, statistic=None, seed=0, steps=None, **parameters
+):
+    return StudySpec(
+        columns=Columns("y", group=group),
+        preparation=steps or Preparation(),
+        models=(ModelSpec(model, tuple(parameters.items())),),
+        validation=Validation(Scheme(scheme)),
+        chance=Chance(permutations, statistic),
+        seed=seed,
+    )
