@@ -1,0 +1,94 @@
+"""Starts the application: the window first, and the heavy libraries behind it."""
+
+import gc
+import signal
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QApplication
+
+from desktopml.gui.jobs import Progress
+from desktopml.gui.settings import starting_language
+from desktopml.gui.style import application, apply_language
+from desktopml.gui.window.main import MainWindow
+
+# In the order in which a user is likely to need them.
+WARMED_MODULES = (
+    "pandas",
+    "desktopml.engine.data.reading.table",
+    "scipy.linalg",
+    "scipy.stats",
+    "desktopml.engine.study.run",
+    "sklearn.linear_model",
+)
+# Each call from Qt into Python waits this long for a busy worker to let go; Python's own 5 ms adds up to stalls.
+SWITCH_SECONDS = 0.0003
+COLLECT_MILLISECONDS = 500
+# Of the collections, every so many also looks at long-lived objects.
+FULL_COLLECTION_EVERY = 40
+
+
+def create_window(language: str | None = None) -> MainWindow:
+    if QApplication.instance() is None:
+        QApplication(["desktopml"])
+    if application().applicationName() != "DesktopML":
+        application().setApplicationName("DesktopML")
+        application().setDesktopFileName("desktopml")
+        application().setStyle("Fusion")
+    apply_language(language or starting_language())
+    return MainWindow()
+
+
+def run_window(language: str | None, at_start: Callable[[MainWindow], object]) -> int:
+    window = create_window(language)
+    Housekeeper(window)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    window.show()
+    application().processEvents()
+    QTimer.singleShot(0, window, lambda: at_start(window))
+    status = application().exec()
+    window.session.close()
+    return status
+
+
+class Housekeeper(QObject):
+    """Warms the libraries, and collects garbage on the GUI thread: a widget finalised on a worker would crash."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self._collections = 0
+        gc.disable()
+        sys.setswitchinterval(SWITCH_SECONDS)
+        timer = QTimer(self, interval=COLLECT_MILLISECONDS)
+        timer.timeout.connect(self._collect)
+        timer.start()
+        QTimer.singleShot(0, self, self._warm)
+        if sys.platform == "darwin":
+            application().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """macOS sends a double-clicked file as an event."""
+        if isinstance(event, QFileOpenEvent):
+            self._window.opener.open_path(Path(event.file()))
+            return True
+        return False
+
+    def _warm(self) -> None:
+        self._window.session.preview(self, "warm", _import_libraries, lambda _: gc.freeze())
+
+    def _collect(self) -> None:
+        self._collections += 1
+        gc.collect(1 if self._collections % FULL_COLLECTION_EVERY else 2)
+
+
+def _import_libraries(tick: Progress) -> None:
+    for place, name in enumerate(WARMED_MODULES):
+        tick(place, len(WARMED_MODULES))
+        import_module(name)
+        # Modules live for good, and a collection that looked through them all would be a visible pause.
+        gc.freeze()

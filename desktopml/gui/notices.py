@@ -1,0 +1,143 @@
+"""The blocks that speak in sentences: verdicts, findings and empty states."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
+
+from desktopml.engine.findings import Finding, Severity, most_serious_first
+from desktopml.gui.actions import action_for
+from desktopml.gui.session import Session
+from desktopml.gui.widgets import button, clear_layout, label, link, row
+from desktopml.render.icons import icon_pixmap
+from desktopml.render.theme import theme
+from desktopml.text import Text, msg, plural, tr
+from desktopml.views.blocks import Findings, Verdict
+from desktopml.views.chart import Role
+
+TONE_ICONS = {Role.GOOD: "check-circle-outline", Role.WARNING: "alert-outline", Role.BAD: "alert-circle-outline"}
+SEVERITY_TONES = {Severity.ERROR: Role.BAD, Severity.WARNING: Role.WARNING, Severity.NOTE: Role.MUTED}
+FINDINGS_AT_FIRST = 3
+
+
+def selectable(text: QLabel) -> QLabel:
+    text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return text
+
+
+class Card(QWidget):
+    """A tinted box with an icon, so that its tone is not told by colour alone."""
+
+    def __init__(self, icon_pixels: int = 18, padding: int = 8) -> None:
+        super().__init__()
+        self._tone, self._icon_pixels = Role.ACCENT, icon_pixels
+        self._icon = QLabel()
+        self.row = QHBoxLayout(self)
+        self.row.setContentsMargins(padding + 4, padding, padding + 2, padding)
+        self.row.setSpacing(padding + 2)
+        self.row.addWidget(self._icon)
+
+    def set_tone(self, tone: Role) -> None:
+        if tone is not self._tone or self._icon.pixmap().isNull():
+            self._tone = tone
+            self._icon.setPixmap(icon_pixmap(TONE_ICONS.get(tone, "information-outline"), tone, self._icon_pixels))
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme().tint(self._tone, 0.22))
+            painter.setBrush(theme().tint(self._tone, 0.1 if theme().dark else 0.06))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+
+
+class VerdictCard(Card):
+    def __init__(self) -> None:
+        super().__init__(icon_pixels=24, padding=12)
+        self._text, self._detail = selectable(label(style="heading")), selectable(label(style="muted"))
+        lines = QVBoxLayout()
+        lines.setSpacing(4)
+        lines.addWidget(self._text)
+        lines.addWidget(self._detail)
+        self.row.addLayout(lines, 1)
+
+    def show_block(self, verdict: Verdict) -> None:
+        self.set_tone(verdict.tone)
+        self._text.setText(tr(verdict.text))
+        self._detail.setText(tr(verdict.detail or ""))
+        self._detail.setVisible(bool(verdict.detail))
+
+
+class FindingCard(Card):
+    def __init__(self, session: Session, finding: Finding) -> None:
+        super().__init__()
+        self.set_tone(SEVERITY_TONES[finding.severity])
+        self.row.addWidget(selectable(label(finding.message)), 1)
+        if action := action_for(finding):
+            self.row.addWidget(button(action.label, lambda: action.act(session, finding, self)))
+        if finding.code:
+            topic = f"glossary:{finding.code}"
+            explain = link("", lambda: session.show_panel("learn", topic), "help-circle-outline", msg("What is this?"))
+            self.row.addWidget(explain)
+
+
+class FindingList(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._findings: tuple[Finding, ...] = ()
+        self._unfolded = False
+        self._stack = QVBoxLayout(self)
+        self._stack.setContentsMargins(0, 0, 0, 0)
+        self._stack.setSpacing(6)
+
+    def show_block(self, block: Findings) -> None:
+        if (findings := most_serious_first(block.findings)) != self._findings:
+            self._findings = findings
+            self._fill()
+
+    def _fill(self) -> None:
+        clear_layout(self._stack)
+        serious = sum(finding.severity is not Severity.NOTE for finding in self._findings)
+        most = max(FINDINGS_AT_FIRST, serious)
+        shown = self._findings if self._unfolded or len(self._findings) <= most + 1 else self._findings[:most]
+        for finding in shown:
+            self._stack.addWidget(FindingCard(self._session, finding))
+        if hidden := len(self._findings) - len(shown):
+            more = link(plural("Show {count} more note", "Show {count} more notes", hidden), self._unfold)
+            self._stack.addWidget(row(more, None))
+
+    def _unfold(self) -> None:
+        self._unfolded = True
+        self._fill()
+
+
+class EmptyState(QWidget):
+    """Says why there is nothing to see, with the button for the next step."""
+
+    def __init__(
+        self,
+        title: Text,
+        detail: Text | None = None,
+        button_text: Text | None = None,
+        action: Callable[[], object] | None = None,
+        icon: str = "lightbulb-on-outline",
+    ) -> None:
+        super().__init__()
+        picture = QLabel()
+        picture.setPixmap(icon_pixmap(icon, Role.FAINT, 48))
+        lines = QVBoxLayout()
+        lines.setSpacing(10)
+        lines.addStretch(2)
+        for part in (picture, label(title, "heading"), *([label(detail, "muted")] if detail else [])):
+            part.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            lines.addWidget(part)
+        if button_text and action:
+            lines.addSpacing(6)
+            lines.addWidget(button(button_text, action, primary=True), 0, Qt.AlignmentFlag.AlignCenter)
+        lines.addStretch(3)
+        across = QHBoxLayout(self)
+        across.addStretch(1)
+        across.addLayout(lines, 3)
+        across.addStretch(1)

@@ -1,0 +1,31 @@
+"""The panels, in the order of the navigation. Each is imported when first shown."""
+
+from dataclasses import dataclass
+
+from desktopml.text import Message, msg
+
+
+@dataclass(frozen=True)
+class PanelEntry:
+    """The panel is the class `<Key>Panel(session)` in the module `desktopml.gui.panels.<key>`."""
+
+    key: str
+    title: Message
+    purpose: Message
+    icon: str
+    # After Run, the user stays on such a panel.
+    shows_study: bool = False
+
+
+PANELS = (
+    PanelEntry("data", msg("Data"), msg("See and prepare the table."), "table-large"),
+    PanelEntry("models", msg("Models"), msg("Choose, compare and explain models."), "cube-outline", True),
+    PanelEntry("chance", msg("Chance"), msg("Could luck alone have scored this well?"), "dice-5-outline", True),
+    PanelEntry("confusion", msg("Confusion"), msg("Errors, thresholds and costs."), "view-grid-outline", True),
+    PanelEntry("tree", msg("Tree"), msg("Grow, prune and question a decision tree."), "sitemap-outline"),
+    PanelEntry("geometry", msg("Geometry"), msg("Distances, neighbours and boundaries."), "vector-triangle"),
+    PanelEntry("explore", msg("Explore"), msg("Principal components and clusters."), "chart-scatter-plot"),
+    PanelEntry("predict", msg("Predict"), msg("Apply the model to new rows."), "bullseye-arrow", True),
+    PanelEntry("learn", msg("Learn"), msg("Lessons with live experiments, and a glossary."), "school-outline"),
+    PanelEntry("report", msg("Report"), msg("A document of the whole study."), "file-document-outline", True),
+)

@@ -1,0 +1,79 @@
+"""Puts the current theme and language on the application."""
+
+from string import Template
+
+from PySide6.QtCore import QLibraryInfo, QLocale, QTranslator
+from PySide6.QtGui import QColor, QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication
+
+from desktopml.paths import RESOURCES
+from desktopml.render.theme import Theme, blend, ink_on, theme
+from desktopml.text import set_language
+from desktopml.views.chart import Role
+
+
+def application() -> QApplication:
+    running = QApplication.instance()
+    assert isinstance(running, QApplication)
+    return running
+
+
+def apply_theme() -> None:
+    look = theme()
+    sheet = Template((RESOURCES / "window.qss").read_text(encoding="utf-8").split("\n", 1)[1])
+    filled = sheet.substitute(_sheet_values(look))
+    if application().styleSheet() != filled:
+        application().setPalette(_palette(look))
+        application().setFont(look.font())
+        application().setStyleSheet(filled)
+
+
+def apply_language(language: str) -> None:
+    set_language(language)
+    locale = QLocale("en_GB" if language == "en" else language)
+    QLocale.setDefault(locale)
+    translator = application().findChild(QTranslator) or QTranslator(application())
+    application().removeTranslator(translator)
+    if translator.load(locale, "qtbase", "_", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)):
+        application().installTranslator(translator)
+
+
+def _sheet_values(look: Theme) -> dict[str, str]:
+    named = ("window", "surface", "border", "text", "muted", "faint", "accent", "bad")
+    mixed = {
+        "sidebar": blend(QColor(look.surface), QColor(look.window), 0.45),
+        "hover": look.tint(Role.MUTED, 0.11),
+        "outline": blend(QColor(look.border), QColor(look.faint), 0.5),
+        "wash": look.tint(Role.ACCENT, 0.2 if look.dark else 0.13),
+        "on_accent": ink_on(QColor(look.accent)),
+        "accent_hover": blend(QColor(look.accent), QColor(look.text), 0.18),
+    }
+    sizes = {"small": 12, "heading": 15, "title": 18, "display": 27}
+    return {
+        **{name: getattr(look, name) for name in named},
+        **{name: colour.name() for name, colour in mixed.items()},
+        **{name: f"{look.pixels(size)}px" for name, size in sizes.items()},
+        "icons": (RESOURCES / "icons").as_posix(),
+        "tick": "tick-dark" if look.dark else "tick-light",
+        "monospace": QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family(),
+    }
+
+
+def _palette(look: Theme) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(look.surface), QColor(look.surface))
+    inks = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
+    colours = {
+        **dict.fromkeys(inks, look.text),
+        **dict.fromkeys((role.Window, role.Base, role.Button, role.ToolTipBase), look.surface),
+        **dict.fromkeys((role.Highlight, role.Link, role.LinkVisited, role.Accent), look.accent),
+        role.AlternateBase: look.window,
+        role.Mid: look.border,
+        role.PlaceholderText: look.muted,
+        role.HighlightedText: ink_on(QColor(look.accent)).name(),
+    }
+    for part, colour in colours.items():
+        palette.setColor(part, QColor(colour))
+    for part in inks:
+        palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(look.faint))
+    return palette

@@ -1,0 +1,134 @@
+"""Small widgets that show text as text, never as HTML, and take their look from the window's style sheet."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QScrollArea, QWidget
+
+from desktopml.render.icons import icon as named_icon
+from desktopml.render.markup import tip_html
+from desktopml.render.theme import theme
+from desktopml.text import Text, tr
+from desktopml.views.chart import Role
+
+
+def set_tip(widget: QWidget, text: Text | None) -> None:
+    widget.setToolTip(tip_html(text) if text else "")
+    widget.setAccessibleDescription(tr(text or ""))
+
+
+def without_mnemonic(text: Text) -> str:
+    """For buttons, tabs and menus, where an ampersand would mark a shortcut."""
+    return tr(text).replace("&", "&&")
+
+
+def set_flag(widget: QWidget, name: str, value: object) -> None:
+    """Change a property that the style sheet goes by."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def label(text: Text = "", style: str = "", wrap: bool = True) -> QLabel:
+    """Styles: muted, small, strong, heading, title, display, error and code."""
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(tr(text))
+    made.setWordWrap(wrap)
+    made.setProperty("look", style)
+    if wrap:
+        # One very long word would otherwise widen the whole window.
+        made.setMinimumWidth(1)
+    return made
+
+
+def button(
+    text: Text, on_click: Callable[[], object], icon: str | None = None, primary: bool = False, tip: Text | None = None
+) -> QPushButton:
+    made = QPushButton((" " if icon and tr(text) else "") + without_mnemonic(text))
+    made.setAccessibleName(tr(text) or tr(tip or ""))
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: on_click())
+    if icon:
+        made.setIcon(named_icon(icon, Role.SURFACE if primary else Role.MUTED))
+        made.setIconSize(QSize(theme().pixels(16), theme().pixels(16)))
+    if primary:
+        made.setProperty("look", "primary")
+    set_tip(made, tip)
+    return made
+
+
+def link(text: Text, on_click: Callable[[], object], icon: str | None = None, tip: Text | None = None) -> QPushButton:
+    """A button without a frame, for lesser actions."""
+    made = button(text, on_click, icon, tip=tip)
+    made.setProperty("look", "link")
+    return made
+
+
+def row(*widgets: QWidget | None, spacing: int = 8) -> QWidget:
+    """Widgets side by side. None is a stretch."""
+    return _box(QBoxLayout.Direction.LeftToRight, widgets, spacing)
+
+
+def column(*widgets: QWidget | None, spacing: int = 8) -> QWidget:
+    """Widgets one above another. None is a stretch."""
+    return _box(QBoxLayout.Direction.TopToBottom, widgets, spacing)
+
+
+def _box(direction: QBoxLayout.Direction, widgets: tuple[QWidget | None, ...], spacing: int) -> QWidget:
+    holder = QWidget()
+    layout = QBoxLayout(direction, holder)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for widget in widgets:
+        if widget is None:
+            layout.addStretch(1)
+        else:
+            layout.addWidget(widget)
+    return holder
+
+
+def discard(widget: QWidget) -> None:
+    widget.hide()
+    widget.deleteLater()
+
+
+def clear_layout(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            discard(widget)
+
+
+class Scroller(QScrollArea):
+    """Scrolls up and down only. `name` picks its look in the style sheet."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.body = QWidget()
+        self.body.setObjectName(f"{name}Body")
+        self.body.setMinimumWidth(1)
+        self.stack = QBoxLayout(QBoxLayout.Direction.TopToBottom, self.body)
+        self.setWidget(self.body)
+
+
+class ElidedLabel(QLabel):
+    """One line that shortens in the middle when there is no room."""
+
+    def __init__(self, text: Text = "", style: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(tr(text))
+        self.setProperty("look", style)
+        self.setMinimumWidth(40)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), shown)

@@ -1,0 +1,1 @@
+"""The main window, and the parts that frame the panels."""

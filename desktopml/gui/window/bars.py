@@ -1,0 +1,130 @@
+"""The navigation, the banner for errors, and the bar for progress and the selection."""
+
+import time
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
+
+from desktopml.engine.findings import Finding, Severity
+from desktopml.gui.jobs import Job
+from desktopml.gui.notices import FindingCard
+from desktopml.gui.panels import PANELS
+from desktopml.gui.session import Session
+from desktopml.gui.widgets import ElidedLabel, button, clear_layout, label, link, row
+from desktopml.render.theme import theme
+from desktopml.text import Message, msg, plural, tr
+
+# Quicker work comes and goes without a flash of the bar.
+QUIET_SECONDS = 0.15
+
+
+class Navigation(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setObjectName("navigation")
+        self._session = session
+        self.buttons: dict[str, QPushButton] = {}
+        self._stack = QVBoxLayout(self)
+        self._stack.setContentsMargins(8, 10, 8, 10)
+        self._stack.setSpacing(2)
+        self._add("welcome", msg("Start"), msg("Open a file or a sample."), "home-outline")
+        self._stack.addSpacing(10)
+        for entry in PANELS:
+            self._add(entry.key, entry.title, entry.purpose, entry.icon)
+        self._stack.addStretch()
+        self.setMinimumHeight(1)
+
+    def mark(self, key: str) -> None:
+        for other, place in self.buttons.items():
+            place.setChecked(other == key)
+
+    def _add(self, key: str, title: Message, purpose: Message, icon: str) -> None:
+        place = self.buttons[key] = button(title, lambda: self._session.show_panel(key), icon, tip=purpose)
+        place.setText(f" {place.text()}")
+        place.setProperty("look", "place")
+        place.setCheckable(True)
+        place.setIconSize(QSize(theme().pixels(18), theme().pixels(18)))
+        self._stack.addWidget(place)
+
+
+class Banner(QWidget):
+    """An error that belongs to no page. It stays until dismissed, or until the user tries something else."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.finding: Finding | None = None
+        self._stack = QVBoxLayout(self)
+        self._stack.setContentsMargins(14, 10, 14, 6)
+        self.hide()
+        session.told.connect(self._tell)
+        session.opened.connect(self.dismiss)
+        session.studies.started.connect(self.dismiss)
+        session.undo_stack.indexChanged.connect(self.dismiss)
+
+    def dismiss(self) -> None:
+        self.finding = None
+        self.hide()
+
+    def _tell(self, told: Message | Finding) -> None:
+        self.finding = told if isinstance(told, Finding) else Finding("", Severity.ERROR, told)
+        clear_layout(self._stack)
+        card = FindingCard(self._session, self.finding)
+        card.row.addWidget(link("", self.dismiss, "close", msg("Dismiss")))
+        self._stack.addWidget(card)
+        self.show()
+
+
+class StatusBar(QFrame):
+    """Always there, so that the pages above it do not jump when work starts."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setObjectName("progress")
+        self.setFixedHeight(theme().pixels(32))
+        self._session = session
+        self._job: Job | None = None
+        self._text, self._selected = ElidedLabel(style="small"), label(style="small", wrap=False)
+        self._bar = QProgressBar(textVisible=False, accessibleName=tr(msg("Progress")))
+        self._bar.setFixedWidth(240)
+        self.cancel = link(msg("Cancel"), self._cancel, tip=msg("Stop this work. What is finished is kept."))
+        self._work = row(self._bar, self.cancel, self._text, None, spacing=12)
+        show = link(msg("Show the rows"), lambda: session.show_panel("data", "selection"))
+        self._selection = row(self._selected, show, link(msg("Clear"), lambda: session.select(())))
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(16, 0, 10, 0)
+        layout.addWidget(self._work, 100, Qt.AlignmentFlag.AlignVCenter)
+        layout.addStretch(1)
+        layout.addWidget(self._selection)
+        session.tasks.progressed.connect(self._show_progress)
+        session.selection_changed.connect(self._show_selection)
+        self._show_progress()
+        self._show_selection()
+
+    def _show_progress(self) -> None:
+        lasting = (job for job in self._session.tasks.jobs() if time.monotonic() - job.progress.started > QUIET_SECONDS)
+        self._job = max(lasting, key=lambda job: job.progress.started, default=None)
+        self._work.setVisible(self._job is not None)
+        if self._job:
+            progress = self._job.progress
+            self._bar.setMaximum(1000 if progress.share else 0)
+            self._bar.setValue(round(1000 * progress.share))
+            seconds = progress.seconds_left()
+            self._text.setText(tr(self._job.label) + ("" if seconds is None else f" · {tr(time_left(seconds))}"))
+
+    def _cancel(self) -> None:
+        if self._job:
+            self._session.tasks.cancel(self._job.key)
+
+    def _show_selection(self) -> None:
+        count = len(self._session.selection)
+        self._selected.setText(tr(plural("{count} row selected", "{count} rows selected", count)))
+        self._selection.setVisible(count > 0)
+
+
+def time_left(seconds: float) -> Message:
+    if seconds < 90:
+        return msg("about {count} s left", count=max(1, round(seconds) if seconds < 20 else 5 * round(seconds / 5)))
+    if seconds < 90 * 60:
+        return msg("about {count} min left", count=round(seconds / 60))
+    return msg("about {hours:.1f} h left", hours=seconds / 3600)

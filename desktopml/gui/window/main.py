@@ -1,0 +1,123 @@
+"""The main window: one session, and the widgets that show it."""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow
+
+from desktopml.gui.panels import PANELS
+from desktopml.gui.session import Session
+from desktopml.gui.settings import preference, saved_computing, set_preference
+from desktopml.gui.style import apply_language, apply_theme
+from desktopml.gui.window.menus import Menus
+from desktopml.gui.window.opening import Opener
+from desktopml.gui.window.welcome import application_icon
+from desktopml.gui.window.workspace import Workspace
+from desktopml.render.theme import set_theme, theme
+
+if TYPE_CHECKING:
+    from desktopml.engine.study.result import StudyResult
+
+PREFERRED_SIZE = QSize(1366, 820)
+SMALLEST_SIZE = QSize(900, 540)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.session = Session(saved_computing())
+        self.session.setParent(self)
+        self.opener = Opener(self.session, self)
+        self.current = "welcome"
+        self._run_from: str | None = None
+        self.setWindowIcon(application_icon())
+        self.setAcceptDrops(True)
+        self.setMinimumSize(SMALLEST_SIZE)
+        self.resize(PREFERRED_SIZE.boundedTo(self.screen().availableSize()))
+        self._restyle(presentation=False)
+        self.session.panel_requested.connect(self.show_panel)
+        self.session.opened.connect(self._show_new_table)
+        self.session.studies.started.connect(self._note_start)
+        self.session.studies.answered.connect(self._show_verdict)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+
+    def show_panel(self, key: str, topic: str | None = None) -> Any:
+        """Besides the panels' keys there are `welcome`, and `target` for the chooser in the header."""
+        if key == "target":
+            return self.workspace.header.target.showPopup()
+        if key != "welcome" and not find_spec(f"desktopml.gui.panels.{key}"):  # UNTIL ALL PANELS LAND
+            return None
+        panel = self.workspace.show_panel(key)
+        self.current = key
+        if topic:
+            panel.open_topic(topic)
+        return panel
+
+    def set_language(self, language: str) -> None:
+        set_preference("language", language)
+        apply_language(language)
+        self._restyle(theme().presentation)
+
+    def set_theme(self, name: str) -> None:
+        """`light`, `dark`, or empty to follow the system."""
+        set_preference("theme", name)
+        self._restyle(theme().presentation)
+
+    def set_presentation(self, presentation: bool) -> None:
+        self._restyle(presentation)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.opener.open_path(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.session.may_discard():
+            event.ignore()
+            return
+        # Hidden first, since a library's last fit may take a moment to end.
+        self.hide()
+        self.session.close()
+
+    def _restyle(self, presentation: bool) -> None:
+        system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        set_theme(preference("theme") == "dark" or (system_dark and not preference("theme")), presentation)
+        if old := self.takeCentralWidget():
+            old.deleteLater()
+        apply_theme()
+        self.workspace = Workspace(self.session, self.opener)
+        self.menus = Menus(self)
+        self.setMenuBar(self.menus)
+        self.show_panel(self.current)
+        self.setCentralWidget(self.workspace)
+        self._show_title()
+
+    def _follow_system(self) -> None:
+        if not preference("theme"):
+            self._restyle(theme().presentation)
+
+    def _show_title(self) -> None:
+        project = self.session.project
+        # Qt takes [*] for the place of the unsaved mark, unless it is doubled.
+        self.setWindowTitle(f"{project.title.replace('[*]', '[*][*]')} – DesktopML" if project else "DesktopML")
+
+    def _show_new_table(self) -> None:
+        self._show_title()
+        self.show_panel("data")
+
+    def _note_start(self) -> None:
+        self._run_from = self.current
+
+    def _show_verdict(self, result: StudyResult) -> None:
+        """A user who has moved on since pressing Run is left alone."""
+        in_view = any(entry.key == self.current and entry.shows_study for entry in PANELS)
+        if result is self.session.result and self.current == self._run_from and not in_view:
+            self.show_panel("chance" if result.permutation else "models")

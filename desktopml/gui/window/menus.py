@@ -1,0 +1,119 @@
+"""The menu bar."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+from desktopml.engine.data.samples import SAMPLES
+from desktopml.gui.panels import PANELS
+from desktopml.gui.settings import preference, recent_files
+from desktopml.gui.widgets import without_mnemonic
+from desktopml.gui.window.dialogs import AboutDialog, ManualDialog, SettingsDialog
+from desktopml.render.theme import theme
+from desktopml.text import LANGUAGES, Text, catalog, msg, tr
+
+if TYPE_CHECKING:
+    from desktopml.gui.window.main import MainWindow
+
+Standard = QKeySequence.StandardKey
+THEMES = (("", msg("Follow the system")), ("light", msg("Light")), ("dark", msg("Dark")))
+
+
+def add_action(menu: QMenu, text: Text, act: Callable[[], object], *keys: str | QKeySequence.StandardKey) -> QAction:
+    action = menu.addAction(without_mnemonic(text))
+    action.setShortcuts(list({QKeySequence(key).toString(): QKeySequence(key) for key in keys}.values()))
+    action.triggered.connect(lambda: act())
+    return action
+
+
+class Menus(QMenuBar):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__()
+        self._window, self._session = window, window.session
+        self._fill_file(self.addMenu(tr(msg("&File"))))
+        self._fill_edit(self.addMenu(tr(msg("&Edit"))))
+        self._fill_study(self.addMenu(tr(msg("&Study"))))
+        self._fill_view(self.addMenu(tr(msg("&View"))))
+        self._fill_help(self.addMenu(tr(msg("&Help"))))
+        self._session.changed.connect(self._refresh)
+        self._session.selection_changed.connect(self._refresh)
+        self._session.tasks.progressed.connect(self._refresh)
+        self._session.undo_stack.indexChanged.connect(self._refresh)
+        self._refresh()
+
+    def _fill_file(self, menu: QMenu) -> None:
+        opener = self._window.opener
+        add_action(menu, msg("Open a file…"), opener.choose_file, Standard.Open)
+        self._recent = menu.addMenu(tr(msg("Open a recent file")))
+        menu.aboutToShow.connect(self._list_recent)
+        samples = menu.addMenu(tr(msg("Open a sample")))
+        for sample in SAMPLES:
+            add_action(samples, sample.title, partial(opener.open_sample, sample))
+        menu.addSeparator()
+        add_action(menu, msg("Quit"), self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _fill_edit(self, menu: QMenu) -> None:
+        self.undo = add_action(menu, "", self._session.undo_stack.undo, Standard.Undo)
+        self.redo = add_action(menu, "", self._session.undo_stack.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+        menu.addSeparator()
+        add_action(menu, msg("Paste a table"), self._window.opener.paste, Standard.Paste)
+        self._clear = add_action(menu, msg("Clear the selection"), partial(self._session.select, ()), "Ctrl+Shift+A")
+        menu.addSeparator()
+        settings = add_action(
+            menu, msg("Settings…"), lambda: SettingsDialog(self._session, self._window).open(), "Ctrl+,"
+        )
+        settings.setMenuRole(QAction.MenuRole.PreferencesRole)
+
+    def _fill_study(self, menu: QMenu) -> None:
+        self._target = add_action(menu, msg("Choose the target"), partial(self._session.show_panel, "target"), "Ctrl+T")
+        self.run = add_action(menu, msg("Run the study"), self._session.run_study, "Ctrl+R", "F5")
+        self._cancel = add_action(menu, msg("Cancel"), self._session.tasks.cancel_all, "Esc")
+
+    def _fill_view(self, menu: QMenu) -> None:
+        window = self._window
+        for place, entry in enumerate(PANELS, start=1):
+            add_action(menu, entry.title, partial(window.show_panel, entry.key), f"Ctrl+{place % 10}")
+        menu.addSeparator()
+        _add_choices(menu.addMenu(tr(msg("Theme"))), THEMES, preference("theme"), window.set_theme)
+        _add_choices(menu.addMenu(tr(msg("Language"))), LANGUAGES.items(), catalog().language, window.set_language)
+        toggle = partial(window.set_presentation, not theme().presentation)
+        presentation = add_action(menu, msg("Presentation mode"), toggle, "Ctrl+Shift+P")
+        presentation.setCheckable(True)
+        presentation.setChecked(theme().presentation)
+
+    def _fill_help(self, menu: QMenu) -> None:
+        add_action(menu, msg("Manual"), lambda: ManualDialog(self._window).show(), "Shift+F1")
+        add_action(menu, msg("Glossary"), partial(self._session.show_panel, "learn", "glossary"), "F1")
+        about = add_action(menu, msg("About DesktopML"), lambda: AboutDialog(self._window).open())
+        about.setMenuRole(QAction.MenuRole.AboutRole)
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in recent_files():
+            add_action(self._recent, str(path), partial(self._window.opener.open_path, path))
+        self._recent.setEnabled(not self._recent.isEmpty())
+
+    def _refresh(self) -> None:
+        session = self._session
+        done, undone = session.step_label(-1), session.step_label(0)
+        self.undo.setText(without_mnemonic(msg("Undo: {step}", step=done) if done else msg("Undo")))
+        self.redo.setText(without_mnemonic(msg("Redo: {step}", step=undone) if undone else msg("Redo")))
+        self.undo.setEnabled(session.undo_stack.canUndo())
+        self.redo.setEnabled(session.undo_stack.canRedo())
+        self._clear.setEnabled(len(session.selection) > 0)
+        self._target.setEnabled(session.project is not None)
+        self.run.setEnabled(bool(session.project and session.project.spec.columns.target) and not session.studying)
+        self._cancel.setEnabled(bool(session.tasks.jobs()))
+
+
+def _add_choices(menu: QMenu, choices: Iterable[tuple[str, Text]], current: str, choose: Callable[[str], None]) -> None:
+    group = QActionGroup(menu)
+    for value, text in choices:
+        action = group.addAction(add_action(menu, text, partial(choose, value)))
+        action.setCheckable(True)
+        action.setChecked(value == current)

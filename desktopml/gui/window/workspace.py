@@ -1,0 +1,48 @@
+"""Everything inside the main window. It is built afresh when the language or the theme changes."""
+
+from importlib import import_module
+from typing import Any
+
+from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget, QVBoxLayout, QWidget
+
+from desktopml.gui.session import Session
+from desktopml.gui.window.bars import Banner, Navigation, StatusBar
+from desktopml.gui.window.header import Header
+from desktopml.gui.window.opening import Opener
+from desktopml.gui.window.welcome import Welcome
+
+
+class Workspace(QWidget):
+    def __init__(self, session: Session, opener: Opener) -> None:
+        super().__init__()
+        self._session = session
+        self.header, self.navigation = Header(session), Navigation(session)
+        self.banner, self.status = Banner(session), StatusBar(session)
+        self.panels: dict[str, Any] = {"welcome": Welcome(opener)}
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.panels["welcome"])
+        # A panel that asks for more room than the screen has must not push the window off it.
+        self._stack.setMinimumSize(1, 1)
+        middle = QFrame(objectName="panels")
+        lines = QVBoxLayout(middle)
+        lines.addWidget(self.banner)
+        lines.addWidget(self._stack, 1)
+        grid = QGridLayout(self)
+        grid.addWidget(self.header, 0, 0, 1, 2)
+        grid.addWidget(self.navigation, 1, 0)
+        grid.addWidget(middle, 1, 1)
+        grid.addWidget(self.status, 2, 0, 1, 2)
+        grid.setColumnStretch(1, 1)
+        grid.setRowStretch(1, 1)
+        for layout in (lines, grid):
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(0)
+
+    def show_panel(self, key: str) -> Any:
+        self.navigation.mark(key)
+        if key not in self.panels:
+            module = import_module(f"desktopml.gui.panels.{key}")
+            self.panels[key] = getattr(module, f"{key.capitalize()}Panel")(self._session)
+            self._stack.addWidget(self.panels[key])
+        self._stack.setCurrentWidget(self.panels[key])
+        return self.panels[key]

@@ -1,0 +1,101 @@
+"""A chart as a picture, on any painter or in a file."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from desktopml.render.plot.figure import Figure
+from desktopml.render.theme import LIGHT, Theme
+from desktopml.text import UserError, msg, tr
+from desktopml.views.chart import Chart, Role
+
+DOTS_PER_INCH = 96
+DEFAULT_WIDTH = 720
+MARGIN = 10
+MOST_IMAGE_PIXELS = 60e6
+
+
+def natural_size(chart: Chart) -> QSize:
+    return QSize(DEFAULT_WIDTH, max(chart.height, 200) + 2 * MARGIN)
+
+
+def paint_chart(
+    painter: QPainter, rect: QRectF | QRect, chart: Chart, theme: Theme = LIGHT, scale: float = 1.0
+) -> None:
+    """Paint into the rectangle. `scale` is the painter's units for each screen pixel, as in a 300 dpi page."""
+    painter.save()
+    painter.translate(rect.x(), rect.y())
+    painter.scale(scale, scale)
+    Figure(chart, QSizeF(rect.size()) / scale, theme).paint(painter)
+    painter.restore()
+
+
+def chart_image(chart: Chart, size: QSize | None = None, scale: float = 3.0, theme: Theme = LIGHT) -> QImage:
+    size = size or natural_size(chart)
+    scale = min(scale, (MOST_IMAGE_PIXELS / (size.width() * size.height())) ** 0.5)
+    image = QImage(size * scale, QImage.Format.Format_RGB32)
+    image.fill(theme.colour(Role.SURFACE))
+    with QPainter(image) as painter:
+        painter.scale(scale, scale)
+        _paint_sheet(painter, chart, size, theme)
+    image.setDotsPerMeterX(round(DOTS_PER_INCH * scale / 0.0254))
+    image.setDotsPerMeterY(image.dotsPerMeterX())
+    return image
+
+
+def chart_png(chart: Chart, size: QSize | None = None, scale: float = 3.0) -> bytes:
+    buffer = QBuffer()
+    chart_image(chart, size, scale).save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def chart_svg(chart: Chart, size: QSize | None = None) -> bytes:
+    size, buffer = size or natural_size(chart), QBuffer()
+    # Clipping needs version 1.1.
+    generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    generator.setOutputDevice(buffer)
+    generator.setResolution(DOTS_PER_INCH)
+    generator.setSize(size)
+    generator.setViewBox(QRect(0, 0, size.width(), size.height()))
+    generator.setTitle(tr(chart.title))
+    generator.setDescription(tr(chart.caption or ""))
+    with QPainter(generator) as painter:
+        _paint_sheet(painter, chart, size, LIGHT)
+    return bytes(buffer.data().data())
+
+
+def chart_pdf(chart: Chart, size: QSize | None = None) -> bytes:
+    size, buffer = size or natural_size(chart), QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setResolution(DOTS_PER_INCH)
+    writer.setTitle(tr(chart.title))
+    writer.setCreator("DesktopML")
+    inches = QSizeF(size) / DOTS_PER_INCH
+    writer.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    writer.setPageMargins(QMarginsF())
+    with QPainter(writer) as painter:
+        _paint_sheet(painter, chart, size, LIGHT)
+    return bytes(buffer.data().data())
+
+
+def save_chart(chart: Chart, path: Path, size: QSize | None = None) -> None:
+    """The ending of the name gives the format."""
+    encode = {".png": chart_png, ".svg": chart_svg, ".pdf": chart_pdf}.get(path.suffix.lower())
+    if encode is None:
+        raise UserError(msg("“{name}” is not a picture's name. End it in .png, .svg or .pdf.", name=path.name))
+    try:
+        path.write_bytes(encode(chart, size))  # type: ignore[operator]
+    except OSError as error:
+        message = msg(
+            "“{name}” could not be written ({why}). Choose another folder.", name=str(path), why=error.strerror
+        )
+        raise UserError(message) from error
+
+
+def _paint_sheet(painter: QPainter, chart: Chart, size: QSize, theme: Theme) -> None:
+    sheet = QRectF(0, 0, size.width(), size.height())
+    painter.fillRect(sheet, theme.colour(Role.SURFACE))
+    paint_chart(painter, sheet.adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN), chart, theme)

@@ -1,0 +1,86 @@
+"""The buttons in a chart's corner, and the menu that every chart has."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QMenu, QMessageBox, QToolButton, QWidget
+
+from desktopml.render.icons import icon
+from desktopml.render.markup import tip_html
+from desktopml.render.plot.files import chart_image, save_chart
+from desktopml.text import Message, UserError, msg, tr
+from desktopml.views.chart import Chart
+from desktopml.views.numbers import chart_numbers, tab_separated
+
+
+class ChartTools(QWidget):
+    def __init__(
+        self,
+        parent: QWidget,
+        snapshot: Callable[[], tuple[Chart, QSize]],
+        zoom: Callable[[float], None],
+        fit: Callable[[], None],
+    ) -> None:
+        super().__init__(parent)
+        self._snapshot = snapshot
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row.setSpacing(0)
+        self._zoom_buttons = [
+            self._add("magnify-plus-outline", msg("Zoom in"), partial(zoom, 1.4)),
+            self._add("magnify-minus-outline", msg("Zoom out"), partial(zoom, 1 / 1.4)),
+            self._add("fit-to-screen-outline", msg("Fit to the view"), fit),
+        ]
+        self._add("dots-horizontal", msg("Copy or save this chart"), self._open_menu)
+
+    def set_zoomable(self, zoomable: bool) -> None:
+        for button in self._zoom_buttons:
+            button.setVisible(zoomable)
+        self.adjustSize()
+
+    def menu(self) -> QMenu:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction(tr(msg("Copy the picture")), self._copy_picture)
+        menu.addAction(tr(msg("Copy the numbers")), self._copy_numbers)
+        menu.addSeparator()
+        for kind in ("PNG", "SVG", "PDF"):
+            menu.addAction(tr(msg("Save as {format}…", format=kind)), partial(self._save, kind))
+        return menu
+
+    def _add(self, name: str, text: Message, action: Callable[[], None]) -> QToolButton:
+        button = QToolButton()
+        button.setIcon(icon(name))
+        button.setFixedSize(24, 22)
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        button.setToolTip(tip_html(text))
+        button.setAccessibleName(tr(text))
+        button.clicked.connect(lambda: action())
+        self._row.addWidget(button)
+        return button
+
+    def _open_menu(self) -> None:
+        self.menu().popup(self.mapToGlobal(self.rect().bottomLeft()))
+
+    def _copy_picture(self) -> None:
+        QGuiApplication.clipboard().setImage(chart_image(*self._snapshot(), scale=2))
+
+    def _copy_numbers(self) -> None:
+        QGuiApplication.clipboard().setText(tab_separated(chart_numbers(self._snapshot()[0])))
+
+    def _save(self, kind: str) -> None:
+        (chart, size), suffix = self._snapshot(), f".{kind.lower()}"
+        name = re.sub(r"\W+", "-", tr(chart.title) or tr(msg("chart"))).strip("-")[:60]
+        chosen, _ = QFileDialog.getSaveFileName(self, tr(msg("Save the chart")), name + suffix, f"{kind} (*{suffix})")
+        if not chosen:
+            return
+        try:
+            save_chart(chart, Path(chosen if chosen.lower().endswith(suffix) else chosen + suffix), size)
+        except UserError as error:
+            box = QMessageBox(QMessageBox.Icon.Warning, tr(msg("Save the chart")), tr(error.message), parent=self)
+            box.setTextFormat(Qt.TextFormat.PlainText)
+            box.open()

@@ -1,0 +1,94 @@
+"""The numbers behind a chart, and tables as text that a spreadsheet can paste."""
+
+import csv
+import io
+import math
+from collections.abc import Iterator
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from desktopml.text import Text, catalog, msg, tr
+from desktopml.views.blocks import Cell, Table
+from desktopml.views.chart import (
+    Band,
+    Bars,
+    Boxes,
+    Chart,
+    Grid,
+    Handle,
+    Intervals,
+    Line,
+    Mark,
+    Points,
+    Rule,
+)
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def chart_numbers(chart: Chart) -> Table:
+    """One row for each point, bar or cell. Columns that no mark fills are left out."""
+    header = (msg("Series"), chart.x.title or "x", chart.y.title or "y", msg("Low"), msg("High"), msg("Value"))
+    x_names, y_names = dict(chart.x.ticks or ()), dict(chart.y.ticks or ())
+    rows = [
+        (mark.name, x_names.get(x, x), y_names.get(y, y), *rest, *[None] * (3 - len(rest)))
+        for mark in chart.marks
+        for x, y, *rest in _mark_rows(mark)
+    ]
+    used = [place for place in range(len(header)) if any(row[place] is not None for row in rows)]
+    kept = tuple(tuple(row[place] for place in used) for row in rows)
+    return Table(chart.title, tuple(header[place] for place in used), kept)
+
+
+def _mark_rows(mark: Mark) -> Iterator[tuple[Any, ...]]:
+    """(x, y), and then low, high and value where the mark has them."""
+    match mark:
+        case Points() if mark.shade is not None:
+            yield from _side_by_side(mark.x, mark.y, None, None, mark.shade)
+        case Points() | Line() | Handle():
+            yield from _side_by_side(mark.x, mark.y)
+        case Bars():
+            length = np.subtract(mark.end, mark.start)
+            yield from _side_by_side(*((length, mark.position) if mark.horizontal else (mark.position, length)))
+        case Intervals():
+            centre = (mark.value, mark.position) if mark.horizontal else (mark.position, mark.value)
+            yield from _side_by_side(*centre, mark.low, mark.high)
+        case Band():
+            yield from _side_by_side(mark.x, None, mark.low, mark.high)
+        case Grid():
+            rows, columns = np.shape(mark.values)
+            x, y = np.meshgrid(_centres(mark.x_limits, columns), _centres(mark.y_limits, rows))
+            yield from _side_by_side(x.ravel(), y.ravel(), None, None, np.ravel(mark.values))
+        case Rule():
+            yield (mark.value, None) if mark.vertical else (None, mark.value)
+        case Boxes():
+            yield from ((box.x, box.y, None, None, "; ".join(map(tr, box.lines))) for box in mark.boxes)
+
+
+def _side_by_side(*columns: Any) -> Iterator[tuple[Any, ...]]:
+    return zip(*(column.tolist() for column in np.broadcast_arrays(*map(np.atleast_1d, columns))), strict=True)
+
+
+def _centres(limits: tuple[float, float], count: int) -> Any:
+    return limits[0] + (np.arange(count) + 0.5) * ((limits[1] - limits[0]) / max(1, count))
+
+
+def tab_separated(table: Table) -> str:
+    """Numbers keep their precision and take the language's decimal mark."""
+    text = io.StringIO()
+    csv.writer(text, "excel-tab", lineterminator="\n").writerows(
+        map(_pasted, row) for row in (table.header, *table.rows)
+    )
+    return text.getvalue()
+
+
+def _pasted(cell: Cell | Text | float | None) -> str:
+    value: Any = cell.value if isinstance(cell, Cell) else cell
+    if isinstance(value, Real):
+        number = "" if math.isnan(value) else format(value, ".15g")
+        return number.replace(".", ",") if catalog().decimal_comma else number
+    text = tr(value or "")
+    # A spreadsheet would run such text as a formula.
+    return f"'{text}" if text.startswith(FORMULA_STARTS) else text

@@ -1,0 +1,56 @@
+import os
+import threading
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture(autouse=True)
+def _english():
+    from desktopml.text import set_language
+
+    yield
+    set_language("en")
+
+
+@pytest.fixture
+def home(tmp_path_factory, monkeypatch):
+    """An empty home folder, so that no test reads or changes the developer's own."""
+    folder = tmp_path_factory.mktemp("home")
+    for name in (
+        "HOME",
+        "USERPROFILE",
+        "APPDATA",
+        "LOCALAPPDATA",
+        "XDG_CONFIG_HOME",
+        "XDG_DATA_HOME",
+        "XDG_STATE_HOME",
+    ):
+        monkeypatch.setenv(name, str(folder))
+    return folder
+
+
+@pytest.fixture
+def driver(qapp, home):
+    from tests.gui.driver import Driver
+
+    before = set(threading.enumerate())
+    with Driver.start() as started:
+        yield started
+    assert not [thread for thread in set(threading.enumerate()) - before if not thread.daemon and _is_ours(thread)]
+
+
+def _is_ours(thread):
+    # joblib keeps its pool of processes, and the thread that minds it, for the next study.
+    return "ExecutorManagerThread" not in thread.name
+
+
+@pytest.fixture
+def window(driver):
+    return driver.window
+
+
+@pytest.fixture
+def session(driver):
+    return driver.session
