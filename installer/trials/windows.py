@@ -12,8 +12,8 @@ from installer.workshop import VERSION, WORK, files_in, fresh, link_tree, remove
 
 EARLIER_VERSION = "0.0.1"
 OBSOLETE = "runtime/obsolete.txt"
-# Longer than the strings of NSIS, and with a variable that must stay unexpanded.
-LONG_PATH = ";".join(rf"%SystemDrive%\tools\program {number}" for number in range(60))
+SHORT_PATH = r"%SystemDrive%\tools"
+LONG_PATH = ";".join(rf"{SHORT_PATH}\program {number}" for number in range(60))
 STATUS_IN_USE = 3
 
 
@@ -21,18 +21,21 @@ def try_setup() -> None:
     earlier = WORK / "earlier.exe"
     nsis.pack(_earlier_tree(), EARLIER_VERSION, earlier, quick=True)
     with new_windows() as wine:
-        wine.run("reg", "add", r"HKCU\Environment", "/v", "Path", "/t", "REG_EXPAND_SZ", "/d", LONG_PATH, "/f")
+        _set_path(wine, LONG_PATH)
         # NSIS takes the rest of its command line as the folder, and allows no quotes around it.
         wine.run(earlier, "/S", r"/D=C:\Aulas", "de", r"Estatística\DesktopML")
         top = wine.drive / "Aulas de Estatística/DesktopML"
         _use_earlier_version(top)
+        confirm("a long PATH is extended, not cut", rf'"{LONG_PATH};C:\Aulas' in wine.registry("user"))
+        # Wine itself passes on only the first 1,024 characters.
+        _set_path(wine, SHORT_PATH)
         confirm("it refuses to upgrade while DesktopML runs", _status_while_running(wine, top) == STATUS_IN_USE)
         wine.run(nsis.SETUP, "/S")
         _check_installed(wine, top, "user")
         confirm("it writes nothing for the whole machine", "DesktopML" not in wine.registry("system"))
         wine.run(top / "uninstall.exe", "/S")
         _check_removed(wine, top, "user")
-        confirm("the user's long PATH is as it was", f'"{LONG_PATH}"' in wine.registry("user"))
+        confirm("the user's PATH is as it was", f'"{SHORT_PATH}"' in wine.registry("user"))
 
 
 def try_msi() -> None:
@@ -46,6 +49,10 @@ def try_msi() -> None:
         _check_installed(wine, top, "system")
         wine.run("msiexec", "/x", msi.MSI, "/qn")
         _check_removed(wine, top, "system")
+
+
+def _set_path(wine: Wine, path: str) -> None:
+    wine.run("reg", "add", r"HKCU\Environment", "/v", "Path", "/t", "REG_EXPAND_SZ", "/d", path, "/f")
 
 
 def _earlier_tree() -> Path:

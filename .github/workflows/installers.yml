@@ -1,0 +1,96 @@
+name: Installers
+
+on:
+  push:
+    tags: ["v*"]
+  pull_request:
+    paths: [installer/**, uv.lock, .github/workflows/installers.yml]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  linux:
+    name: Build for Linux and Windows, and try on Linux
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: astral-sh/setup-uv@v6
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Install the packaging tools
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes debian-archive-keyring debootstrap libegl1 msitools nsis wixl xdotool xvfb
+      - run: uv sync --locked
+      - name: Build the Linux artefacts and try them in a clean Debian
+        run: sudo env "PATH=$PATH" .venv/bin/python -m installer build --only deb archive
+      - name: Build the Windows artefacts
+        run: sudo env "PATH=$PATH" .venv/bin/python -m installer build --only exe msi --no-trial
+      - name: Try the package on Ubuntu
+        run: |
+          sudo apt-get install --yes ./dist/*.deb
+          desktopml self-test
+      - uses: actions/upload-artifact@v4
+        with:
+          name: linux-and-windows
+          path: dist/
+
+  windows:
+    name: Try the ${{ matrix.installer }} on Windows
+    needs: linux
+    runs-on: windows-2025
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        installer: [exe, msi]
+    env:
+      INSTALLER: ${{ matrix.installer }}
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: linux-and-windows
+      - name: Install, self-test and uninstall
+        shell: pwsh
+        run: |
+          function Invoke-Program($program, $words) {
+            $status = (Start-Process $program $words -Wait -PassThru).ExitCode
+            if ($status) { throw "$program $words ended with status $status" }
+          }
+          $file = (Get-Item "*.$env:INSTALLER").FullName
+          if ($env:INSTALLER -eq 'exe') {
+            $top, $scope = "$env:LOCALAPPDATA\Programs\DesktopML", 'User'
+            Invoke-Program $file '/S'
+          } else {
+            $top, $scope = "$env:ProgramFiles\DesktopML", 'Machine'
+            Invoke-Program msiexec "/i `"$file`" /qn"
+          }
+
+          $env:Path += ';' + [Environment]::GetEnvironmentVariable('Path', $scope)
+          desktopml self-test
+          if ($LASTEXITCODE) { throw 'self-test failed' }
+          $env:QT_QPA_PLATFORM = 'windows'
+          Invoke-Program "$top\runtime\pythonw.exe" "-IB `"$top\entry.py`" self-test"
+
+          if ($env:INSTALLER -eq 'exe') {
+            Invoke-Program "$top\uninstall.exe" '/S'
+          } else {
+            Invoke-Program msiexec "/x `"$file`" /qn"
+          }
+          if (Test-Path "$top\runtime") { throw 'uninstalling left files behind' }
+
+  macos:
+    name: Build and try on macOS
+    runs-on: macos-15
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: astral-sh/setup-uv@v6
+      - uses: mamba-org/setup-micromamba@v2
+      - run: uv run --locked python -m installer build --only app
+      - uses: actions/upload-artifact@v4
+        with:
+          name: macos
+          path: dist/

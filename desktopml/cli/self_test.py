@@ -1,0 +1,109 @@
+"""`desktopml self-test`: uses each part that an installation could lack, and reports on every one."""
+
+import argparse
+import math
+import multiprocessing
+import traceback
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+
+import numpy as np
+
+from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.data.reading.table import read_table
+from desktopml.engine.data.samples import SAMPLES
+from desktopml.engine.spec import Chance, Columns, Computing, ModelSpec, Scheme, StudySpec, Validation
+from desktopml.engine.study.metrics import METRICS
+from desktopml.engine.study.run import run_study
+from desktopml.engine.study.validation import LARGE_ROWS
+from desktopml.paths import MANUAL, RESOURCES
+from desktopml.text import Catalog, Message, msg, plural, tr
+from desktopml.views.licences import components
+
+# Each file in this folder holds the same made-up table.
+TABLES = RESOURCES / "self-test"
+TABLE = {"dose": [1.5, 2.25, 3.0, 4.5, 5.75, 6.0], "resposta": ["não", "não", "não", "sim", "sim", "sim"]}
+TABLE_FILES = (
+    *("table.csv", "windows-1252.csv", "table.tsv.gz", "table.arff"),
+    *("table.xlsx", "table.xlsb", "table.xls", "table.ods"),
+    *("table.sav", "table.zsav", "table.dta"),
+)
+PASSED = msg("All checks passed.")
+
+
+def _expect(found: object, expected: object) -> None:
+    if found != expected:
+        raise AssertionError(f"{found!r} ≠ {expected!r}")
+
+
+def _bundled_files() -> None:
+    _expect([sample.key for sample in SAMPLES if not sample.load().row_count], [])
+    _expect([component.name for component in components() if not component.read()], [])
+    _expect(Catalog("pt-BR").format(PASSED) != PASSED.template, True)
+    _expect((MANUAL / "administrators.md").is_file(), True)
+
+
+def _read(name: str) -> None:
+    dataset = read_table(TABLES / name).dataset
+    rows = range(dataset.row_count)
+    _expect({column: [dataset.cell(row, place) for row in rows] for column, place in dataset.positions.items()}, TABLE)
+
+
+def _window() -> None:
+    # Loaded here, so that a system on which Qt cannot start still gets the other checks.
+    from desktopml.gui.unattended import unattended_window
+
+    with unattended_window() as window:
+        _expect(window.is_drawn(), True)
+
+
+def _study_on_the_worker() -> None:
+    from desktopml.gui.unattended import unattended_window
+
+    spec = StudySpec(Columns("resposta"), models=(ModelSpec("centroid"),), chance=Chance(permutations=99))
+    with unattended_window() as window:
+        test = window.study(Dataset.from_columns(TABLE), spec).permutation
+        # Of the 20 ways to label three against three, only the real one and its mirror separate the doses.
+        _expect(test and math.isclose(test.p, 2 / 20), True)
+        window.show_every_panel()
+
+
+def _study_on_the_pool() -> None:
+    # With this many rows, every fit goes to another process.
+    sides = np.resize([-1.0, 1.0], LARGE_ROWS + 2)
+    dataset = Dataset.from_columns({"dose": sides * np.linspace(1, 2, len(sides)), "side": sides.astype(str)})
+    spec = StudySpec(Columns("side"), models=(ModelSpec("forest"),), validation=Validation(Scheme.KFOLD, 2, 1))
+    _, predictions = run_study(dataset, spec, computing=Computing(jobs=2)).working_models[0]
+    _expect(bool(multiprocessing.active_children()), True)
+    _expect(float(METRICS["accuracy"].compute(predictions)), 1.0)
+
+
+CHECKS: tuple[tuple[Message, Callable[[], None]], ...] = (
+    (msg("Samples, translations, manual and licences"), _bundled_files),
+    *((msg("Reading {file}", file=name), partial(_read, name)) for name in TABLE_FILES),
+    (msg("The window, off screen"), _window),
+    (msg("A study in the background, shown on every panel"), _study_on_the_worker),
+    (msg("A study on several processes"), _study_on_the_pool),
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = tr(msg("Ends with status 1 if any check fails."))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    print(f"DesktopML {version('desktopml')}", flush=True)
+    failures = sum(not _passes(title, check) for title, check in CHECKS)
+    print(tr(plural("{count} check failed.", "{count} checks failed.", failures) if failures else PASSED))
+    return 1 if failures else 0
+
+
+def _passes(title: Message, check: Callable[[], None]) -> bool:
+    try:
+        check()
+    except Exception:
+        print(tr(msg("FAILED  {check}", check=title)), traceback.format_exc(), sep="\n", flush=True)
+        return False
+    print(tr(msg("ok      {check}", check=title)), flush=True)
+    return True

@@ -1,0 +1,1 @@
+"""Scripts that are installed beside the runtime."""

@@ -1,0 +1,130 @@
+import hashlib
+import struct
+from pathlib import PurePosixPath
+
+import pytest
+from PySide6.QtGui import QImage, QImageReader
+
+from installer import icons, msi, nsis, qt, runtime, workshop
+from installer.licences import is_gpl_only
+from installer.payload.user_path import edited
+from installer.systems import SYSTEMS
+
+
+@pytest.fixture
+def top(tmp_path):
+    for name in ("entry.py", "runtime/python.exe", "runtime/Lib/cost$.txt"):
+        workshop.write(tmp_path / "top" / name, name)
+    return tmp_path / "top"
+
+
+@pytest.mark.parametrize(
+    ("licence", "refused"),
+    [
+        ("GPL-3.0-only", True),
+        ("AGPL-3.0-or-later", True),
+        ("GNU General Public License v2 (GPLv2)", True),
+        ("MIT AND GPL-2.0-only", True),
+        ("GPL-2.0-only OR GPL-3.0-only", True),
+        ("GPL-2.0-only AND (MIT OR Apache-2.0)", True),
+        ("MIT AND (GPL-2.0-only OR BSD-3-Clause)", False),
+        ("LGPL-3.0-only OR GPL-2.0-only", False),
+        ("GNU Lesser General Public License v3 (LGPLv3)", False),
+        ("GPL-3.0-only WITH GCC-exception-3.1", False),
+    ],
+)
+def test_only_licences_that_leave_no_choice_but_the_gpl_are_refused(licence, refused):
+    assert is_gpl_only(licence) is refused
+
+
+@pytest.mark.parametrize(
+    ("name", "shipped"),
+    [
+        ("Qt6Svg.dll", True),
+        ("QtWidgets.abi3.so", True),
+        ("Qt/lib/libQt6WaylandClient.so.6", True),
+        ("Qt/lib/QtCore.framework/Versions/A/QtCore", True),
+        ("Qt/plugins/platforminputcontexts/libcomposeplatforminputcontextplugin.so", True),
+        ("translations/qtbase_pt_BR.qm", True),
+        ("Qt6Lottie.dll", False),
+        ("Qt/lib/libQt6WaylandCompositor.so.6", False),
+        ("Qt/lib/QtQuickTimeline.framework/Versions/A/QtQuickTimeline", False),
+        ("plugins/platforminputcontexts/qtvirtualkeyboardplugin.dll", False),
+        ("Qt6Network.dll", False),
+    ],
+)
+def test_qt_is_shipped_from_the_allow_list(name, shipped):
+    assert qt.is_allowed(PurePosixPath(name)) is shipped
+
+
+@pytest.mark.parametrize("system", SYSTEMS, ids=lambda system: system.conda_platform)
+def test_every_runtime_package_is_pinned_by_checksum(system):
+    lines = runtime.lock_file(system.conda_platform).read_text().splitlines()[2:]
+    assert {line.split("/")[-1].rsplit("-", 2)[0] for line in lines} == {part.package for part in system.parts}
+    assert {len(line.split("#")[1]) for line in lines} == {64}
+
+
+def test_the_uninstaller_names_each_file_and_empties_a_folder_before_removing_it(top):
+    assert list(nsis.removal(top)) == [
+        r'Delete "$INSTDIR\runtime\python.exe"',
+        r'Delete "$INSTDIR\runtime\Lib\cost$$.txt"',
+        r'RMDir "$INSTDIR\runtime\Lib"',
+        r'RMDir "$INSTDIR\runtime"',
+        r'Delete "$INSTDIR\entry.py"',
+    ]
+
+
+def test_the_msi_installs_every_file_and_shares_no_component_with_another_version(top):
+    old, new = msi.describe(top, "1.0.0"), msi.describe(top, "1.1.0")
+
+    def every(wix, tag, attribute):
+        return {element.get(attribute) for element in wix.iter(tag)}
+
+    assert every(new, "File", "Name") == {"entry.py", "python.exe", "cost$.txt"}
+    assert every(new, "Component", "Id") == every(new, "ComponentRef", "Id")
+    assert every(old, "Product", "UpgradeCode") == every(new, "Product", "UpgradeCode")
+    assert not every(old, "Component", "Guid") & every(new, "Component", "Guid")
+
+
+@pytest.mark.parametrize("path", ["", r"C:\a", r"%USERPROFILE%\a;;C:\b;", r"C:\App\bin2"])
+def test_path_gains_the_folder_once_and_is_restored(path):
+    once = edited(path, "add", r"C:\App\bin")
+    assert once.split(";")[-1] == r"C:\App\bin"
+    assert edited(once, "add", r"C:\App\bin") == once
+    assert edited(once, "remove", r"c:\app\BIN") == path
+
+
+def test_the_windows_icon_holds_every_size(qapp):
+    content = icons.ico()
+    for index, size in enumerate(icons.ICO_SIZES):
+        length, offset = struct.unpack_from("<2I", content, 14 + 16 * index)
+        assert QImage.fromData(content[offset : offset + length]).width() == size
+
+
+def test_qt_reads_the_macos_icon(qapp, tmp_path):
+    (tmp_path / "icon.icns").write_bytes(icons.icns())
+    assert QImageReader(str(tmp_path / "icon.icns")).imageCount() == len(icons.ICNS_SIZES)
+
+
+def test_a_checksum_file_is_in_the_form_of_sha256sum(tmp_path):
+    (tmp_path / "a.deb").write_bytes(b"abc")
+    workshop.write_checksum(tmp_path / "a.deb")
+    assert (tmp_path / "a.deb.sha256").read_text() == f"{hashlib.sha256(b'abc').hexdigest()}  a.deb\n"
+
+
+def test_a_cached_folder_is_made_again_after_a_change_or_a_failure(tmp_path, monkeypatch):
+    monkeypatch.setattr(workshop, "PROJECT", tmp_path)
+    monkeypatch.setattr(workshop, "CACHE", tmp_path)
+    made = []
+    for inputs in (["a"], ["a"], ["b"]):
+        workshop.cached("part", inputs, made.append)
+    assert len(made) == 2
+    with pytest.raises(ZeroDivisionError):
+        workshop.cached("part", ["c"], lambda folder: 1 / 0)
+    workshop.cached("part", ["b"], made.append)
+    assert len(made) == 3
+
+
+def test_a_missing_program_is_named_by_its_package():
+    with pytest.raises(workshop.BuildError, match=r"apt-get install nsis$"):
+        workshop.require({"no-such-program": "nsis"})
