@@ -1,6 +1,6 @@
 """Changing a project's edits, while keeping its roles and costs true to the table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from desktopml.engine.data.dataset import Dataset, Kind
@@ -8,6 +8,7 @@ from desktopml.engine.data.edits import AddColumn, ClassesFromNames, Edit, Merge
 from desktopml.engine.data.roles import ColumnRole, valid_roles, with_role
 from desktopml.engine.data.summary import present_levels
 from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.spec import StudySpec
 from desktopml.project.model import Project
 
 
@@ -37,6 +38,7 @@ def adopt_edits(project: Project, edits: tuple[Edit, ...], dataset: Dataset) -> 
     """The project with these edits, whose outcome is `dataset`. Settings that name something now gone are dropped."""
     spec, decision = project.spec, project.decision
     columns = valid_roles(spec.columns, dataset)
+    spec = _suited(spec, _kind(project.dataset, spec.columns.target), _kind(dataset, columns.target))
     classes = _classes(dataset, columns.target)
     weights = tuple(entry for entry in spec.preparation.class_weights if entry[0] in classes)
     spec = replace(
@@ -51,6 +53,27 @@ def adopt_edits(project: Project, edits: tuple[Edit, ...], dataset: Dataset) -> 
         miss_cost_column=_if_ordered(dataset, decision.miss_cost_column),
     )
     return replace(project, edits=edits, dataset=dataset, spec=spec, decision=decision)
+
+
+def with_column_role(project: Project, names: Sequence[str], role: ColumnRole) -> Project:
+    """The project with these columns in that role. Settings that belonged to an earlier target are dropped."""
+    earlier, columns = project.spec.columns.target, with_role(project.spec.columns, names, role)
+    spec, decision = replace(project.spec, columns=columns), project.decision
+    if columns.target != earlier:
+        decision = replace(decision, threshold=None)
+        spec = _suited(spec, _kind(project.dataset, earlier), _kind(project.dataset, columns.target))
+    return adopt_edits(replace(project, spec=spec, decision=decision), project.edits, project.dataset)
+
+
+def _kind(dataset: Dataset, name: str | None) -> Kind | None:
+    return dataset.kind(name) if name in dataset.positions else None
+
+
+def _suited(spec: StudySpec, before: Kind | None, after: Kind | None) -> StudySpec:
+    """Models and scores for classes do not apply to numbers, nor the other way round."""
+    if before is after or before is None:
+        return spec
+    return replace(spec, models=(), chance=replace(spec.chance, statistic=None))
 
 
 def without_edit(project: Project, index: int, dataset: Dataset) -> Project:
@@ -86,4 +109,4 @@ def _classes(dataset: Dataset, target: str | None) -> set[str]:
 
 
 def _if_ordered(dataset: Dataset, name: str | None) -> str | None:
-    return name if name in dataset.positions and dataset.kind(name) in (Kind.NUMERIC, Kind.DATE) else None
+    return name if _kind(dataset, name) in (Kind.NUMERIC, Kind.DATE) else None

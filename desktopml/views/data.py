@@ -5,7 +5,7 @@ from desktopml.engine.data.edits.kinds import KIND_NAMES
 from desktopml.engine.data.health import table_health
 from desktopml.engine.data.roles import ColumnRole, column_roles
 from desktopml.engine.data.summary import profile
-from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.findings import Finding, Severity, most_serious_first
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Columns
 from desktopml.project.model import Project
@@ -22,17 +22,20 @@ ROLE_NAMES = {
     ColumnRole.IGNORED: msg("Ignored"),
 }
 MOST_COLUMNS = 40
+FIRST_FINDINGS = 3
 
 
-def table_size(project: Project, missing_cells: int) -> Message:
+def table_size(project: Project, missing_cells: int | None) -> Message:
     dataset, source = project.dataset, project.source
     rows = plural("{count} row", "{count} rows", dataset.row_count)
     if dataset.row_count < source.row_count:
         rows = msg("{kept} of {count} rows", kept=dataset.row_count, count=source.row_count)
     columns = plural("{count} column", "{count} columns", len(dataset.names))
+    if missing_cells is None:
+        return msg("{rows} · {columns}", rows=rows, columns=columns)
     gaps = plural("{count} missing cell", "{count} missing cells", missing_cells)
     if not missing_cells:
-        return msg("{rows} · {columns} · no missing cells", rows=rows, columns=columns)
+        gaps = msg("no missing cells")
     return msg("{rows} · {columns} · {gaps}", rows=rows, columns=columns, gaps=gaps)
 
 
@@ -55,14 +58,29 @@ def lacks_classes(dataset: Dataset, columns: Columns) -> bool:
     return unlabelled and len(dataset.names) > dataset.row_count
 
 
-def next_step(project: Project, missing_cells: int, findings: tuple[Finding, ...]) -> Verdict:
+def first_findings(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    """The few to show beside the columns: the most serious, and among notes those on the reading."""
+    return most_serious_first(findings)[:FIRST_FINDINGS]
+
+
+def health_note(checked: bool, columns: Columns) -> Message:
+    if not checked:
+        return msg("Checking…")
+    if columns.target is None:
+        return msg("Choose the target to have its classes checked too, and whether a column gives it away.")
+    return msg("Nothing found: no tiny class, constant column, duplicated row, subject id or give-away column.")
+
+
+def next_step(
+    project: Project, roles: list[ColumnRole], missing_cells: int | None, findings: tuple[Finding, ...]
+) -> Verdict:
     dataset, columns = project.dataset, project.spec.columns
     size = table_size(project, missing_cells)
     if lacks_classes(dataset, columns):
         return Verdict(msg("Say which class each sample belongs to."), size)
     if columns.target is None:
         return Verdict(msg("Choose the column to predict."), size)
-    predictors = column_roles(dataset, columns).count(ColumnRole.PREDICTOR)
+    predictors = roles.count(ColumnRole.PREDICTOR)
     if not predictors:
         return Verdict(msg("No column is left to predict from. Give one the role Predictor."), size, Role.BAD)
     if any(finding.severity is Severity.ERROR for finding in findings):

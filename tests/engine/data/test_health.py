@@ -16,9 +16,9 @@ NOISE = np.random.default_rng(0).normal(size=(4, ROWS))
 COPIED = {"x": NOISE[0][np.arange(ROWS) % 111], "z": NOISE[1][np.arange(ROWS) % 111]}
 
 
-def check(extra, roles=Columns("y"), kinds=None):
+def check(extra, roles=None, kinds=None):
     table = Dataset.from_columns({"y": np.where(EVENT, "yes", "no"), "x": NOISE[0]} | extra, kinds)
-    return {finding.code: finding.subjects for finding in table_health(table, roles)}
+    return {finding.code: finding.subjects for finding in table_health(table, roles or Columns("y"))}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from desktopml.gui.session import Session
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyledItemDelegate, QTableView, QVBoxLayout, QWidget
@@ -18,6 +17,7 @@ from desktopml.engine.data.edits.added import suggest_patterns
 from desktopml.engine.data.summary import spread_rows
 from desktopml.gui.forms import Choice
 from desktopml.gui.panels.data.dialog import EditDialog, plain_table
+from desktopml.gui.session import Session
 from desktopml.gui.table import LEFT, ROOT, Index
 from desktopml.render.theme import theme
 from desktopml.text import UserError, msg, tr

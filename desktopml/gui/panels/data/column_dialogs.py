@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from desktopml.gui.session import Session
 from PySide6.QtWidgets import QLineEdit
 
 from desktopml.engine.data.dataset import Kind
@@ -18,6 +17,7 @@ from desktopml.engine.data.edits import (
     LogTransform,
     LumpLevels,
     MergeLevels,
+    RemoveDuplicates,
     TreatAsMissing,
 )
 from desktopml.engine.data.edits.kinds import KIND_NAMES, read_date
@@ -26,6 +26,7 @@ from desktopml.engine.data.health.cells import RARE_ROWS
 from desktopml.engine.data.roles import numeric_predictors
 from desktopml.gui.forms import Check, Choice, Segments, parse_number
 from desktopml.gui.panels.data.dialog import EditDialog, LevelPicker
+from desktopml.gui.session import Session
 from desktopml.text import Message, UserError, catalog, msg, plural, tr
 
 _TICK_SOME = msg("Tick at least one value.")
@@ -223,3 +224,17 @@ class KindDialog(EditDialog):
         if self._kind is Kind.DATE:
             return partial(ChangeKind, self._name, self._kind, day_first=self.form.value())
         return partial(ChangeKind, self._name, self._kind, decimal_comma=self.form.value())
+
+
+class DuplicatesDialog(EditDialog):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, msg("Remove duplicates"), msg("Of each set of equal rows, the first stays."))
+        self.ignore_identifiers = self.add(
+            msg("Rows that differ only in an identifier count as equal"),
+            msg("With few columns, different subjects can be equal by chance."),
+            Check(),
+        )
+        self.show_control(self.ignore_identifiers, Kind.IDENTIFIER in self.dataset.kinds)
+
+    def recipe(self) -> Callable[[], Edit]:
+        return partial(RemoveDuplicates, self.ignore_identifiers.value())

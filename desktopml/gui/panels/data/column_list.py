@@ -1,5 +1,6 @@
 """The searchable list of columns, each with its kind, role, missing share and a small distribution."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from desktopml.engine.data.roles import MODELLED, ColumnRole
 from desktopml.engine.data.summary import Profile
 from desktopml.gui.panels.data.dialog import plain_table
 from desktopml.gui.table import LEFT, RIGHT, ROOT, Index
-from desktopml.gui.widgets import tip_html
+from desktopml.gui.widgets import link, row, tip_html
 from desktopml.render.theme import theme
 from desktopml.text import msg, tr
 from desktopml.views.chart import Role
@@ -97,6 +98,8 @@ class _Spark(QStyledItemDelegate):
 
 class ColumnList(QWidget):
     picked = Signal(str)
+    # The names that match the search, and the role to give them.
+    roles_given = Signal(object, object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -117,16 +120,18 @@ class ColumnList(QWidget):
         for part, width in ((KIND, 92), (ROLE, 80), (MISSING, 68), (SPARK, 80)):
             self.view.setColumnWidth(part, theme().pixels(width))
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(16, 12, 0, 0)
-        layout.addWidget(self.search)
+        layout.setContentsMargins(0, 8, 0, 0)
+        ignore = link(msg("Ignore these"), partial(self._give_role, ColumnRole.IGNORED))
+        use = link(msg("Use these"), partial(self._give_role, ColumnRole.PREDICTOR))
+        self._bulk = row(ignore, use, spacing=0)
+        self._bulk.hide()
+        layout.addWidget(row(self.search, self._bulk))
         layout.addWidget(self.view)
 
-    def show_columns(self, dataset: Dataset, roles: list[ColumnRole], current: str) -> None:
+    def show_columns(self, dataset: Dataset, roles: list[ColumnRole], current: str, profile: Profile | None) -> None:
         columns, self._current = self.columns, current
         same_names = dataset.names == columns.dataset.names
-        if dataset is not columns.dataset:
-            columns.profile = None
-        columns.dataset, columns.roles = dataset, roles
+        columns.dataset, columns.roles, columns.profile = dataset, roles, profile
         if same_names:
             self._show_current()
             self.view.viewport().update()
@@ -137,17 +142,18 @@ class ColumnList(QWidget):
             self.search.clear()
             self._narrow()
 
-    def show_profile(self, dataset: Dataset, profile: Profile) -> None:
-        if dataset is self.columns.dataset:
-            self.columns.profile = profile
-            self.view.viewport().update()
-
     def _narrow(self) -> None:
         wanted, names = self.search.text().strip().casefold(), self.columns.dataset.names
         self.columns.beginResetModel()
         self.columns.shown = [position for position, name in enumerate(names) if wanted in name.casefold()]
         self.columns.endResetModel()
+        self._bulk.setVisible(bool(wanted) and len(self.columns.shown) > 1)
         self._show_current()
+
+    def _give_role(self, role: ColumnRole) -> None:
+        columns, free = self.columns, (ColumnRole.PREDICTOR, ColumnRole.IGNORED)
+        names = tuple(columns.dataset.names[position] for position in columns.shown if columns.roles[position] in free)
+        self.roles_given.emit(names, role)
 
     def _show_current(self) -> None:
         position = self.columns.dataset.positions.get(self._current or "")

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
-from desktopml.gui.session import Session
 from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QTableView, QVBoxLayout, QWidget
@@ -14,6 +13,7 @@ from desktopml.engine.data.edits import Edit
 from desktopml.engine.data.summary import level_counts
 from desktopml.engine.progress import Tick
 from desktopml.gui.forms import field
+from desktopml.gui.session import Session
 from desktopml.gui.table import ROOT, Index
 from desktopml.gui.widgets import button, label, link, row, set_flag
 from desktopml.render.theme import theme

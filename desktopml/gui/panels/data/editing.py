@@ -1,42 +1,75 @@
-"""Makes and removes edits on the worker, each as one undo step."""
+"""Everything that the panel can do to the project, each as one undo step."""
 
-from desktopml.gui.session import Session
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.edits import Edit, apply_edits
-from desktopml.project.editing import adopt_edit, without_edit
+from desktopml.engine.data.roles import ColumnRole
+from desktopml.gui.panels.data.dialog import EditDialog
+from desktopml.gui.session import Session
+from desktopml.project.editing import adopt_edit, with_column_role, without_edit
+from desktopml.project.model import Project
 from desktopml.text import Message, msg
 
-
-def make_edit(session: Session, owner: QWidget, edit: Edit) -> None:
-    assert session.project is not None
-    before = session.project.dataset
-
-    def adopt(dataset: Dataset) -> None:
-        # An undo or another file may have come in between.
-        if session.project is not None and session.project.dataset is before:
-            session.edit(edit.describe(), adopt_edit(session.project, edit, dataset))
-
-    session.run_task(msg("Changing the table"), lambda tick: apply_edits(before, (edit,), tick), adopt, owner=owner)
+_CHANGING = msg("Changing the table")
 
 
-def remove_edit(session: Session, owner: QWidget, index: int) -> None:
-    before = session.project
-    assert before is not None
-    others = before.edits[:index] + before.edits[index + 1 :]
+class Editor(QObject):
+    # An edit has been made.
+    made = Signal(object)
 
-    def adopt(dataset: Dataset) -> None:
-        if session.project is not None and session.project.dataset is before.dataset:
-            session.edit(msg("Remove a change"), without_edit(session.project, index, dataset))
+    def __init__(self, session: Session, panel: QWidget) -> None:
+        super().__init__(panel)
+        self.session, self._panel = session, panel
 
-    def refuse(reason: Message) -> None:
-        session.tell(msg("A later change depends on this one, so remove that first. {reason}", reason=reason))
+    @property
+    def project(self) -> Project:
+        assert self.session.project is not None
+        return self.session.project
 
-    session.run_task(
-        msg("Changing the table"),
-        lambda tick: apply_edits(before.source, others, tick),
-        adopt,
-        owner=owner,
-        on_error=refuse,
-    )
+    def make(self, edit: Edit) -> None:
+        before = self.project.dataset
+
+        def adopt(dataset: Dataset) -> None:
+            # An undo or another file may have come in between.
+            if self.session.project is not None and self.project.dataset is before:
+                self.session.edit(edit.describe(), adopt_edit(self.project, edit, dataset))
+                self.made.emit(edit)
+
+        self.session.run_task(_CHANGING, partial(apply_edits, before, (edit,)), adopt, self)
+
+    def remove(self, index: int) -> None:
+        before = self.project
+        others = before.edits[:index] + before.edits[index + 1 :]
+
+        def adopt(dataset: Dataset) -> None:
+            if self.session.project is not None and self.project.dataset is before.dataset:
+                self.session.edit(msg("Remove a change"), without_edit(self.project, index, dataset))
+
+        def refuse(reason: Message) -> None:
+            self.session.tell(msg("A later change depends on this one, so remove that first. {reason}", reason=reason))
+
+        self.session.run_task(_CHANGING, partial(apply_edits, before.source, others), adopt, self, refuse)
+
+    def give_role(self, names: Sequence[str], role: ColumnRole) -> None:
+        self.session.edit(msg("Change a column's role"), with_column_role(self.project, names, role))
+
+    def ask(self, dialog_type: Callable[..., EditDialog], *about: object) -> None:
+        dialog = dialog_type(self.session, *about)
+        dialog.setParent(self._panel, Qt.WindowType.Dialog)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.chosen.connect(self.make)
+        dialog.review()
+        dialog.open()
+
+    def can_review(self) -> bool:
+        return bool(self.project.origin)
+
+    def review_reading(self) -> None:
+        from desktopml.gui.importing.opening import review_reading
+
+        review_reading(self.session, self._panel.window())

@@ -1,0 +1,107 @@
+"""The next step and the findings, each with the buttons that act on it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from desktopml.engine.data.edits import FilterLevels, RemoveDuplicates, TreatAsMissing
+from desktopml.engine.data.roles import ColumnRole
+from desktopml.engine.findings import Finding
+from desktopml.gui.notices import FindingCard, VerdictCard
+from desktopml.gui.panels.data.class_dialogs import PatternDialog, TypedClassesDialog
+from desktopml.gui.panels.data.column_dialogs import LevelFilterDialog, LogDialog, LumpDialog, MergeDialog
+from desktopml.gui.panels.data.editing import Editor
+from desktopml.gui.widgets import button, clear_layout, discard, row
+from desktopml.text import Message, Text, msg
+from desktopml.views.blocks import Verdict
+from desktopml.views.chart import Role
+from desktopml.views.data import lacks_classes, sample_names
+
+Remedy: TypeAlias = tuple[Message, Callable[[], object]]
+
+
+def remedies(editor: Editor, finding: Finding) -> list[Remedy] | None:
+    """None leaves the finding with the button that it has everywhere."""
+    subjects, make, ask = finding.subjects, editor.make, editor.ask
+    ignore = (msg("Ignore"), partial(editor.give_role, subjects, ColumnRole.IGNORED))
+    match finding.code:
+        case "give-away" | "constant-columns" | "empty-columns" | "mostly-missing":
+            return [ignore]
+        case "likely-subject":
+            return [(msg("Use as group"), partial(editor.give_role, subjects, ColumnRole.GROUP))]
+        case "duplicated-rows":
+            return [(msg("Remove duplicates"), partial(make, RemoveDuplicates(ignore_identifiers=bool(subjects))))]
+        case "one-row-class":
+            return [
+                (msg("Leave out"), partial(make, FilterLevels(subjects[0], subjects[1:], exclude=True))),
+                (msg("Merge…"), partial(ask, MergeDialog, subjects[0], subjects[1:])),
+            ]
+        case "placeholder-value":
+            return [(msg("Treat as missing"), partial(make, TreatAsMissing(subjects[0], (float(subjects[1]),))))]
+        case "mixed-target":
+            return [(msg("Filter rows…"), partial(ask, LevelFilterDialog, subjects[0]))]
+        case "rare-levels":
+            return [(msg("Lump rare categories…"), partial(ask, LumpDialog, subjects[0]))]
+        case "raw-counts":
+            return [(msg("Take logarithms…"), partial(ask, LogDialog))]
+    return None
+
+
+class FindingStack(QWidget):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor = editor
+        self.findings: tuple[Finding, ...] = ()
+        self._stack = QVBoxLayout(self)
+        self._stack.setContentsMargins(0, 0, 0, 0)
+        self._stack.setSpacing(6)
+
+    def show_findings(self, findings: tuple[Finding, ...]) -> None:
+        self.setVisible(bool(findings))
+        if findings != self.findings:
+            self.findings = findings
+            clear_layout(self._stack)
+            for finding in findings:
+                self._stack.addWidget(self._card(finding))
+
+    def _card(self, finding: Finding) -> FindingCard:
+        card = FindingCard(self._editor.session, finding)
+        for text, act in remedies(self._editor, finding) or ():
+            card.row.insertWidget(card.row.count() - 1, button(text, act))
+        return card
+
+
+class NextStep(VerdictCard):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor = editor
+        self._said: Text | None = None
+        self._buttons = QWidget()
+        self.row.addWidget(self._buttons)
+
+    def show_step(self, verdict: Verdict) -> None:
+        self.show_block(verdict)
+        steps = [] if verdict.tone is Role.BAD else self._steps()
+        self._buttons.setEnabled(not self._editor.session.studying)
+        if verdict.text == self._said:
+            return
+        self._said = verdict.text
+        discard(self._buttons)
+        self._buttons = row(*(button(text, act, primary=not place) for place, (text, act) in enumerate(steps)))
+        self.row.addWidget(self._buttons)
+
+    def _steps(self) -> list[Remedy]:
+        editor, project = self._editor, self._editor.project
+        if project.spec.columns.target is not None:
+            return [(msg("Run the study"), editor.session.run_study)]
+        if not lacks_classes(project.dataset, project.spec.columns):
+            return [(msg("Choose the target"), partial(editor.session.show_panel, "target"))]
+        typed = (msg("Type the classes…"), partial(editor.ask, TypedClassesDialog))
+        if sample_names(project.dataset):
+            return [(msg("Classes from names…"), self._ask_pattern), typed]
+        return [typed]
+
+    def _ask_pattern(self) -> None:
+        self._editor.ask(PatternDialog, sample_names(self._editor.project.dataset))

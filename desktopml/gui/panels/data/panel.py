@@ -1,0 +1,163 @@
+"""Joins the column list, the plot, the grid, the findings and the tools."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.data.edits import AddColumn, ClassesFromNames, Edit
+from desktopml.engine.data.health import table_health
+from desktopml.engine.data.roles import ColumnRole, column_roles
+from desktopml.engine.data.summary import Profile, profile
+from desktopml.engine.findings import Finding
+from desktopml.engine.spec import Columns
+from desktopml.gui.page import Page
+from desktopml.gui.panel import Panel
+from desktopml.gui.panels.data.advice import FindingStack, NextStep
+from desktopml.gui.panels.data.column_list import ColumnList
+from desktopml.gui.panels.data.editing import Editor
+from desktopml.gui.panels.data.rows import RowsTab
+from desktopml.gui.panels.data.tools import ChangeList, ColumnTools, TableTools
+from desktopml.gui.session import Session
+from desktopml.gui.widgets import Scroller, label, link, row
+from desktopml.render.theme import theme
+from desktopml.text import msg, plural, tr
+from desktopml.views.column import column_blocks
+from desktopml.views.data import first_findings, health_note, next_step
+
+COLUMNS, ROWS, CHECKS = range(3)
+
+
+class DataPanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.editor = editor = Editor(session, self)
+        self._seen: tuple[Dataset, Columns] | None = None
+        self._roles: list[ColumnRole] = []
+        self._profile: Profile | None = None
+        self._health: tuple[Finding, ...] | None = None
+        self.column_tools = self.add_group(msg("Selected column")).add_widget(ColumnTools(editor))
+        self.table_tools = self.add_group(msg("Whole table")).add_widget(TableTools(editor))
+        self.changes = self.add_group(msg("Changes")).add_widget(ChangeList(editor))
+        self.step, self.columns, self.plot = NextStep(editor), ColumnList(), Page(session)
+        self.first_findings, self.health, self.reading = (FindingStack(editor) for _ in range(3))
+        self._more = link("", partial(self.set_tab, CHECKS), "chevron-right")
+        self._health_note, self._reading_note = label(style="muted"), label(style="muted")
+        self.add_tab(msg("Columns"), self._overview())
+        self.rows = self.add_tab(msg("Rows"), RowsTab(editor))
+        self.add_tab(msg("Checks"), self._checks())
+        self.columns.picked.connect(self.select_column)
+        self.columns.roles_given.connect(editor.give_role)
+        self.rows.grid.column_picked.connect(self.select_column)
+        editor.made.connect(self._show_new_column)
+        session.opened.connect(self._start_afresh)
+
+    def open_topic(self, topic: str) -> None:
+        self.set_tab(CHECKS if topic == "health" else ROWS if topic == "rows" else COLUMNS)
+
+    def select_column(self, name: str) -> None:
+        self.session.view_state["data column"] = name
+        self.update_soon()
+
+    def refresh(self) -> None:
+        dataset, columns = self.project.dataset, self.project.spec.columns
+        if (dataset, columns) != self._seen:
+            self._examine(dataset, columns)
+        name = self.session.view_state.get("data column")
+        name = name if name in dataset.positions else columns.target or dataset.names[0]
+        position = dataset.positions[name]
+        has_gaps = self._profile is not None and bool(self._profile.missing[position])
+        self.column_tools.show_column(name, self._roles[position], has_gaps)
+        self.table_tools.reading.setVisible(self.editor.can_review())
+        self.changes.show_edits(self.project.edits)
+        self._show_findings()
+        if self.current_tab == COLUMNS:
+            self.columns.show_columns(dataset, self._roles, name, self._profile)
+            # The plot takes the room that the findings leave, less its caption and facts.
+            height = min(460, max(210, round(self.plot.height() / theme().scale) - 90))
+            work = partial(column_blocks, dataset, name, columns.target, height)
+            self.show_blocks(lambda tick: work(), self.plot, (dataset, name, columns.target, height))
+        elif self.current_tab == ROWS:
+            self.rows.grid.show_dataset(dataset, name)
+            self.rows.show_selection()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.update_soon()
+        return False
+
+    def _overview(self) -> QWidget:
+        overview = QWidget()
+        layout = QVBoxLayout(overview)
+        layout.setContentsMargins(18, 14, 18, 6)
+        layout.setSpacing(6)
+        self._more_row = row(self._more, None)
+        for part in (self.step, self.first_findings, self._more_row):
+            layout.addWidget(part)
+        halves = QHBoxLayout()
+        halves.addWidget(self.columns, 1)
+        halves.addWidget(self.plot, 1)
+        layout.addLayout(halves, 1)
+        self.plot.stack.setContentsMargins(16, 8, 0, 0)
+        self.plot.installEventFilter(self)
+        return overview
+
+    def _checks(self) -> QWidget:
+        checks = Scroller("page")
+        checks.stack.setContentsMargins(18, 16, 18, 16)
+        checks.stack.setSpacing(8)
+        for title, note, findings in (
+            (msg("Health check"), self._health_note, self.health),
+            (msg("How the file was read"), self._reading_note, self.reading),
+        ):
+            for part in (label(title, "heading"), note, findings):
+                checks.stack.addWidget(part)
+            checks.stack.addSpacing(14)
+        checks.stack.addStretch()
+        return checks
+
+    def _examine(self, dataset: Dataset, columns: Columns) -> None:
+        if self._seen is None or dataset is not self._seen[0]:
+            self._profile = None
+            self.session.preview(self, "profile", partial(profile, dataset), self._take_profile)
+        self._seen, self._roles, self._health = (dataset, columns), column_roles(dataset, columns), None
+        self.session.preview(self, "health", partial(table_health, dataset, columns), self._take_health)
+
+    def _take_profile(self, found: Profile) -> None:
+        self._profile = found
+        self.update_soon()
+
+    def _take_health(self, findings: tuple[Finding, ...]) -> None:
+        self._health = findings
+        self.update_soon()
+
+    def _show_findings(self) -> None:
+        project, checked = self.project, self._health is not None
+        # While a new check runs, the old cards keep their place but cannot be pressed.
+        health = self.health.findings if self._health is None else self._health
+        every = (*project.reading_findings, *health)
+        first = first_findings(every)
+        missing = None if self._profile is None else int(self._profile.missing.sum())
+        self.step.show_step(next_step(project, self._roles, missing, health))
+        self.reading.show_findings(project.reading_findings)
+        for stack, findings in ((self.first_findings, first), (self.health, health)):
+            stack.show_findings(findings)
+            stack.setEnabled(checked)
+        self._more.setText(tr(plural("One more note", "{count} more notes", len(every) - len(first))))
+        self._more_row.setVisible(len(every) > len(first))
+        self._health_note.setText(tr(health_note(checked, project.spec.columns)))
+        self._health_note.setVisible(not health or project.spec.columns.target is None)
+        self._reading_note.setText(tr(msg("Nothing had to be guessed or left out.")))
+        self._reading_note.setVisible(not project.reading_findings)
+        assert self.tabs is not None
+        self.tabs.setTabText(CHECKS, tr(msg("Checks ({count})", count=len(every)) if every else msg("Checks")))
+
+    def _show_new_column(self, edit: Edit) -> None:
+        if isinstance(edit, AddColumn | ClassesFromNames):
+            self.select_column(edit.name)
+
+    def _start_afresh(self) -> None:
+        self.session.view_state.pop("data column", None)
+        self.health.show_findings(())
+        self.set_tab(COLUMNS)

@@ -1,0 +1,140 @@
+"""The panel's side: what can be done to the selected column and to the table, and what has been done."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from desktopml.engine.data.dataset import Kind
+from desktopml.engine.data.edits import ChangeKind, DropMissing, Edit, MissingAsLevel
+from desktopml.engine.data.edits.draft import WORDED
+from desktopml.engine.data.edits.kinds import KIND_NAMES
+from desktopml.engine.data.roles import ColumnRole, possible_roles
+from desktopml.gui.forms import Choice, field
+from desktopml.gui.panels.data import column_dialogs as dialogs
+from desktopml.gui.panels.data.class_dialogs import PatternDialog, TypedClassesDialog
+from desktopml.gui.panels.data.dialog import EditDialog
+from desktopml.gui.panels.data.editing import Editor
+from desktopml.gui.widgets import ElidedLabel, clear_layout, column, label, link, row, set_tip
+from desktopml.text import Message, msg, tr
+from desktopml.views.data import ROLE_NAMES
+
+
+class ColumnTools(QWidget):
+    """Only the changes that suit the column are shown."""
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor, self._name = editor, ""
+        self._title = ElidedLabel(style="heading")
+        self.kind, self.role = Choice(KIND_NAMES.items()), Choice()
+        self.kind.edited.connect(self._change_kind)
+        self.role.edited.connect(self._change_role)
+        kind_help = msg("What the column holds. Only numbers and categories can be predictors or the target.")
+        role_help = msg("Models predict the target from the predictors. Rows of one group are held out together.")
+        self._links: list[tuple[QWidget, tuple[Kind, ...], bool]] = []
+        self._add_links()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self._title)
+        layout.addWidget(row(field(msg("Kind"), kind_help, self.kind), field(msg("Role"), role_help, self.role)))
+        layout.addWidget(column(*(made for made, _, _ in self._links), spacing=0))
+
+    def show_column(self, name: str, role: ColumnRole, has_gaps: bool) -> None:
+        self._name, kind = name, self._editor.project.dataset.kind(name)
+        self._title.setText(name)
+        set_tip(self._title, name)
+        self.kind.set_value(kind)
+        self.role.set_choices((each, ROLE_NAMES[each]) for each in possible_roles(kind))
+        self.role.set_value(role)
+        for made, kinds, needs_gaps in self._links:
+            made.setVisible(kind in kinds and (has_gaps or not needs_gaps))
+
+    def _add_links(self) -> None:
+        every, number, category = tuple(Kind), (Kind.NUMERIC,), (Kind.CATEGORICAL,)
+
+        def add(
+            text: Message, act: Callable[[], object], icon: str, kinds: tuple[Kind, ...], gaps: bool = False
+        ) -> None:
+            self._links.append((link(text, act, icon), kinds, gaps))
+
+        add(msg("Filter rows…"), self._filter, "filter-outline", every)
+        add(msg("Merge or rename…"), partial(self._ask, dialogs.MergeDialog), "call-merge", category)
+        add(msg("Lump rare categories…"), partial(self._ask, dialogs.LumpDialog), "group", category)
+        add(msg("Take logarithms…"), partial(self._ask, dialogs.LogDialog), "math-log", number)
+        add(msg("Cut into classes…"), partial(self._ask, dialogs.CutDialog), "content-cut", number)
+        add(msg("Classes from names…"), partial(self._ask, PatternDialog), "tag-text-outline", WORDED)
+        add(msg("Treat a value as missing…"), partial(self._ask, dialogs.MissingDialog), "eraser", every)
+        add(msg("Missing as a category"), self._missing_as_level, "shape-plus-outline", category, gaps=True)
+        add(msg("Leave out rows without it"), self._drop_missing, "table-row-remove", every, gaps=True)
+
+    def _ask(self, dialog_type: type[EditDialog]) -> None:
+        self._editor.ask(dialog_type, self._name)
+
+    def _filter(self) -> None:
+        self._ask(dialogs.LevelFilterDialog if self.kind.value() in WORDED else dialogs.RangeFilterDialog)
+
+    def _missing_as_level(self) -> None:
+        self._editor.make(MissingAsLevel(self._name, tr(msg("(missing)"))))
+
+    def _drop_missing(self) -> None:
+        self._editor.make(DropMissing(self._name))
+
+    def _change_role(self, role: ColumnRole) -> None:
+        self._editor.give_role((self._name,), ColumnRole(role))
+
+    def _change_kind(self, chosen: Kind) -> None:
+        kind, before = Kind(chosen), self._editor.project.dataset.kind(self._name)
+        # The control follows the table, which changes only if the edit goes through.
+        self.kind.set_value(before)
+        if kind is before:
+            return
+        if kind is Kind.DATE or (kind is Kind.NUMERIC and before in WORDED):
+            self._editor.ask(dialogs.KindDialog, self._name, kind)
+        else:
+            self._editor.make(ChangeKind(self._name, kind))
+
+
+class TableTools(QWidget):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        typed_help = msg("Add a column of classes, typed beside the rows.")
+        reading_help = msg("See and change the separator, decimal mark, sheet and other guesses.")
+        self.reading = link(msg("How the file was read…"), editor.review_reading, "file-search-outline", reading_help)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(
+            link(msg("Type the classes…"), partial(editor.ask, TypedClassesDialog), "tag-plus-outline", typed_help)
+        )
+        layout.addWidget(
+            link(msg("Remove duplicates…"), partial(editor.ask, dialogs.DuplicatesDialog), "content-duplicate")
+        )
+        layout.addWidget(self.reading)
+
+
+class ChangeList(QWidget):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor = editor
+        self._edits: tuple[Edit, ...] | None = None
+        self._stack = QVBoxLayout(self)
+        self._stack.setContentsMargins(0, 0, 0, 0)
+
+    def show_edits(self, edits: tuple[Edit, ...]) -> None:
+        if edits is self._edits:
+            return
+        self._edits = edits
+        clear_layout(self._stack)
+        if not edits:
+            self._stack.addWidget(label(msg("None yet. Changes can be undone, and never touch your file."), "small"))
+        for index, edit in enumerate(edits):
+            line = QWidget()
+            parts = QHBoxLayout(line)
+            parts.setContentsMargins(0, 0, 0, 0)
+            parts.addWidget(label(str(index + 1), "small", wrap=False), 0, Qt.AlignmentFlag.AlignTop)
+            parts.addWidget(label(edit.describe()), 1, Qt.AlignmentFlag.AlignTop)
+            remove = link("", partial(self._editor.remove, index), "close", msg("Remove this change"))
+            parts.addWidget(remove, 0, Qt.AlignmentFlag.AlignTop)
+            self._stack.addWidget(line)
