@@ -3,9 +3,14 @@
 import argparse
 import os
 import sys
+from functools import partial
+from typing import TYPE_CHECKING
 
-from desktopml.cli.reading import add_reading_options, read_options
+from desktopml.cli.reading import add_reading_options, load_project, read_options
 from desktopml.text import UserError, msg
+
+if TYPE_CHECKING:
+    from desktopml.gui.window.main import MainWindow
 
 DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
@@ -20,7 +25,11 @@ def run(arguments: argparse.Namespace) -> int:
     # Qt loads only now, so that --help is quick.
     from desktopml.gui.app import run_window
 
-    options = read_options(arguments)
-    return run_window(
-        arguments.lang, lambda window: arguments.file and window.opener.open_path(arguments.file, options)
-    )
+    return run_window(arguments.lang, partial(_open_named_file, arguments))
+
+
+def _open_named_file(arguments: argparse.Namespace, window: "MainWindow") -> None:
+    if arguments.file and arguments.where:
+        window.session.run_task(msg("Reading the table"), partial(load_project, arguments), window.session.open_project)
+    elif arguments.file:
+        window.opener.open_path(arguments.file, read_options(arguments))

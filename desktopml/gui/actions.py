@@ -58,8 +58,7 @@ ACTIONS: dict[str, Action] = {
     "likely-subject": _MEND_IN_DATA,
     "mixed-target": _MEND_IN_DATA,
     "one-row-class": _MEND_IN_DATA,
-    "single_row_class": _MEND_IN_DATA,
-    "pooled_auroc": _validate_by(msg("Run with leave-pair-out"), Scheme.PAIR),
+    "pooled-auroc": _validate_by(msg("Run with leave-pair-out"), Scheme.PAIR),
     "genes-in-rows": _REVIEW_READING,
     "labels-merged": _REVIEW_READING,
 }

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Callable
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QTimer
@@ -18,12 +19,13 @@ from desktopml.gui.window.main import MainWindow
 
 # In the order in which a user is likely to need them.
 WARMED_MODULES = (
-    "pandas",
+    "desktopml.gui.panels.data",
     "desktopml.engine.data.reading.table",
     "scipy.linalg",
     "scipy.stats",
     "desktopml.engine.study.run",
-    "sklearn.linear_model",
+    "desktopml.gui.panels.chance",
+    "desktopml.gui.panels.models",
 )
 # Each call from Qt into Python waits this long for a busy worker to let go; Python's own 5 ms adds up to stalls.
 SWITCH_SECONDS = 0.0003
@@ -89,6 +91,7 @@ class Housekeeper(QObject):
 def _import_libraries(tick: Progress) -> None:
     for place, name in enumerate(WARMED_MODULES):
         tick(place, len(WARMED_MODULES))
-        import_module(name)
+        if find_spec(name):  # UNTIL ALL PANELS LAND
+            import_module(name)
         # Modules live for good, and a collection that looked through them all would be a visible pause.
         gc.freeze()

@@ -1,6 +1,6 @@
 """The blocks that speak in sentences: verdicts, findings and empty states."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -70,11 +70,17 @@ class VerdictCard(Card):
 
 
 class FindingCard(Card):
-    def __init__(self, session: Session, finding: Finding) -> None:
+    """`buttons` take the place of the finding's usual action."""
+
+    def __init__(
+        self, session: Session, finding: Finding, buttons: Sequence[tuple[Text, Callable[[], object]]] | None = None
+    ) -> None:
         super().__init__()
         self.set_tone(SEVERITY_TONES[finding.severity])
         self.row.addWidget(selectable(label(finding.message)), 1)
-        if action := action_for(finding):
+        for text, on_click in buttons or ():
+            self.row.addWidget(button(text, on_click))
+        if buttons is None and (action := action_for(finding)):
             self.row.addWidget(button(action.label, lambda: action.act(session, finding, self)))
         if finding.code:
             topic = f"glossary:{finding.code}"

@@ -67,7 +67,7 @@ class Session(QObject):
     # A `Message` or a `Finding` that has no better place than the top of the window.
     told = Signal(object)
 
-    def __init__(self, computing: Computing = Computing()) -> None:
+    def __init__(self, computing: Computing) -> None:
         super().__init__()
         self.project: Project | None = None
         self.computing = computing

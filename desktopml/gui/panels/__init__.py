@@ -1,6 +1,8 @@
 """The panels, in the order of the navigation. Each is imported when first shown."""
 
 from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
 
 from desktopml.text import Message, msg
 
@@ -29,3 +31,16 @@ PANELS = (
     PanelEntry("learn", msg("Learn"), msg("Lessons with live experiments, and a glossary."), "school-outline"),
     PanelEntry("report", msg("Report"), msg("A document of the whole study."), "file-document-outline", True),
 )
+
+_classes: dict[str, Any] = {}
+
+
+def panel_class(key: str) -> Any:
+    """The first call may import SciPy or scikit-learn, so the window makes it on a worker."""
+    if key not in _classes:
+        _classes[key] = getattr(import_module(f"{__name__}.{key}"), f"{key.capitalize()}Panel")
+    return _classes[key]
+
+
+def is_loaded(key: str) -> bool:
+    return key in _classes

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
-from desktopml.gui.panels import PANELS
+from desktopml.gui.panels import PANELS, is_loaded, panel_class
 from desktopml.gui.session import Session
 from desktopml.gui.settings import preference, saved_computing, set_preference
 from desktopml.gui.style import apply_language, apply_theme
@@ -40,18 +41,26 @@ class MainWindow(QMainWindow):
         self.setMinimumSize(SMALLEST_SIZE)
         self.resize(PREFERRED_SIZE.boundedTo(self.screen().availableSize()))
         self._restyle(presentation=False)
-        self.session.panel_requested.connect(self.show_panel)
+        self.session.panel_requested.connect(self.request_panel)
         self.session.opened.connect(self._show_new_table)
         self.session.studies.started.connect(self._note_start)
         self.session.studies.answered.connect(self._show_verdict)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
-    def show_panel(self, key: str, topic: str | None = None) -> Any:
+    def request_panel(self, key: str, topic: str | None = None) -> None:
         """Besides the panels' keys there are `welcome`, and `target` for the chooser in the header."""
         if key == "target":
-            return self.workspace.header.target.showPopup()
-        if key != "welcome" and not find_spec(f"desktopml.gui.panels.{key}"):  # UNTIL ALL PANELS LAND
-            return None
+            self.workspace.header.target.showPopup()
+        elif key == "welcome" or is_loaded(key):
+            self.show_panel(key, topic)
+        elif find_spec(f"desktopml.gui.panels.{key}"):  # UNTIL ALL PANELS LAND
+            self.current = key
+            self.workspace.await_panel(key)
+            arrive = partial(self._show_if_still_wanted, key, topic)
+            self.session.preview(self, "panel", lambda tick: panel_class(key), arrive)
+
+    def show_panel(self, key: str, topic: str | None = None) -> Any:
+        """Show the panel at once, even if its libraries have yet to load."""
         panel = self.workspace.show_panel(key)
         self.current = key
         if topic:
@@ -96,9 +105,13 @@ class MainWindow(QMainWindow):
         self.workspace = Workspace(self.session, self.opener)
         self.menus = Menus(self)
         self.setMenuBar(self.menus)
-        self.show_panel(self.current)
+        self.request_panel(self.current)
         self.setCentralWidget(self.workspace)
         self._show_title()
+
+    def _show_if_still_wanted(self, key: str, topic: str | None, loaded: object) -> None:
+        if self.current == key:
+            self.show_panel(key, topic)
 
     def _follow_system(self) -> None:
         if not preference("theme"):
@@ -111,7 +124,7 @@ class MainWindow(QMainWindow):
 
     def _show_new_table(self) -> None:
         self._show_title()
-        self.show_panel("data")
+        self.request_panel("data")
 
     def _note_start(self) -> None:
         self._run_from = self.current
@@ -120,4 +133,4 @@ class MainWindow(QMainWindow):
         """A user who has moved on since pressing Run is left alone."""
         in_view = any(entry.key == self.current and entry.shows_study for entry in PANELS)
         if result is self.session.result and self.current == self._run_from and not in_view:
-            self.show_panel("chance" if result.permutation else "models")
+            self.request_panel("chance" if result.permutation else "models")

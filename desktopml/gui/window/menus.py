@@ -77,7 +77,7 @@ class Menus(QMenuBar):
     def _fill_view(self, menu: QMenu) -> None:
         window = self._window
         for place, entry in enumerate(PANELS, start=1):
-            add_action(menu, entry.title, partial(window.show_panel, entry.key), f"Ctrl+{place % 10}")
+            add_action(menu, entry.title, partial(window.request_panel, entry.key), f"Ctrl+{place % 10}")
         menu.addSeparator()
         _add_choices(menu.addMenu(tr(msg("Theme"))), THEMES, preference("theme"), window.set_theme)
         _add_choices(menu.addMenu(tr(msg("Language"))), LANGUAGES.items(), catalog().language, window.set_language)

@@ -27,12 +27,12 @@ class Opener:
         if chosen:
             self.open_path(Path(chosen))
 
-    def open_path(self, path: Path, options: ReadOptions = ReadOptions()) -> None:
+    def open_path(self, path: Path, options: ReadOptions | None = None) -> None:
         from desktopml.gui.importing.opening import open_table
 
         if path.is_file():
             remember_file(path)
-        open_table(self._session, self._window, path, options)
+        open_table(self._session, self._window, path, options or ReadOptions())
 
     def paste(self) -> None:
         from desktopml.gui.importing.opening import paste_table

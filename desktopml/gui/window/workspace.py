@@ -1,15 +1,17 @@
 """Everything inside the main window. It is built afresh when the language or the theme changes."""
 
-from importlib import import_module
 from typing import Any
 
 from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget, QVBoxLayout, QWidget
 
+from desktopml.gui.notices import EmptyState
+from desktopml.gui.panels import panel_class
 from desktopml.gui.session import Session
 from desktopml.gui.window.bars import Banner, Navigation, StatusBar
 from desktopml.gui.window.header import Header
 from desktopml.gui.window.opening import Opener
 from desktopml.gui.window.welcome import Welcome
+from desktopml.text import msg
 
 
 class Workspace(QWidget):
@@ -21,6 +23,8 @@ class Workspace(QWidget):
         self.panels: dict[str, Any] = {"welcome": Welcome(opener)}
         self._stack = QStackedWidget()
         self._stack.addWidget(self.panels["welcome"])
+        self._waiting = EmptyState(msg("Getting ready…"), icon="timer-sand")
+        self._stack.addWidget(self._waiting)
         # A panel that asks for more room than the screen has must not push the window off it.
         self._stack.setMinimumSize(1, 1)
         middle = QFrame(objectName="panels")
@@ -38,11 +42,14 @@ class Workspace(QWidget):
             layout.setContentsMargins(0, 0, 0, 0)
             layout.setSpacing(0)
 
+    def await_panel(self, key: str) -> None:
+        self.navigation.mark(key)
+        self._stack.setCurrentWidget(self._waiting)
+
     def show_panel(self, key: str) -> Any:
         self.navigation.mark(key)
         if key not in self.panels:
-            module = import_module(f"desktopml.gui.panels.{key}")
-            self.panels[key] = getattr(module, f"{key.capitalize()}Panel")(self._session)
+            self.panels[key] = panel_class(key)(self._session)
             self._stack.addWidget(self.panels[key])
         self._stack.setCurrentWidget(self.panels[key])
         return self.panels[key]

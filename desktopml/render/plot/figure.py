@@ -13,13 +13,15 @@ from desktopml.render.plot.scales import Scale, Span, fitted_spans, ticks
 from desktopml.render.plot.shades import as_image, chart_shading, ramp
 from desktopml.render.theme import Theme
 from desktopml.text import tr
-from desktopml.views.chart import Axis, Chart, Grid, Role
+from desktopml.views.chart import Axis, Boxes, Chart, Grid, Role
 
 Align = Qt.AlignmentFlag
 LOOSE = Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine
 SLANT_DEGREES = 40
 LONGEST_SLANTED = 110
 BAR_WIDTH = 10
+# A few cards in a large view would otherwise be blown up to fill it.
+TALLEST_FITTED_LINE = 22
 
 
 class Figure:
@@ -38,7 +40,7 @@ class Figure:
         self._legend_top = self._heading.bottom() + 4 if tr(chart.title) else 2.0
         self._legend = Legend(chart, size.width() - (0 if tr(chart.title) else corner), theme)
         self._slanted = False
-        self._place(*(spans or fitted_spans(chart)))
+        self._place(*(spans or fitted_spans(chart)), fitted=spans is None)
 
     def paint(self, painter: QPainter) -> None:
         self.paint_surroundings(painter)
@@ -62,11 +64,13 @@ class Figure:
         self._paint_axis_titles(painter)
         painter.restore()
 
-    def _place(self, x_span: Span, y_span: Span) -> None:
+    def _place(self, x_span: Span, y_span: Span, fitted: bool) -> None:
         chart = self.chart
         area = self._area(x_span, y_span)
         if chart.equal_units:
             unit = min(area.width() / (x_span[1] - x_span[0]), area.height() / (y_span[1] - y_span[0]))
+            cards = [mark for mark in chart.marks if isinstance(mark, Boxes) and fitted and chart.zoomable]
+            unit = min([unit, *(self._theme.pixels(TALLEST_FITTED_LINE) / mark.line_height for mark in cards)])
             filled = any(isinstance(mark, Grid) for mark in chart.marks)
             if not chart.zoomable and (filled or (chart.x.limits and chart.y.limits)):
                 spare = area.width() - unit * (x_span[1] - x_span[0])
@@ -112,10 +116,10 @@ class Figure:
         return max(map(self._small.horizontalAdvance, longest), default=0.0)
 
     def _ticks_across(self, span: Span, width: float) -> list[tuple[float, str]]:
-        return ticks(self.chart.x, span, width / self._theme.pixels(75))
+        return ticks(self.chart.x, span, width / self._theme.pixels(68))
 
     def _ticks_up(self, span: Span, height: float) -> list[tuple[float, str]]:
-        return ticks(self.chart.y, span, height / self._theme.pixels(42))
+        return ticks(self.chart.y, span, height / self._theme.pixels(36))
 
     def _bar_ticks(self) -> list[tuple[float, str]]:
         limits = self._shading.limits if self._shading else (0, 0)

@@ -87,7 +87,7 @@ def save_chart(chart: Chart, path: Path, size: QSize | None = None) -> None:
     if encode is None:
         raise UserError(msg("“{name}” is not a picture's name. End it in .png, .svg or .pdf.", name=path.name))
     try:
-        path.write_bytes(encode(chart, size))  # type: ignore[operator]
+        path.write_bytes(encode(chart, size))
     except OSError as error:
         message = msg(
             "“{name}” could not be written ({why}). Choose another folder.", name=str(path), why=error.strerror

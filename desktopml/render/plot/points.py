@@ -93,7 +93,7 @@ class _Stamp:
         # Whole device pixels and no smoothing make each stamp a plain copy.
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.scale(1 / density, 1 / density)
-        painter.drawPixmapFragments(*fragments.drawargs(), sprites)
+        painter.drawPixmapFragments(*fragments.drawargs(), sprites)  # type: ignore[call-arg]
         painter.restore()
 
     def _paint_one(self, painter: QPainter, centre: QPointF, level: int) -> None:

@@ -158,6 +158,8 @@ def ticks(axis: Axis, span: Span, most: float) -> list[tuple[float, str]]:
         return [(place, _log_text(axis, place)) for place in _log_places(span, most)]
     low, high = (10 ** span[0], 10 ** span[1]) if axis.log else span
     step = _round_step((high - low) / max(2.5, most))
+    while math.floor(high / step) - math.ceil(low / step) < 2:
+        step = _round_step(step / 2.2)
     step = max(step, 1.0) if axis.whole_numbers else step
     counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     style = _tick_style(axis, step, max(abs(low), abs(high)))

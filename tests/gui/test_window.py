@@ -1,0 +1,167 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QDialogButtonBox
+
+from desktopml import paths
+from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.spec import Chance, Columns, Computing, Scheme, StudySpec, Validation
+from desktopml.gui import settings, studies
+from desktopml.gui.panels import PANELS
+from desktopml.gui.window.dialogs import ManualDialog, SettingsDialog
+from desktopml.render.theme import theme
+from tests.gui.driver import keep_settings_in
+
+
+@pytest.fixture
+def separable_file(tmp_path):
+    noise = np.random.default_rng(0).normal(size=(12, 2))
+    lines = [f"{'sick' if row < 5 else 'well'},{a + 9 * (row < 5):.3f},{b:.3f}" for row, (a, b) in enumerate(noise)]
+    path = tmp_path / "patients.csv"
+    path.write_text("\n".join(["state,marker,other", *lines]))
+    return path
+
+
+def small_table(labels="aaaabbbb"):
+    return Dataset.from_columns({"label": list(labels), "size": np.arange(len(labels), dtype=float)})
+
+
+def quick(permutations=0):
+    return StudySpec(Columns("label"), chance=Chance(permutations))
+
+
+def test_three_actions_lead_from_a_file_to_the_verdict(driver, separable_file):
+    driver.open_file(separable_file)
+    assert not driver.header.run.isEnabled()
+    driver.set_target("state")
+    assert driver.header.event_class.value() == "sick"
+    result = driver.run()
+    assert driver.window.current == "chance"
+    assert result.permutation.exact
+    assert result.permutation.p < 0.01
+    assert "Better than chance" in driver.text()
+    assert settings.recent_files() == [separable_file]
+
+
+def test_a_run_without_a_permutation_test_ends_on_models(driver):
+    driver.open_dataset(small_table(), spec=quick())
+    driver.run()
+    assert driver.window.current == "models"
+
+
+def test_a_changed_setting_hides_the_result_and_undo_brings_it_back(driver, session, qtbot):
+    driver.open_dataset(small_table(), spec=quick())
+    result = driver.run()
+    qtbot.keyClick(driver.header.scheme, Qt.Key.Key_Down)
+    assert session.project.spec.validation.scheme is Scheme.LOO
+    assert session.result is None
+    driver.window.menus.undo.trigger()
+    assert session.result is result
+    assert driver.header.scheme.value() is Scheme.AUTO
+
+
+def test_only_so_many_results_are_kept_and_saved_ones_come_back(driver, session, monkeypatch):
+    monkeypatch.setattr(studies, "MOST_RESULTS", 2)
+    driver.open_dataset(small_table(), spec=quick())
+    for seed in range(3):
+        session.edit_spec("seed", replace(quick(), seed=seed))
+        driver.run()
+    kept = session.studies.results()
+    assert [result.spec.seed for result in kept] == [1, 2]
+    session.open_project(session.project, kept)
+    assert session.result is kept[-1]
+
+
+def test_a_drag_of_a_slider_is_one_step_to_undo(driver, session):
+    driver.open_dataset(small_table(), spec=replace(quick(), validation=Validation(Scheme.HOLDOUT)))
+    for position in (10, 20, 35):
+        driver.header.details.share.track.setValue(position)
+    assert (session.undo_stack.count(), session.project.spec.validation.holdout_share) == (1, 0.4)
+    session.undo_stack.undo()
+    assert driver.header.details.share.value() == 30
+
+
+def test_a_refused_study_says_why_with_the_button_that_mends_it(driver):
+    driver.open_dataset(small_table("aaaabbbc"), spec=quick())
+    driver.show("welcome")
+    assert driver.run() is None
+    assert "fewer than 2 rows" in driver.text()
+    driver.click("Mend it in Data")
+    assert driver.window.current == "data"
+
+
+def test_a_cancelled_test_keeps_what_it_has_and_a_new_table_drops_it(driver, session):
+    driver.open_dataset(small_table("ab" * 30), spec=quick(100_000))
+    driver.header.run.click()
+    driver.wait_until(lambda: session.result is not None)
+    session.tasks.cancel_all()
+    driver.wait()
+    assert session.result.partial
+    assert driver.header.run.isEnabled()
+    driver.header.run.click()
+    driver.open_dataset(small_table(), spec=quick())
+    assert session.studies.results() == ()
+
+
+def test_language_and_theme_switch_without_losing_work(driver, session):
+    driver.open_dataset(small_table(), spec=quick())
+    result = driver.run()
+    driver.set_look(dark=True, language="pt-BR", presentation=True)
+    assert (session.result, driver.window.current) == (result, "models")
+    assert "Executar" in driver.text()
+    assert QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel).buttons()[0].text().replace("&", "") == "Cancelar"
+    assert driver.window.grab().toImage().pixelColor(3, 400).name() == theme().window
+    assert theme().dark
+    assert settings.starting_language() == "pt-BR"
+
+
+@pytest.mark.parametrize("entry", PANELS, ids=lambda entry: entry.key)
+def test_every_panel_opens_without_a_table(driver, entry):
+    driver.click(str(entry.title))
+    assert type(driver.panel).__name__.lower() == f"{entry.key}panel"
+
+
+def test_a_dropped_file_opens(driver, separable_file):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(separable_file)])
+    details = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+    QApplication.sendEvent(driver.window, QDragEnterEvent(QPoint(400, 400), *details))
+    QApplication.sendEvent(driver.window, QDropEvent(QPointF(400, 400), *details))
+    driver.wait()
+    assert driver.session.project.dataset.row_count == 12
+
+
+def test_a_lab_sets_the_default_language_and_lessons(driver, tmp_path, monkeypatch):
+    monkeypatch.setattr(paths, "LAB_SETTINGS", tmp_path / "desktopml.ini")
+    paths.LAB_SETTINGS.write_text("[lab]\nlanguage = pt_br\nlessons = lições 100%\n", encoding="utf-8-sig")
+    assert (settings.starting_language(), settings.lesson_folder()) == ("pt-BR", tmp_path / "lições 100%")
+    driver.set_look(language="en")
+    assert settings.starting_language() == "en"
+
+
+def test_settings_hold_when_they_cannot_be_written(driver, separable_file):
+    keep_settings_in(separable_file / "not a folder")
+    dialog = SettingsDialog(driver.session, driver.window)
+    dialog.jobs.setText("1")
+    dialog.accept()
+    driver.set_look(dark=True)
+    assert theme().dark
+    assert driver.session.computing == Computing(jobs=1)
+
+
+def test_the_manual_opens_on_the_page_about_the_window(window):
+    assert ManualDialog(window).browser.toPlainText().startswith("The window")
+
+
+def test_the_window_shows_before_the_heavy_libraries_load(home):
+    script = (
+        "import sys; from desktopml.gui.app import create_window; import desktopml.cli.window;"
+        "window = create_window(); window.show();"
+        "print({'pandas', 'scipy', 'sklearn', 'pyqtgraph'} & set(sys.modules))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
