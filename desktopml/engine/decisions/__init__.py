@@ -1,0 +1,1 @@
+"""From predictions to actions: thresholds, costs, calibration and clinical usefulness."""

@@ -1,0 +1,74 @@
+"""The findings that depend on the decision rule."""
+
+from collections.abc import Iterator
+
+from desktopml.engine.decisions.rule import has_costs, rule_for, sets_rule
+from desktopml.engine.decisions.sweep import balanced_threshold, event_sweep
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.spec import Decision, Imbalance, Preparation
+from desktopml.engine.study.predictions import Predictions
+from desktopml.text import msg
+
+
+def rule_findings(ruled: Predictions, decision: Decision, preparation: Preparation) -> tuple[Finding, ...]:
+    """`ruled` has the rule applied already."""
+    if not ruled.classes:
+        return ()
+    return (*_no_event(ruled), *setting_findings(ruled.classes, ruled.has_probabilities, decision, preparation))
+
+
+def setting_findings(
+    classes: tuple[str, ...], has_probabilities: bool, decision: Decision, preparation: Preparation
+) -> Iterator[Finding]:
+    """Those that need no predictions."""
+    rule = rule_for(decision, preparation)
+    if sets_rule(rule, classes) and not has_probabilities:
+        message = msg(
+            "This model gives scores, not probabilities, so the threshold and the costs do not steer it: it keeps "
+            "its own boundary. Turn on recalibration, or choose a model that gives probabilities."
+        )
+        yield Finding("needs-probabilities", Severity.WARNING, message)
+    elif rule.threshold is not None and len(classes) == 2:
+        message = msg(
+            "If you chose this threshold by looking at these results, the scores and costs at it are optimistic. "
+            "A threshold that comes from your costs is not."
+        )
+        yield Finding("optimistic-threshold", Severity.NOTE, message)
+    if rule != decision and has_costs(decision, classes):
+        message = msg(
+            "The costs are already in the training weights, so they do not also move the threshold: "
+            "that would count them twice."
+        )
+        yield Finding("costs-in-weights", Severity.NOTE, message)
+    if preparation.imbalance is not Imbalance.NONE and has_probabilities and not preparation.recalibrate:
+        message = msg(
+            "Weights and resampling inflate the probabilities of the favoured class, so these are no longer real "
+            "risks. Recalibrate them, or use no correction and move the threshold."
+        )
+        yield Finding("distorted-risks", Severity.WARNING, message)
+
+
+def _no_event(ruled: Predictions) -> Iterator[Finding]:
+    event = ruled.positive
+    if event is None or ruled.confusion[:, event].any() or not ruled.confusion[event].any():
+        return
+    name = ruled.classes[event]
+    if not ruled.has_probabilities:
+        message = msg(
+            "The model never predicts “{name}”, so it finds no event. Turn on recalibration to set a threshold.",
+            name=name,
+        )
+        yield Finding("needs-probabilities", Severity.WARNING, message)
+        return
+    sweep = event_sweep(ruled)
+    better = balanced_threshold(sweep)
+    found, false_alarms = sweep.counts_at(better)
+    message = msg(
+        "At this threshold no row is predicted as “{name}”, so every event is missed. A threshold of {better:.3g} "
+        "finds {found:.0%} of the events and flags {flagged:.0%} of the other rows.",
+        name=name,
+        better=better,
+        found=float(found) / sweep.events,
+        flagged=float(false_alarms) / (sweep.others or 1.0),
+    )
+    yield Finding("no-event-predicted", Severity.WARNING, message, (repr(better),))

@@ -1,0 +1,1 @@
+"""The pages that judge predictions by their errors, risks and costs."""

@@ -1,0 +1,91 @@
+"""The confusion matrix, as a chart and as a table."""
+
+from enum import StrEnum
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats
+from desktopml.engine.study.predictions import Predictions, ratio
+from desktopml.text import Text, msg
+from desktopml.views.blocks import Cell, Table
+from desktopml.views.chart import Axis, Chart, Grid
+
+TITLE, TOTAL = msg("Confusion matrix"), msg("Total")
+# By (is an event, is predicted as one).
+CELL_NAMES = {
+    (True, True): msg("found (TP)"),
+    (True, False): msg("missed (FN)"),
+    (False, True): msg("false alarm (FP)"),
+    (False, False): msg("left alone (TN)"),
+}
+
+
+class Shares(StrEnum):
+    COUNTS = "counts"
+    BY_ROW = "row"
+    BY_COLUMN = "column"
+
+
+def count_of(amount: float) -> int | float:
+    """A row that was held out several times is divided among the cells, so a count may not be whole."""
+    return round(amount) if abs(amount - round(amount)) < 1e-6 or amount >= 999.95 else float(f"{amount:.1f}")
+
+
+def confusion_chart(predictions: Predictions, shares: Shares = Shares.COUNTS, caption: Text | None = None) -> Chart:
+    """A click reports the key "true,predicted", in which one past the last class is a total."""
+    matrix, count = predictions.confusion, len(predictions.classes)
+    totalled = _with_totals(matrix)
+    shaded = np.full(totalled.shape, np.nan)
+    # Shading by share keeps the errors of a rare class as visible as those of a common one.
+    shaded[:-1, :-1] = np.nan_to_num(ratio(matrix, matrix.sum(axis=int(shares is not Shares.BY_COLUMN), keepdims=True)))
+    texts = tuple(
+        tuple(_cell_text(predictions, totalled, shares, true, predicted) for predicted in range(count + 1))
+        for true in range(count + 1)
+    )
+    names: tuple[Text, ...] = (*predictions.classes, TOTAL)
+    ticks, limits = tuple((float(place), name) for place, name in enumerate(names)), (-0.5, count + 0.5)
+    return Chart(
+        TITLE,
+        Axis(msg("Predicted class"), limits, ticks),
+        Axis(msg("True class"), limits, ticks, reversed=True),
+        (Grid(shaded, limits, limits, value_limits=(0.0, 1.0), texts=texts),),
+        caption or _caption(predictions, shares),
+        height=min(640, max(250, 90 + 28 * count)),
+    )
+
+
+def confusion_table(predictions: Predictions) -> Table:
+    names: tuple[Text, ...] = (*predictions.classes, TOTAL)
+    rows = tuple(
+        (name, *(Cell(count_of(amount)) for amount in line))
+        for name, line in zip(names, _with_totals(predictions.confusion).tolist(), strict=True)
+    )
+    return Table(TITLE, (msg("True ↓, predicted →"), *names), rows, _caption(predictions, Shares.COUNTS))
+
+
+def _with_totals(matrix: Floats) -> Floats:
+    wider = np.column_stack([matrix, matrix.sum(axis=1)])
+    return np.vstack([wider, wider.sum(axis=0)])
+
+
+def _cell_text(predictions: Predictions, totalled: Floats, shares: Shares, true: int, predicted: int) -> Text:
+    amount, event = float(totalled[true, predicted]), predictions.positive
+    is_total = len(predictions.classes) in (true, predicted)
+    figure = msg("{count}", count=count_of(amount))
+    if shares is not Shares.COUNTS and not is_total:
+        whole = totalled[true, -1] if shares is Shares.BY_ROW else totalled[-1, predicted]
+        share = amount / float(whole) if whole else None
+        figure = msg("{share:.0%}", share=share) if event is None else msg("{share:.1%}", share=share)
+    if event is None or is_total:
+        return figure if amount else ""
+    return msg("{figure}\n{name}", figure=figure, name=CELL_NAMES[true == event, predicted == event])
+
+
+def _caption(predictions: Predictions, shares: Shares) -> Text | None:
+    if shares is Shares.BY_ROW:
+        return msg("Shares of each true class; the totals are counts.")
+    if shares is Shares.BY_COLUMN:
+        return msg("Shares of each predicted class; the totals are counts.")
+    if predictions.weights.min() < 1:
+        return msg("A row that was held out several times counts once, divided among its predictions.")
+    return None
