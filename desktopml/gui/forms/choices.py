@@ -201,11 +201,14 @@ class ColumnChooser(_Combo):
 
 
 class _NamePopup(QFrame):
+    picked = Signal(object)
+
     def __init__(self, chooser: ColumnChooser, names: Sequence[str], none_label: Text | None) -> None:
         super().__init__(chooser, Qt.WindowType.Popup)
         self.setObjectName("popup")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._chooser, self._names, self._none_label = chooser, names, none_label
+        self._current, self._names, self._none_label = chooser.value(), names, none_label
+        self.picked.connect(chooser.choose)
         self._shown: list[str | None] = []
         self._model = QStringListModel(self)
         self.search = QLineEdit(placeholderText=tr(msg("Type to search")))
@@ -217,7 +220,9 @@ class _NamePopup(QFrame):
         layout.addWidget(self.list)
         self.search.textChanged.connect(self._narrow)
         self._narrow("")
-        self._place(QSize(max(chooser.width(), theme().pixels(260)), 56 + theme().pixels(26) * min(13, len(names) + 1)))
+        self._place(
+            chooser, QSize(max(chooser.width(), theme().pixels(260)), 56 + theme().pixels(26) * min(13, len(names) + 1))
+        )
         self.search.setFocus()
 
     def _make_list(self) -> QTableView:
@@ -238,9 +243,9 @@ class _NamePopup(QFrame):
         view.clicked.connect(self._pick)
         return view
 
-    def _place(self, size: QSize) -> None:
-        room = self._chooser.screen().availableGeometry()
-        corner = self._chooser.mapToGlobal(QPoint(0, self._chooser.height() + 2))
+    def _place(self, chooser: QWidget, size: QSize) -> None:
+        room = chooser.screen().availableGeometry()
+        corner = chooser.mapToGlobal(QPoint(0, chooser.height() + 2))
         self.resize(size)
         self.move(min(corner.x(), room.right() - size.width()), min(corner.y(), room.bottom() - size.height()))
 
@@ -252,7 +257,7 @@ class _NamePopup(QFrame):
         first = [tr(self._none_label)] if self._none_label and not wanted else []
         self._shown = [*(None for _ in first), *found]
         self._model.setStringList(first + found)
-        current = self._chooser.value()
+        current = self._current
         self.list.setCurrentIndex(
             self._model.index(self._shown.index(current) if not wanted and current in self._shown else 0)
         )
@@ -260,7 +265,7 @@ class _NamePopup(QFrame):
     def _pick(self, index: QModelIndex) -> None:
         if index.isValid():
             self.close()
-            self._chooser.choose(self._shown[index.row()])
+            self.picked.emit(self._shown[index.row()])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

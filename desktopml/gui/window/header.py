@@ -16,7 +16,7 @@ from desktopml.engine.study.design import default_positive
 from desktopml.gui.forms import Choice, ColumnChooser, NumberField, Slider, field
 from desktopml.gui.session import Session
 from desktopml.gui.widgets import ElidedLabel, button, column, label, link, set_flag, set_tip
-from desktopml.project.editing import adopt_edits
+from desktopml.project.editing import with_column_role
 from desktopml.render.theme import theme
 from desktopml.text import Message, msg, plural, tr
 
@@ -81,7 +81,8 @@ class Header(QFrame):
         self._title.setText(project.title)
         set_tip(self._title, project.title)
         rows = plural("{count} row", "{count} rows", dataset.row_count)
-        self._size.setText(f"{tr(rows)} · {tr(plural('{count} column', '{count} columns', len(dataset.names)))}")
+        width = plural("{count} column", "{count} columns", len(dataset.names))
+        self._size.setText(f"{tr(rows)} · {tr(width)}")
         self.target.set_value(columns.target)
         set_flag(self.target, "wanted", columns.target is None)
         self.event_class.set_value(columns.positive or self._default_event)
@@ -105,17 +106,8 @@ class Header(QFrame):
         self._event_field.setVisible(bool(classes))
 
     def _set_target(self, name: str) -> None:
-        project = self._session.project
-        assert project is not None
-        spec, dataset = project.spec, project.dataset
-        earlier = spec.columns.target
-        spec = replace(spec, columns=with_role(spec.columns, (name,), ColumnRole.TARGET))
-        if earlier and dataset.kind(earlier) is not dataset.kind(name):
-            # Models and scores for classes do not apply to numbers, nor the other way round.
-            spec = replace(spec, models=(), chance=replace(spec.chance, statistic=None))
-        decision = replace(project.decision, threshold=None)
-        updated = adopt_edits(replace(project, spec=spec, decision=decision), project.edits, dataset)
-        self._session.edit(msg("Choose the target"), updated)
+        if project := self._session.project:
+            self._session.edit(msg("Choose the target"), with_column_role(project, (name,), ColumnRole.TARGET))
 
     def _set_event(self, name: str) -> None:
         if (project := self._session.project) and name != (project.spec.columns.positive or self._default_event):

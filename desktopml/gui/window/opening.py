@@ -21,7 +21,8 @@ class Opener:
 
     def choose_file(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in TABLE_SUFFIXES)
-        kinds = f"{tr(msg('Tables'))} ({patterns});;{tr(msg('All files'))} (*)"
+        tables, everything = tr(msg("Tables")), tr(msg("All files"))
+        kinds = f"{tables} ({patterns});;{everything} (*)"
         folder = next((str(path.parent) for path in recent_files()), "")
         chosen, _ = QFileDialog.getOpenFileName(self._window, tr(msg("Open a file")), folder, kinds)
         if chosen:
