@@ -1,12 +1,17 @@
 """Every learner, by the key that names it on the command line."""
 
+from desktopml.engine.learners.boosting import BOOSTING
 from desktopml.engine.learners.centroid import CENTROID
 from desktopml.engine.learners.contract import Learner
+from desktopml.engine.learners.forest import FOREST
 from desktopml.engine.learners.knn import KNN
+from desktopml.engine.learners.lasso import ELASTIC_NET, LASSO
 from desktopml.engine.learners.lda import LDA
 from desktopml.engine.learners.least_squares import LINEAR, RIDGE
 from desktopml.engine.learners.logistic import LOGISTIC
 from desktopml.engine.learners.naive_bayes import NAIVE_BAYES
+from desktopml.engine.learners.neural_net import NEURAL_NET
+from desktopml.engine.learners.super_learner import SUPER_LEARNER
 from desktopml.engine.learners.svm import SVM
 from desktopml.engine.spec import ModelSpec, StudySpec, Task
 from desktopml.text import Message, Text, UserError, msg
@@ -17,11 +22,17 @@ LEARNERS: dict[str, Learner] = {
         LOGISTIC,
         LINEAR,
         RIDGE,
+        LASSO,
+        ELASTIC_NET,
         LDA,
         NAIVE_BAYES,
         CENTROID,
         KNN,
         SVM,
+        FOREST,
+        BOOSTING,
+        NEURAL_NET,
+        SUPER_LEARNER,
     )
 }
 
