@@ -20,11 +20,12 @@ from desktopml.engine.arrays import Ints
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.summary import sorted_rows
 from desktopml.gui.session import Session
-from desktopml.gui.widgets import tip_html
+from desktopml.render.markup import tip_html
 from desktopml.render.theme import theme
 from desktopml.text import UNDEFINED, msg, tr
-from desktopml.views.cells import cell_text, rows_as_text
+from desktopml.views.cells import cell_text, rows_table
 from desktopml.views.chart import Role
+from desktopml.views.numbers import tab_separated
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -151,9 +152,14 @@ class DatasetGrid(QTableView):
         self._sort(self.sorting if self.sorting and self.sorting[0] in dataset.positions else None)
         self._follow_selection()
 
+    def gather_selected(self) -> None:
+        """Put the selected rows on top."""
+        self.sorting = None
+        self._reorder(self.cells.dataset, None, np.argsort(~self.cells.selected, kind="stable"))
+        self.scrollToTop()
+
     def reveal(self, name: str) -> None:
-        if name in self.cells.dataset.positions:
-            self.scrollTo(self.cells.index(max(0, self.rowAt(0)), self.cells.dataset.positions[name]))
+        self.scrollTo(self.cells.index(max(0, self.rowAt(0)), self.cells.dataset.position(name)))
 
     def sort_by(self, position: int) -> None:
         """Ascending, then descending, then back to the table's own order."""
@@ -169,7 +175,8 @@ class DatasetGrid(QTableView):
         if self._announcing:
             return
         self.cells.selected[:] = False
-        for span in self.selectionModel().selection():
+        spans = self.selectionModel().selection()
+        for span in map(spans.at, range(spans.count())):
             self.cells.selected[self.cells.order[span.top() : span.bottom() + 1]] = True
         if self._shared:
             self._announcing = True
@@ -187,7 +194,7 @@ class DatasetGrid(QTableView):
         if len(rows) * self.cells.columnCount() > MOST_COPIED_CELLS:
             self._session.tell(msg("Select fewer rows: at most {count} cells can be copied.", count=MOST_COPIED_CELLS))
         elif len(rows):
-            QGuiApplication.clipboard().setText(rows_as_text(self.cells.dataset, rows))
+            QGuiApplication.clipboard().setText(tab_separated(rows_table(self.cells.dataset, rows)))
 
     def _fit_columns(self) -> None:
         dataset, metrics = self.cells.dataset, self.fontMetrics()

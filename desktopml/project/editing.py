@@ -66,7 +66,7 @@ def with_column_role(project: Project, names: Sequence[str], role: ColumnRole) -
 
 
 def _kind(dataset: Dataset, name: str | None) -> Kind | None:
-    return dataset.kind(name) if name in dataset.positions else None
+    return dataset.kind(name) if name is not None and name in dataset.positions else None
 
 
 def _suited(spec: StudySpec, before: Kind | None, after: Kind | None) -> StudySpec:

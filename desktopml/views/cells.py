@@ -1,12 +1,10 @@
 """Cells of a table as text."""
 
-import csv
-import io
-
 from desktopml.engine.arrays import Ints
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.edits.kinds import number_text
 from desktopml.text import catalog
+from desktopml.views.blocks import Table
 
 
 def cell_text(dataset: Dataset, row: int, position: int, short: bool = False) -> str:
@@ -20,19 +18,6 @@ def cell_text(dataset: Dataset, row: int, position: int, short: bool = False) ->
     return text.replace(".", ",") if catalog().decimal_comma else text
 
 
-def rows_as_text(dataset: Dataset, rows: Ints) -> str:
-    """With the names on top and tabs between, for a spreadsheet."""
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, delimiter="\t", lineterminator="\n")
-    writer.writerow(map(_not_a_formula, dataset.names))
-    for row in rows.tolist():
-        cells = (cell_text(dataset, row, position) for position in range(len(dataset.names)))
-        writer.writerow(
-            _not_a_formula(cell) if name in dataset.levels else cell
-            for name, cell in zip(dataset.names, cells, strict=True)
-        )
-    return buffer.getvalue()
-
-
-def _not_a_formula(text: str) -> str:
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+def rows_table(dataset: Dataset, rows: Ints) -> Table:
+    positions = range(len(dataset.names))
+    return Table(None, dataset.names, tuple(tuple(dataset.cell(row, each) for each in positions) for row in rows))

@@ -118,7 +118,7 @@ def _class_colours(dataset: Dataset, target: str) -> dict[float, int]:
 
 def _class_histograms(dataset: Dataset, title: Message, name: str, target: str, both: Bools) -> Chart:
     values, outcome = dataset.column(name)[both], dataset.column(target)[both]
-    edges = bin_edges(values)
+    edges = bin_edges(values, int(np.unique(outcome, return_counts=True)[1].min()))
     marks: list[Mark] = []
     for code, colour in _class_colours(dataset, target).items():
         shares = np.histogram(values[outcome == code], edges)[0] / max(1, (outcome == code).sum())

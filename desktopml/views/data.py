@@ -85,6 +85,8 @@ def next_step(
         return Verdict(msg("No column is left to predict from. Give one the role Predictor."), size, Role.BAD)
     if any(finding.severity is Severity.ERROR for finding in findings):
         return Verdict(msg("“{target}” cannot be predicted yet.", target=columns.target), size, Role.BAD)
+    if any(finding.severity is Severity.WARNING for finding in findings):
+        return Verdict(msg("Look at the warnings below before you predict “{target}”.", target=columns.target), size)
     ready = plural(
         "Ready to predict “{target}” from one column.",
         "Ready to predict “{target}” from {count} columns.",
@@ -100,7 +102,7 @@ def data_section(project: Project, tick: Tick = no_tick) -> Section:
     missing = profile(dataset, part_of(tick, 0, 1, 3)).missing.tolist()
     size = table_size(project, sum(missing))
     blocks: list[Block] = [Paragraph(msg("{title}: {size}.", title=project.title, size=size))]
-    if columns.target in dataset.levels:
+    if columns.target is not None and columns.target in dataset.levels:
         classes = class_sizes(dataset, columns.target, 12)
         blocks.append(Paragraph(msg("Classes of “{target}”: {classes}.", target=columns.target, classes=classes)))
     blocks.append(_column_table(dataset, columns, missing, part_of(tick, 1, 1, 3)))

@@ -25,7 +25,7 @@ def column_roles(dataset: Dataset, columns: Columns) -> list[ColumnRole]:
         for name, kind in zip(dataset.names, dataset.kinds, strict=True)
     ]
     for name, role in ((columns.group, ColumnRole.GROUP), (columns.target, ColumnRole.TARGET)):
-        if name in dataset.positions:
+        if name is not None and name in dataset.positions:
             roles[dataset.positions[name]] = role
     return roles
 

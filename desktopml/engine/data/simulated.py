@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from desktopml.engine.arrays import Floats
 from desktopml.engine.data.dataset import Dataset, Kind
@@ -53,7 +53,7 @@ def clinical(rows: int = 900) -> Dataset:
     albumin = random.normal(4 - 0.3 * emergency, 0.45).round(1)
     known = 0.045 * (age - 62) + 0.9 * emergency + 0.5 * diabetes
     log_odds = -3.4 + known + 1.7 * np.log(creatinine) - 1.1 * (albumin - 4) + 0.6 * (smoking == "current")
-    columns = {
+    columns: dict[str, ArrayLike] = {
         "patient": _codes("P", rows),
         "complication": _yes_no(random.random(rows) < _logistic(log_odds)),
         "age": age,
@@ -80,7 +80,7 @@ def fraud(rows: int = 5_000) -> Dataset:
     recent = random.poisson(1.5, rows)
     log_odds = -6.6 + 0.8 * (np.log(amount) - 4.6) + 1.5 * (hour < 6) + 1.3 * (channel == "online")
     log_odds += 0.6 * (np.log1p(distance) - 2) + 2.1 * new_device + 0.5 * recent
-    columns = {
+    columns: dict[str, ArrayLike] = {
         "transaction": _codes("T", rows),
         "fraud": _yes_no(random.random(rows) < _logistic(log_odds)),
         "amount": amount,
@@ -106,7 +106,7 @@ def credit(rows: int = 1_000) -> Dataset:
         [0.85, 0.25, 0.75, 0.15],
         default=0.05,
     )
-    columns = {
+    columns: dict[str, ArrayLike] = {
         "status": np.where(random.random(rows) < risk, "defaulted", "repaid"),
         "age": age,
         "income": income,
@@ -129,7 +129,7 @@ def rents(rows: int = 1_500) -> Dataset:
     for_rent = random.random(rows) < 0.6
     day = random.integers(366, size=rows)
     rent = 42 * area**0.92 * level * (1 + 0.08 * parking + 0.15 * furnished) * random.lognormal(day / 5000, 0.16)
-    columns = {
+    columns: dict[str, ArrayLike] = {
         "price": np.where(for_rent, rent.round(-1), (220 * rent).round(-3)),
         "offer": np.where(for_rent, "rent", "sale"),
         "district": names,
@@ -150,7 +150,7 @@ def salaries(rows: int = 400) -> Dataset:
     experience = random.integers(0, 36, rows)
     sector = random.choice(["industry", "public", "services"], rows, p=[0.3, 0.2, 0.5])
     expected = 1500 + 6000 * _logistic((study - 14) / 2.2) + 220 * np.sqrt(experience) + 400 * (sector == "public")
-    columns = {
+    columns: dict[str, ArrayLike] = {
         "salary": (expected * random.lognormal(0, 0.16, rows)).round(-1),
         "years_of_study": study,
         "years_of_experience": experience,

@@ -67,14 +67,18 @@ def _bin_counts(cells: Floats) -> Ints:
     return np.bincount(places, minlength=cells.shape[1] * SPARK_BINS).reshape(-1, SPARK_BINS)
 
 
-def bin_edges(values: Floats) -> Floats:
-    """Edges for a histogram of finite values. Whole numbers get bins that each hold equally many of them."""
+def bin_edges(values: Floats, fewest: int | None = None) -> Floats:
+    """Edges for a histogram of finite values, coarse enough for a class with the `fewest` of them."""
     low, high = float(values.min()), float(values.max())
-    count = int(np.clip(2 * len(values) ** (1 / 3), 6, 36))
-    if high - low < 1e9 and not (values % 1).any():
-        width = max(1, round((high - low + 1) / count)) if high - low > 30 else 1
-        return low - 0.5 + width * np.arange((high - low) // width + 2)
-    return np.linspace(low, high, count + 1) if high > low else np.array([low - 0.5, high + 0.5])
+    count = int(np.clip(2.5 * (fewest or len(values)) ** (1 / 3), 6, 36))
+    gaps = np.diff(np.unique(values[spread_rows(len(values), 5_000)]))
+    step = float(gaps.min()) if len(gaps) else 1.0
+    steps = round(min((high - low) / step, 1e4))
+    if steps == 1e4:
+        return np.linspace(low, high, count + 1)
+    # Values recorded in steps get bins of whole steps, or the bars would rise and fall like a comb.
+    width = max(1, round((steps + 1) / count)) if steps > 15 else 1
+    return low + step * (width * np.arange(steps // width + 2) - 0.5)
 
 
 def commonest(codes: Floats, most: int) -> Floats:

@@ -14,7 +14,7 @@ from desktopml.gui.panels.data.class_dialogs import PatternDialog, TypedClassesD
 from desktopml.gui.panels.data.column_dialogs import LevelFilterDialog, LogDialog, LumpDialog, MergeDialog
 from desktopml.gui.panels.data.editing import Editor
 from desktopml.gui.widgets import button, clear_layout, discard, row
-from desktopml.text import Message, Text, msg
+from desktopml.text import Message, msg
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
 from desktopml.views.data import lacks_classes, sample_names
@@ -27,7 +27,7 @@ def remedies(editor: Editor, finding: Finding) -> list[Remedy] | None:
     subjects, make, ask = finding.subjects, editor.make, editor.ask
     ignore = (msg("Ignore"), partial(editor.give_role, subjects, ColumnRole.IGNORED))
     match finding.code:
-        case "give-away" | "constant-columns" | "empty-columns" | "mostly-missing":
+        case "give-away" | "constant-columns" | "empty-columns" | "mostly-missing" | "damaged-numbers":
             return [ignore]
         case "likely-subject":
             return [(msg("Use as group"), partial(editor.give_role, subjects, ColumnRole.GROUP))]
@@ -40,6 +40,10 @@ def remedies(editor: Editor, finding: Finding) -> list[Remedy] | None:
             ]
         case "placeholder-value":
             return [(msg("Treat as missing"), partial(make, TreatAsMissing(subjects[0], (float(subjects[1]),))))]
+        case "label-may-be-missing":
+            return [(msg("Treat as missing"), partial(make, TreatAsMissing(subjects[0], levels=subjects[1:])))]
+        case "labels-similar" if subjects[0] in editor.project.dataset.levels:
+            return [(msg("Merge…"), partial(ask, MergeDialog, subjects[0]))]
         case "mixed-target":
             return [(msg("Filter rows…"), partial(ask, LevelFilterDialog, subjects[0]))]
         case "rare-levels":
@@ -64,20 +68,14 @@ class FindingStack(QWidget):
             self.findings = findings
             clear_layout(self._stack)
             for finding in findings:
-                self._stack.addWidget(self._card(finding))
-
-    def _card(self, finding: Finding) -> FindingCard:
-        card = FindingCard(self._editor.session, finding)
-        for text, act in remedies(self._editor, finding) or ():
-            card.row.insertWidget(card.row.count() - 1, button(text, act))
-        return card
+                self._stack.addWidget(FindingCard(self._editor.session, finding, remedies(self._editor, finding)))
 
 
 class NextStep(VerdictCard):
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self._editor = editor
-        self._said: Text | None = None
+        self._offered: list[Message] = []
         self._buttons = QWidget()
         self.row.addWidget(self._buttons)
 
@@ -85,9 +83,9 @@ class NextStep(VerdictCard):
         self.show_block(verdict)
         steps = [] if verdict.tone is Role.BAD else self._steps()
         self._buttons.setEnabled(not self._editor.session.studying)
-        if verdict.text == self._said:
+        if (offered := [text for text, _ in steps]) == self._offered:
             return
-        self._said = verdict.text
+        self._offered = offered
         discard(self._buttons)
         self._buttons = row(*(button(text, act, primary=not place) for place, (text, act) in enumerate(steps)))
         self.row.addWidget(self._buttons)

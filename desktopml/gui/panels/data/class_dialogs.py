@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyledItemDelegate, QTableView, QVBoxLayout, QWidget
 
@@ -75,7 +75,7 @@ class _FillSelected(QStyledItemDelegate):
     def __init__(self, view: QTableView) -> None:
         super().__init__(view)
         self._view = view
-        self.closeEditor.connect(self._move_down, Qt.ConnectionType.QueuedConnection)
+        self.closeEditor.connect(self._closed)
 
     def createEditor(self, parent: QWidget, option: Any, index: Index) -> QWidget:
         editor = QLineEdit(parent)
@@ -91,9 +91,13 @@ class _FillSelected(QStyledItemDelegate):
         if isinstance(editor, QLineEdit) and not editor.isModified():
             editor.setText(index.data())
 
-    def _move_down(self, editor: QWidget, hint: QStyledItemDelegate.EndEditHint) -> None:
+    def _closed(self, editor: QWidget, hint: QStyledItemDelegate.EndEditHint) -> None:
+        if hint == QStyledItemDelegate.EndEditHint.SubmitModelCache:
+            QTimer.singleShot(0, self, self._move_down)
+
+    def _move_down(self) -> None:
         below = self._view.model().index(max((each.row() for each in self._view.selectedIndexes()), default=0) + 1, 1)
-        if hint == QStyledItemDelegate.EndEditHint.SubmitModelCache and below.isValid():
+        if below.isValid():
             self._view.setCurrentIndex(below)
 
 

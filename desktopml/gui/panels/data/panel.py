@@ -27,6 +27,7 @@ from desktopml.views.column import column_blocks
 from desktopml.views.data import first_findings, health_note, next_step
 
 COLUMNS, ROWS, CHECKS = range(3)
+SELECTED_COLUMN = "data column"
 
 
 class DataPanel(Panel):
@@ -54,17 +55,20 @@ class DataPanel(Panel):
         session.opened.connect(self._start_afresh)
 
     def open_topic(self, topic: str) -> None:
-        self.set_tab(CHECKS if topic == "health" else ROWS if topic == "rows" else COLUMNS)
+        self.set_tab(CHECKS if topic == "health" else ROWS if topic == "selection" else COLUMNS)
+        if topic == "selection" and self.session.project:
+            self.rows.grid.show_dataset(self.project.dataset)
+            self.rows.grid.gather_selected()
 
     def select_column(self, name: str) -> None:
-        self.session.view_state["data column"] = name
+        self.session.view_state[SELECTED_COLUMN] = name
         self.update_soon()
 
     def refresh(self) -> None:
         dataset, columns = self.project.dataset, self.project.spec.columns
         if (dataset, columns) != self._seen:
             self._examine(dataset, columns)
-        name = self.session.view_state.get("data column")
+        name: str = self.session.view_state.get(SELECTED_COLUMN, "")
         name = name if name in dataset.positions else columns.target or dataset.names[0]
         position = dataset.positions[name]
         has_gaps = self._profile is not None and bool(self._profile.missing[position])
@@ -75,11 +79,15 @@ class DataPanel(Panel):
         if self.current_tab == COLUMNS:
             self.columns.show_columns(dataset, self._roles, name, self._profile)
             # The plot takes the room that the findings leave, less its caption and facts.
-            height = min(460, max(210, round(self.plot.height() / theme().scale) - 90))
+            height = min(460, max(210, round(self.plot.height() / theme().scale) - 76))
             work = partial(column_blocks, dataset, name, columns.target, height)
             self.show_blocks(lambda tick: work(), self.plot, (dataset, name, columns.target, height))
         elif self.current_tab == ROWS:
+            moved = name != self.rows.grid.marked
             self.rows.grid.show_dataset(dataset, name)
+            # A column chosen in the list comes into view; the target, chosen by default, does not hide the start.
+            if moved and name == self.session.view_state.get(SELECTED_COLUMN):
+                self.rows.grid.reveal(name)
             self.rows.show_selection()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -158,6 +166,6 @@ class DataPanel(Panel):
             self.select_column(edit.name)
 
     def _start_afresh(self) -> None:
-        self.session.view_state.pop("data column", None)
+        self.session.view_state.pop(SELECTED_COLUMN, None)
         self.health.show_findings(())
         self.set_tab(COLUMNS)
