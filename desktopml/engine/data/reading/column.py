@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.data.reading.cells import Forms, Table
@@ -32,8 +33,8 @@ class Column:
         return np.ascontiguousarray(self.table.cells.forms[:, self.position])
 
     @cached_property
-    def sorts(self) -> Ints:
-        return self.lexicon.sorts[self.forms].astype(np.int64)
+    def sorts(self) -> NDArray[np.uint8]:
+        return self.lexicon.sorts.take(self.forms)
 
     @property
     def number_count(self) -> int:
@@ -46,7 +47,9 @@ class Column:
 
     @cached_property
     def special(self) -> dict[int, WrittenNumber]:
-        forms = np.unique(self.forms[self.lexicon.is_special[self.forms]])
+        if not self.lexicon.special:
+            return {}
+        forms = np.unique(self.forms[self.lexicon.is_special.take(self.forms)])
         return {form: self.lexicon.special[form] for form in forms.tolist()}
 
     def rows_with(self, forms: list[int]) -> Bools:

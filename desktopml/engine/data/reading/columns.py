@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools
 from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.reading import missing
 from desktopml.engine.data.reading.cells import Table
+from desktopml.engine.data.reading.census import Census
 from desktopml.engine.data.reading.column import Column
-from desktopml.engine.data.reading.date_columns import finish_dates, holds_dates
+from desktopml.engine.data.reading.date_columns import finish_dates
 from desktopml.engine.data.reading.decimals import decimal_commas
-from desktopml.engine.data.reading.identifiers import Naming, kind_of_codes, kind_of_whole_numbers, naming
+from desktopml.engine.data.reading.identifiers import Naming, kind_of_codes, naming
 from desktopml.engine.data.reading.journal import Journal, quoted
-from desktopml.engine.data.reading.label_columns import Labels, labels_of, merge_spellings
+from desktopml.engine.data.reading.kinds import Undecided, guess_kind
+from desktopml.engine.data.reading.label_columns import Labels, blank_missing, labels_of, merge_spellings
 from desktopml.engine.data.reading.labels import kind_of_labels, trained_spellings
 from desktopml.engine.data.reading.lexicon import Lexicon, Sort
 from desktopml.engine.data.reading.names import distinct_names
@@ -22,7 +22,6 @@ from desktopml.engine.data.reading.number_columns import (
     check_coordinates,
     finish_numbers,
     holds_codes,
-    holds_numbers,
     tell_mixed_column,
     tell_units,
 )
@@ -36,218 +35,126 @@ MARGIN = 5
 
 
 def typed_dataset(table: Table, lexicon: Lexicon, journal: Journal, tick: Tick) -> Dataset:
-    return _Typist(table, lexicon, journal).dataset(tick)
+    named = replace(table, names=distinct_names(table.names, journal))
+    typist = _Typist(Census(named, lexicon, part_of(tick, 0, 4, 10)), table.names, journal)
+    typist.settle_decimal_marks(part_of(tick, 4, 1, 10))
+    typist.finish_numbers(part_of(tick, 5, 2, 10))
+    finish_dates(typist.dated, journal, part_of(tick, 7, 1, 10))
+    typist.finish_labels(part_of(tick, 8, 2, 10))
+    values = typist.census.values
+    return Dataset(tuple(named.names), tuple(typist.kinds), values, typist.levels, np.arange(len(values)))
 
 
 class _Typist:
-    def __init__(self, table: Table, lexicon: Lexicon, journal: Journal) -> None:
-        self.written_names = table.names
-        self.table = replace(table, names=distinct_names(table.names, journal))
-        self.lexicon, self.journal = lexicon, journal
-        self.row_count, self.width = table.cells.forms.shape
-        self.values = np.empty((self.row_count, self.width), order="F")
-        self.census = np.zeros((self.width, len(Sort)), np.int64)
-        self.has_special = np.zeros(self.width, bool)
-        self.zero_or_one = np.zeros(self.width, bool)
-        asked = dict(journal.options.kinds)
-        self.given = dict(table.declared) | {
-            place: asked[name] for place, name in enumerate(self.table.names) if name in asked
-        }
+    def __init__(self, census: Census, written_names: list[str], journal: Journal) -> None:
+        self.census, self.written_names, self.journal = census, written_names, journal
+        self.names, self.declared = census.table.names, census.table.declared
+        by_name = dict(journal.options.kinds)
+        self.asked = {position: by_name[name] for position, name in enumerate(self.names) if name in by_name}
+        self.given = {**self.declared, **self.asked}
         self.known_levels = dict(journal.options.levels)
-        self.kinds = [Kind.NUMERIC] * self.width
+        self.wide = bool(census.numbers.astype(bool).sum() >= WIDE_TABLE)
+        self.kinds = [Kind.NUMERIC] * len(self.names)
         self.levels: dict[str, tuple[str, ...]] = {}
-        self.missing_spellings: dict[str, None] = {}
+        self.dated: list[Column] = []
+        self.labelled: list[tuple[int, Kind | Undecided]] = []
 
-    def dataset(self, tick: Tick) -> Dataset:
-        self._read_numbers(part_of(tick, 0, 5, 10))
-        columns = [self._column(position) for position in self._needing_a_look()]
-        units: dict[str, list[str]] = defaultdict(list)
-        labelled, dated = [], []
-        for done, column in enumerate(columns):
-            tick(5 + 2 * done / len(columns), 10)
-            kind = self.given.get(column.position) or self._kind_by_sorts(column)
-            if kind is Kind.NUMERIC:
-                if (column.special or column.other_count or column.census[Sort.INFINITE]) and (
-                    unit := finish_numbers(column, self.journal)
-                ):
-                    units[unit].append(column.name)
-                check_coordinates(column, self.journal)
-            else:
-                self.kinds[column.position] = kind or Kind.CATEGORICAL
-                if kind is Kind.DATE:
-                    dated.append(column)
-                else:
-                    labelled.append((column, kind))
-        tell_units(units, self.journal)
-        finish_dates(dated, self.journal, part_of(tick, 7, 1, 10))
-        self._gather_missing_spellings()
-        for done, (column, kind) in enumerate(labelled):
-            tick(8 + 2 * done / len(labelled), 10)
-            self._finish_labels(column, kind)
-        self._tell_spellings_and_identifiers()
-        return Dataset(tuple(self.table.names), tuple(self.kinds), self.values, self.levels, np.arange(self.row_count))
-
-    def _column(self, position: int) -> Column:
-        return Column(self.table, self.lexicon, position, self.values[:, position], self.census[position])
-
-    def _read_numbers(self, tick: Tick) -> None:
-        """Reads every cell as a number where it is one, in blocks, so that plain columns never need a look alone."""
-        cells, lexicon = self.table.cells, self.lexicon
-        for block in cells.column_steps(part_of(tick, 0, 1, 2)):
-            forms, values = cells.forms[:, block], self.values[:, block]
-            values[:] = cells.values[:, block]
-            sorts = lexicon.sorts[forms]
-            for sort in Sort:
-                self.census[block, sort] = (
-                    np.count_nonzero(sorts == np.uint8(sort), axis=0)
-                    if forms.shape[1] > 1
-                    else np.count_nonzero(sorts == np.uint8(sort))
-                )
-            if forms.max() >= 0:
-                np.copyto(values, lexicon.values[forms], where=forms >= 0)
-                self.has_special[block] = lexicon.is_special[forms].any(axis=0)
-        numeric = self.census[:, : Sort.EMPTY].sum(axis=1) > self.census[:, Sort.DATE :].sum(axis=1)
+    def settle_decimal_marks(self, tick: Tick) -> None:
+        census = self.census
+        # A version number among words says nothing of how the file writes numbers.
+        numeric = census.numbers > census.counts[:, Sort.DATE :].sum(axis=1)
         for position, kind in self.given.items():
             numeric[position] = kind is Kind.NUMERIC or (kind is Kind.CATEGORICAL and numeric[position])
-        commas = decimal_commas(self.table, lexicon, self.census, numeric, self.journal)
-        thousands = np.where(commas, Sort.MAYBE_POINT, Sort.MAYBE_COMMA)
-        has_thousands = self.census[np.arange(self.width), thousands] > 0
-        for block in cells.column_steps(part_of(tick, 1, 1, 2)):
-            values = self.values[:, block]
-            if has_thousands[block].any():
-                grouped = lexicon.sorts[cells.forms[:, block]] == thousands[block]
-                values[grouped] = np.round(values[grouped] * 1000)
-            zeros, ones = values == 0, values == 1
-            self.zero_or_one[block] = (
-                (zeros | ones | np.isnan(values)).all(axis=0) & zeros.any(axis=0) & ones.any(axis=0)
-            )
+        commas = decimal_commas(census.table, census.lexicon, census.counts, numeric, self.journal)
+        census.apply_decimal_marks(commas, tick)
 
-    def _needing_a_look(self) -> list[int]:
-        numbers = self.census[:, : Sort.EMPTY].sum(axis=1)
-        plain: Bools = ~self.has_special & ~self.census[:, Sort.INFINITE :].any(axis=1) & (numbers > 0)
-        self.wide = plain.sum() >= WIDE_TABLE
-        look = ~plain | (not self.wide)
+    def finish_numbers(self, tick: Tick) -> None:
+        """Also sets aside the columns of dates and of labels."""
+        look = ~self.census.plain | (not self.wide)
         look[:MARGIN] = look[-MARGIN:] = True
         look[[position for position, kind in self.given.items() if kind is not Kind.NUMERIC]] = True
-        return list(np.flatnonzero(look).tolist())
+        few_flags = not self.wide or self.census.zero_or_one.sum() <= MARGIN
+        units: dict[str, list[str]] = defaultdict(list)
+        for position in np.flatnonzero(look).tolist():
+            tick(position, len(look))
+            column = self.census.column(position)
+            named = self._naming(column)
+            is_flag = bool(self.census.zero_or_one[position] and (few_flags or named is Naming.CLASS))
+            kind = self.given.get(position) or guess_kind(column, named, is_flag)
+            if kind in (Kind.NUMERIC, Undecided.FLAG):
+                if not self.census.plain[position] and (unit := finish_numbers(column, self.journal)):
+                    units[unit].append(column.name)
+                check_coordinates(column, self.journal)
+            if kind is Undecided.MIXED:
+                tell_mixed_column(column, self.journal)
+            if kind is Kind.DATE:
+                self.kinds[position] = kind
+                self.dated.append(column)
+            elif kind is not Kind.NUMERIC:
+                self.labelled.append((position, kind))
+        tell_units(units, self.journal)
+
+    def finish_labels(self, tick: Tick) -> None:
+        measured = np.ones(len(self.names), bool)
+        measured[[position for position, kind in self.labelled if kind is not Undecided.FLAG]] = False
+        among_numbers = self.census.missing_spellings(measured)
+        spellings = dict.fromkeys(among_numbers)
+        for done, (position, guess) in enumerate(self.labelled):
+            tick(done, len(self.labelled))
+            column = self.census.column(position)
+            if guess is Undecided.FLAG:
+                self.kinds[position], self.levels[column.name] = Kind.CATEGORICAL, ("0", "1")
+                continue
+            labels = labels_of(column, _by_value(column, guess))
+            known = self.known_levels.get(column.name, ())
+            if self.declared.get(position) is not Kind.CATEGORICAL:
+                spellings |= dict.fromkeys(blank_missing(labels, column, among_numbers, known, self.journal))
+            tick(done + 0.5, len(self.labelled))
+            self._store_labels(column, labels, self._kind_of(column, labels, guess), known)
+        if spellings:
+            message = msg("These spellings were read as missing: {texts}.", texts=quoted(list(spellings), 30))
+            self.journal.note("missing-spellings", message)
+        self._tell_identifiers()
 
     def _naming(self, column: Column) -> Naming:
-        inside = self.wide and MARGIN <= column.position < self.width - MARGIN and column.number_count > 0
-        return Naming.OTHER if inside else naming(self.written_names[column.position].strip())
+        if self.wide and MARGIN <= column.position < len(self.names) - MARGIN and column.number_count:
+            return Naming.OTHER
+        if name := self.written_names[column.position].strip():
+            return naming(name)
+        if column.position:
+            return Naming.OTHER
+        # pandas and R leave the name above their row labels empty.
+        return Naming.ROW_LABEL if any(self.written_names) else Naming.COUNTER
 
-    def _kind_by_sorts(self, column: Column) -> Kind | None:
-        """None for a column of labels, whose kind depends on how often they repeat."""
-        named, numbers = self._naming(column), column.number_count
-        if column.census[Sort.DATE] and holds_dates(column):
-            return Kind.DATE
-        if not numbers:
-            return Kind.NUMERIC if not column.other_count and not self._only_labels(column) else None
-        coded = named in (Naming.IDENTIFIER, Naming.CODE)
-        if holds_codes(column) or (coded and (column.other_count or column.special)):
-            return None
-        if (column.other_count or column.special) and not holds_numbers(column):
-            if 2 * numbers > column.other_count:
-                tell_mixed_column(column, self.journal)
-            return None
-        if self.zero_or_one[column.position] and not column.special:
-            flag = not self.wide or named is Naming.CLASS or self.zero_or_one.sum() <= MARGIN
-            return Kind.CATEGORICAL if flag and not column.other_count else self._flag_with_strays(column, flag)
-        if column.special or named in (Naming.AXIS, Naming.CLASS) or (named is Naming.OTHER and column.position):
-            return Kind.NUMERIC
-        values = column.values[~np.isnan(column.values)]
-        if (values != np.round(values)).any():
-            return Kind.NUMERIC
-        if named is Naming.COUNTER and column.position and not self.written_names[column.position].strip():
-            return Kind.NUMERIC
-        return kind_of_whole_numbers(named, values, column.position == 0)
-
-    def _flag_with_strays(self, column: Column, flag: bool) -> Kind:
-        """A stray word among zeros and ones would otherwise be a third class."""
-        if flag:
-            finish_numbers(column, self.journal)
-            column.forms[column.sorts >= Sort.DATE] = 0
-        return Kind.CATEGORICAL if flag else Kind.NUMERIC
-
-    def _only_labels(self, column: Column) -> bool:
-        """With no number among them, "None" and "Unknown" are labels. A column of NA alone is empty."""
-        forms = np.unique(column.forms[column.sorts == Sort.MISSING_AMONG_NUMBERS]).tolist()
-        return any(self.lexicon.texts[form].casefold() not in missing.SHARED for form in forms)
-
-    def _gather_missing_spellings(self) -> None:
-        spelled = self.census[:, Sort.MISSING : Sort.INFINITE].any(axis=1)
-        measured = np.array(
-            [kind in (Kind.NUMERIC, Kind.DATE) for kind in self.kinds]
-        ) | self.zero_or_one & ~self.census[:, Sort.WORD].astype(bool)
-        forms = self.table.cells.forms[:, spelled & measured]
-        for form in np.flatnonzero(np.bincount(forms[forms > 0])).tolist():
-            if self.lexicon.sorts[form] in (Sort.MISSING, Sort.MISSING_AMONG_NUMBERS):
-                self.missing_spellings[self.lexicon.texts[form]] = None
-        self.used_among_numbers = frozenset(self.missing_spellings)
-
-    def _finish_labels(self, column: Column, kind: Kind | None) -> None:
-        codes = holds_codes(column)
-        all_numbers = column.number_count > 0 and not (column.sorts[column.forms > 0] >= Sort.DATE).any()
-        whole = not (column.values % 1 > 0).any()
-        labels = labels_of(column, all_numbers and not codes and (whole or kind is Kind.CATEGORICAL))
-        declared = self.table.declared.get(column.position)
-        if declared is not Kind.CATEGORICAL:
-            self._blank_missing(labels, column, all_numbers)
-        if kind is None or (
-            kind is Kind.TEXT and declared is Kind.TEXT and column.name not in dict(self.journal.options.kinds)
-        ):
-            kind = self._kind_by_labels(column, labels, codes and all_numbers, kind)
-        if known := self.known_levels.get(column.name):
-            labels.spellings = trained_spellings(labels.spellings, known)
-        elif kind is Kind.CATEGORICAL and declared is not Kind.CATEGORICAL and not all_numbers:
-            merge_spellings(labels, column, self.journal)
-        self.kinds[column.position] = kind
-        self.levels[column.name] = labels.store(column)
-
-    def _kind_by_labels(self, column: Column, labels: Labels, digits: bool, declared: Kind | None) -> Kind:
-        distinct = [label for label in dict.fromkeys(labels.spellings) if label]
-        count = int(np.array(list(map(bool, labels.spellings)))[labels.places].sum())
-        if not distinct:
-            return declared or Kind.CATEGORICAL
-        if digits:
+    def _kind_of(self, column: Column, labels: Labels, guess: Kind | Undecided) -> Kind:
+        # ARFF's strings may be identifiers as well as text.
+        declared_string = guess is Kind.TEXT and column.position not in self.asked
+        if isinstance(guess, Kind) and not declared_string:
+            return guess
+        distinct, count = labels.distinct(), labels.present_count()
+        if not count:
+            return Kind.TEXT if declared_string else Kind.CATEGORICAL
+        if guess is Undecided.CODES:
             return kind_of_codes(Naming.CODE, len(distinct), count)
-        kind = kind_of_labels(distinct, count, self.row_count, self._naming(column), column.position == 0)
-        return declared if declared and kind is Kind.CATEGORICAL else kind
+        kind = kind_of_labels(distinct, count, len(column.values), self._naming(column), column.position == 0)
+        return Kind.TEXT if declared_string and kind is Kind.CATEGORICAL else kind
 
-    def _blank_missing(self, labels: Labels, column: Column, all_numbers: bool) -> None:
-        if not column.census[Sort.MISSING : Sort.INFINITE].any():
-            return
-        known = self.known_levels.get(column.name, ())
-        doubtful = (column.sorts == Sort.MISSING) | (column.sorts == Sort.MISSING_AMONG_NUMBERS)
-        for text in [self.lexicon.texts[form] for form in np.unique(column.forms[doubtful]).tolist()]:
-            shared = text.casefold() in missing.SHARED and not (text == "-" and "+" in labels.spellings)
-            meant = (
-                missing.surely_missing(text)
-                or all_numbers
-                or (shared and bool(text in self.used_among_numbers or known))
-            )
-            if meant and text not in known:
-                labels.respell({text: ""})
-                self.missing_spellings[text] = None
-            elif shared and not known:
-                message = msg(
-                    "In “{name}”, “{text}” was kept as a label, since no column of numbers uses it for a missing value. "
-                    "If it means missing, treat it as missing.",
-                    name=column.name,
-                    text=text,
-                )
-                self.journal.note("label-may-be-missing", message, column.name, text)
+    def _store_labels(self, column: Column, labels: Labels, kind: Kind, known: tuple[str, ...]) -> None:
+        if known:
+            labels.spellings = trained_spellings(labels.spellings, known)
+        elif kind is Kind.CATEGORICAL and self.declared.get(column.position) is not kind and column.other_count:
+            merge_spellings(labels, column, self.journal)
+        self.kinds[column.position], self.levels[column.name] = kind, labels.store(column)
 
-    def _tell_spellings_and_identifiers(self) -> None:
-        if self.missing_spellings:
-            message = msg(
-                "These spellings were read as missing: {texts}.", texts=quoted(list(self.missing_spellings), 30)
-            )
-            self.journal.note("missing-spellings", message)
-        guessed = [
-            place for place, kind in enumerate(self.kinds) if kind is Kind.IDENTIFIER and place not in self.given
-        ]
-        if guessed:
-            names = quoted([self.table.names[place] for place in guessed])
-            self.journal.note(
-                "identifiers", msg("Read as identifiers, which are not used as predictors: {names}.", names=names)
-            )
+    def _tell_identifiers(self) -> None:
+        identifiers = (position for position, kind in enumerate(self.kinds) if kind is Kind.IDENTIFIER)
+        if names := [self.names[position] for position in identifiers if position not in self.given]:
+            message = msg("Read as identifiers, which are not used as predictors: {names}.", names=quoted(names))
+            self.journal.note("identifiers", message)
+
+
+def _by_value(column: Column, guess: Kind | Undecided) -> bool:
+    """Whether the column's numbers are labels by their value, so that 1001.0 is 1001, and not by their spelling."""
+    if not column.number_count or column.other_count or holds_codes(column):
+        return False
+    return guess is Kind.CATEGORICAL or not (column.values % 1 > 0).any()

@@ -1,18 +1,23 @@
 """Columns of dates, and whether the day or the month comes first in a file."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
+from desktopml.engine.arrays import Floats
 from desktopml.engine.data.reading.column import Column
 from desktopml.engine.data.reading.dates import days_since_1970, needs_order
 from desktopml.engine.data.reading.journal import Journal
-from desktopml.engine.data.reading.lexicon import TEXTS_PER_STEP, Sort
+from desktopml.engine.data.reading.lexicon import TEXTS_PER_STEP, Sort, name_words
 from desktopml.engine.data.reading.options import DateOrder, RefusedAsRead
 from desktopml.engine.progress import Tick, part_of
 from desktopml.text import msg, plural
 
 DATES_CHECKED = 3000
+_DATE_NAME = re.compile(r"\b(date|dob)\b|^(data|dt)\b")
+# A spreadsheet counts days from the end of 1899. These counts are 1970, and the years 1927 and 2064.
+SERIAL_1970, FIRST_SERIAL, LAST_SERIAL = 25_569, 10_000, 60_000
 ORDER_NAMES = {
     DateOrder.DAY_FIRST: msg("day, month, year"),
     DateOrder.MONTH_FIRST: msg("month, day, year"),
@@ -22,6 +27,8 @@ ORDER_NAMES = {
 
 def holds_dates(column: Column) -> bool:
     dates = int(column.census[Sort.DATE])
+    if not dates:
+        return bool(_DATE_NAME.search(" ".join(name_words(column.name)))) and _numbered_days(column) is not None
     others = column.number_count + int(column.census[Sort.WORD])
     if dates <= others or others > max(1, dates // 4):
         return False
@@ -48,6 +55,24 @@ def finish_dates(columns: list[Column], journal: Journal, tick: Tick) -> None:
             message = msg("The dates in “{name}” were read as {order}.", name=column.name, order=ORDER_NAMES[order])
             journal.note("reading-dates", message, column.name)
         _convert(column, order, journal, part_of(tick, index, 1, len(columns)))
+
+
+def _numbered_days(column: Column) -> Floats | None:
+    """The days meant by a column in which all is like 20230415, or like a spreadsheet's 45031."""
+    if not column.number_count or column.other_count or column.special:
+        return None
+    low, high = np.nanmin(column.values), np.nanmax(column.values)
+    # "data" is a date only in Portuguese, and any amount can look like a count of days.
+    if FIRST_SERIAL <= low <= high <= LAST_SERIAL and column.name != "data":
+        return column.values - SERIAL_1970
+    if not 1900_01_01 <= low <= high <= 2100_12_31 or (column.values % 1 > 0).any():
+        return None
+    present = ~np.isnan(column.values)
+    numbers, places = np.unique(column.values[present].astype(int), return_inverse=True)
+    texts = (f"{number // 10_000}-{number // 100 % 100:02}-{number % 100:02}" for number in numbers.tolist())
+    days = np.full(len(present), np.nan)
+    days[present] = np.array([days_since_1970(text, DateOrder.YEAR_FIRST) for text in texts], float)[places]
+    return None if np.isnan(days[present]).any() else days
 
 
 def _date_forms(column: Column) -> list[int]:
@@ -78,6 +103,12 @@ def _tell_doubt(column: Column, order: DateOrder, journal: Journal) -> None:
 
 
 def _convert(column: Column, order: DateOrder, journal: Journal, tick: Tick) -> None:
+    if not column.census[Sort.DATE] and (numbered := _numbered_days(column)) is not None:
+        example = column.example(~np.isnan(numbered))
+        message = msg("In “{name}”, numbers such as “{text}” on line {line:d} were read as dates.", **example)
+        journal.note("reading-dates", message, column.name)
+        column.values[:] = numbered
+        return
     written = column.sorts == Sort.DATE
     forms, places = np.unique(column.forms[written], return_inverse=True)
     days = np.empty(len(forms))

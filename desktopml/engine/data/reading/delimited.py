@@ -28,9 +28,7 @@ _MARKUP = re.compile(rb'\s*(<[?!]|<html|<table|%PDF|\{\\rtf|[\[{]\s*[\[{]?\s*"[^
 def read_delimited(content: bytes, journal: Journal, tick: Tick) -> Sheet:
     if _MARKUP.match(content[:1000]):
         raise UserError(
-            msg(
-                "The file is a web page, a document or JSON, not a table. Save the table as CSV or as an Excel workbook."
-            )
+            msg("The file is a web page, a document or JSON. Save its table as CSV or as an Excel workbook.")
         )
     separator = journal.options.separator
     if named := _SEPARATOR_LINE.match(content):
@@ -140,7 +138,7 @@ def _loosely_quoted_row(text: str, line: int, separator: str) -> list[str]:
 
 def _check_swallowed_rows(sheet: Sheet, separator: str, journal: Journal) -> None:
     """Two stray quotation marks make one legal cell of all the rows between them."""
-    for row in np.flatnonzero(np.diff(sheet.lines) > 1)[:1000].tolist() + [len(sheet.lines) - 1]:
+    for row in [*np.flatnonzero(np.diff(sheet.lines) > 1)[:100].tolist(), len(sheet.lines) - 1]:
         separators_in_row = int(sheet.field_counts[row]) - 1
         for text in sheet.cells.row_texts(row, 200) if separators_in_row >= 2 and separator != " " else ():
             breaks = text.count("\n")

@@ -8,6 +8,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Bools, Ints
 from desktopml.engine.data.reading.cells import Sheet
+from desktopml.engine.data.reading.identifiers import Naming, naming
 from desktopml.engine.data.reading.lexicon import Lexicon, Sort
 from desktopml.engine.data.reading.numbers import CURRENCY, UNIT
 
@@ -64,7 +65,7 @@ class Survey:
 
     def holds_units(self, row: int) -> bool:
         texts = [self.cells.text(row, column).strip() for column in np.flatnonzero(self.typed & self.present[row])]
-        return 2 * sum(bool(_UNIT_CELL.fullmatch(text)) for text in texts) >= max(1, len(texts))
+        return 2 * sum(bool(_UNIT_CELL.fullmatch(text)) for text in texts) > len(texts)
 
     def spans_table(self, row: int) -> bool:
         # The names of row labels are often left out.
@@ -135,15 +136,20 @@ def _first_full_data_row(survey: Survey, spanning: list[int]) -> int:
 
 
 def _merit(survey: Survey, row: int) -> tuple[float, ...]:
+    """Names fill the width of the table and differ. Groups above them have gaps, and classes below them repeat."""
+    unnamed_first = int(not survey.present[row, 0] or survey.counts[row] == survey.usual_count - 1)
     distinct = len(set(survey.cells.row_texts(row)) - {""})
-    later_is_better = survey.comment[row] or (survey.typed.sum() >= 2 and distinct == survey.filled[row] > 3)
+    # Under a single column of numbers, a word may just as well be a slip in the first row of data.
+    later_is_better = survey.typed.sum() >= 2 and naming(survey.first_texts[row]) is not Naming.CLASS
     return (
         survey.counts[row] <= survey.usual_count,
         not survey.holds_units(row),
-        min(distinct + (not survey.present[row, 0]), survey.width),
+        min(survey.filled[row] + unnamed_first, survey.width),
+        min(distinct + unnamed_first, survey.width),
+        survey.counts[row] == survey.usual_count,
         not survey.comment[row],
         survey.after_gap[: row + 1].sum(),
-        row if later_is_better else -row,
+        row if later_is_better or survey.comment[row] else -row,
     )
 
 

@@ -9,20 +9,22 @@ from desktopml.engine.arrays import Floats
 from desktopml.engine.data.dataset import Kind
 from desktopml.engine.data.reading.lexicon import name_words
 
-_SUBJECT = (
-    r"(patient|paciente|subject|subj|sujeito|sample|amostra|participant|participante|record|registro|case|caso|animal"
-    r"|mouse|rat|individual|individuo|person|pessoa|customer|cliente|client|student|aluno|employee|user|usuario|donor"
-    r"|specimen|respondent|order|pedido|account|conta|invoice|serial|protocolo|ficha|row|linha|obs|observation)"
-)
+# Those who may be measured more than once.
+_PERSON = "patient|paciente|subject|subj|sujeito|participant|participante|mouse|individual|individuo|donor|respondent"
+_ROW = "sample|amostra|record|registro|case|caso|animal|rat|person|pessoa|customer|cliente|client|student|aluno"
+# Alone, these could as well name a measurement.
+_THING = "employee|user|usuario|specimen|order|pedido|account|conta|invoice|serial|protocolo|ficha|row|linha|obs"
+_SUBJECT = f"({_PERSON}|{_ROW}|{_THING})"
 _NUMBER_WORD = r"(no|n|nr|num|number|numero|#)"
 _IDENTIFIER = re.compile(
     rf"(.* )?(id|uid|uuid|guid|identifier|identificador|identificacao|prontuario|matricula|cpf|cnpj|mrn|barcode)"
     rf"|(id|identificador|prontuario|matricula|cpf|cnpj) .*|{_SUBJECT}(id| ?{_NUMBER_WORD}| code)|id{_SUBJECT}"
     rf"|({_NUMBER_WORD}|cod|codigo) (d[aeo] )?{_SUBJECT}|usubjid|pid|seqn|telefone|phone|codigo (de )?barras"
 )
-_CODE = re.compile(r"(.* )?(code|codigo|cod|cep|zip|zipcode|postcode)|(codigo|cod|cep) .*")
-_ROW_LABEL = re.compile(rf"{_SUBJECT}|row ?names?|unnamed \d+")
-_COUNTER = re.compile(rf"{_NUMBER_WORD}|index|idx|indice|seq|item|ordem|")
+# COD alone is also chemical oxygen demand.
+_CODE = re.compile(r"(.* )?(code|codigo|cep|zip|zipcode|postcode)|(codigo|cod|cep) .*")
+_ROW_LABEL = re.compile(rf"{_ROW}|row ?names?|unnamed 0")
+_COUNTER = re.compile(rf"{_NUMBER_WORD}|{_THING}|observation|index|idx|indice|seq|item|ordem|cod")
 _AXIS = re.compile(
     r"\b([xyt]\d?|time|tempo|day|dia|week|semana|month|mes|year|ano|age|idade|dose|hour|hora|rank|size)s?\b"
 )
@@ -35,8 +37,9 @@ class Naming(Enum):
     IDENTIFIER = auto()
     CODE = auto()
     # Such as "patient", which may as well hold 0 and 1.
+    SUBJECT = auto()
     ROW_LABEL = auto()
-    # Such as "n" or no name at all, which say little.
+    # Such as "n", which says little.
     COUNTER = auto()
     AXIS = auto()
     CLASS = auto()
@@ -46,6 +49,7 @@ class Naming(Enum):
 _PATTERNS = {
     Naming.IDENTIFIER: _IDENTIFIER,
     Naming.CODE: _CODE,
+    Naming.SUBJECT: re.compile(_PERSON),
     Naming.ROW_LABEL: _ROW_LABEL,
     Naming.COUNTER: _COUNTER,
     Naming.CLASS: _CLASS,
@@ -54,8 +58,6 @@ _PATTERNS = {
 
 def naming(name: str) -> Naming:
     words = " ".join(name_words(name))
-    if name and not words:
-        return Naming.OTHER
     found = next((each for each, pattern in _PATTERNS.items() if pattern.fullmatch(words)), None)
     return found or (Naming.AXIS if _AXIS.search(words) else Naming.OTHER)
 
@@ -67,11 +69,10 @@ def kind_of_whole_numbers(named: Naming, values: Floats, first_column: bool) -> 
         return kind_of_codes(named, len(np.unique(values)), count)
     if values.min() < 0:
         return Kind.NUMERIC
-    if named is Naming.ROW_LABEL:
+    if named in (Naming.SUBJECT, Naming.ROW_LABEL):
         distinct = len(np.unique(values))
-        # A first column that numbers the subjects of repeated measurements.
-        numbers_subjects = first_column and distinct > 5 and bool((np.diff(values) >= 0).all())
-        return Kind.IDENTIFIER if (distinct == count > 2) or numbers_subjects else Kind.NUMERIC
+        repeated_measurements = named is Naming.SUBJECT and distinct > 5
+        return Kind.IDENTIFIER if distinct == count > 2 or repeated_measurements else Kind.NUMERIC
     steps = np.diff(values)
     counts_rows = count > 2 and bool((steps == 1).all())
     if named is Naming.COUNTER:
@@ -89,5 +90,5 @@ def kind_of_codes(named: Naming, distinct: int, count: int) -> Kind:
     """A code that names single rows or subjects is an identifier; one that names a few groups is a category."""
     if distinct == count or (count >= 20 and distinct >= 0.9 * count):
         return Kind.IDENTIFIER
-    subjects = named is Naming.IDENTIFIER and distinct > 5 and (distinct > 100 or 10 * distinct >= count)
+    subjects = named is not Naming.CODE and distinct > 5 and (distinct > 100 or 10 * distinct >= count)
     return Kind.IDENTIFIER if subjects else Kind.CATEGORICAL

@@ -7,6 +7,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Ints
 from desktopml.engine.data.dataset import level_order
+from desktopml.engine.data.reading import missing
 from desktopml.engine.data.reading.cells import shortest, spelled
 from desktopml.engine.data.reading.column import Column
 from desktopml.engine.data.reading.journal import Journal, quoted, shortened
@@ -30,13 +31,19 @@ class Labels:
         del counts[""]
         return counts
 
+    def distinct(self) -> list[str]:
+        return [label for label in dict.fromkeys(self.spellings) if label]
+
+    def present_count(self) -> int:
+        return int(np.array(list(map(bool, self.spellings)))[self.places].sum())
+
     def respell(self, changes: dict[str, str]) -> None:
         if changes:
             self.spellings = [changes.get(spelling, spelling) for spelling in self.spellings]
 
     def store(self, column: Column) -> tuple[str, ...]:
         """Writes the codes into the column, and gives the levels in order."""
-        distinct = sorted(set(self.spellings) - {""})
+        distinct = sorted(self.distinct())
         # Only a level that starts like a number can be one, and trying every other costs an exception.
         numbered = [level for level in distinct if not level[0].isalpha()]
         levels = tuple(sorted(distinct, key=level_order) if numbered else distinct)
@@ -49,20 +56,55 @@ def labels_of(column: Column, numbers_by_value: bool) -> Labels:
     """Cells as typed. With `numbers_by_value`, 1, 1.0 and 1,0 are all the level 1."""
     plain = column.forms < 0
     places = np.empty(len(plain), np.int64)
-    forms, places[~plain] = np.unique(column.forms[~plain], return_inverse=True)
+    written = column.forms[~plain]
+    used = np.bincount(written) > 0
+    forms = np.flatnonzero(used)
+    places[~plain] = (np.cumsum(used) - 1)[written]
     spellings = [column.lexicon.texts[form] for form in forms.tolist()]
     if numbers_by_value:
-        for place, form in enumerate(forms.tolist()):
-            if column.lexicon.sorts[form] < Sort.EMPTY and form not in column.special:
-                spellings[place] = shortest(float(column.values[(column.forms == form).argmax()]))
+        by_place = np.empty(len(forms))
+        by_place[places[~plain]] = column.values[~plain]
+        for place in np.flatnonzero(~np.isnan(by_place)).tolist():
+            number = column.special.get(int(forms[place]))
+            if not (number and (number.unit or number.censored)):
+                spellings[place] = shortest(float(by_place[place]))
         values, inverse = np.unique(column.values[plain], return_inverse=True)
         numbers = list(map(shortest, values.tolist()))
     else:
-        written = column.table.cells.values[plain, column.position] + 1j * column.forms[plain]
-        pairs, inverse = np.unique(written, return_inverse=True)
+        # As one complex number, a value and its form sort together.
+        pairs, inverse = np.unique(
+            column.table.cells.values[plain, column.position] + 1j * column.forms[plain], return_inverse=True
+        )
         numbers = list(map(spelled, pairs.real.tolist(), pairs.imag.astype(int).tolist()))
     places[plain] = inverse + len(spellings)
     return Labels(spellings + numbers, places)
+
+
+def blank_missing(
+    labels: Labels, column: Column, among_numbers: list[str], known: tuple[str, ...], journal: Journal
+) -> list[str]:
+    """Empties the cells that spell "missing", and gives those spellings. `known` are the levels of training."""
+    if not column.census[Sort.MISSING : Sort.INFINITE].any():
+        return []
+    doubtful = (column.sorts == Sort.MISSING) | (column.sorts == Sort.MISSING_AMONG_NUMBERS)
+    only_numbers = column.number_count and not column.other_count
+    blanked = []
+    for text in dict.fromkeys(column.lexicon.texts[form] for form in np.unique(column.forms[doubtful]).tolist()):
+        shared = text.casefold() in missing.SHARED and not (text == "-" and "+" in labels.spellings)
+        if text in known:
+            continue
+        if missing.surely_missing(text) or only_numbers or (shared and (known or text in among_numbers)):
+            blanked.append(text)
+        elif shared:
+            message = msg(
+                "In “{name}”, “{text}” was kept as a label, since no column of numbers uses it for a missing value. "
+                "If it means missing, treat it as missing.",
+                name=column.name,
+                text=text,
+            )
+            journal.note("label-may-be-missing", message, column.name, text)
+    labels.respell(dict.fromkeys(blanked, ""))
+    return blanked
 
 
 def merge_spellings(labels: Labels, column: Column, journal: Journal) -> None:

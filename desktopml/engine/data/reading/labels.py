@@ -19,11 +19,11 @@ _YES_NO = {"true": "true", "verdadeiro": "true", "false": "false", "falso": "fal
 def kind_of_labels(labels: list[str], count: int, row_count: int, named: Naming, first_column: bool) -> Kind:
     """`labels` are distinct, and fill `count` of the rows."""
     distinct, sample = len(labels), labels[:LABELS_CHECKED]
-    if named in (Naming.IDENTIFIER, Naming.CODE):
+    if named in (Naming.IDENTIFIER, Naming.SUBJECT, Naming.CODE):
         return kind_of_codes(named, distinct, count)
-    if named is Naming.CLASS or 2 * distinct <= count:
-        return Kind.CATEGORICAL
     words = sum(len(label.split()) for label in sample) / len(sample)
+    if named is Naming.CLASS or 2 * distinct <= count:
+        return Kind.TEXT if distinct > 30 and words >= 6 and named is not Naming.CLASS else Kind.CATEGORICAL
     if words >= 3.5 and distinct >= 3:
         return Kind.TEXT
     if 2 * count < row_count and distinct <= 20:

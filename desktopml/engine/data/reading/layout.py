@@ -1,32 +1,22 @@
 """Cuts the table out of a sheet: names on top, then data, without titles, notes, totals and empty parts."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
 from desktopml.engine.arrays import Bools, Ints
 from desktopml.engine.data.reading.cells import Sheet, Table
-from desktopml.engine.data.reading.header import (
-    FAMILIES,
-    NUMBER,
-    SAMPLE_ROWS,
-    WORD,
-    Header,
-    Survey,
-    find_header,
-    header_at,
-)
+from desktopml.engine.data.reading.header import NUMBER, SAMPLE_ROWS, Header, Survey, find_header, header_at
 from desktopml.engine.data.reading.journal import EMPTY, NO_ROWS, Journal, left_out
 from desktopml.engine.data.reading.lexicon import Lexicon, Sort
+from desktopml.engine.data.reading.notes import closing_notes, comment_rows
 from desktopml.engine.data.reading.options import NO_HEADER, RefusedAsRead
 from desktopml.engine.data.reading.ragged import check_field_counts, lacks_first_name
 from desktopml.engine.data.reading.totals import summary_rows
 from desktopml.engine.progress import Tick
 from desktopml.text import Message, msg
 
-MOST_NOTE_ROWS = 100
-_SENTENCE = re.compile(r"[*#!†(¹²].*|.*:.*|\S+(\s+\S+){2,}.*", re.DOTALL)
+ROWS_QUOTED = 100
 
 
 class Layout:
@@ -35,19 +25,17 @@ class Layout:
         self.present: Bools = np.empty(sheet.cells.forms.shape, bool, order="F")
         is_present = lexicon.sorts != Sort.EMPTY
         for columns in sheet.cells.column_steps(tick):
-            self.present[:, columns] = is_present[sheet.cells.forms[:, columns]]
+            self.present[:, columns] = is_present.take(sheet.cells.forms[:, columns].T).T
         self.rows = np.flatnonzero(self.present.any(axis=1))
         if not len(self.rows):
             raise RefusedAsRead(EMPTY)
         self.survey, self.header = self._locate_header()
         self.header_row = None if self.header.row is None else int(self.survey.rows[self.header.row])
+        self._first_data_place = int(np.searchsorted(self.rows, self.survey.rows[0])) + self.header.first_data
 
     def table(self) -> Table:
         """When the table is to be transposed, its names stay among the cells, as their first row."""
-        body = self._without_notes(
-            self.rows[self.rows > self.survey.rows[self.header.first_data - 1]] if self.header.first_data else self.rows
-        )
-        body = self._without_repeated_names(body)
+        body = self._without_repeated_names(self._without_notes(self.rows[self._first_data_place :]))
         if not len(body):
             raise RefusedAsRead(NO_ROWS)
         in_body = np.zeros(len(self.present), bool)
@@ -128,39 +116,11 @@ class Layout:
         self.sheet.field_counts[self.header_row] += 1
 
     def _without_notes(self, body: Ints) -> Ints:
-        tail = body[-MOST_NOTE_ROWS:]
-        families = FAMILIES[self.lexicon.sorts[self.sheet.cells.forms[tail][:, self.survey.columns]]]
-        fits, misfits = self.survey.agreement(families)
-        gaps = np.flatnonzero(np.diff(tail) > 1) + 1
-        end = len(tail)
-        while end > 1 and self._is_note(int(tail[end - 1]), fits[end - 1], misfits[end - 1], gaps[gaps < end], end):
-            end -= 1
-        self._tell("reading-notes", tail[end:], msg("below the table"), warn=False)
-        body = body[: len(body) - len(tail) + end]
-        narrow = body[self.sheet.field_counts[body] < self.survey.usual_count][:MOST_NOTE_ROWS]
-        comments = np.array([row for row in narrow if self.sheet.cells.text(row, 0).startswith("#")], int)
-        if len(comments) and not self.survey.first_texts[-1].startswith("#") or len(comments) == 1:
-            self._tell("reading-notes", comments, msg("comments"), warn=False)
-            return body[~np.isin(body, comments)]
-        return body
-
-    def _is_note(self, row: int, fits: int, misfits: int, gaps: Ints, end: int) -> bool:
-        survey = self.survey
-        filled = np.flatnonzero(self.present[row])
-        if FAMILIES[self.lexicon.sorts[self.sheet.cells.forms[row, filled[0]]]] != WORD:
-            return False
-        text = self.sheet.cells.text(row, filled[0]).strip()
-        cut_off = len(gaps) > 0 and end - gaps[-1] <= 20
-        ragged = self.sheet.field_counts[row] != survey.usual_count
-        narrow = 2 * len(filled) <= survey.usual_filled
-        if fits:
-            return bool((cut_off and (ragged or narrow) and len(filled) <= 2) or (text.endswith(":") and ragged))
-        if (
-            _SENTENCE.fullmatch(text)
-            and not (self.sheet.cells.forms[: row - 1, filled[0]] == self.sheet.cells.forms[row, filled[0]]).any()
-        ):
-            return bool(ragged or misfits or (narrow and (cut_off or ":" in text or len(filled) == 1)))
-        return bool((cut_off and (ragged or narrow)) or (misfits and len(filled) == 1 and survey.width > 1))
+        end = len(body) - closing_notes(self.sheet, self.lexicon, self.survey, body)
+        self._tell("reading-notes", body[end:], msg("below the table"), warn=False)
+        comments = comment_rows(self.sheet, self.survey, body[:end])
+        self._tell("reading-notes", comments, msg("comments"), warn=False)
+        return _less(body[:end], comments)
 
     def _without_repeated_names(self, body: Ints) -> Ints:
         """Files that were joined end to end bring their names along."""
@@ -173,7 +133,7 @@ class Layout:
         if len(worded) < 2 or not len(repeats):
             return body
         self._tell("reading-rows-left-out", repeats, msg("the column names again"), warn=False)
-        return body[~np.isin(body, repeats)]
+        return _less(body, repeats)
 
     def _without_summaries(self, body: Ints, columns: Ints) -> Ints:
         number_columns = np.flatnonzero(np.isin(columns, self.survey.columns[self.survey.types == NUMBER]))
@@ -181,7 +141,8 @@ class Layout:
         self._tell("totals-left-out", body[sure], msg("a summary of other rows"), warn=True)
         for row in body[suspect][:3]:
             message = msg(
-                "Line {line:d} is labelled as a total but does not add up, so it was kept. Exclude it if it is not data.",
+                "Line {line:d} is labelled as a total but does not add up, so it was kept. "
+                "Exclude it if it is not data.",
                 line=int(self.sheet.lines[row]),
             )
             self.journal.warn("possible-total", message)
@@ -191,16 +152,21 @@ class Layout:
         if len(rows):
             texts = [
                 " ".join(filter(None, map(str.strip, self.sheet.cells.row_texts(row, 30))))
-                for row in rows[:MOST_NOTE_ROWS]
+                for row in rows[:ROWS_QUOTED]
             ]
             tell = self.journal.warn if warn else self.journal.note
             tell(code, left_out(self.sheet.lines[rows].tolist(), texts, reason))
 
 
+def _less(rows: Ints, others: Ints) -> Ints:
+    return rows[~np.isin(rows, others)] if len(others) else rows
+
+
 def _header_doubt(header: Header, line: int) -> Message:
     if header.row is None:
         return msg(
-            "Line {line:d} looks like data, so the columns were numbered. If it holds their names, set it as the header row.",
+            "Line {line:d} looks like data, so the columns were numbered. "
+            "If it holds their names, set it as the header row.",
             line=line,
         )
     return msg(

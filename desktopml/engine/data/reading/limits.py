@@ -11,7 +11,7 @@ def check_bytes(size: int) -> None:
     if size > MAX_BYTES:
         raise UserError(
             msg(
-                "The file holds more than {limit} MB once unpacked, which is the limit. Save a part of it and open that.",
+                "The file holds more than {limit} MB once unpacked, which is the limit. Open a part of it.",
                 limit=MAX_BYTES // 1_000_000,
             )
         )

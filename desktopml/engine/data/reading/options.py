@@ -7,7 +7,6 @@ from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.findings import Finding, Severity
 from desktopml.text import UserError
 
-
 TABLE_SUFFIXES = (
     "csv",
     "tsv",
@@ -62,6 +61,9 @@ class ReadOptions:
     levels: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
 
+AUTOMATIC = ReadOptions()
+
+
 @dataclass(frozen=True)
 class Reading:
     dataset: Dataset
@@ -84,7 +86,7 @@ class Reading:
 class RefusedAsRead(UserError):
     """A refusal that other options may lift. It carries what the preview needs to offer them."""
 
-    options = ReadOptions()
+    options = AUTOMATIC
     sheets: tuple[str, ...] = ()
     # The first lines of a text file, as they stand.
     opening: tuple[str, ...] = ()

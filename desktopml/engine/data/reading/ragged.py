@@ -56,7 +56,7 @@ def check_field_counts(
         raise RefusedAsRead(_refusal(int(sheet.lines[body[first]]), int(counts[first]), shown))
     if short.any():
         message = msg(
-            "Lines {lines} have fewer fields than the header. The cells that they lack at the end were read as missing.",
+            "Lines {lines} have fewer fields than the header. The cells they lack at the end were read as missing.",
             lines=line_ranges(sheet.lines[body[short]].tolist()),
         )
         journal.warn("reading-short-rows", message)

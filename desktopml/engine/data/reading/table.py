@@ -14,7 +14,7 @@ from desktopml.engine.data.reading.journal import Journal
 from desktopml.engine.data.reading.layout import Layout
 from desktopml.engine.data.reading.lexicon import Lexicon
 from desktopml.engine.data.reading.limits import check_bytes
-from desktopml.engine.data.reading.options import Reading, ReadOptions, RefusedAsRead
+from desktopml.engine.data.reading.options import AUTOMATIC, Reading, ReadOptions, RefusedAsRead
 from desktopml.engine.data.reading.orientation import offer_transposing, transposed
 from desktopml.engine.data.reading.source import decoded, file_bytes, plain_lines
 from desktopml.engine.data.reading.statistical import is_statistical, read_statistical
@@ -23,12 +23,12 @@ from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.text import msg
 
 
-def read_table(path: Path, options: ReadOptions = ReadOptions(), tick: Tick = no_tick) -> Reading:
+def read_table(path: Path, options: ReadOptions = AUTOMATIC, tick: Tick = no_tick) -> Reading:
     with _journal(options) as journal:
         return _reading(_file_cells(Path(path), journal, part_of(tick, 0, 6, 10)), journal, part_of(tick, 6, 4, 10))
 
 
-def read_pasted(text: str, options: ReadOptions = ReadOptions(), tick: Tick = no_tick) -> Reading:
+def read_pasted(text: str, options: ReadOptions = AUTOMATIC, tick: Tick = no_tick) -> Reading:
     check_bytes(len(text))
     with _journal(options) as journal:
         cells = _text_cells(plain_lines(text, journal), journal, part_of(tick, 0, 6, 10))

@@ -9,8 +9,9 @@ from desktopml.engine.data.reading.cells import MAYBE_POINT, Cells
 from desktopml.engine.data.reading.lexicon import Lexicon, Sort, name_words
 
 _SUMMARY = re.compile(
-    r"(grand |sub ?)?tota(l|ls|is|les)( (geral|general))?|sum|soma|somatorio|mean|average|avg|media( geral)?|median|mediana"
-    r"|sd|std|stdev|sem|dp|desvio padrao|standard deviation|variance|variancia|min|max|minimum|maximum|minimo|maximo|count"
+    r"(grand |sub ?)?tota(l|ls|is|les)( (geral|general))?|sum|soma|somatorio|mean|average|avg|media( geral)?"
+    r"|median|mediana|sd|std|stdev|sem|dp|desvio padrao|standard deviation|variance|variancia"
+    r"|min|max|minimum|maximum|minimo|maximo|count"
 )
 _MENTIONS_TOTAL = re.compile(r"\b(sub)?tota(l|ls|is)\b", re.IGNORECASE)
 LONGEST_LABEL = 40

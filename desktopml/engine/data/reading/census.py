@@ -1,0 +1,55 @@
+"""Reads every cell as a number where it is one, in blocks, so that plain columns never need a look of their own."""
+
+import numpy as np
+
+from desktopml.engine.arrays import Bools
+from desktopml.engine.data.reading.cells import Table
+from desktopml.engine.data.reading.column import Column
+from desktopml.engine.data.reading.lexicon import Lexicon, Sort
+from desktopml.engine.progress import Tick
+
+
+class Census:
+    def __init__(self, table: Table, lexicon: Lexicon, tick: Tick) -> None:
+        self.table, self.lexicon = table, lexicon
+        width = len(table.names)
+        self.values = np.empty(table.cells.forms.shape, order="F")
+        # For each column, its cells of each `Sort`.
+        self.counts = np.zeros((width, len(Sort)), np.int64)
+        self.has_special = np.zeros(width, bool)
+        self.zero_or_one = np.zeros(width, bool)
+        for block in table.cells.column_steps(tick):
+            self._count(block)
+        self.numbers = self.counts[:, : Sort.EMPTY].sum(axis=1)
+        self.plain: Bools = ~self.has_special & ~self.counts[:, Sort.INFINITE :].any(axis=1) & (self.numbers > 0)
+
+    def _count(self, block: slice) -> None:
+        forms, values = self.table.cells.forms[:, block], self.values[:, block]
+        values[:] = self.table.cells.values[:, block]
+        sorts = self.lexicon.sorts.take(forms.T)
+        for sort in range(int(sorts.min()), int(sorts.max()) + 1):
+            self.counts[block, sort] = (sorts == sort).sum(axis=1, dtype=np.int32)
+        if forms.max() >= 0:
+            np.copyto(values, self.lexicon.values.take(forms.T).T, where=forms >= 0)
+            self.has_special[block] = self.lexicon.is_special.take(forms.T).any(axis=1)
+        zeros, ones = values == 0, values == 1
+        self.zero_or_one[block] = zeros.any(axis=0) & ones.any(axis=0) & (zeros | ones | np.isnan(values)).all(axis=0)
+
+    def apply_decimal_marks(self, commas: Bools, tick: Tick) -> None:
+        """Doubtful marks were read as decimal marks. Where a column has the other one, they mark thousands."""
+        thousands = np.where(commas, Sort.MAYBE_POINT, Sort.MAYBE_COMMA)
+        affected = self.counts[np.arange(len(commas)), thousands] > 0
+        for block in self.table.cells.column_steps(tick):
+            if affected[block].any():
+                values = self.values[:, block]
+                grouped = self.lexicon.sorts[self.table.cells.forms[:, block]] == thousands[block]
+                values[grouped] = np.round(values[grouped] * 1000)
+
+    def column(self, position: int) -> Column:
+        return Column(self.table, self.lexicon, position, self.values[:, position], self.counts[position])
+
+    def missing_spellings(self, columns: Bools) -> list[str]:
+        forms = self.table.cells.forms[:, columns & self.counts[:, Sort.MISSING : Sort.INFINITE].any(axis=1)]
+        present = np.flatnonzero(np.bincount(forms[forms > 0]))
+        spelled = np.isin(self.lexicon.sorts[present], (Sort.MISSING, Sort.MISSING_AMONG_NUMBERS))
+        return [self.lexicon.texts[form] for form in present[spelled].tolist()]
