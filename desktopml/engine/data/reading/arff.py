@@ -9,7 +9,7 @@ from desktopml.engine.data.dataset import Kind
 from desktopml.engine.data.reading.cells import CellCollector, Table
 from desktopml.engine.data.reading.journal import NO_ROWS, Journal, shortened
 from desktopml.engine.data.reading.limits import check_shape
-from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.progress import Tick
 from desktopml.text import UserError, msg
 
 CELLS_PER_STEP = 20_000
@@ -75,8 +75,9 @@ def read_arff(content: bytes, journal: Journal, tick: Tick) -> Table:
             break
         if not text.lower().startswith("@relation"):
             attributes.append(_attribute(text, number))
-    check_shape(content.count(b"\n", stream.tell()), len(attributes))
-    collector, unwritten = CellCollector(), [attribute.unwritten for attribute in attributes]
+    most_rows = content.count(b"\n", stream.tell())
+    check_shape(most_rows, len(attributes))
+    collector, unwritten = CellCollector(most_rows), [attribute.unwritten for attribute in attributes]
     rows: list[list[str | float]] = []
     numbers: list[int] = []
     weighted = False
@@ -92,7 +93,7 @@ def read_arff(content: bytes, journal: Journal, tick: Tick) -> Table:
             collector.add_stored(rows, numbers)
             rows, numbers = [], []
     collector.add_stored(rows, numbers)
-    sheet = collector.sheet(no_tick)
+    sheet = collector.sheet()
     if not sheet.cells.forms.size:
         raise UserError(NO_ROWS)
     if weighted:

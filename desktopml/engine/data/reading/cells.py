@@ -95,20 +95,36 @@ class Table:
 class CellCollector:
     """Gathers rows, a batch at a time, with each distinct text stored once."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_rows: int) -> None:
         self.codes: defaultdict[bytes, int] = defaultdict()
         self.codes.default_factory = self.codes.__len__
         self.codes[b""] = 0
-        self._batches: list[tuple[Floats, Forms, Ints, Ints]] = []
-        self._rows = self._width = 0
+        self._values, self._forms = np.empty((most_rows, 0)), np.empty((most_rows, 0), np.int32)
+        self._field_counts, self._lines = np.empty((2, most_rows), np.int64)
+        self._rows = 0
 
     def add(self, values: Floats, forms: Forms, field_counts: Ints, lines: Ints) -> None:
         """`values` and `forms` run through the rows, one after the other."""
-        if len(lines):
-            self._rows += len(lines)
-            self._width = max(self._width, int(field_counts.max()))
-            check_shape(self._rows, self._width)
-            self._batches.append((values, forms, field_counts, lines))
+        if not len(lines):
+            return
+        width = int(field_counts.max())
+        if width > self._forms.shape[1]:
+            self._widen(width)
+        rows = slice(self._rows, self._rows + len(lines))
+        self._rows, self._field_counts[rows], self._lines[rows] = rows.stop, field_counts, lines
+        if field_counts.min() == width:
+            self._values[rows, :width], self._forms[rows, :width] = values.reshape(-1, width), forms.reshape(-1, width)
+        else:
+            present = np.arange(width) < field_counts[:, None]
+            self._values[rows, :width][present], self._forms[rows, :width][present] = values, forms
+
+    def _widen(self, width: int) -> None:
+        shape = (len(self._lines), width)
+        check_shape(*shape)
+        values, forms = np.zeros(shape, order="F"), np.zeros(shape, np.int32, order="F")
+        filled = np.s_[: self._rows, : self._forms.shape[1]]
+        values[filled], forms[filled] = self._values[filled], self._forms[filled]
+        self._values, self._forms = values, forms
 
     def add_stored(self, rows: Sequence[Sequence[str | float]], lines: Sequence[int]) -> None:
         """Rows from a format that tells numbers from text. NaN is an empty cell."""
@@ -120,24 +136,10 @@ class CellCollector:
             forms[infinite] = self.codes[b"Inf"]
         self.add(values, forms, np.array([len(row) for row in rows], np.int64), np.array(lines, np.int64))
 
-    def sheet(self, tick: Tick) -> Sheet:
-        values = np.empty((self._rows, self._width), order="F")
-        forms = np.zeros((self._rows, self._width), np.int32, order="F")
-        field_counts, lines = np.empty((2, self._rows), np.int64)
-        end = self._rows
-        while self._batches:
-            tick(self._rows - end, self._rows)
-            batch_values, batch_forms, counts, batch_lines = self._batches.pop()
-            rows = slice(end - len(counts), end)
-            field_counts[rows], lines[rows] = counts, batch_lines
-            if counts.min() == counts.max():
-                values[rows, : counts[0]] = batch_values.reshape(len(counts), counts[0])
-                forms[rows, : counts[0]] = batch_forms.reshape(len(counts), counts[0])
-            else:
-                present = np.arange(self._width) < counts[:, None]
-                values[rows][present], forms[rows][present] = batch_values, batch_forms
-            end = rows.start
-        return Sheet(Cells(values, forms, [text.decode() for text in self.codes]), lines, field_counts)
+    def sheet(self) -> Sheet:
+        rows = slice(self._rows)
+        cells = Cells(self._values[rows], self._forms[rows], list(map(bytes.decode, self.codes)))
+        return Sheet(cells, self._lines[rows], self._field_counts[rows])
 
 
 def spelled(value: float, form: int) -> str:

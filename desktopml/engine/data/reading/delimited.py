@@ -12,13 +12,13 @@ from desktopml.engine.arrays import Ints
 from desktopml.engine.data.reading.cells import CellCollector, Sheet
 from desktopml.engine.data.reading.fields import parse_fields
 from desktopml.engine.data.reading.journal import Journal, shortened
-from desktopml.engine.data.reading.limits import check_cells, check_shape
+from desktopml.engine.data.reading.limits import MAX_CELLS, check_cells, check_shape
 from desktopml.engine.data.reading.options import RefusedAsRead
 from desktopml.engine.data.reading.separators import find_separator
 from desktopml.engine.progress import Tick, part_of
 from desktopml.text import UserError, msg
 
-BYTES_PER_STEP = 250_000
+BYTES_PER_STEP, BYTES_PER_COUNT = 120_000, 1_000_000
 QUOTE, NEWLINE, SPACE = b'"\n '
 # Excel's way of naming the separator on the first line.
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?=\n)', re.IGNORECASE)
@@ -39,26 +39,34 @@ def read_delimited(content: bytes, journal: Journal, tick: Tick) -> Sheet:
         raise RefusedAsRead(
             msg("“{separator}” cannot be the separator. Use one sign, such as a comma or a tab.", separator=separator)
         )
-    _check_size(content, separator)
-    collector = CellCollector()
+    collector = CellCollector(_checked_line_count(content, separator, part_of(tick, 0, 1, 20)))
     position, line = 0, 1
     while position < len(content):
-        tick(0.9 * position, len(content))
+        tick(1 + 19 * position / len(content), 20)
         end = content.find(b"\n", position + BYTES_PER_STEP) + 1 or len(content)
         if separator == " " or not add_regular_rows(content[position:end], line, separator, collector):
             end = add_any_rows(content, position, end, line, separator, collector)
-        line += content.count(b"\n", position, end)
+        line += _count(content, NEWLINE, position, end)
         position = end
-    sheet = collector.sheet(part_of(tick, 0.9, 0.1, 1))
+    sheet = collector.sheet()
     _check_swallowed_rows(sheet, separator, journal)
     return sheet
 
 
-def _check_size(content: bytes, separator: str) -> None:
-    if separator != " ":
-        check_shape(1, content.count(separator.encode(), 0, content.index(b"\n")))
-        check_cells(content.count(separator.encode()))
-    check_cells(content.count(b"\n"))
+def _checked_line_count(content: bytes, separator: str, tick: Tick) -> int:
+    """Refuses a file with too many cells before any is read."""
+    lines = separators = 0
+    for start in range(0, len(content), BYTES_PER_COUNT):
+        tick(start, len(content))
+        lines += _count(content, NEWLINE, start, start + BYTES_PER_COUNT)
+        if separator != " " and len(content) > MAX_CELLS:
+            separators += _count(content, ord(separator), start, start + BYTES_PER_COUNT)
+        check_cells(lines + separators)
+    return lines
+
+
+def _count(content: bytes, byte: int, start: int, end: int) -> int:
+    return int(np.count_nonzero(np.frombuffer(content, np.uint8)[start:end] == byte))
 
 
 def add_regular_rows(text: bytes, line: int, separator: str, collector: CellCollector) -> bool:
@@ -76,13 +84,13 @@ def add_regular_rows(text: bytes, line: int, separator: str, collector: CellColl
             return False
         ends = ends[np.searchsorted(quotes, ends) % 2 == 0]
     starts = np.concatenate([[0], ends[:-1] + 1])
-    last_fields = np.flatnonzero(buffer[ends] == NEWLINE)
+    last_fields = np.flatnonzero(buffer.take(ends) == NEWLINE)
     field_counts = np.diff(last_fields, prepend=-1)
     check_shape(1, int(field_counts.max()))
     lines = np.arange(len(last_fields))
     if has_quotes:
         lines = np.searchsorted(np.flatnonzero(buffer == NEWLINE), starts[last_fields - field_counts + 1])
-    padded = np.flatnonzero(buffer[starts] == SPACE)
+    padded = np.flatnonzero(buffer.take(starts) == SPACE)
     while len(padded):
         starts[padded] += 1
         padded = padded[buffer[starts[padded]] == SPACE]

@@ -4,14 +4,12 @@ from collections.abc import Mapping
 from typing import TypeAlias
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.reading.cells import (
     COMMA,
     MAYBE_POINT,
-    NO_MARK,
     POINT,
     SHORTEST,
     Forms,
@@ -21,8 +19,9 @@ from desktopml.engine.data.reading.cells import (
 Bytes: TypeAlias = NDArray[np.uint8]
 # With at most this many digits, a whole number and its division by a power of ten are both exact.
 EXACT_DIGITS = 15
-LONGEST_NUMBER = 26
+LONGEST_NUMBER = 28
 POWERS_OF_TEN = 10.0 ** np.arange(LONGEST_NUMBER + 1)
+_FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 
 
 def parse_fields(
@@ -30,10 +29,10 @@ def parse_fields(
 ) -> tuple[Floats, Forms]:
     """`codes` numbers a text when it is first looked up. With `escaped`, a doubled quotation mark stands for one."""
     buffer = np.frombuffer(text + bytes(LONGEST_NUMBER + 1), np.uint8)
-    negative = buffer[starts] == ord("-")
+    negative = buffer.take(starts) == ord("-")
     digits_start = starts + negative
     lengths = ends - digits_start
-    possible = (buffer[digits_start] - np.uint8(ord("0")) < 10) & (lengths > 0) & (lengths <= LONGEST_NUMBER)
+    possible = (buffer.take(digits_start) - np.uint8(ord("0")) < 10) & (lengths > 0) & (lengths <= LONGEST_NUMBER)
     values = np.full(len(starts), np.nan)
     forms = np.zeros(len(starts), np.int32)
     if possible.any():
@@ -41,19 +40,35 @@ def parse_fields(
         values[chosen], forms[chosen] = _plain_numbers(buffer, digits_start[chosen], lengths[chosen].astype(np.uint8))
         values *= 1 - 2 * negative.view(np.int8)
     others = np.flatnonzero((forms == 0) & (ends > starts))
-    fields = [text[start:end] for start, end in zip(starts[others].tolist(), ends[others].tolist(), strict=True)]
-    if escaped:
-        fields = [field.replace(b'""', b'"') for field in fields]
-    forms[others] = list(map(codes.__getitem__, fields))
+    if len(others):
+        starts, ends = starts[others], ends[others]
+        firsts, places = _distinct_fields(buffer, starts, ends - starts)
+        fields = [text[start:end] for start, end in zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)]
+        if escaped:
+            fields = [field.replace(b'""', b'"') for field in fields]
+        forms[others] = np.array(list(map(codes.__getitem__, fields)))[places]
     return values, forms
 
 
-def _plain_numbers(buffer: Bytes, starts: Ints, lengths: Bytes) -> tuple[Floats, Forms]:
+def _distinct_fields(buffer: Bytes, starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """Fields to look up, and each field's place among them. Short labels that repeat are looked up once."""
+    keys = np.ndarray((len(buffer) - 8,), "<u8", buffer, strides=(1,))[starts] & _FIRST_BYTES.take(lengths, mode="clip")
+    # No field starts with a zero byte, so these keys cannot meet those of short fields.
+    long = np.flatnonzero(lengths > 8)
+    keys[long] = long << 8
+    _, places = np.unique(keys, return_inverse=True)
+    firsts = np.empty(places.max() + 1, np.int64)
+    firsts[places] = np.arange(len(places))
+    return firsts, places
+
+
+def _plain_numbers(buffer: Bytes, starts: Ints, lengths: Bytes) -> tuple[Floats, NDArray[np.int8]]:
     """Reads 12, 1.5, 1,5 and 1e-05. Anything else gets form 0, among it 007, 1E5 and very long whole numbers."""
-    width = max(2, int(lengths.max()))
+    width = -(-int(lengths.max()) // 4) * 4
     places = np.arange(width, dtype=np.uint8)[:, None]
     # One row for each place in the field, so that every step below runs along contiguous bytes.
-    characters = np.ascontiguousarray(sliding_window_view(buffer, width)[starts].T)
+    windows = np.ndarray((len(buffer) - width,), f"V{width}", buffer, strides=(1,))
+    characters = windows[starts].view(np.uint8).reshape(-1, width).T.copy()
     characters *= places < lengths
     digits = characters - np.uint8(ord("0"))
     is_digit = digits < 10
@@ -66,16 +81,13 @@ def _plain_numbers(buffer: Bytes, starts: Ints, lengths: Bytes) -> tuple[Floats,
     simple = tidy & (digit_count + mark_count == lengths)
     exact = simple & (digit_count <= EXACT_DIGITS)
 
-    values = np.zeros(len(starts))
-    for factor, digit in zip(is_digit[:16] * np.uint8(9) + np.uint8(1), digits[:16] * is_digit[:16], strict=True):
-        values *= factor
-        values += digit
     decimals = (lengths - mark_place - np.uint8(1)) * (marked & exact)
-    values /= POWERS_OF_TEN[decimals]
+    values = _whole_numbers(digits[:16], is_digit[:16])
+    values /= POWERS_OF_TEN.take(decimals)
 
-    marks = marked * np.where(is_comma.any(0), np.int32(COMMA), np.int32(POINT)) + np.int32(NO_MARK)
-    marks += ((decimals == 3) & (mark_place <= 3) & (digits[0] != 0)) * np.int32(MAYBE_POINT - POINT)
-    forms = number_form(marks, decimals.astype(np.int32)) * exact
+    marks = marked * np.int8(POINT) + is_comma.any(0) * np.int8(COMMA - POINT)
+    marks += ((decimals == 3) & (mark_place <= 3) & (digits[0] != 0)) * np.int8(MAYBE_POINT - POINT)
+    forms = number_form(marks, decimals.view(np.int8)) * exact
 
     long = simple & ~exact & marked
     if (with_letter := tidy & (digit_count + mark_count + 2 == lengths)).any():
@@ -86,6 +98,19 @@ def _plain_numbers(buffer: Bytes, starts: Ints, lengths: Bytes) -> tuple[Floats,
         values[long] = _read_one_by_one(characters[:, long])
         forms[long] = number_form(marks[long], SHORTEST) * np.isfinite(values[long])
     return values, forms
+
+
+def _whole_numbers(digits: Bytes, is_digit: NDArray[np.bool_]) -> Floats:
+    """The digits of each field as one number. Neighbours are joined first, while they still fit in small integers."""
+    parts, scales = digits * is_digit, is_digit * np.uint8(9) + np.uint8(1)
+    for kind in (np.uint8, np.uint16):
+        parts, scales = parts.astype(kind, copy=False), scales.astype(kind, copy=False)
+        parts, scales = parts[::2] * scales[1::2] + parts[1::2], scales[::2] * scales[1::2]
+    values = parts[0].astype(float)
+    for part, scale in zip(parts[1:], scales[1:], strict=True):
+        values *= scale
+        values += part
+    return values
 
 
 def _read_one_by_one(characters: Bytes) -> list[float]:

@@ -51,6 +51,9 @@ class Lexicon:
     def _sort(self, text: str, form: int) -> int:
         if not text:
             return Sort.EMPTY
+        if text[-1].isdigit() and text[0].isalpha() and text.isalnum():
+            # The likes of P001, of which there may be a million.
+            return Sort.WORD
         if _DIGIT.search(text):
             if looks_like_date(text):
                 return Sort.DATE
@@ -59,8 +62,6 @@ class Lexicon:
                 if number.unit or number.censored or number.code or "E" in text:
                     self.special[form] = number
                 return number.mark
-            if text[0].isalpha() and not text.startswith("Err:"):
-                return Sort.WORD
         if len(text) > missing.LONGEST_SPELLING:
             return Sort.WORD
         if missing.surely_missing(text):

@@ -10,7 +10,6 @@ from desktopml.engine.data.reading.isolation import DAMAGED
 from desktopml.engine.data.reading.journal import NO_ROWS, Journal, quoted
 from desktopml.engine.data.reading.limits import MAX_CELLS, check_shape
 from desktopml.engine.data.reading.workbooks import stored
-from desktopml.engine.progress import no_tick
 from desktopml.text import UserError, first_few, msg
 
 SPSS_STARTS = (b"$FL2", b"$FL3")
@@ -38,12 +37,12 @@ def read_statistical(content: bytes, journal: Journal) -> Table:
         raise UserError(NO_ROWS)
     variables = [_Variable(name, list(cells), found) for name, cells in columns.items()]
     _tell(variables, journal)
-    collector, step = CellCollector(), max(1, CELLS_PER_STEP // width)
+    collector, step = CellCollector(found.number_rows), max(1, CELLS_PER_STEP // width)
     for start in range(0, found.number_rows, step):
         rows = list(zip(*(variable.cells[start : start + step] for variable in variables), strict=True))
         collector.add_stored(rows, range(start + 1, start + len(rows) + 1))
     declared = {place: Kind.CATEGORICAL for place, variable in enumerate(variables) if variable.labelled}
-    sheet = collector.sheet(no_tick)
+    sheet = collector.sheet()
     return Table(list(columns), sheet.cells, sheet.lines, declared=declared)
 
 

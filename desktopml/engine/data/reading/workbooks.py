@@ -5,14 +5,20 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from desktopml.engine.data.reading.archives import inspect_archive
 from desktopml.engine.data.reading.cells import CELLS_PER_STEP, CellCollector, Sheet
 from desktopml.engine.data.reading.journal import EMPTY, Journal, quoted
 from desktopml.engine.data.reading.limits import check_shape
 from desktopml.engine.data.reading.options import RefusedAsRead
-from desktopml.engine.progress import no_tick
 from desktopml.text import UserError, msg, plural
 
 ZIP_START, OLD_EXCEL_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -85,16 +91,23 @@ def _cells_of(sheet: CalamineSheet) -> Sheet:
     check_shape(sheet.height, sheet.width)
     rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
     top, left = sheet.start or (0, 0)
-    for (first_row, first_column), (last_row, last_column) in sheet.merged_cell_ranges or ():
+    for (first_row, first_column), (last_row, last_column) in _merged_ranges(sheet):
         _spread(rows, range(first_row - top, last_row - top + 1), range(first_column - left, last_column - left + 1))
-    collector = CellCollector()
+    collector = CellCollector(len(rows))
     step = max(1, CELLS_PER_STEP // max(1, sheet.width))
     for start in range(0, len(rows), step):
         batch = [
             [cell if type(cell) in (float, str) else stored(cell) for cell in row] for row in rows[start : start + step]
         ]
         collector.add_stored(batch, range(top + start + 1, top + start + len(batch) + 1))
-    return collector.sheet(no_tick)
+    return collector.sheet()
+
+
+def _merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    try:
+        return sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        return []
 
 
 def _spread(rows: list[list[Any]], down: range, across: range) -> None:

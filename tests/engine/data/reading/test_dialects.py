@@ -12,7 +12,7 @@ from desktopml.engine.data.reading import delimited
 from desktopml.engine.data.reading.cells import CellCollector
 from desktopml.engine.data.reading.options import ReadOptions
 from desktopml.engine.data.reading.table import read_pasted, read_table
-from desktopml.engine.progress import Cancelled, no_tick
+from desktopml.engine.progress import Cancelled
 from desktopml.text import UserError
 from tests.engine.data.reading.helpers import FIXTURES, columns
 
@@ -82,11 +82,11 @@ def test_the_short_cut_gives_the_cells_of_the_csv_module():
     generator, compared = random.Random(0), 0
     for _ in range(4000):
         text = "".join(generator.choices([*"0019.,-e+ \n", ";", ";", '"', '""', '"a;\n"', "é"], k=14)) + "\n"
-        fast, plain = CellCollector(), CellCollector()
+        fast, plain = CellCollector(20), CellCollector(20)
         if delimited.add_regular_rows(text.encode(), 1, ";", fast):
             delimited.add_any_rows(text.encode(), 0, len(text.encode()), 1, ";", plain)
             expected = [row or [""] for row in csv.reader(io.StringIO(text), delimiter=";", skipinitialspace=True)]
-            sheets = fast.sheet(no_tick), plain.sheet(no_tick)
+            sheets = fast.sheet(), plain.sheet()
             for sheet in sheets:
                 rows = [sheet.cells.row_texts(row, count) for row, count in enumerate(sheet.field_counts)]
                 assert rows == expected or "e" in text, text
