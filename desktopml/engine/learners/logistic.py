@@ -7,6 +7,7 @@ from sklearn.linear_model import LogisticRegression
 
 from desktopml.engine.learners.contract import BatchedPath, Context, Family, Grid, Learner, Shape
 from desktopml.engine.learners.logistic_batched import prepare_logistic
+from desktopml.engine.learners.sparse_logistic import SparseLogistic
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.engine.spec import Task
 from desktopml.text import msg
@@ -19,8 +20,7 @@ def _estimator(settings: Settings, context: Context) -> Any:
     penalty = settings["penalty"]
     if penalty in ("l1", "elasticnet"):
         share = 1.0 if penalty == "l1" else settings["l1_ratio"]
-        # The solver visits rows in a random order, but its answer is unique, so one fixed seed serves.
-        return LogisticRegression(C=settings["C"], l1_ratio=share, solver="saga", max_iter=2000, random_state=0)
+        return SparseLogistic(1 / (settings["C"] * context.rows), share, context.pulse)
     return LogisticRegression(
         C=np.inf if penalty == "none" else settings["C"],
         solver="newton-cg",

@@ -1,5 +1,6 @@
 """The findings of a study that do not depend on the decision rule."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -11,8 +12,9 @@ from desktopml.engine.spec import Scheme, StudySpec
 from desktopml.engine.study.design import Design
 from desktopml.engine.study.plan import Plan
 from desktopml.engine.study.recipe import Recipe
-from desktopml.engine.study.result import ModelResult
-from desktopml.text import msg
+from desktopml.engine.study.result import SIGNIFICANCE, ModelResult, Outlook
+from desktopml.engine.study.sample_size import MOST_CLASSES, MOST_SAMPLES, enough_sizes, plan_for_sizes, sizes_text
+from desktopml.text import msg, plural
 
 FEW_SAMPLES = 20
 
@@ -36,6 +38,36 @@ def table_cautions(dataset: Dataset, spec: StudySpec, design: Design, plan: Plan
             "Leaving out pairs has no such bias."
         )
         yield Finding("pooled-auroc", Severity.NOTE, message)
+
+
+def floor_cautions(design: Design, outlook: Outlook | None, statistic: str | None) -> Iterator[Finding]:
+    if outlook is None or (floor := outlook.floor(statistic)) <= SIGNIFICANCE:
+        return
+    sizes = tuple(design.units.class_counts.tolist())
+    if design.units.labels is None:
+        # Each group with mixed labels at least doubles the labelings.
+        remedy = plural(
+            "{count} more group with mixed outcomes would be enough.",
+            "{count} more groups with mixed outcomes would be enough.",
+            math.ceil(math.log2(floor / SIGNIFICANCE)),
+        )
+    elif not 2 <= len(sizes) <= MOST_CLASSES or sum(sizes) > MOST_SAMPLES:
+        remedy = msg("It takes more independent samples.")
+    elif (enough := enough_sizes(sizes)) == sizes:
+        remedy = msg("Automatic validation would allow a smaller p with these same samples.")
+    else:
+        remedy = msg(
+            "{count} samples ({sizes}) would be enough to reach p = {p:p}.",
+            count=sum(enough),
+            sizes=sizes_text(enough),
+            p=plan_for_sizes(enough)[1].floor(),
+        )
+    message = msg(
+        "With these samples p cannot go below {floor:p}, however good the model is. {remedy}",
+        floor=floor,
+        remedy=remedy,
+    )
+    yield Finding("p-floor", Severity.WARNING, message)
 
 
 def model_cautions(models: Sequence[ModelResult], recipes: Sequence[Recipe]) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ import numpy as np
 from desktopml.engine.arrays import Ints, Labels
 from desktopml.engine.spec import Scheme
 from desktopml.engine.study.design import Design
-from desktopml.engine.study.plan import Plan
+from desktopml.engine.study.plan import Plan, permutation_plan
 from desktopml.engine.study.splits import Stream, generator
 
 # Counts beyond this are reported as this: they are far past anything that could be enumerated.
@@ -91,13 +91,14 @@ class Shuffles:
 
 
 def allowed_shuffles(design: Design, plan: Plan) -> Shuffles:
-    """`plan` is the permutation plan. Folds drawn by class stay valid only if labels move within them."""
+    """Folds drawn by class stay valid only if labels move within them: within those of the first repeat."""
     units, rows = design.units, np.arange(design.row_count)
     if units.labels is None:
         return Shuffles(design.labels, units.of_row, rows)
     blocks = np.zeros(units.count, dtype=np.int64)
     if plan.scheme in (Scheme.KFOLD, Scheme.HOLDOUT):
-        blocks[units.of_row[plan.rows]] = plan.folds + 1
+        first = permutation_plan(design, plan)
+        blocks[units.of_row[first.rows]] = first.folds + 1
     return Shuffles(units.labels, blocks, units.of_row)
 
 

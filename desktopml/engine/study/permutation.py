@@ -7,14 +7,16 @@ from dataclasses import replace
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Labels
+from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.learners.table import LEARNERS, models_of
 from desktopml.engine.progress import Tick, part_of
-from desktopml.engine.spec import DEFAULT_PERMUTATIONS, Chance, StudySpec
+from desktopml.engine.spec import DEFAULT_PERMUTATIONS, Chance, StudySpec, Task
 from desktopml.engine.study.design import Design
 from desktopml.engine.study.labelings import Shuffles, allowed_shuffles
 from desktopml.engine.study.metrics import Metric, metric_named, metrics_for
 from desktopml.engine.study.plan import Plan
-from desktopml.engine.study.recipe import Recipe
-from desktopml.engine.study.result import Outlook, Permutation
+from desktopml.engine.study.recipe import Recipe, is_random
+from desktopml.engine.study.result import Outlook, Permutation, StudyResult
 from desktopml.engine.study.validation import Validator, predictions_of
 from desktopml.text import UserError, msg
 
@@ -50,8 +52,30 @@ def statistic_of(chance: Chance, recipes: Sequence[Recipe]) -> Metric:
     return metric_named(chance.statistic or default, class_count, probabilities)
 
 
+def possible_statistics(dataset: Dataset, spec: StudySpec) -> list[Metric]:
+    """Worked out from the target alone, quickly enough for a menu."""
+    target = spec.columns.target
+    if target not in dataset.levels:
+        return metrics_for(0, False)
+    codes = dataset.column(target)
+    class_count = np.count_nonzero(np.bincount(codes[~np.isnan(codes)].astype(np.int64)))
+    models = models_of(spec, Task.CLASSIFICATION)[: None if spec.chance.best_of_models else 1]
+    probabilities = spec.preparation.recalibrate or all(LEARNERS[each.learner].gives_probabilities for each in models)
+    return metrics_for(int(class_count), probabilities)
+
+
 def reruns_of(chance: Chance, random: bool, rows: int) -> int:
     return (chance.reruns or (DEFAULT_RERUNS if rows <= RERUN_ROWS else 1)) if random else 1
+
+
+def expected_seconds(result: StudyResult, cores: int) -> float:
+    """The time of the permutation test, from that of the validation. Batched paths share work, so they need less."""
+    total = 0.0
+    for model, _ in result.tested_models:
+        random = is_random(LEARNERS[model.spec.learner], result.spec.preparation)
+        reruns = reruns_of(result.spec.chance, random, len(result.row_ids))
+        total += model.seconds * reruns / (1 if model.batched else cores)
+    return total / result.plan.repeats * (result.outlook.planned if result.outlook else 0)
 
 
 class PermutationTest:
@@ -74,6 +98,7 @@ class PermutationTest:
         for validator in self._validators:
             validator.expect(fits)
         test = self._resumed(earlier) or self._started(lambda done, total: tick(0, planned))
+        watch(test)
         size = 64 if self._batched else 1
         most = max(1, OUTPUTS_AT_ONCE // (len(self._plan.rows) * max(1, len(self._design.classes)) * self._reruns))
         draw = self._shuffles.others if self._outlook.exact else self._shuffles.sample

@@ -44,7 +44,7 @@ class Recipe:
 
     @property
     def random(self) -> bool:
-        return self.learner.random or self.preparation.imbalance in (Imbalance.OVERSAMPLE, Imbalance.UNDERSAMPLE)
+        return is_random(self.learner, self.preparation)
 
     @property
     def candidates(self) -> list[Settings]:
@@ -60,6 +60,10 @@ class Recipe:
             or (steps.select and steps.components)
         )
         return path if path and not needs_plain_path and path.suits(self.settings, self.shape) else None
+
+
+def is_random(learner: Learner, preparation: Preparation) -> bool:
+    return learner.random or preparation.imbalance in (Imbalance.OVERSAMPLE, Imbalance.UNDERSAMPLE)
 
 
 def make_recipe(design: Design, spec: StudySpec, model: ModelSpec, shape: Shape) -> Recipe:

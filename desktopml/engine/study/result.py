@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.findings import Finding
 from desktopml.engine.spec import ModelSpec, StudySpec, Value
-from desktopml.engine.study.metrics import METRICS
+from desktopml.engine.study.intervals import wilson
+from desktopml.engine.study.metrics import METRICS, Needs
 from desktopml.engine.study.plan import Plan
 from desktopml.engine.study.predictions import Predictions
 from desktopml.text import Message
@@ -62,7 +63,8 @@ class Outlook:
 
     def floor(self, statistic: str | None = None) -> float:
         """The smallest p that any number of permutations could give."""
-        one_sided = statistic in ("sensitivity", "specificity", "precision", "npv", "f1")
+        # A score of the event class changes when the classes swap names.
+        one_sided = statistic in METRICS and METRICS[statistic].needs is Needs.TWO_CLASSES
         return (1 if one_sided else min(self.mirrors, self.possible)) / self.possible
 
     def smallest_p(self, statistic: str | None = None) -> float:
@@ -101,6 +103,13 @@ class Permutation:
     def smallest_p(self) -> float:
         return max(self.outlook.floor(self.statistic), 1 / (self.done + 1))
 
+    @property
+    def p_interval(self) -> tuple[float, float] | None:
+        """For a sampled test: where the p value over all labelings lies, with 95% confidence."""
+        if self.exact or not self.done:
+            return None
+        return wilson(self.at_least_as_good(self.statistic) / self.done, self.done)
+
     def observed(self, key: str) -> float:
         return float(self.observed_reruns[key].mean())
 
@@ -108,15 +117,29 @@ class Permutation:
         means: Floats = self.null_reruns[key].mean(axis=1)
         return means
 
+    def as_good(self, key: str) -> Bools:
+        """Which shuffled labelings match the real one. Ties count against the model, and so do undefined scores."""
+        observed, metric = self.observed(key), METRICS[key]
+        in_target_units = metric.limits[1] == np.inf
+        tolerance = SCORE_TIE * (abs(observed) if in_target_units else 1.0)
+        return ~(metric.direction * (self.null(key) - observed) < -tolerance)
+
     def at_least_as_good(self, key: str) -> int:
-        """Ties count against the model, and so do undefined scores."""
-        observed, null = self.observed(key), self.null(key)
-        scale = abs(observed) if key in ("rmse", "mae") else 1.0
-        return int(np.sum(~(METRICS[key].direction * (null - observed) < -SCORE_TIE * scale)))
+        return int(self.as_good(key).sum())
 
     def p_value(self, key: str) -> float:
         # The floor makes a renamed labeling a tie even for a learner whose random start favours one name.
         return max((self.at_least_as_good(key) + 1) / (self.done + 1), self.outlook.floor(key))
+
+
+@dataclass(frozen=True, eq=False)
+class StudyPreview:
+    """What is known before any fit."""
+
+    plan: Plan
+    outlook: Outlook | None
+    includes_test: bool
+    findings: tuple[Finding, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +164,10 @@ class StudyResult:
     @property
     def partial(self) -> bool:
         return self.permutation is not None and self.permutation.partial
+
+    @property
+    def tested_models(self) -> list[tuple[ModelResult, Predictions]]:
+        return self.working_models if self.spec.chance.best_of_models else self.working_models[:1]
 
     @property
     def working_models(self) -> list[tuple[ModelResult, Predictions]]:

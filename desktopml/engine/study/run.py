@@ -13,7 +13,7 @@ from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.learners.table import models_of
 from desktopml.engine.progress import Cancelled, Tick, no_tick, part_of
 from desktopml.engine.spec import Chance, Computing, ModelSpec, Scheme, StudySpec
-from desktopml.engine.study.cautions import model_cautions, table_cautions
+from desktopml.engine.study.cautions import floor_cautions, model_cautions, table_cautions
 from desktopml.engine.study.design import Design, study_design
 from desktopml.engine.study.fitting import tuning_metric
 from desktopml.engine.study.labelings import allowed_shuffles
@@ -22,7 +22,7 @@ from desktopml.engine.study.permutation import PermutationTest, check_chance, ou
 from desktopml.engine.study.plan import MOST_FOLDS, Plan, make_plan, permutation_plan
 from desktopml.engine.study.preparation import fit_transform
 from desktopml.engine.study.recipe import Recipe, make_recipe, training_shape
-from desktopml.engine.study.result import ModelResult, Outlook, Permutation, StudyResult, Tuning
+from desktopml.engine.study.result import ModelResult, Outlook, Permutation, StudyPreview, StudyResult, Tuning
 from desktopml.engine.study.validation import FitOutcome, Validator, predictions_of
 from desktopml.engine.study.workers import workers_for
 from desktopml.text import UserError, msg
@@ -43,7 +43,7 @@ def run_study(
 ) -> StudyResult:
     """`tick` counts fits, then starts again and counts permutations.
 
-    `watch` gets the result so far, once the models are scored and after each block of permutations.
+    `watch` gets the result so far, when the permutation test starts and after each of its blocks.
     Whatever `earlier` has already computed for this table and these settings is reused.
     """
     design, plan, recipes = _set_up(dataset, spec)
@@ -61,6 +61,7 @@ def run_study(
         working = [validator for validator, model in zip(validators, results, strict=True) if model.failure is None]
         if not working:
             raise UserError(results[0].failure or msg("No model could be fitted."))
+        outlook = _outlook(design, plan, spec)
         result = StudyResult(
             spec=spec,
             fingerprint=dataset.fingerprint,
@@ -70,10 +71,14 @@ def run_study(
             positive=design.positive,
             plan=plan,
             models=results,
-            outlook=_outlook(design, plan, spec),
+            outlook=outlook,
             permutation=None,
             selection=earlier.selection if earlier else _selection(design, spec, plan, lambda: tick(1, 1)),
-            findings=(*table_cautions(dataset, spec, design, plan), *model_cautions(results, recipes)),
+            findings=(
+                *floor_cautions(design, outlook, spec.chance.statistic),
+                *table_cautions(dataset, spec, design, plan),
+                *model_cautions(results, recipes),
+            ),
             versions=library_versions(),
         )
         tested = working if spec.chance.best_of_models else working[:1]
@@ -86,15 +91,12 @@ def run_study(
         return replace(result, permutation=finished)
 
 
-def preview_study(dataset: Dataset, spec: StudySpec) -> tuple[Plan, Outlook | None, bool]:
-    """Before any fit: the folds, what the permutation test could show, and whether a run will include it."""
+def preview_study(dataset: Dataset, spec: StudySpec) -> StudyPreview:
     design, plan, recipes = _set_up(dataset, spec)
     outlook = _outlook(design, plan, spec)
-    return (
-        plan,
-        outlook,
-        _wants_test(spec.chance, outlook, design, recipes if spec.chance.best_of_models else recipes[:1]),
-    )
+    tested = recipes if spec.chance.best_of_models else recipes[:1]
+    findings = tuple(floor_cautions(design, outlook, spec.chance.statistic))
+    return StudyPreview(plan, outlook, _wants_test(spec.chance, outlook, design, tested), findings)
 
 
 @cache
@@ -124,8 +126,7 @@ def _same_folds(earlier: StudyResult, dataset: Dataset, spec: StudySpec) -> bool
 
 def _earlier_test(earlier: StudyResult | None, result: StudyResult) -> Permutation | None:
     def tested(study: StudyResult) -> list[ModelSpec]:
-        models = [model.spec for model, _ in study.working_models]
-        return models if study.spec.chance.best_of_models else models[:1]
+        return [model.spec for model, _ in study.tested_models]
 
     return earlier.permutation if earlier and tested(earlier) == tested(result) else None
 
@@ -139,9 +140,7 @@ def _effort(recipe: Recipe) -> float:
 def _outlook(design: Design, plan: Plan, spec: StudySpec) -> Outlook | None:
     if plan.scheme is Scheme.PAIR and design.units.count * (design.units.count - 1) // 2 > MOST_FOLDS:
         return None
-    # Pairs do not restrict the shuffles, so all of them need not be listed here.
-    shuffled_plan = plan if plan.scheme is Scheme.PAIR else permutation_plan(design, plan)
-    return outlook_of(allowed_shuffles(design, shuffled_plan), spec.chance.permutations)
+    return outlook_of(allowed_shuffles(design, plan), spec.chance.permutations)
 
 
 def _wants_test(chance: Chance, outlook: Outlook | None, design: Design, recipes: list[Recipe]) -> bool:

@@ -1,0 +1,55 @@
+"""`desktopml simulate`: error rates, power and coverage on simulated tables."""
+
+import argparse
+from typing import Any
+
+from desktopml.cli.output import add_json_option, emit, terminal_progress
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.progress import part_of
+from desktopml.engine.simulation import SCENARIOS, ErrorRates, error_rates
+from desktopml.engine.study.workers import Workers
+from desktopml.text import UserError, msg, tr
+from desktopml.views.chance.planning import error_rates_table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--design", nargs="+", choices=SCENARIOS, default=list(SCENARIOS), help=tr(msg("the designs to simulate")))
+    add("--tables", type=int, default=1000, help=tr(msg("the number of tables to simulate")))
+    add("--seed", type=int, default=0, help=tr(msg("the seed of all random draws")))
+    add("--jobs", type=int, help=tr(msg("the number of processes; all cores by default")))
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.tables < 1 or arguments.seed < 0:
+        raise UserError(msg("Use at least 1 table, and a seed that is not negative."))
+    workers, designs = Workers(arguments.jobs), arguments.design
+    with terminal_progress() as tick:
+        measured = [
+            error_rates(
+                SCENARIOS[key], arguments.tables, arguments.seed, workers, part_of(tick, index, 1, len(designs))
+            )
+            for index, key in enumerate(designs)
+        ]
+    findings = [
+        Finding(
+            "false-positives",
+            Severity.ERROR,
+            msg("{design}: more false positives than Monte Carlo error explains.", design=rates.scenario.description),
+        )
+        for rates in measured
+        if rates.false_positives.exceeds_significance
+    ]
+    emit(arguments, lambda: {"designs": list(map(_payload, measured))}, lambda: [error_rates_table(measured)], findings)
+    return 1 if findings else 0
+
+
+def _payload(rates: ErrorRates) -> dict[str, Any]:
+    return {
+        "design": rates.scenario.key,
+        "tables": rates.power.trials,
+        "false_positive_rate": rates.false_positives.share,
+        "power": rates.power.share,
+        "coverage": {key: {"share": rate.share, "intervals": rate.trials} for key, rate in rates.coverage.items()},
+    }

@@ -1,0 +1,80 @@
+"""`desktopml study`: validate models, and test them against chance."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import replace
+
+from desktopml.cli.output import add_json_option, emit, terminal_progress
+from desktopml.cli.reading import add_reading_options, load_project
+from desktopml.cli.study_json import study_payload
+from desktopml.cli.study_request import add_study_options, decision_from, spec_from
+from desktopml.engine.decisions.held_out import under_rule
+from desktopml.engine.explain.coefficients import Coefficients, coefficients
+from desktopml.engine.spec import Computing
+from desktopml.engine.study.design import study_design
+from desktopml.engine.study.permutation import expected_seconds
+from desktopml.engine.study.result import StudyResult
+from desktopml.engine.study.run import run_study
+from desktopml.engine.study.workers import Workers
+from desktopml.project.model import Project
+from desktopml.text import msg
+from desktopml.views.blocks import Block, Paragraph
+from desktopml.views.chance.null import facts_table, untested_text, validation_text
+from desktopml.views.confusion.matrix import confusion_table
+from desktopml.views.models.coefficients import coefficient_blocks
+from desktopml.views.models.comparing import comparison_blocks
+from desktopml.views.models.scores import scores_table
+from desktopml.views.verdict import study_findings, verdict
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_reading_options(parser)
+    add_study_options(parser)
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    computing = Computing(arguments.jobs, arguments.scheduler)
+    with terminal_progress() as tick:
+        project = load_project(arguments, tick)
+        spec = spec_from(arguments, project.spec)
+        design = study_design(project.dataset, spec)
+        spec, decision = decision_from(arguments, spec, project.decision, design)
+        project = replace(project, spec=spec, decision=decision)
+        result = run_study(project.dataset, spec, tick, computing)
+        fits = [
+            None if model.failure else coefficients(design, spec, index, computing=computing, tick=tick)
+            for index, model in enumerate(result.models)
+        ]
+    findings = (
+        *project.reading_findings,
+        *study_findings(project, result),
+        *(finding for fit in fits if fit for finding in fit.findings),
+    )
+    emit(
+        arguments,
+        lambda: study_payload(project, result, fits),
+        lambda: _blocks(project, result, fits, Workers(computing.jobs).count),
+        findings,
+    )
+
+
+def _blocks(project: Project, result: StudyResult, fits: list[Coefficients | None], cores: int) -> Iterator[Block]:
+    yield verdict(result)
+    yield scores_table(project, result)
+    if result.classes:
+        yield confusion_table(under_rule(result.working_models[0][1], result, project.dataset, project.decision))
+    if len(result.working_models) > 1:
+        yield from comparison_blocks(result)
+    if fits[0] is not None:
+        yield from coefficient_blocks(fits[0], charts=False)
+    if result.permutation is not None:
+        yield facts_table(result, result.permutation)
+        return
+    yield Paragraph(validation_text(result.plan))
+    if result.spec.chance.permutations != 0:
+        offer = untested_text(result, expected_seconds(result, cores))
+        possible = result.outlook is not None and result.outlook.planned
+        yield Paragraph(
+            msg("To test against chance, add --permutations 999. {offer}", offer=offer) if possible else offer
+        )

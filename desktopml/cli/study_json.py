@@ -1,0 +1,113 @@
+"""A study's result as the JSON that `desktopml study --json` prints."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from desktopml.engine.decisions.held_out import under_rule
+from desktopml.engine.decisions.rule import rule_for, threshold_of
+from desktopml.engine.explain.coefficients import Coefficients
+from desktopml.engine.spec import Decision
+from desktopml.engine.study.baselines import baselines
+from desktopml.engine.study.comparison import comparisons
+from desktopml.engine.study.intervals import estimates
+from desktopml.engine.study.predictions import Predictions
+from desktopml.engine.study.result import ModelResult, Permutation, StudyResult
+from desktopml.project.model import Project
+
+Json = dict[str, Any]
+
+
+def study_payload(project: Project, result: StudyResult, fits: list[Coefficients | None]) -> Json:
+    primary, names = result.working_models[0][1], _model_names(result)
+    payload: Json = {
+        "rows": len(result.row_ids),
+        "classes": result.classes or None,
+        "positive": None if result.positive is None else result.classes[result.positive],
+        "validation": result.plan.scheme,
+        "validation_reason": result.plan.reason,
+        "folds": result.plan.fold_count // result.plan.repeats,
+        "repeats": result.plan.repeats,
+        "seed": result.spec.seed,
+        "models": [_model(project, result, *each) for each in zip(names, result.models, fits, strict=True)],
+        "baselines": [
+            {
+                "baseline": baseline.key,
+                "scores": {
+                    key: {"value": value, "percentile_95": baseline.percentile_95(key)}
+                    for key, value in baseline.scores.items()
+                },
+            }
+            for baseline in baselines(primary, result.spec.seed)
+        ],
+        "comparisons": _comparisons(result, names),
+        "permutation": result.permutation and _permutation(result.permutation),
+        "fingerprint": result.fingerprint,
+        "versions": dict(result.versions),
+    }
+    if result.positive is not None:
+        rule = rule_for(project.decision, result.spec.preparation) if primary.has_probabilities else Decision()
+        payload["threshold"] = threshold_of(rule, result.classes, result.positive)
+    if result.selection:
+        payload["selected"] = dict(result.selection)
+    return payload
+
+
+def _model_names(result: StudyResult) -> list[str]:
+    """The keys; where a key repeats, each with the parameters that set it apart."""
+    keys = [model.spec.learner for model in result.models]
+    given = [",".join(f"{name}={value}" for name, value in model.spec.parameters) for model in result.models]
+    return [f"{key}:{own}" if own and keys.count(key) > 1 else key for key, own in zip(keys, given, strict=True)]
+
+
+def _model(project: Project, result: StudyResult, name: str, model: ModelResult, fit: Coefficients | None) -> Json:
+    found: Json = {"model": model.spec.learner, "name": name, "parameters": dict(model.settings)}
+    if model.predictions is None:
+        return found | {"scores": {}, "failure": model.failure}
+    ruled = under_rule(model.predictions, result, project.dataset, project.decision)
+    found["scores"] = {key: asdict(estimate) for key, estimate in estimates(ruled, result.spec.seed).items()}
+    if result.classes:
+        counts = np.round(ruled.confusion, 9)
+        found["confusion"] = counts.astype(np.int64) if (counts % 1 == 0).all() else ruled.confusion
+    if len(ruled.rows) == len(result.row_ids) == len(np.unique(ruled.rows)):
+        found |= _by_row(ruled.take(np.argsort(ruled.rows)))
+    if model.tuning:
+        chosen = (model.tuning.candidates[index] for index in model.tuning.chosen)
+        found["tuned"] = [dict(zip(model.tuning.names, values, strict=True)) for values in chosen]
+    if fit is not None:
+        found["coefficients"] = [
+            {"term": term.name, "class": term.outcome}
+            | {key: getattr(term, key) for key in ("estimate", "se", "p", "low", "high")}
+            for term in fit.terms
+        ]
+    return found
+
+
+def _by_row(ruled: Predictions) -> Json:
+    if not ruled.classes:
+        return {"predicted": ruled.values}
+    found: Json = {"predicted": [ruled.classes[code] for code in ruled.decided]}
+    if ruled.has_probabilities:
+        found |= {"probabilities": ruled.outputs} if ruled.positive is None else {"probability": ruled.risks}
+    return found
+
+
+def _comparisons(result: StudyResult, names: list[str]) -> list[Json]:
+    found = comparisons(result)
+    return [asdict(pair) | {"a": names[pair.a], "b": names[pair.b], "metric": found.metric.key} for pair in found.pairs]
+
+
+def _permutation(test: Permutation) -> Json:
+    low, high = test.p_interval or (None, None)
+    return {
+        "statistic": test.statistic,
+        "observed": test.observed(test.statistic),
+        "exact": test.exact,
+        "labelings": test.done + 1,
+        "p": test.p,
+        "p_low": low,
+        "p_high": high,
+        "smallest_p": test.smallest_p,
+        "reruns": test.reruns,
+    }

@@ -1,0 +1,175 @@
+"""Is the model real? The permutation test, the held-out rows, the selected features, and the planner."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from enum import IntEnum
+from functools import partial
+from typing import Any
+
+from joblib import cpu_count
+
+from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.progress import Tick
+from desktopml.engine.spec import DEFAULT_PERMUTATIONS
+from desktopml.engine.study.metrics import METRICS
+from desktopml.engine.study.permutation import MOST_PERMUTATIONS, MOST_RERUNS, expected_seconds, possible_statistics
+from desktopml.engine.study.recipe import is_random
+from desktopml.engine.study.result import StudyResult
+from desktopml.engine.study.run import preview_study
+from desktopml.gui.forms import Choice, NumberField
+from desktopml.gui.page import Page
+from desktopml.gui.panel import Needs, Panel
+from desktopml.gui.panels.chance.planner import Planner
+from desktopml.gui.session import Session
+from desktopml.gui.widgets import button
+from desktopml.project.model import Project
+from desktopml.text import msg
+from desktopml.views.blocks import Block, Findings, Paragraph
+from desktopml.views.chance.null import facts_table, preview_blocks, untested_text, verdict_blocks
+from desktopml.views.chance.rows import held_out_blocks, selection_blocks
+from desktopml.views.verdict import study_findings
+
+
+class Tab(IntEnum):
+    TEST = 0
+    ROWS = 1
+    FEATURES = 2
+    PLANNER = 3
+
+
+class ChancePanel(Panel):
+    # The planner is for before there are any data.
+    needs = Needs.NOTHING
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        titles = (msg("Against chance"), msg("Held-out rows"), msg("Selected features"), msg("Plan a study"))
+        self.pages: list[Page] = [self.add_tab(title) for title in titles]
+        self.options = group = self.add_group(msg("Permutation test"))
+        self.permutations = group.add(
+            msg("Permutations"),
+            msg("How many shuffled labelings to try. Automatic tries 999 when that is quick; 0 skips the test."),
+            NumberField(0, MOST_PERMUTATIONS, whole=True, optional=True),
+        )
+        self.statistic = group.add(
+            msg("Test statistic"), msg("The score that the p value is about. Choose it before you look."), Choice()
+        )
+        self.reruns = group.add(
+            msg("Reruns"),
+            msg("How often each labeling is fitted, since this model draws random numbers."),
+            NumberField(1, MOST_RERUNS, whole=True, optional=True),
+        )
+        self.shown_score = group.add(msg("Draw"), msg("The score whose distribution under chance is drawn."), Choice())
+        self.start = group.add_widget(button(msg("Test against chance"), self._start_test, "play", primary=True))
+        self.resume = group.add_widget(button(msg("Continue the test"), session.run_study, "play", primary=True))
+        self.more = group.add_widget(button(msg("Add 1,000 permutations"), self._add_permutations, "plus"))
+        self.planner = Planner(self, self.pages[Tab.PLANNER])
+        for name in ("permutations", "statistic", "reruns"):
+            getattr(self, name).edited.connect(partial(self._set_chance, name))
+        self.shown_score.edited.connect(self.update_soon)
+        session.studies.answered.connect(self._leave_planner)
+
+    def open_topic(self, topic: str) -> None:
+        self.set_tab(Tab.PLANNER if topic == "planner" else Tab.TEST)
+
+    def refresh(self) -> None:
+        project, tab = self.session.project, Tab(self.current_tab)
+        ready = project is not None and project.spec.columns.target is not None
+        self.planner.group.setVisible(tab is Tab.PLANNER)
+        self.options.setVisible(tab is not Tab.PLANNER and ready)
+        self.sidebar.setVisible(tab is Tab.PLANNER or ready)
+        if tab is Tab.PLANNER:
+            self.planner.refresh()
+        elif project is None or not ready:
+            self._ask_for_data(self.pages[tab])
+        else:
+            self._refresh_controls(project, self.session.result)
+            self._refresh_page(tab, project, self.session.result)
+
+    def _refresh_page(self, tab: Tab, project: Project, result: StudyResult | None) -> None:
+        page, dataset = self.pages[tab], project.dataset
+        if tab is Tab.TEST and result is None:
+            work = partial(_before_running, project)
+            self.show_blocks(work, page, (dataset.fingerprint, project.spec))
+        elif result is None:
+            self.require_result(page)
+        elif tab is Tab.TEST:
+            shown = self.shown_score.value()
+            self.show_blocks(partial(_after_running, project, result, shown), page, (result, shown, project.decision))
+        elif tab is Tab.ROWS:
+            predictions = result.working_models[0][1]
+            self.show_blocks(lambda tick: held_out_blocks(dataset, result, predictions), page, predictions)
+        elif result.selection:
+            self.show_blocks(lambda tick: selection_blocks(result), page, result.selection)
+        else:
+            detail = msg("When a study keeps only the best features, this page shows how often each one is chosen.")
+            action = partial(self.session.show_panel, "models")
+            page.show_message(
+                msg("This study uses every feature"), detail, msg("Go to Models"), action, "filter-outline"
+            )
+
+    def _refresh_controls(self, project: Project, result: StudyResult | None) -> None:
+        spec, test = project.spec, result.permutation if result else None
+        self.permutations.set_value(spec.chance.permutations)
+        self.reruns.set_value(spec.chance.reruns)
+        named = [(metric.key, metric.name) for metric in possible_statistics(project.dataset, spec)]
+        self.statistic.set_choices([(None, msg("Automatic")), *named])
+        self.statistic.set_value(spec.chance.statistic)
+        drawn = [(key, METRICS[key].name) for key in (test.null_reruns if test else ())]
+        self.shown_score.set_choices([(None, msg("The test statistic")), *drawn])
+        idle = not self.session.studying
+        testable = result is None or (result.outlook is not None and result.outlook.planned > 0)
+        random = any(is_random(LEARNERS[model.learner], spec.preparation) for model in spec.models)
+        for control, shown in (
+            (self.reruns, random),
+            (self.shown_score, test is not None),
+            (self.start, idle and test is None and testable),
+            (self.resume, idle and test is not None and test.partial),
+            (self.more, idle and test is not None and not test.partial and not test.exact),
+        ):
+            self.options.set_shown(control, shown)
+
+    def _ask_for_data(self, page: Page) -> None:
+        detail = msg("This panel tests whether a model does better than luck. Without data, you can plan a study.")
+        if self.session.project is None:
+            title, label, place = msg("Open a table first"), msg("Choose a table"), "welcome"
+        else:
+            title, label, place = msg("Which column do you want to predict?"), msg("Choose the target"), "target"
+        page.show_message(title, detail, label, partial(self.session.show_panel, place), "dice-multiple-outline")
+
+    def _set_chance(self, name: str, value: Any) -> None:
+        spec = self.project.spec
+        tested = self.session.result is not None and self.session.result.permutation is not None
+        self.session.edit_spec(
+            msg("Change the permutation test"), replace(spec, chance=replace(spec.chance, **{name: value}))
+        )
+        # Every score of every labeling is kept, so another statistic costs no new fit.
+        if name == "statistic" and tested:
+            self.session.run_study()
+
+    def _start_test(self) -> None:
+        self._run_with(self.project.spec.chance.permutations or DEFAULT_PERMUTATIONS)
+
+    def _add_permutations(self) -> None:
+        self._run_with(min(MOST_PERMUTATIONS, (self.project.spec.chance.permutations or DEFAULT_PERMUTATIONS) + 1000))
+
+    def _run_with(self, permutations: int) -> None:
+        self._set_chance("permutations", permutations)
+        self.session.run_study()
+
+    def _leave_planner(self, _result: StudyResult) -> None:
+        if self.current_tab == Tab.PLANNER:
+            self.set_tab(Tab.TEST)
+
+
+def _before_running(project: Project, tick: Tick) -> list[Block]:
+    return preview_blocks(preview_study(project.dataset, project.spec), project.spec.chance.statistic)
+
+
+def _after_running(project: Project, result: StudyResult, shown: str | None, tick: Tick) -> Iterator[Block]:
+    yield from verdict_blocks(result, shown, tick)
+    if result.permutation is None:
+        yield Paragraph(untested_text(result, expected_seconds(result, cpu_count())))
+    yield Findings(study_findings(project, result))
+    if result.permutation is not None and result.permutation.done:
+        yield facts_table(result, result.permutation)

@@ -1,0 +1,87 @@
+"""The planner's controls: class sizes in, and the smallest p and simulated power out."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QLineEdit
+
+from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.planner import MOST_COLUMNS, MOST_EFFECT, MOST_TABLES, PlannedStudy, simulated_power
+from desktopml.engine.simulation import Rate
+from desktopml.engine.spec import Task
+from desktopml.gui.forms import Choice, NumberField
+from desktopml.gui.page import Page
+from desktopml.gui.panel import Panel
+from desktopml.gui.widgets import button
+from desktopml.text import msg
+from desktopml.views.chance.planning import plan_blocks
+
+
+class Planner(QObject):
+    def __init__(self, panel: Panel, page: Page) -> None:
+        super().__init__(panel)
+        self._panel, self._page, self._session = panel, page, panel.session
+        self._powers: dict[PlannedStudy, Rate] = self._session.view_state.setdefault("simulated powers", {})
+        self.group = group = panel.add_group(msg("The planned study"))
+        self.sizes = group.add(
+            msg("Class sizes"), msg("The number of samples in each class, such as 4, 6."), QLineEdit()
+        )
+        quick = [each for each in LEARNERS.values() if each.batched and Task.CLASSIFICATION in each.tasks]
+        self.fields: dict[str, NumberField | Choice] = {
+            "columns": group.add(
+                msg("Columns"),
+                msg("How many genes or other things are measured."),
+                NumberField(1, MOST_COLUMNS, whole=True),
+            ),
+            "informative": group.add(
+                msg("Columns with the effect"),
+                msg("How many of them really differ between the classes."),
+                NumberField(1, MOST_COLUMNS, whole=True),
+            ),
+            "effect": group.add(
+                msg("Effect size"),
+                msg("The difference between classes in those columns, in standard deviations."),
+                NumberField(0, MOST_EFFECT),
+            ),
+            "learner": group.add(
+                msg("Model"), msg("The model that the study will use."), Choice((each.key, each.name) for each in quick)
+            ),
+            "tables": group.add(
+                msg("Simulated tables"),
+                msg("More tables give a more precise power, and take longer."),
+                NumberField(1, MOST_TABLES, whole=True),
+            ),
+        }
+        group.add_widget(button(msg("Simulate the power"), self._simulate, "play", primary=True))
+        self.sizes.editingFinished.connect(self._take_sizes)
+        for name, control in self.fields.items():
+            control.edited.connect(partial(self._set, name))
+
+    def refresh(self) -> None:
+        planned = self._session.options(PlannedStudy)
+        self.sizes.setText(", ".join(map(str, planned.sizes)))
+        for name, control in self.fields.items():
+            control.set_value(getattr(planned, name))
+        power = self._powers.get(planned)
+        self._panel.show_blocks(lambda tick: plan_blocks(planned, power), self._page, (planned, power))
+
+    def _take_sizes(self) -> None:
+        self._set("sizes", tuple(int(size) for size in re.findall(r"\d{1,9}", self.sizes.text())))
+
+    def _set(self, name: str, value: Any) -> None:
+        planned = replace(self._session.options(PlannedStudy), **{name: value})
+        self._session.edit_options(msg("Change the planned study"), planned)
+
+    def _simulate(self) -> None:
+        planned = self._session.options(PlannedStudy)
+        powers, changed = self._powers, self._session.changed
+
+        # It touches no widget, so the outcome survives a change of language or theme.
+        def keep(power: Rate) -> None:
+            powers[planned] = power
+            changed.emit()
+
+        self._session.run_task(msg("Simulating studies"), lambda tick: simulated_power(planned, tick=tick), keep)

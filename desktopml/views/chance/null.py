@@ -1,0 +1,198 @@
+"""The permutation test: what it can show beforehand, and its null distribution afterwards."""
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats
+from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.spec import Scheme
+from desktopml.engine.study.labelings import COUNTLESS
+from desktopml.engine.study.metrics import METRICS
+from desktopml.engine.study.plan import Plan
+from desktopml.engine.study.result import Outlook, Permutation, StudyPreview, StudyResult
+from desktopml.text import Message, msg
+from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Table, Verdict
+from desktopml.views.chart import Axis, Bars, Chart, Mark, Role, Rule
+from desktopml.views.verdict import scheme_text, verdict
+
+MOST_BARS = 40
+
+
+def labelings_text(outlook: Outlook) -> Message | int:
+    return msg("more than a trillion") if outlook.possible > COUNTLESS // 1000 else outlook.possible
+
+
+def outlook_text(outlook: Outlook, statistic: str | None = None) -> Message:
+    if outlook.exact:
+        return msg(
+            "The labels can be arranged in {count} ways, and the test tries them all. The smallest attainable p is {p:p}.",
+            count=outlook.possible,
+            p=outlook.smallest_p(statistic),
+        )
+    return msg(
+        "The labels can be arranged in {count} ways, and the test tries {planned} at random. "
+        "The smallest attainable p is {p:p}.",
+        count=labelings_text(outlook),
+        planned=outlook.planned,
+        p=outlook.smallest_p(statistic),
+    )
+
+
+def validation_text(plan: Plan) -> Message:
+    text = msg("The model is validated by {scheme}.", scheme=scheme_text(plan))
+    return msg("{first} {second}", first=text, second=plan.reason) if plan.reason else text
+
+
+def preview_blocks(preview: StudyPreview, statistic: str | None) -> list[Block]:
+    blocks: list[Block] = [
+        Verdict(
+            msg("Is the model real, or could it be luck?"),
+            msg(
+                "The test repeats the whole study with the labels shuffled. "
+                "If the real labels do better than nearly all the shuffled ones, luck is an unlikely reason."
+            ),
+        ),
+        Findings(preview.findings),
+        Paragraph(validation_text(preview.plan)),
+    ]
+    if preview.outlook is not None:
+        blocks.append(Paragraph(outlook_text(preview.outlook, statistic)))
+    return blocks
+
+
+def untested_text(result: StudyResult, seconds: float) -> Message:
+    if result.outlook is None:
+        return msg("There are too many pairs to shuffle. Use 5 or 10 folds to test against chance.")
+    if not result.outlook.planned:
+        return msg("No label can be moved within these folds and groups, so there is nothing to compare with.")
+    time = (
+        msg("{seconds:.0f} s", seconds=max(seconds, 1.0))
+        if seconds < 90
+        else msg("{minutes:.0f} min", minutes=seconds / 60)
+        if seconds < 5400
+        else msg("{hours:.1f} h", hours=seconds / 3600)
+    )
+    outlook = outlook_text(result.outlook, result.spec.chance.statistic)
+    if all(model.batched for model, _ in result.tested_models):
+        return msg("{outlook} It should take at most {time}.", outlook=outlook, time=time)
+    return msg("{outlook} It should take about {time}.", outlook=outlook, time=time)
+
+
+def verdict_blocks(result: StudyResult, shown: str | None = None, tick: Tick = no_tick) -> list[Block]:
+    """`shown` picks the score to draw. The verdict stays with the statistic that was chosen before the test."""
+    test = result.permutation
+    blocks: list[Block] = [verdict(result, tick)]
+    if test is None or not test.done:
+        return blocks
+    key = shown if shown is not None and shown in test.null_reruns else test.statistic
+    blocks.append(null_chart(test, key, first_repeat=result.plan.repeats > 1))
+    if test.reruns > 1:
+        blocks.append(reruns_chart(test, key))
+    return blocks
+
+
+def facts_table(result: StudyResult, test: Permutation) -> Table:
+    metric = METRICS[test.statistic]
+    null = test.null(test.statistic)
+    null = null[~np.isnan(null)]
+    rows: list[tuple[Message, Cell | Message | float]] = [
+        (msg("Statistic"), Cell(metric.name, tip=metric.meaning)),
+        (msg("With the real labels"), Cell(test.observed(test.statistic), metric.style)),
+        (msg("With shuffled labels, on average"), Cell(float(null.mean()) if len(null) else None, metric.style)),
+        (msg("Possible labelings"), labelings_text(test.outlook)),
+        (msg("Shuffled labelings tried"), msg("all {count} others", count=test.done) if test.exact else test.done),
+        (msg("At least as good as the real one"), test.at_least_as_good(test.statistic)),
+        (msg("Exact p") if test.exact else msg("Sampled p"), Cell(test.p, "p", bold=True)),
+        (msg("Smallest attainable p"), Cell(test.smallest_p, "p")),
+    ]
+    if interval := test.p_interval:
+        span = msg("{low:.3f} to {high:.3f}", low=interval[0], high=interval[1])
+        rows.insert(-1, (msg("95% range of p over all labelings"), span))
+    caption = msg("{first} {second}", first=validation_text(result.plan), second=_shuffling_text(result))
+    return Table(msg("The test in numbers"), (msg("Quantity"), msg("Value")), tuple(rows), caption)
+
+
+def null_chart(test: Permutation, key: str, first_repeat: bool = False) -> Chart:
+    metric, observed, null = METRICS[key], test.observed(key), test.null(key)
+    good = test.as_good(key)
+    centres, width = _bins(np.append(null, observed))
+    worse, as_good = _counts(null[~good], centres), _counts(null[good], centres)
+    marks: list[Mark] = [
+        Bars(centres, worse, thickness=width, colour=Role.MUTED, opacity=0.6, name=msg("Shuffled labels"))
+    ]
+    if as_good.any():
+        name = msg("Shuffled, and at least as good")
+        marks.append(Bars(centres, worse + as_good, worse, width, colour=Role.WARNING, name=name))
+    if not np.isnan(observed):
+        marks.append(Rule(observed, dashed=False, name=msg("Real labels: {value:.3g}", value=observed)))
+    caption = metric.meaning
+    if key != test.statistic:
+        caption = msg(
+            "{meaning} By this score p would be {p:p}, but picking the score after seeing the results overstates the evidence.",
+            meaning=caption,
+            p=test.p_value(key),
+        )
+    if first_repeat:
+        caption = msg(
+            "{meaning} Real and shuffled labels are scored on the first repeat of the folds.", meaning=caption
+        )
+    margin = 2 * width
+    return Chart(
+        msg("What chance alone achieves"),
+        Axis(metric.name, limits=(float(centres[0] - margin), float(centres[-1] + margin))),
+        Axis(msg("Labelings"), whole_numbers=True),
+        tuple(marks),
+        caption,
+        height=320,
+    )
+
+
+def reruns_chart(test: Permutation, key: str) -> Chart:
+    real, shuffled = test.observed_reruns[key], test.null_reruns[key].ravel()
+    centres, width = _bins(np.append(shuffled, real))
+    series = (
+        (shuffled, Role.MUTED, msg("Reruns on shuffled labels")),
+        (real, Role.ACCENT, msg("Reruns on real labels")),
+    )
+    return Chart(
+        msg("Every rerun"),
+        Axis(METRICS[key].name),
+        Axis(msg("Share of reruns"), percent=True),
+        tuple(
+            Bars(
+                centres, _counts(scores, centres) / len(scores), thickness=width, colour=colour, opacity=0.6, name=name
+            )
+            for scores, colour, name in series
+        ),
+        msg(
+            "This model draws random numbers, so each labeling is fitted {reruns} times, and the test uses the mean. "
+            "More reruns steady that mean, but they are not new samples: there are no more labelings than before, "
+            "so the smallest attainable p stays {p:p}.",
+            reruns=test.reruns,
+            p=test.smallest_p,
+        ),
+    )
+
+
+def _shuffling_text(result: StudyResult) -> Message:
+    if result.spec.columns.group is not None:
+        return msg("Labels move with whole groups if each group has one label, and otherwise within each group.")
+    if result.plan.scheme in (Scheme.KFOLD, Scheme.HOLDOUT):
+        return msg("Labels are shuffled within each fold or part, so that its class sizes stay the same.")
+    return msg("Labels are shuffled freely among the rows.")
+
+
+def _bins(scores: Floats) -> tuple[Floats, float]:
+    """Bar centres and their width. A score that moves in steps gets whole steps, or the bars would look like a comb."""
+    distinct = np.unique(np.round(scores[~np.isnan(scores)], 9))
+    if len(distinct) < 2:
+        return (distinct if len(distinct) else np.zeros(1)), 0.02
+    span, step = distinct[-1] - distinct[0], np.diff(distinct).min()
+    count = min(MOST_BARS, max(20, len(scores) // 10))
+    width = step * np.ceil(span / count / step)
+    first = distinct[0] + (width - step) / 2
+    return first + width * np.arange(round((distinct[-1] - first) / width) + 1), float(width * 0.92)
+
+
+def _counts(scores: Floats, centres: Floats) -> Floats:
+    places = np.searchsorted((centres[1:] + centres[:-1]) / 2, scores[~np.isnan(scores)])
+    return np.bincount(places, minlength=len(centres)).astype(np.float64)

@@ -1,0 +1,112 @@
+"""What given class sizes could show, and the measured error rates of simulated studies."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from desktopml.engine.planner import PERMUTATIONS, PlannedStudy
+from desktopml.engine.simulation import ErrorRates, Rate
+from desktopml.engine.study.intervals import wilson
+from desktopml.engine.study.metrics import METRICS
+from desktopml.engine.study.result import SIGNIFICANCE
+from desktopml.engine.study.sample_size import enough_sizes, plan_for_sizes, sizes_text
+from desktopml.text import Message, msg
+from desktopml.views.blocks import Block, Cell, Paragraph, Table, Verdict
+from desktopml.views.chance.null import outlook_text, validation_text
+from desktopml.views.chart import Axis, Chart, Line, Points, Role, Rule
+
+CHARTED_SIZES = range(2, 9)
+
+
+def plan_blocks(planned: PlannedStudy, power: Rate | None) -> list[Block]:
+    plan, outlook = plan_for_sizes(planned.sizes)
+    sizes = sizes_text(planned.sizes)
+    if outlook.floor() > SIGNIFICANCE:
+        text = msg(
+            "With {sizes}, no effect can reach p = 0.05. It takes at least {enough}.",
+            sizes=sizes,
+            enough=sizes_text(enough_sizes(planned.sizes)),
+        )
+        opening = Verdict(text, outlook_text(outlook), Role.WARNING)
+    elif power is None:
+        opening = Verdict(
+            msg("With {sizes}, a strong enough effect can reach p = 0.05.", sizes=sizes), outlook_text(outlook)
+        )
+    else:
+        text = msg("With {sizes}, this effect is found in {share:.0%} of studies.", sizes=sizes, share=power.share)
+        detail = msg("{first} {second}", first=_power_text(planned, power), second=outlook_text(outlook))
+        opening = Verdict(text, detail, Role.GOOD if power.share >= 0.8 else Role.WARNING)
+    return [opening, _floor_chart(planned.sizes, outlook.floor()), Paragraph(validation_text(plan), muted=True)]
+
+
+def error_rates_table(measured: Sequence[ErrorRates]) -> Table:
+    header = (
+        msg("Design"),
+        msg("False positives"),
+        msg("Power"),
+        msg("Headline coverage"),
+        msg("Coverage of all scores"),
+    )
+    rows = []
+    for rates in measured:
+        shares = {key: rate.share for key, rate in rates.coverage.items()}
+        lowest = min(shares, key=shares.__getitem__)
+        span = msg(
+            "{low:.1%} ({name}) to {high:.1%}", low=shares[lowest], name=METRICS[lowest].name, high=max(shares.values())
+        )
+        rows.append(
+            (
+                rates.scenario.description,
+                Cell(rates.false_positives.share, ".1%"),
+                Cell(rates.power.share, ".1%"),
+                Cell(shares.get("auroc", shares.get("r2")), ".1%"),
+                span,
+            )
+        )
+    caption = msg(
+        "Simulated data: for each design, {count} tables of pure noise and as many with an effect. Coverage is how "
+        "often a 95% interval held the final model's score on fresh rows; the headline score is AUROC or R².",
+        count=measured[0].power.trials,
+    )
+    return Table(None, header, tuple(rows), caption)
+
+
+def _power_text(planned: PlannedStudy, power: Rate) -> Message:
+    low, high = wilson(power.share, power.trials)
+    return msg(
+        "Simulated on {tables} tables with {permutations} permutations each (95% interval {low:.0%} to {high:.0%}). "
+        "In {informative} of {columns} independent columns, the classes differ by {effect} standard deviations. "
+        "Real columns are correlated, which usually lowers the power.",
+        tables=power.trials,
+        permutations=PERMUTATIONS,
+        low=low,
+        high=high,
+        informative=planned.informative,
+        columns=planned.columns,
+        effect=planned.effect,
+    )
+
+
+def _floor_chart(sizes: tuple[int, ...], floor: float) -> Chart:
+    each = np.array(CHARTED_SIZES, dtype=np.float64)
+    floors = np.array([plan_for_sizes((size,) * len(sizes))[1].floor() for size in CHARTED_SIZES])
+    marks = [
+        Line(each * len(sizes), floors, colour=Role.MUTED, name=msg("Equal classes")),
+        Points(each * len(sizes), floors, colour=Role.MUTED),
+    ]
+    own = Points(np.array([float(sum(sizes))]), np.array([floor]), size=13, name=msg("Your design"))
+    charted = sum(sizes) <= CHARTED_SIZES[-1] * len(sizes)
+    return Chart(
+        msg("The smallest p that the samples allow"),
+        Axis(msg("Samples in all"), whole_numbers=True),
+        Axis(msg("Smallest attainable p"), log=True),
+        (
+            *marks,
+            *([own] if charted else []),
+            Rule(SIGNIFICANCE, vertical=False, colour=Role.WARNING, name=msg("p = 0.05")),
+        ),
+        msg(
+            "Classes of equal size can swap names without changing the score, which doubles the floor for two classes."
+        ),
+        height=320,
+    )

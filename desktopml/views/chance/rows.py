@@ -1,0 +1,158 @@
+"""Each held-out row's prediction, and how steadily features were selected."""
+
+import numpy as np
+
+from desktopml.engine.arrays import Ints
+from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.study.predictions import Predictions
+from desktopml.engine.study.result import StudyResult
+from desktopml.engine.study.row_records import RowRecords, row_records
+from desktopml.text import Message, first_few, msg, plural
+from desktopml.views.blocks import Block, Cell, Table, Verdict
+from desktopml.views.chart import Axis, Bars, Chart, Mark, Points, Role
+
+MOST_LISTED = 200
+MOST_NAMED_POINTS = 2000
+MOST_FEATURES = 25
+
+
+def held_out_blocks(dataset: Dataset, result: StudyResult, predictions: Predictions) -> list[Block]:
+    records = row_records(predictions)
+    row_ids = result.row_ids[records.rows]
+    places = np.searchsorted(dataset.row_ids, row_ids)
+    worst = np.argsort(-records.error, kind="stable")[:MOST_LISTED]
+    names = [dataset.row_name(place) for place in places[worst]]
+    tips = tuple(map(dataset.row_name, places)) if len(places) <= MOST_NAMED_POINTS else None
+    caption = msg("The {count} rows predicted worst.", count=len(worst)) if len(worst) < len(places) else None
+    selects = tuple(row_ids[[index]] for index in worst)
+    if not result.classes:
+        rows = tuple(
+            (name, float(records.truth[index]), float(records.predicted[index]), float(records.error[index]))
+            for name, index in zip(names, worst, strict=True)
+        )
+        return [
+            Verdict(msg("The largest errors are in rows {names}.", names=tuple(names[:3]))),
+            _error_chart(records, row_ids, tips),
+            Table(None, (msg("Row"), msg("Observed"), msg("Predicted"), msg("Mean error")), rows, caption, selects),
+        ]
+    belief = _belief_title(predictions)
+    header = (msg("Row"), msg("True class"), msg("Predicted most often"), belief, msg("Missed"))
+    listed = tuple(_class_row(name, index, records, result.classes) for name, index in zip(names, worst, strict=True))
+    return [
+        _missed_verdict(records, names),
+        _belief_chart(records, result.classes, belief, row_ids, tips),
+        Table(None, header, listed, caption, selects),
+    ]
+
+
+def selection_blocks(result: StudyResult) -> list[Block]:
+    chosen, shown = result.selection, result.selection[:MOST_FEATURES]
+    steady = sum(share >= 0.9 for _, share in chosen)
+    summary = Verdict(
+        plural(
+            "{count} feature was chosen in at least nine folds of ten; {ever} were chosen at least once.",
+            "{count} features were chosen in at least nine folds of ten; {ever} were chosen at least once.",
+            steady,
+            ever=len(chosen),
+        ),
+        msg(
+            "Folds share most of their rows, so even noise is chosen steadily. "
+            "Trust this list only if the model beats chance, and expect new samples to change it."
+        ),
+    )
+    positions = np.arange(len(shown), dtype=np.float64)
+    chart = Chart(
+        msg("How often each feature was chosen"),
+        Axis(msg("Share of folds"), limits=(0, 1), percent=True),
+        Axis(msg("Feature"), ticks=tuple(enumerate(name for name, _ in shown)), reversed=True),
+        (Bars(positions, np.array([share for _, share in shown]), horizontal=True),),
+        height=110 + 19 * len(shown),
+    )
+    rows = tuple((name, Cell(share, ".0%")) for name, share in chosen[:MOST_LISTED])
+    return [summary, chart, Table(None, (msg("Feature"), msg("Share of folds")), rows)]
+
+
+def _class_row(name: str, index: int, records: RowRecords, classes: tuple[str, ...]) -> tuple[Cell | str, ...]:
+    times = int(records.times_held_out[index])
+    missed = msg("{count} of {times}", count=round(records.error[index] * times), times=times)
+    return (
+        name,
+        classes[records.truth[index]],
+        classes[records.predicted[index]],
+        Cell(float(records.belief[index]), ".2f"),
+        Cell(missed, tone=Role.BAD if records.error[index] == 1 else None),
+    )
+
+
+def _missed_verdict(records: RowRecords, worst_names: list[str]) -> Verdict:
+    always = int((records.error == 1).sum())
+    if not always:
+        sometimes = int((records.error > 0).sum())
+        detail = plural(
+            "{count} row is missed some of the time.", "{count} rows are missed some of the time.", sometimes
+        )
+        return Verdict(msg("No row is missed every time it is held out."), detail if sometimes else None, Role.GOOD)
+    text = plural(
+        "{count} of {rows} rows is missed every time it is held out.",
+        "{count} of {rows} rows are missed every time they are held out.",
+        always,
+        rows=len(records.rows),
+    )
+    advice = msg(
+        "Check such rows for a wrong label or a failed measurement, but do not drop them just for being missed."
+    )
+    if always <= len(worst_names):
+        advice = msg("{names}. {advice}", names=first_few(tuple(worst_names[:always])), advice=advice)
+    return Verdict(text, advice)
+
+
+def _belief_title(predictions: Predictions) -> Message:
+    if predictions.positive is None:
+        return msg("Probability of the true class") if predictions.has_probabilities else msg("Lead of the true class")
+    name = predictions.classes[predictions.positive]
+    return (
+        msg("Probability of “{name}”", name=name)
+        if predictions.has_probabilities
+        else msg("Score for “{name}”", name=name)
+    )
+
+
+def _belief_chart(
+    records: RowRecords, classes: tuple[str, ...], title: Message, row_ids: Ints, tips: tuple[str, ...] | None
+) -> Chart:
+    place = np.empty(len(row_ids))
+    place[np.lexsort((records.belief, records.truth))] = np.arange(1, len(row_ids) + 1)
+    size = 9.0 if len(row_ids) <= 200 else 4.0
+    marks: list[Mark] = []
+    for code, name in enumerate(classes):
+        own = np.flatnonzero(records.truth == code)
+        named = tips and tuple(tips[index] for index in own)
+        marks.append(Points(place[own], records.belief[own], row_ids[own], size, tips=named, colour=code, name=name))
+    if (missed := records.error == 1).any():
+        marks.append(
+            Points(
+                place[missed],
+                records.belief[missed],
+                size=size * 2,
+                hollow=True,
+                colour=Role.BAD,
+                name=msg("Always missed"),
+            )
+        )
+    return Chart(
+        msg("Each row, predicted without it"),
+        Axis(msg("Rows, sorted within their true class"), whole_numbers=True),
+        Axis(title),
+        tuple(marks),
+        msg("A row that was held out several times is shown at its average."),
+    )
+
+
+def _error_chart(records: RowRecords, row_ids: Ints, tips: tuple[str, ...] | None) -> Chart:
+    return Chart(
+        msg("Each row, predicted without it"),
+        Axis(msg("Row"), whole_numbers=True),
+        Axis(msg("Observed less predicted")),
+        (Points(row_ids + 1.0, records.truth - records.predicted, row_ids, tips=tips),),
+        msg("A row that was held out several times is shown at its average."),
+    )

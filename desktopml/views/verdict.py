@@ -1,0 +1,109 @@
+"""The sentence that opens a study's result, and the words for how it was validated."""
+
+import math
+
+from desktopml.engine.decisions.cautions import rule_findings
+from desktopml.engine.decisions.held_out import under_rule
+from desktopml.engine.findings import Finding, most_serious_first
+from desktopml.engine.learners.table import model_name
+from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.spec import Scheme
+from desktopml.engine.study.intervals import Estimate, estimates_of
+from desktopml.engine.study.metrics import headline_metric
+from desktopml.engine.study.plan import Plan
+from desktopml.engine.study.result import SIGNIFICANCE, Permutation, StudyResult
+from desktopml.project.model import Project
+from desktopml.text import Message, Text, msg, plural
+from desktopml.views.blocks import Verdict
+from desktopml.views.chart import Role
+
+
+def verdict(result: StudyResult, tick: Tick = no_tick) -> Verdict:
+    metric = headline_metric(len(result.classes))
+    model, predictions = max(result.tested_models, key=lambda pair: float(metric.compute(pair[1])))
+    estimate = estimates_of(predictions, [metric], result.spec.seed, tick)[metric.key]
+    if result.classes:
+        score = msg("AUROC {value:.2f}, against 0.50 for guessing", value=estimate.value)
+    else:
+        score = msg("R² {value:.2f}, against 0 for always predicting the mean", value=estimate.value)
+    name = model_name(model.spec)
+    if len(result.tested_models) > 1:
+        name = msg("{name}, the best of {count} models", name=name, count=len(result.tested_models))
+    how = _how_scored(name, result, estimate)
+    test = result.permutation
+    if test is None or not test.done:
+        return Verdict(msg("{score}. Not yet tested against chance.", score=score), how)
+    text, remark, tone = _judgement(test, score, beats_baseline=estimate.value > (0.5 if result.classes else 0.0))
+    if test.partial:
+        text = msg(
+            "Partial result, after {done} of {planned} permutations. {text}",
+            done=test.done,
+            planned=test.outlook.planned,
+            text=text,
+        )
+        tone = Role.MUTED
+    return Verdict(text, msg("{first} {second}", first=remark, second=how), tone)
+
+
+def study_findings(project: Project, result: StudyResult) -> tuple[Finding, ...]:
+    """The study's own findings, and those of the primary model under the project's decision rule."""
+    ruled = under_rule(result.working_models[0][1], result, project.dataset, project.decision)
+    return most_serious_first((*result.findings, *rule_findings(ruled, project.decision, result.spec.preparation)))
+
+
+def scheme_text(plan: Plan) -> Message:
+    """Fits into “validated by …”."""
+    if plan.scheme is Scheme.LOO:
+        grouped = plan.fold_count < plan.row_count
+        return msg("leaving out one group at a time") if grouped else msg("leaving out one row at a time")
+    if plan.scheme is Scheme.PAIR:
+        return msg("leaving out each of {count} pairs, one from each class", count=plan.fold_count)
+    if plan.scheme is Scheme.HOLDOUT:
+        return msg("holding out {held} of the {rows} rows", held=len(plan.rows), rows=plan.row_count)
+    return plural(
+        "{folds}-fold cross-validation",
+        "{folds}-fold cross-validation, repeated {count} times",
+        plan.repeats,
+        folds=plan.fold_count // plan.repeats,
+    )
+
+
+def _how_scored(name: Text, result: StudyResult, estimate: Estimate) -> Message:
+    how = msg(
+        "{name}, on {rows} rows, validated by {scheme}.",
+        name=name,
+        rows=len(result.row_ids),
+        scheme=scheme_text(result.plan),
+    )
+    if estimate.low is None or math.isnan(estimate.value):
+        return how
+    return msg(
+        "{how} Approximate 95% interval of the score: {low:.2f} to {high:.2f}.",
+        how=how,
+        low=estimate.low,
+        high=estimate.high,
+    )
+
+
+def _judgement(test: Permutation, score: Message, beats_baseline: bool) -> tuple[Message, Message, Role]:
+    count = msg(
+        "Shuffled labels did as well in {count} of {done} tries.",
+        count=test.at_least_as_good(test.statistic),
+        done=test.done,
+    )
+    if test.outlook.floor(test.statistic) > SIGNIFICANCE:
+        remark = msg("With these samples p cannot go below {floor:p}.", floor=test.outlook.floor(test.statistic))
+        return msg("Too few samples to beat chance: {score} (p = {p:p}).", score=score, p=test.p), remark, Role.WARNING
+    if test.p <= SIGNIFICANCE and beats_baseline:
+        return msg("Better than chance: {score} (p = {p:p}).", score=score, p=test.p), count, Role.GOOD
+    if test.p <= SIGNIFICANCE:
+        text = msg(
+            "Better than shuffled labels, but no better than the baseline: {score} (p = {p:p}).", score=score, p=test.p
+        )
+        return text, msg("There may be a signal, but this model does not put it to use."), Role.WARNING
+    remark = (
+        msg("So few permutations cannot give p below {smallest:p}: run more.", smallest=test.smallest_p)
+        if test.smallest_p > SIGNIFICANCE
+        else msg("This does not show that there is no effect: it may be too small for this many samples.")
+    )
+    return msg("Not shown to beat chance: {score} (p = {p:p}).", score=score, p=test.p), remark, Role.WARNING
