@@ -1,5 +1,7 @@
 """From entries back to the rows that they came from."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints
@@ -23,3 +25,28 @@ def cell_rows(ruled: Predictions, true: int | None, predicted: int | None) -> tu
     rows = np.flatnonzero(there)
     rows = rows[np.argsort(-np.round(there[rows] / whole[rows], 9), kind="stable")]
     return rows, there[rows] / whole[rows], wrong[rows] / whole[rows]
+
+
+def independent_share(predictions: Predictions) -> float:
+    """Independent units for each row: 1 without groups. Intervals shrink their n by it."""
+    return float(np.count_nonzero(np.bincount(predictions.units)) / np.count_nonzero(np.bincount(predictions.rows)))
+
+
+def commonest_error(ruled: Predictions) -> tuple[int, int] | None:
+    """The true and the predicted class."""
+    errors = ruled.confusion * (1 - np.eye(len(ruled.classes)))
+    return divmod(int(errors.argmax()), len(ruled.classes)) if errors.any() else None
+
+
+def one_against_rest(predictions: Predictions, code: int) -> Predictions:
+    """Two classes, of which the second is the given one. The first has no name."""
+    own, others = predictions.outputs[:, code], np.delete(predictions.outputs, code, axis=1)
+    rest = others.sum(axis=1) if predictions.has_probabilities else others.max(axis=1)
+    return replace(
+        predictions,
+        truth=(predictions.truth == code).astype(np.int64),
+        outputs=np.column_stack([rest, own]),
+        classes=("", predictions.classes[code]),
+        positive=1,
+        ruled=(predictions.decided == code).astype(np.int64),
+    )

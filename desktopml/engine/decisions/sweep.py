@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from desktopml.engine.arrays import Bools, Floats
+from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.decisions.rule import REACHED
 from desktopml.engine.study.predictions import Predictions, ratio
 
@@ -83,7 +83,9 @@ def event_scores(predictions: Predictions) -> Floats:
     """For two classes: the risks, or else the model's own score, which decides for the event above 0."""
     if predictions.has_probabilities:
         return predictions.risks
-    return predictions.ranking(predictions.positive or 0)
+    event = predictions.positive or 0
+    # A class that a fold never saw has a score of minus infinity.
+    return np.nan_to_num(predictions.outputs[:, event] - predictions.outputs[:, 1 - event], posinf=1e100, neginf=-1e100)
 
 
 def event_sweep(predictions: Predictions) -> Sweep:
@@ -98,3 +100,18 @@ def balanced_threshold(sweep: Sweep) -> float:
         return prevalence
     # Every risk is lower still, so flag as many rows as there are events.
     return sweep.threshold_for(int(np.sum(sweep.true_positives + sweep.false_positives >= sweep.events)) - 1)
+
+
+def nearest_step(across: Floats, up: Floats, x: float, y: float) -> int:
+    """The step whose point on a curve lies nearest to (x, y)."""
+    return int(np.nanargmin((across - x) ** 2 + (up - y) ** 2))
+
+
+def thinned_steps(across: Floats, up: Floats, most: int = 400) -> Ints:
+    """Steps that are evenly spread along a curve, enough to draw it."""
+    if len(across) <= most:
+        return np.arange(len(across))
+    travelled = np.append(0.0, np.cumsum(np.nan_to_num(np.abs(np.diff(across)) + np.abs(np.diff(up)))))
+    reached = np.searchsorted(travelled, np.linspace(0, travelled[-1], most // 2)).clip(1, len(across) - 1)
+    # Both ends of a step are kept, since many tied scores make one long straight stretch.
+    return np.unique(np.concatenate([reached - 1, reached, [len(across) - 1]]))

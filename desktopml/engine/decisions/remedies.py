@@ -1,0 +1,111 @@
+"""Sets the corrections for unequal classes beside leaving the model alone and moving its threshold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from desktopml.engine.arrays import Ints
+from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.decisions.costs import balanced_costs, cost_weights, costs_of
+from desktopml.engine.decisions.evidence import Evidence, evidence_of
+from desktopml.engine.decisions.rule import has_costs, miss_costs_of, with_rule
+from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.progress import Tick, no_tick, part_of
+from desktopml.engine.spec import Chance, Computing, Decision, Imbalance, ModelSpec, StudySpec
+from desktopml.engine.study.predictions import Predictions
+from desktopml.engine.study.run import THIS_MACHINE, run_study
+from desktopml.text import Message, msg
+
+IMBALANCE_NAMES = {
+    Imbalance.NONE: msg("No correction"),
+    Imbalance.BALANCED: msg("Balanced weights"),
+    Imbalance.CUSTOM: msg("Custom weights"),
+    Imbalance.COSTS: msg("Weights from the costs"),
+    Imbalance.OVERSAMPLE: msg("Random oversampling"),
+    Imbalance.UNDERSAMPLE: msg("Random undersampling"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """One model on the same folds, trained in each way."""
+
+    row_ids: Ints
+    evidence: Mapping[Imbalance, Evidence]
+    # The uncorrected model with probabilities, whose threshold can move: recalibrated, if it has none of its own.
+    movable: Evidence
+
+
+@dataclass(frozen=True, eq=False)
+class Remedy:
+    name: Message
+    evidence: Evidence
+    ruled: Predictions
+    total_cost: float
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    untouched: Remedy
+    moved: Remedy
+    corrections: tuple[Remedy, ...]
+    # The user's costs, or else those that balancing assumes.
+    decision: Decision
+    costs_given: bool
+
+
+def remedy_specs(
+    spec: StudySpec, model: ModelSpec, decision: Decision, classes: tuple[str, ...]
+) -> tuple[StudySpec, ...]:
+    """The studies to run, the uncorrected one first. None is recalibrated, which would hide what a correction does."""
+    weights: dict[Imbalance, tuple[tuple[str, float], ...]] = {Imbalance.NONE: (), Imbalance.BALANCED: ()}
+    if spec.preparation.imbalance is Imbalance.CUSTOM:
+        weights[Imbalance.CUSTOM] = spec.preparation.class_weights
+    if has_costs(decision, classes) and decision.miss_cost_column is None:
+        weights[Imbalance.COSTS] = cost_weights(decision, classes)
+    weights |= {Imbalance.OVERSAMPLE: (), Imbalance.UNDERSAMPLE: ()}
+    plain = replace(spec.preparation, recalibrate=False)
+    return tuple(
+        replace(
+            spec,
+            models=(model,),
+            chance=Chance(permutations=0),
+            preparation=replace(plain, imbalance=imbalance, class_weights=given),
+        )
+        for imbalance, given in weights.items()
+    )
+
+
+def run_trials(
+    dataset: Dataset, specs: tuple[StudySpec, ...], tick: Tick = no_tick, computing: Computing = THIS_MACHINE
+) -> Trials:
+    first = specs[0]
+    needs_risks = not LEARNERS[first.models[0].learner].gives_probabilities
+    all_specs = [*specs, *[replace(first, preparation=replace(first.preparation, recalibrate=True))] * needs_risks]
+    found = []
+    for done, spec in enumerate(all_specs):
+        result = run_study(dataset, spec, part_of(tick, done, 0.9, len(all_specs)), computing)
+        scoring = part_of(tick, done + 0.9, 0, len(all_specs))
+        found.append(evidence_of(result.working_models[0][1], False, spec.seed, scoring))
+    by_imbalance = {spec.preparation.imbalance: evidence for spec, evidence in zip(specs, found, strict=False)}
+    return Trials(result.row_ids, by_imbalance, found[-1 if needs_risks else 0])
+
+
+def compare_remedies(trials: Trials, dataset: Dataset, decision: Decision) -> Comparison:
+    """A correction is used in place of a moved threshold, never with one, so it takes the likeliest class."""
+    plain = trials.evidence[Imbalance.NONE].predictions
+    classes = plain.classes
+    given = has_costs(decision, classes)
+    counts = np.bincount(plain.truth, plain.weights, len(classes)).astype(np.float64)
+    decision = replace(decision, threshold=None) if given else balanced_costs(classes, counts)
+    by_row = miss_costs_of(dataset, decision, trials.row_ids[plain.rows]) if len(classes) == 2 else None
+    costs = costs_of(decision, classes, by_row)
+
+    def remedy(name: Message, evidence: Evidence, rule: Decision) -> Remedy:
+        ruled = with_rule(evidence.predictions, rule, by_row)
+        return Remedy(name, evidence, ruled, costs.total(ruled))
+
+    untouched, *corrections = (remedy(IMBALANCE_NAMES[key], each, Decision()) for key, each in trials.evidence.items())
+    moved = remedy(msg("Moving the threshold"), trials.movable, decision)
+    return Comparison(untouched, moved, tuple(corrections), decision, given)
