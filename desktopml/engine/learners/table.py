@@ -13,6 +13,7 @@ from desktopml.engine.learners.naive_bayes import NAIVE_BAYES
 from desktopml.engine.learners.neural_net import NEURAL_NET
 from desktopml.engine.learners.super_learner import SUPER_LEARNER
 from desktopml.engine.learners.svm import SVM
+from desktopml.engine.learners.tree import TREE
 from desktopml.engine.spec import ModelSpec, StudySpec, Task
 from desktopml.text import Message, Text, UserError, msg
 
@@ -29,6 +30,7 @@ LEARNERS: dict[str, Learner] = {
         CENTROID,
         KNN,
         SVM,
+        TREE,
         FOREST,
         BOOSTING,
         NEURAL_NET,

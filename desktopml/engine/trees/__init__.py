@@ -1,0 +1,1 @@
+"""Decision trees: growing, pruning and the questions that can be asked of one."""
