@@ -1,5 +1,6 @@
 """Starts the application: the window first, and the heavy libraries behind it."""
 
+import builtins
 import gc
 import signal
 import sys
@@ -35,6 +36,8 @@ FULL_COLLECTION_EVERY = 40
 
 
 def create_window(language: str | None = None) -> MainWindow:
+    # For an option that is not used here, PySide reads and keeps the source of every module imported after it: 80 MB.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     if QApplication.instance() is None:
         QApplication(["desktopml"])
     if application().applicationName() != "DesktopML":

@@ -1,10 +1,11 @@
 """The user's preferences, over the defaults that a lab may set for a whole installation.
 
-Where the home folder cannot be written, QSettings keeps the values in memory until the application ends.
+Where the home folder cannot be written, the one QSettings keeps the values in memory until the application ends.
 """
 
 from configparser import ConfigParser, Error
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from PySide6.QtCore import QLocale, QSettings
@@ -16,6 +17,7 @@ from desktopml.text import LANGUAGES
 MOST_RECENT_FILES = 8
 
 
+@cache
 def preferences() -> QSettings:
     return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "DesktopML", "DesktopML")
 
@@ -26,6 +28,7 @@ def preference(name: str) -> str:
 
 def set_preference(name: str, value: str) -> None:
     preferences().setValue(name, value)
+    preferences().sync()
 
 
 def lab_setting(name: str) -> str:

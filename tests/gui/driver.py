@@ -14,12 +14,14 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 from desktopml.engine.data.samples import sample
 from desktopml.gui.app import create_window
 from desktopml.gui.forms import Check
+from desktopml.gui.settings import preferences
 from desktopml.render.theme import set_theme
 from desktopml.text import set_language
 
 
 def keep_settings_in(folder):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
+    preferences.cache_clear()
 
 
 def process_events():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
@@ -130,7 +130,7 @@ def test_a_dropped_file_opens(driver, separable_file):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(separable_file)])
     details = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
-    QApplication.sendEvent(driver.window, QDragEnterEvent(QPoint(400, 400), *details))
+    QApplication.sendEvent(driver.window, QDragEnterEvent(QPointF(400, 400), *details))
     QApplication.sendEvent(driver.window, QDropEvent(QPointF(400, 400), *details))
     driver.wait()
     assert driver.session.project.dataset.row_count == 12

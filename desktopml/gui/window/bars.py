@@ -10,7 +10,7 @@ from desktopml.gui.jobs import Job
 from desktopml.gui.notices import FindingCard
 from desktopml.gui.panels import PANELS
 from desktopml.gui.session import Session
-from desktopml.gui.widgets import ElidedLabel, button, clear_layout, label, link, row
+from desktopml.gui.widgets import ElidedLabel, button, clear_layout, label, link, row, set_tip
 from desktopml.render.theme import theme
 from desktopml.text import Message, msg, plural, tr
 
@@ -41,6 +41,11 @@ class Navigation(QFrame):
     def _add(self, key: str, title: Message, purpose: Message, icon: str) -> None:
         place = self.buttons[key] = button(title, lambda: self._session.show_panel(key), icon, tip=purpose)
         place.setText(f" {place.text()}")
+        if theme().presentation:
+            # A projector has few pixels, and the charts need them more.
+            place.setText("")
+            place.setProperty("narrow", True)
+            set_tip(place, title)
         place.setProperty("look", "place")
         place.setCheckable(True)
         place.setIconSize(QSize(theme().pixels(18), theme().pixels(18)))

@@ -57,12 +57,12 @@ class SettingsDialog(_Dialog):
         jobs.set_value(session.computing.jobs)
         scheduler = QLineEdit(session.computing.scheduler or "", placeholderText=tr(msg("None")))
         jobs_help = msg("How many processor cores a study may use. The answer is the same with any number.")
-        parts = [field(msg("Processor cores"), jobs_help, jobs), label(jobs_help, "small")]
+        parts = [_explained(msg("Processor cores"), jobs_help, jobs)]
         if find_spec("distributed") or session.computing.scheduler:
             cluster_help = msg("A Dask scheduler, as tcp://host:8786. Studies then send your table to that cluster.")
-            parts += [field(msg("Cluster address"), cluster_help, scheduler), label(cluster_help, "small")]
+            parts.append(_explained(msg("Cluster address"), cluster_help, scheduler))
         super().__init__(parent, msg("Settings"), Buttons.Ok | Buttons.Cancel, *parts)
-        self.setMinimumWidth(theme().pixels(420))
+        self.resize(theme().pixels(440), self.heightForWidth(theme().pixels(440)))
         self._session, self.jobs, self.scheduler = session, jobs, scheduler
 
     def accept(self) -> None:
@@ -122,13 +122,17 @@ class ManualDialog(_Dialog):
                 look = frame.format()
                 look.setCellPadding(5)
                 look.setBorderCollapse(True)
+                look.setBorder(1)
+                look.setTopMargin(6)
+                look.setBottomMargin(12)
                 look.setBorderBrush(theme().colour(Role.FAINT))
                 frame.setFormat(look)
         block = document.begin()
         while block.isValid():
-            if block.blockFormat().headingLevel() > 1:
+            if not (QTextCursor(block).currentTable() or block.blockFormat().nonBreakableLines()):
                 spacing = QTextBlockFormat()
-                spacing.setTopMargin(20)
+                spacing.setTopMargin(22 if block.blockFormat().headingLevel() > 1 else 9)
+                spacing.setBottomMargin(9)
                 QTextCursor(block).mergeBlockFormat(spacing)
             block = block.next()
         picture = QTextCursor(document)
@@ -136,6 +140,10 @@ class ManualDialog(_Dialog):
             image = picture.charFormat().toImageFormat()
             image.setWidth(720)
             picture.setCharFormat(image)
+
+
+def _explained(name: Message, help: Message, control: QWidget) -> QWidget:
+    return column(field(name, help, control), label(help, "small"), spacing=4)
 
 
 def _title(path: Path) -> str:

@@ -15,6 +15,7 @@ from desktopml.gui.panels import PANELS, is_loaded, panel_class
 from desktopml.gui.session import Session
 from desktopml.gui.settings import preference, saved_computing, set_preference
 from desktopml.gui.style import apply_language, apply_theme
+from desktopml.gui.widgets import discard
 from desktopml.gui.window.menus import Menus
 from desktopml.gui.window.opening import Opener
 from desktopml.gui.window.welcome import application_icon
@@ -100,13 +101,14 @@ class MainWindow(QMainWindow):
         system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         set_theme(preference("theme") == "dark" or (system_dark and not preference("theme")), presentation)
         if old := self.takeCentralWidget():
-            old.deleteLater()
+            discard(old)
         apply_theme()
         self.workspace = Workspace(self.session, self.opener)
         self.menus = Menus(self)
         self.setMenuBar(self.menus)
         self.request_panel(self.current)
         self.setCentralWidget(self.workspace)
+        self.workspace.show()
         self._show_title()
 
     def _show_if_still_wanted(self, key: str, topic: str | None, loaded: object) -> None:

@@ -14,8 +14,8 @@ from desktopml.views.chart import Box, Boxes, Grid, Role
 
 SMALLEST_TEXT = 6
 MOST_DRAWN_CELLS = 2500
-# Cards narrower than this are plain blocks of colour.
-SMALLEST_CARD = 14
+# Cards narrower than this, with text too small to read, are plain blocks of colour.
+SMALLEST_CARD = 24
 TEXT_SHARE_OF_LINE = 0.76
 
 
@@ -83,7 +83,7 @@ def paint_boxes(painter: QPainter, mark: Boxes, frame: Frame) -> None:
     colours = {colour: frame.theme.colour(colour) for colour in {box.colour for box in mark.boxes}}
     for index, (x0, x1, y0, y1) in zip(np.flatnonzero(shown).tolist(), rectangles[shown].tolist(), strict=True):
         box, card = mark.boxes[index], QRectF(x0, y0, max(1.0, x1 - x0), max(1.0, y1 - y0))
-        if card.width() >= SMALLEST_CARD:
+        if card.width() >= SMALLEST_CARD or line_pixels * TEXT_SHARE_OF_LINE >= SMALLEST_TEXT:
             _paint_card(painter, box, frame, card, line_pixels)
         elif box.highlighted:
             painter.fillRect(card.adjusted(-1, -1, 1, 1), frame.theme.colour(Role.TEXT))
