@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.edits import AddColumn, ClassesFromNames, Edit, MergeLevels, apply_edits
+from desktopml.engine.data.edits import AddColumn, ClassesFromNames, CutNumber, Edit, MergeLevels, apply_edits
 from desktopml.engine.data.roles import ColumnRole, valid_roles, with_role
 from desktopml.engine.data.summary import present_levels
 from desktopml.engine.progress import Tick, no_tick
@@ -28,6 +28,8 @@ def adopt_edit(project: Project, edit: Edit, dataset: Dataset) -> Project:
     if isinstance(edit, ClassesFromNames) and edit.column not in (columns.target, columns.group):
         # The names spell out the new classes.
         columns = with_role(columns, (edit.column,), ColumnRole.IGNORED)
+    if isinstance(edit, CutNumber) and edit.column == columns.target and len(edit.labels) == 2:
+        columns = replace(columns, positive=edit.labels[1])
     project = replace(project, spec=replace(project.spec, columns=columns))
     if isinstance(edit, MergeLevels) and edit.column == columns.target:
         project = _rename_classes(project, lambda level: edit.into if level in edit.levels else level)

@@ -21,11 +21,13 @@ def column_blocks(dataset: Dataset, name: str, target: str | None, height: int =
         return Heading(name), Paragraph(msg("This column is empty."), muted=True)
     facts = Paragraph(column_facts(dataset, name), muted=True)
     if dataset.kind(name) in (Kind.IDENTIFIER, Kind.TEXT):
-        levels, codes = dataset.levels[name], commonest(column, 6)
+        levels, codes = dataset.levels[name], commonest(column, max(3, height // 36))
         rows = tuple((levels[int(code)], int((column == code).sum())) for code in codes)
         advice = msg("Identifiers and free text are not used to predict. Change the kind if this one should be.")
         return Table(name, (msg("Value"), msg("Rows")), rows), facts, Paragraph(advice, muted=True)
-    return replace(_chart(dataset, name, target), height=height), facts
+    chart = _chart(dataset, name, target)
+    # A few categories would be drawn as slabs at full height.
+    return replace(chart, height=min(height, 130 + 55 * len(chart.y.ticks)) if chart.y.ticks else height), facts
 
 
 def column_facts(dataset: Dataset, name: str) -> Message:

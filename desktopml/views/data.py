@@ -23,6 +23,7 @@ ROLE_NAMES = {
 }
 MOST_COLUMNS = 40
 FIRST_FINDINGS = 3
+ROUTINE = ("reading-encoding", "reading-decimal", "reading-dates", "value-labels")
 
 
 def table_size(project: Project, missing_cells: int | None) -> Message:
@@ -59,8 +60,8 @@ def lacks_classes(dataset: Dataset, columns: Columns) -> bool:
 
 
 def first_findings(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-    """The few to show beside the columns: the most serious, and among notes those on the reading."""
-    return most_serious_first(findings)[:FIRST_FINDINGS]
+    """The few to show beside the columns: the most serious, with routine notes last."""
+    return most_serious_first(sorted(findings, key=lambda finding: finding.code in ROUTINE))[:FIRST_FINDINGS]
 
 
 def health_note(checked: bool, columns: Columns) -> Message:

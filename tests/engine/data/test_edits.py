@@ -27,6 +27,7 @@ from desktopml.engine.data.edits import (
     TreatAsMissing,
     apply_column_edits,
     apply_edits,
+    later_dependant,
     source_columns,
     where_filter,
 )
@@ -135,6 +136,11 @@ def test_counts_per_million_use_each_rows_own_total():
 def test_an_edit_that_does_not_fit_names_the_cause(edit, words):
     with pytest.raises(UserError, match=words):
         apply_edits(TABLE, [edit])
+
+
+def test_a_filter_in_log_units_depends_on_the_logarithm():
+    edits = [DropMissing("count"), LogTransform(("count",), 1), MissingAsLevel("town", "?"), FilterRange("count", 2)]
+    assert [later_dependant(edits, index) for index in range(4)] == [None, edits[3], None, None]
 
 
 def test_edits_can_be_cancelled():

@@ -39,6 +39,7 @@ def check(extra, roles=None, kinds=None):
         ({"patient_age": np.arange(ROWS) // 4, "town": [f"town {row // 6}" for row in range(ROWS)]}, {}),
         ({"z": np.where(np.arange(ROWS) < 4, 999, 50 + 10 * NOISE[1])}, {"placeholder-value": ("z", "999")}),
         ({"z": np.where(NOISE[2] > 0, 0, np.exp(5 + NOISE[1]))}, {}),
+        ({"z": [None if value > 0 else "x" for value in NOISE[1]]}, {"tick-marks": ("z",), "constant-columns": ("z",)}),
         (COPIED, {"duplicated-rows": ()}),
         ({"x": NOISE[0].round(), "z": NOISE[1].round()}, {}),
         ({"y": ["a", "b"] * 59 + ["a", "c"]}, {"one-row-class": ("y", "c")}),

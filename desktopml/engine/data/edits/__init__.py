@@ -42,6 +42,7 @@ __all__ = [
     "TreatAsMissing",
     "apply_column_edits",
     "apply_edits",
+    "later_dependant",
     "source_columns",
     "where_filter",
 ]
@@ -82,6 +83,21 @@ def apply_column_edits(new_rows: Dataset, edits: Sequence[Edit]) -> Dataset:
         elif isinstance(edit, OneColumnEdit) and edit.column in draft.positions:
             edit.apply(draft)
     return draft.finish()
+
+
+def later_dependant(edits: Sequence[Edit], index: int) -> Edit | None:
+    """The first later edit that relies on the units or levels that this one made."""
+    edit = edits[index]
+    if isinstance(edit, RowEdit | TreatAsMissing):
+        return None
+    made = {edit.name} if isinstance(edit, AddColumn | ClassesFromNames) else _columns_read(edit)
+    return next((later for later in edits[index + 1 :] if made & _columns_read(later)), None)
+
+
+def _columns_read(edit: Edit) -> set[str]:
+    if isinstance(edit, ExcludeRows | RemoveDuplicates | AddColumn):
+        return set()
+    return set(edit.columns) if isinstance(edit, LogTransform) else {edit.column}
 
 
 def source_columns(edits: Sequence[Edit], names: Iterable[str]) -> tuple[str, ...]:

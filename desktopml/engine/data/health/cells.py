@@ -52,6 +52,9 @@ def advice(dataset: Dataset, predictors: Ints, tick: Tick) -> list[Finding]:
     for done, position in enumerate(predictors):
         tick(done, len(predictors))
         name, column = dataset.names[position], dataset.values[:, position]
+        if dataset.kinds[position] is Kind.CATEGORICAL and len(levels := present_levels(dataset, name)) == 1:
+            findings.append(_tick_marks(name, next(iter(levels))))
+            continue
         if np.isnan(column).mean() > 0.5:
             sparse.append(name)
         if dataset.kinds[position] is Kind.NUMERIC:
@@ -67,6 +70,15 @@ def advice(dataset: Dataset, predictors: Ints, tick: Tick) -> list[Finding]:
         )
         findings.append(Finding("mostly-missing", Severity.NOTE, message, tuple(sparse)))
     return findings
+
+
+def _tick_marks(name: str, level: str) -> Finding:
+    message = msg(
+        "“{name}” holds only “{level}” and empty cells. If empty means “no”, make it a category of its own.",
+        name=name,
+        level=level,
+    )
+    return Finding("tick-marks", Severity.WARNING, message, (name,))
 
 
 def _placeholder(name: str, column: Floats, drawn: Floats) -> list[Finding]:

@@ -14,7 +14,7 @@ from desktopml.gui.panels.data.class_dialogs import PatternDialog, TypedClassesD
 from desktopml.gui.panels.data.column_dialogs import LevelFilterDialog, LogDialog, LumpDialog, MergeDialog
 from desktopml.gui.panels.data.editing import Editor
 from desktopml.gui.widgets import button, clear_layout, discard, row
-from desktopml.text import Message, msg
+from desktopml.text import Message, msg, plural
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
 from desktopml.views.data import lacks_classes, sample_names
@@ -25,10 +25,10 @@ Remedy: TypeAlias = tuple[Message, Callable[[], object]]
 def remedies(editor: Editor, finding: Finding) -> list[Remedy] | None:
     """None leaves the finding with the button that it has everywhere."""
     subjects, make, ask = finding.subjects, editor.make, editor.ask
-    ignore = (msg("Ignore"), partial(editor.give_role, subjects, ColumnRole.IGNORED))
     match finding.code:
         case "give-away" | "constant-columns" | "empty-columns" | "mostly-missing" | "damaged-numbers":
-            return [ignore]
+            text = plural("Ignore the column", "Ignore the columns", len(subjects))
+            return [(text, partial(editor.give_role, subjects, ColumnRole.IGNORED))]
         case "likely-subject":
             return [(msg("Use as group"), partial(editor.give_role, subjects, ColumnRole.GROUP))]
         case "duplicated-rows":
@@ -44,6 +44,8 @@ def remedies(editor: Editor, finding: Finding) -> list[Remedy] | None:
             return [(msg("Treat as missing"), partial(make, TreatAsMissing(subjects[0], levels=subjects[1:])))]
         case "labels-similar" if subjects[0] in editor.project.dataset.levels:
             return [(msg("Merge…"), partial(ask, MergeDialog, subjects[0]))]
+        case "tick-marks":
+            return [(msg("Missing as a category"), partial(editor.keep_missing, subjects[0]))]
         case "mixed-target":
             return [(msg("Filter rows…"), partial(ask, LevelFilterDialog, subjects[0]))]
         case "rare-levels":

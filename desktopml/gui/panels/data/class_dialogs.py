@@ -116,7 +116,7 @@ class ClassTable(QWidget):
         self.view.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.view.horizontalHeader().setDefaultAlignment(LEFT)
-        self.view.setMinimumHeight(theme().pixels(26) * (min(10, count) + 1) + 8)
+        self.view.setFixedHeight(theme().pixels(26) * (min(10, count) + 1) + 8)
         self.classes.dataChanged.connect(self._changed)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

@@ -118,7 +118,7 @@ class ColumnList(QWidget):
         self.view.verticalHeader().setDefaultSectionSize(theme().pixels(28))
         self.view.selectionModel().currentRowChanged.connect(self._moved)
         self.view.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        for part, width in ((KIND, 92), (ROLE, 80), (MISSING, 68), (SPARK, 80)):
+        for part, width in ((KIND, 96), (ROLE, 78), (MISSING, 76), (SPARK, 80)):
             self.view.setColumnWidth(part, theme().pixels(width))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 8, 0, 0)

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt, Signal
-from PySide6.QtGui import QShortcut
+from PySide6.QtGui import QShortcut, QShowEvent
 from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QTableView, QVBoxLayout, QWidget
 
 from desktopml.engine.data.dataset import Dataset
@@ -42,12 +42,14 @@ class EditDialog(QDialog):
         self.outcome.setMinimumHeight(theme().pixels(36))
         self.apply_button = button(msg("Apply"), self._apply, primary=True)
         self._controls = QVBoxLayout()
+        self._controls.setSpacing(10)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 18, 20, 16)
         layout.setSpacing(10)
         layout.addWidget(label(title, "title"))
         layout.addWidget(label(explanation, "muted"))
-        layout.addLayout(self._controls, 1)
+        layout.addLayout(self._controls)
+        layout.addStretch()
         layout.addWidget(self.outcome)
         layout.addWidget(row(None, button(msg("Cancel"), self.reject), self.apply_button))
         self.apply_button.setDefault(True)
@@ -68,6 +70,11 @@ class EditDialog(QDialog):
 
     def show_control(self, control: QWidget, shown: bool) -> None:
         self._fields[control].setVisible(shown)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # Qt sizes a window with wrapped labels for a narrower width, which leaves gaps.
+        self.resize(self.width(), self.heightForWidth(self.width()))
+        super().showEvent(event)
 
     def review(self) -> None:
         self._edit, self._round = None, self._round + 1

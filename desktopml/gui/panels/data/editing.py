@@ -7,13 +7,13 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.edits import Edit, apply_edits
+from desktopml.engine.data.edits import Edit, MissingAsLevel, apply_edits, later_dependant
 from desktopml.engine.data.roles import ColumnRole
 from desktopml.gui.panels.data.dialog import EditDialog
 from desktopml.gui.session import Session
 from desktopml.project.editing import adopt_edit, with_column_role, without_edit
 from desktopml.project.model import Project
-from desktopml.text import Message, msg
+from desktopml.text import Message, msg, tr
 
 _CHANGING = msg("Changing the table")
 
@@ -53,7 +53,13 @@ class Editor(QObject):
         def refuse(reason: Message) -> None:
             self.session.tell(msg("A later change depends on this one, so remove that first. {reason}", reason=reason))
 
-        self.session.run_task(_CHANGING, partial(apply_edits, before.source, others), adopt, self, refuse)
+        if later := later_dependant(before.edits, index):
+            refuse(later.describe())
+        else:
+            self.session.run_task(_CHANGING, partial(apply_edits, before.source, others), adopt, self, refuse)
+
+    def keep_missing(self, name: str) -> None:
+        self.make(MissingAsLevel(name, tr(msg("(missing)"))))
 
     def give_role(self, names: Sequence[str], role: ColumnRole) -> None:
         self.session.edit(msg("Change a column's role"), with_column_role(self.project, names, role))

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.edits import ChangeKind, DropMissing, Edit, MissingAsLevel
+from desktopml.engine.data.edits import ChangeKind, DropMissing, Edit
 from desktopml.engine.data.edits.draft import WORDED
 from desktopml.engine.data.edits.kinds import KIND_NAMES
 from desktopml.engine.data.roles import ColumnRole, possible_roles
@@ -17,7 +17,7 @@ from desktopml.gui.panels.data.class_dialogs import PatternDialog, TypedClassesD
 from desktopml.gui.panels.data.dialog import EditDialog
 from desktopml.gui.panels.data.editing import Editor
 from desktopml.gui.widgets import ElidedLabel, clear_layout, column, label, link, row, set_tip
-from desktopml.text import Message, msg, tr
+from desktopml.text import Message, msg
 from desktopml.views.data import ROLE_NAMES
 
 
@@ -76,7 +76,7 @@ class ColumnTools(QWidget):
         self._ask(dialogs.LevelFilterDialog if self.kind.value() in WORDED else dialogs.RangeFilterDialog)
 
     def _missing_as_level(self) -> None:
-        self._editor.make(MissingAsLevel(self._name, tr(msg("(missing)"))))
+        self._editor.keep_missing(self._name)
 
     def _drop_missing(self) -> None:
         self._editor.make(DropMissing(self._name))
