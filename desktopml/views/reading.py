@@ -7,10 +7,12 @@ import numpy as np
 from desktopml.engine.data.dataset import Dataset, Kind, iso_date
 from desktopml.engine.data.edits.kinds import KIND_NAMES
 from desktopml.engine.data.reading.journal import shortened
+from desktopml.engine.data.reading.options import Reading
 from desktopml.text import Message, Text, first_few, msg, plural
 from desktopml.views.blocks import Block, Table, Verdict
 
 MOST_COLUMNS = 100
+FIRST_PREVIEWED, LAST_PREVIEWED, DOUBTED_PREVIEWED = 20, 4, 8
 
 
 def column_facts(dataset: Dataset, position: int) -> dict[str, Any]:
@@ -50,6 +52,25 @@ def reading_blocks(title: str, dataset: Dataset) -> tuple[Block, ...]:
         else None,
     )
     return Verdict(msg("{title} has {size}.", title=title, size=table_size(dataset))), table
+
+
+def preview_columns(reading: Reading) -> list[int]:
+    """The first and the last columns, and those that findings are about."""
+    positions, count = reading.dataset.positions, len(reading.dataset.names)
+    doubted = [positions[name] for finding in reading.findings for name in finding.subjects[:1] if name in positions]
+    ends = (*range(min(FIRST_PREVIEWED, count)), *range(max(0, count - LAST_PREVIEWED), count))
+    return sorted({*ends, *doubted[:DOUBTED_PREVIEWED]})
+
+
+def preview_caption(reading: Reading) -> Message:
+    size, shown = table_size(reading.dataset), len(preview_columns(reading))
+    if shown < len(reading.dataset.names):
+        return msg("{size}. Below are the first rows of {shown} of the columns.", size=size, shown=shown)
+    return msg("{size}. Below are the first rows.", size=size)
+
+
+def numbered_lines(lines: tuple[str, ...]) -> str:
+    return "\n".join(f"{number:>3}   {line[:300]}" for number, line in enumerate(lines, 1))
 
 
 def _values(facts: dict[str, Any]) -> Text:

@@ -131,7 +131,7 @@ class _Typist:
         declared_string = guess is Kind.TEXT and column.position not in self.asked
         if isinstance(guess, Kind) and not declared_string:
             return guess
-        distinct, count = labels.distinct(), labels.present_count()
+        distinct, count = labels.levels, labels.present_count()
         if not count:
             return Kind.TEXT if declared_string else Kind.CATEGORICAL
         if guess is Undecided.CODES:
@@ -141,10 +141,11 @@ class _Typist:
 
     def _store_labels(self, column: Column, labels: Labels, kind: Kind, known: tuple[str, ...]) -> None:
         if known:
-            labels.spellings = trained_spellings(labels.spellings, known)
+            labels.set_spellings(trained_spellings(labels.spellings, known))
         elif kind is Kind.CATEGORICAL and self.declared.get(column.position) is not kind and column.other_count:
             merge_spellings(labels, column, self.journal)
-        self.kinds[column.position], self.levels[column.name] = kind, labels.store(column)
+        self.kinds[column.position], self.levels[column.name] = kind, tuple(labels.levels)
+        column.values[:] = labels.codes
 
     def _tell_identifiers(self) -> None:
         identifiers = (position for position, kind in enumerate(self.kinds) if kind is Kind.IDENTIFIER)

@@ -1,11 +1,10 @@
 """Turns a column into levels and their codes."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 
-from desktopml.engine.arrays import Ints
+from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import level_order
 from desktopml.engine.data.reading import missing
 from desktopml.engine.data.reading.cells import shortest, spelled
@@ -17,39 +16,38 @@ from desktopml.engine.data.reading.options import LABELS_MERGED
 from desktopml.text import first_few, msg
 
 
-@dataclass
 class Labels:
     """Each row's place in `spellings`, where an empty spelling is a missing cell. Spellings may repeat."""
 
-    spellings: list[str]
-    places: Ints
+    def __init__(self, spellings: list[str], places: Ints) -> None:
+        self.places = places
+        self.set_spellings(spellings)
 
-    def counts(self) -> Counter[str]:
-        counts: Counter[str] = Counter()
-        for spelling, count in zip(self.spellings, np.bincount(self.places).tolist(), strict=True):
-            counts[spelling] += count
-        del counts[""]
-        return counts
-
-    def distinct(self) -> list[str]:
-        return [label for label in dict.fromkeys(self.spellings) if label]
-
-    def present_count(self) -> int:
-        return int(np.array(list(map(bool, self.spellings)))[self.places].sum())
+    def set_spellings(self, spellings: list[str]) -> None:
+        self.spellings = spellings
+        # Only a label that does not start with a letter can be a number, and trying the others costs an exception.
+        numbered = not all(first.isalpha() for first in {spelling[:1] for spelling in spellings} - {""})
+        keys = list(map(level_order, spellings)) if numbered else spellings
+        order = np.array(sorted(range(len(spellings)), key=keys.__getitem__))
+        ordered = np.array(spellings, object)[order]
+        present = ordered != ""
+        is_new = np.concatenate([[True], ordered[1:] != ordered[:-1]]) & present
+        self.levels: list[str] = ordered[is_new].tolist()
+        codes = np.empty(len(order))
+        codes[order] = np.where(present, np.cumsum(is_new) - 1, np.nan)
+        # Each row's place in `levels`.
+        self.codes: Floats = codes[self.places]
 
     def respell(self, changes: dict[str, str]) -> None:
         if changes:
-            self.spellings = [changes.get(spelling, spelling) for spelling in self.spellings]
+            self.set_spellings([changes.get(spelling, spelling) for spelling in self.spellings])
 
-    def store(self, column: Column) -> tuple[str, ...]:
-        """Writes the codes into the column, and gives the levels in order."""
-        distinct = sorted(self.distinct())
-        # Only a level that starts like a number can be one, and trying every other costs an exception.
-        numbered = [level for level in distinct if not level[0].isalpha()]
-        levels = tuple(sorted(distinct, key=level_order) if numbered else distinct)
-        codes = dict(zip(levels, range(len(levels)), strict=True))
-        column.values[:] = np.array([codes.get(spelling) for spelling in self.spellings], float)[self.places]
-        return levels
+    def present_count(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self.codes)))
+
+    def counts(self) -> dict[str, int]:
+        counts = np.bincount(self.codes[~np.isnan(self.codes)].astype(int))
+        return dict(zip(self.levels, counts.tolist(), strict=True))
 
 
 def labels_of(column: Column, numbers_by_value: bool) -> Labels:
@@ -129,7 +127,7 @@ def merge_spellings(labels: Labels, column: Column, journal: Journal) -> None:
             )
             journal.note(LABELS_MERGED, message, column.name)
     _tell_trimmed(column, journal)
-    if len(counts) <= LABELS_CHECKED and (twins := near_twins(list(labels.counts()))):
+    if len(counts) <= LABELS_CHECKED and (twins := near_twins(labels.levels)):
         message = msg(
             "In “{name}”, {labels} differ only by accents or a full stop and were kept apart. "
             "Merge them if they mean the same.",

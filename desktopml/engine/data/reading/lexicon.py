@@ -16,6 +16,8 @@ TEXTS_PER_STEP = 5_000
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad\u202a\u202c"))
 # ="007" is how exports keep a spreadsheet from dropping the zeros.
 _PROTECTED = re.compile(r'="([^"]*)"')
+# A run of the likes of P001, of which there may be a million, needs no look at each.
+_SERIAL_NAMES = re.compile(r"(?:(?!BRL|USD|EUR|GBP)[A-Za-z][\w-]*+(?<=\d)\0)++", re.ASCII)
 _DIGIT = re.compile(r"\d")
 
 
@@ -42,7 +44,12 @@ class Lexicon:
         self.values = np.full(len(self.sorts), np.nan)
         for start in range(0, len(texts), TEXTS_PER_STEP):
             tick(start, len(texts))
-            batch = list(map(cleaned, texts[start : start + TEXTS_PER_STEP]))
+            batch = texts[start : start + TEXTS_PER_STEP]
+            if _SERIAL_NAMES.fullmatch("\0".join(batch) + "\0"):
+                self.texts += batch
+                self.sorts[start : start + len(batch)] = Sort.WORD
+                continue
+            batch = list(map(cleaned, batch))
             self.texts += batch
             self.sorts[start : start + len(batch)] = [self._sort(text, form) for form, text in enumerate(batch, start)]
         self.is_special = np.zeros(len(self.sorts), bool)
@@ -51,9 +58,6 @@ class Lexicon:
     def _sort(self, text: str, form: int) -> int:
         if not text:
             return Sort.EMPTY
-        if text[-1].isdigit() and text[0].isalpha() and text.isalnum():
-            # The likes of P001, of which there may be a million.
-            return Sort.WORD
         if _DIGIT.search(text):
             if looks_like_date(text):
                 return Sort.DATE

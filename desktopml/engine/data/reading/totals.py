@@ -14,7 +14,7 @@ _SUMMARY = re.compile(
     r"|min|max|minimum|maximum|minimo|maximo|count"
 )
 _MENTIONS_TOTAL = re.compile(r"\b(sub)?tota(l|ls|is)\b", re.IGNORECASE)
-LONGEST_LABEL = 40
+LONGEST_LABEL, ROWS_GLANCED_AT = 40, 1000
 MOST_SUMMARY_ROWS, MOST_SUBTOTALS, COLUMNS_CHECKED = 10, 1000, 50
 
 
@@ -48,7 +48,7 @@ def summary_rows(cells: Cells, lexicon: Lexicon, number_columns: Ints) -> tuple[
 
 
 def _says_total(text: str) -> bool:
-    return len(text) <= LONGEST_LABEL and bool(_MENTIONS_TOTAL.search(text))
+    return ("ota" in text or "OTA" in text) and len(text) <= LONGEST_LABEL and bool(_MENTIONS_TOTAL.search(text))
 
 
 def _has_summary_label(cells: Cells, lexicon: Lexicon, row: int, number_columns: Ints) -> bool:
@@ -81,12 +81,18 @@ class _Numbers:
         for column in self.columns.tolist():
             if self.lexicon.sorts[self.cells.forms[row, column]] >= Sort.EMPTY:
                 continue
-            readings = zip(self._readings(np.array([row]), column), self._readings(parts, column), strict=True)
-            if any(_is_sum(float(total[0]), values) for total, values in readings):
+            if self._holds_sum(row, parts, column):
                 matches += 1
             elif (misses := misses + 1) > matches + 2:
                 return False
         return matches >= max(columns_needed, misses)
+
+    def _holds_sum(self, row: int, parts: Ints, column: int) -> bool:
+        totals = [float(total[0]) for total in self._readings(np.array([row]), column)]
+        # An ordinary last row is settled by a glance, without adding up a million others.
+        if (np.abs(self._readings(parts[:ROWS_GLANCED_AT], column)[0]) > max(map(abs, totals))).any():
+            return False
+        return any(map(_is_sum, totals, self._readings(parts, column)))
 
     def _readings(self, rows: Ints, column: int) -> tuple[Floats, Floats]:
         """The decimal mark is not settled yet, so 1.250 is tried both ways."""

@@ -1,0 +1,142 @@
+"""Opens files and pasted text. A table that reads without doubt opens at once; any other goes by the preview."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from desktopml.engine.data.reading.options import AUTOMATIC, Reading, ReadOptions
+from desktopml.engine.data.reading.origin import origin_options
+from desktopml.gui.importing.preview import ImportPreview
+from desktopml.gui.importing.source import Outcome, Source
+from desktopml.gui.session import Session
+from desktopml.project.model import Project
+from desktopml.project.rereading import with_reading
+from desktopml.text import msg, tr
+
+OnRead: TypeAlias = Callable[[Reading, ReadOptions], object]
+# Pasted text has no file to go back to, so the session keeps it, with the options of each table made from it.
+PASTED = "pasted tables"
+
+
+def open_table(session: Session, parent: QWidget, path: Path, options: ReadOptions = AUTOMATIC) -> None:
+    source = Source(path.name, path)
+    _read(session, parent, source, options, partial(_open, session, source))
+
+
+def paste_table(session: Session, parent: QWidget) -> None:
+    clipboard = QGuiApplication.clipboard()
+    copied = clipboard.mimeData()
+    if files := [url.toLocalFile() for url in (copied.urls() if copied else ()) if url.isLocalFile()]:
+        open_table(session, parent, Path(files[0]))
+    elif (text := clipboard.text()).strip():
+        source = Source(tr(msg("Pasted table")), text)
+        _read(session, parent, source, AUTOMATIC, partial(_open, session, source))
+    else:
+        session.tell(msg("The clipboard holds no table. Copy the cells, with their column names, and paste again."))
+
+
+def read_other_table(
+    session: Session,
+    parent: QWidget,
+    path: Path,
+    options: ReadOptions,
+    on_read: Callable[[Reading], object],
+    review: bool = False,
+) -> None:
+    """Reads a second file and leaves the project alone. With `review`, the preview comes up even without doubt."""
+    _read(session, parent, Source(path.name, path), options, lambda reading, _: on_read(reading), review, "other table")
+
+
+def can_review(session: Session) -> bool:
+    return _source_of(session) is not None
+
+
+def review_reading(session: Session, parent: QWidget) -> None:
+    _read_again(session, parent, lambda options: options, review=True)
+
+
+def transpose_table(session: Session, parent: QWidget) -> None:
+    _read_again(session, parent, lambda options: replace(options, transpose=True))
+
+
+def keep_labels_apart(session: Session, parent: QWidget, columns: tuple[str, ...]) -> None:
+    _read_again(session, parent, lambda options: replace(options, keep_apart=(*options.keep_apart, *columns)))
+
+
+def _read(
+    session: Session,
+    parent: QWidget,
+    source: Source,
+    options: ReadOptions,
+    on_read: OnRead,
+    review: bool = False,
+    key: str = "table",
+) -> None:
+    def arrive(outcome: Outcome) -> None:
+        if isinstance(outcome, Reading) and not (review or outcome.in_doubt):
+            on_read(outcome, options)
+        else:
+            preview = ImportPreview(session, parent.window(), source, options, outcome)
+            preview.chosen.connect(on_read)
+            preview.open()
+
+    label = msg("Reading {title}", title=source.title)
+    session.run_task(label, partial(source.attempt, options), arrive, owner=parent, key=key)
+
+
+def _open(session: Session, source: Source, reading: Reading, options: ReadOptions) -> None:
+    project = Project(source.title, reading.dataset, reading.dataset, (), reading.findings, source.origin(options))
+    if session.open_project(project):
+        session.view_state[PASTED] = {}
+        _remember(session, source, reading, options)
+
+
+def _remember(session: Session, source: Source, reading: Reading, options: ReadOptions) -> None:
+    if isinstance(source.content, str):
+        session.view_state[PASTED][reading.dataset.fingerprint] = (source, options)
+
+
+def _source_of(session: Session) -> tuple[Source, ReadOptions] | None:
+    if not (project := session.project):
+        return None
+    if project.origin:
+        path = Path(project.origin[0])
+        return Source(path.name, path), origin_options(project.origin)
+    pasted: dict[str, tuple[Source, ReadOptions]] = session.view_state.get(PASTED, {})
+    return pasted.get(project.source.fingerprint) if pasted else None
+
+
+def _read_again(
+    session: Session, parent: QWidget, change: Callable[[ReadOptions], ReadOptions], review: bool = False
+) -> None:
+    if not (known := _source_of(session)):
+        session.tell(msg("This table did not come from a file, so it cannot be read again. Open or paste it anew."))
+        return
+    source, before = known
+    _read(session, parent, source, change(before), partial(_adopt, session, source, before), review)
+
+
+def _adopt(session: Session, source: Source, before: ReadOptions, reading: Reading, options: ReadOptions) -> None:
+    """One step that can be undone, in which the user's edits and settings stay as far as they still fit."""
+    if not (project := session.project):
+        return
+    label = msg("Read the table again")
+    same_rows = (before.sheet, before.transpose) == (options.sheet, options.transpose)
+
+    def finish(changed: Project) -> None:
+        if session.project is project:
+            _remember(session, source, reading, options)
+            session.select(())
+            session.edit(label, changed)
+            if len(changed.edits) < len(project.edits):
+                session.tell(
+                    msg("Some of your changes to the table no longer fit and were dropped. Undo brings them back.")
+                )
+
+    if options != before or reading.dataset.fingerprint != project.source.fingerprint:
+        session.run_task(label, partial(with_reading, project, reading, source.origin(options), same_rows), finish)

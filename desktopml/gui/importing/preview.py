@@ -1,0 +1,132 @@
+"""The import preview: every guess of the reader, the first rows, and the means to change them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontDatabase, QResizeEvent
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QPlainTextEdit, QProgressBar, QVBoxLayout, QWidget
+
+from desktopml.engine.data.dataset import Kind
+from desktopml.engine.data.reading.options import GENES_IN_ROWS, Reading, ReadOptions, RefusedAsRead
+from desktopml.engine.findings import Finding, Severity
+from desktopml.gui.importing.choices import ReadingChoices
+from desktopml.gui.importing.first_rows import FirstRows
+from desktopml.gui.importing.source import Outcome, Source
+from desktopml.gui.notices import FindingCard
+from desktopml.gui.session import Session
+from desktopml.gui.widgets import ElidedLabel, Scroller, button, clear_layout, label, row
+from desktopml.render.theme import theme
+from desktopml.text import Message, Text, msg, tr
+from desktopml.views.reading import numbered_lines, preview_caption
+
+MOST_FINDINGS = 25
+
+
+class ImportPreview(QDialog):
+    # The reading, and the options that were asked for.
+    chosen = Signal(object, object)
+
+    def __init__(self, session: Session, parent: QWidget, source: Source, asked: ReadOptions, outcome: Outcome) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(tr(msg("How the table is read")))
+        self._session, self._source, self._asked = session, source, asked
+        self._reading: Reading | None = None
+        # The kinds with which the table was last read, to go back to when a new kind does not fit.
+        self._working_kinds = asked.kinds
+        self.choices, self.rows, self.findings = ReadingChoices(), FirstRows(), Scroller("page")
+        self.lines = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        self.lines.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.lines.setAccessibleName(tr(msg("First lines of the file")))
+        self._caption = label(style="muted")
+        self._busy = QProgressBar(maximum=0, textVisible=False, maximumWidth=theme().pixels(160))
+        self.confirm = button(msg("Use this table"), self._use, primary=True)
+        self._lay_out()
+        self.choices.edited.connect(self.read_again)
+        self.rows.kind_picked.connect(self._set_kind)
+        self.choices.follow(asked)
+        self._show(outcome)
+        self.confirm.setFocus()
+
+    def _lay_out(self) -> None:
+        cancel = button(msg("Cancel"), self.reject)
+        for each in (cancel, self.confirm):
+            each.setAutoDefault(False)
+        self.findings.stack.setContentsMargins(0, 0, 0, 0)
+        self.findings.stack.setSpacing(6)
+        right = QVBoxLayout()
+        right.setContentsMargins(20, 16, 20, 16)
+        right.setSpacing(10)
+        for widget in (ElidedLabel(self._source.title, "heading"), self._caption, self.findings):
+            right.addWidget(widget)
+        right.addWidget(self.rows, 1)
+        right.addWidget(self.lines, 1)
+        right.addWidget(row(self._busy, None, cancel, self.confirm))
+        whole = QHBoxLayout(self)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.setSpacing(0)
+        self.choices.setFixedWidth(theme().pixels(270))
+        whole.addWidget(self.choices)
+        whole.addLayout(right, 1)
+        room = self.screen().availableGeometry()
+        self.resize(min(theme().pixels(1120), room.width() - 40), min(theme().pixels(660), room.height() - 60))
+
+    def read_again(self, asked: ReadOptions) -> None:
+        self._asked, self._reading = asked, None
+        self.choices.follow(asked)
+        self.confirm.setEnabled(False)
+        self._busy.show()
+        self._session.preview(self, "reading", partial(self._source.attempt, asked), self._show, self._show_failure)
+
+    def _show(self, outcome: Outcome) -> None:
+        self.choices.show_outcome(outcome)
+        if isinstance(outcome, RefusedAsRead):
+            self._show_failure(outcome.message, outcome.opening)
+            return
+        self._reading, self._working_kinds = outcome, self._asked.kinds
+        self.rows.show_reading(outcome)
+        self._settle(preview_caption(outcome), outcome.findings[:MOST_FINDINGS], with_lines=False)
+
+    def _show_failure(self, message: Message, opening: tuple[str, ...] = ()) -> None:
+        self.lines.setPlainText(numbered_lines(opening))
+        problem = Finding("", Severity.ERROR, message)
+        self._settle(msg("The table cannot be read this way."), (problem,), with_lines=True)
+
+    def _settle(self, caption: Message, findings: tuple[Finding, ...], with_lines: bool) -> None:
+        self._busy.hide()
+        self.confirm.setEnabled(not with_lines)
+        self.rows.setVisible(not with_lines)
+        self.lines.setVisible(with_lines)
+        self._caption.setText(tr(caption))
+        clear_layout(self.findings.stack)
+        for finding in findings:
+            # Without its code a card has no link to the glossary, which lies behind this dialog.
+            card = FindingCard(self._session, replace(finding, code=""), self._buttons_for(finding))
+            self.findings.stack.addWidget(card)
+            card.show()
+        self.findings.setVisible(bool(findings))
+        self._fit_findings()
+
+    def _buttons_for(self, finding: Finding) -> list[tuple[Text, Callable[[], object]]]:
+        if finding.code == GENES_IN_ROWS:
+            return [(msg("Transpose"), lambda: self.read_again(replace(self._asked, transpose=True)))]
+        if finding.severity is Severity.ERROR and self._asked.kinds != self._working_kinds:
+            return [(msg("Go back"), lambda: self.read_again(replace(self._asked, kinds=self._working_kinds)))]
+        return []
+
+    def _fit_findings(self) -> None:
+        width = self.width() - self.choices.width() - theme().pixels(56)
+        self.findings.setFixedHeight(max(0, min(self.findings.stack.totalHeightForWidth(width), self.height() // 3)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_findings()
+
+    def _set_kind(self, name: str, kind: Kind) -> None:
+        self.read_again(replace(self._asked, kinds=tuple((dict(self._asked.kinds) | {name: kind}).items())))
+
+    def _use(self) -> None:
+        if reading := self._reading:
+            self.accept()
+            self.chosen.emit(reading, self._asked)

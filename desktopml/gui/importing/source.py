@@ -1,0 +1,33 @@
+"""Where a table comes from, and one try at reading it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from desktopml.engine.data.reading.options import Reading, ReadOptions, RefusedAsRead
+from desktopml.engine.data.reading.origin import origin_words
+from desktopml.engine.progress import Tick
+
+Outcome: TypeAlias = Reading | RefusedAsRead
+
+
+@dataclass(frozen=True)
+class Source:
+    title: str
+    # A file, or pasted text.
+    content: Path | str
+
+    def attempt(self, options: ReadOptions, tick: Tick) -> Outcome:
+        """Runs on the worker, and so does the import of the readers' libraries."""
+        from desktopml.engine.data.reading.table import read_pasted, read_table
+
+        try:
+            if isinstance(self.content, Path):
+                return read_table(self.content, options, tick)
+            return read_pasted(self.content, options, tick)
+        except RefusedAsRead as refusal:
+            # Its traceback would keep every cell of the file alive.
+            return refusal.with_traceback(None)
+
+    def origin(self, options: ReadOptions) -> tuple[str, ...]:
+        return origin_words(self.content.absolute(), options) if isinstance(self.content, Path) else ()
