@@ -1,12 +1,10 @@
 """Starts the application: the window first, and the heavy libraries behind it."""
 
-import builtins
 import gc
 import signal
 import sys
 from collections.abc import Callable
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QTimer
@@ -21,12 +19,9 @@ from desktopml.gui.window.main import MainWindow
 # In the order in which a user is likely to need them.
 WARMED_MODULES = (
     "desktopml.gui.panels.data",
-    "desktopml.engine.data.reading.table",
     "scipy.linalg",
     "scipy.stats",
     "desktopml.engine.study.run",
-    "desktopml.gui.panels.chance",
-    "desktopml.gui.panels.models",
 )
 # Each call from Qt into Python waits this long for a busy worker to let go; Python's own 5 ms adds up to stalls.
 SWITCH_SECONDS = 0.0003
@@ -36,8 +31,6 @@ FULL_COLLECTION_EVERY = 40
 
 
 def create_window(language: str | None = None) -> MainWindow:
-    # For an option that is not used here, PySide reads and keeps the source of every module imported after it: 80 MB.
-    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     if QApplication.instance() is None:
         QApplication(["desktopml"])
     if application().applicationName() != "DesktopML":
@@ -94,7 +87,6 @@ class Housekeeper(QObject):
 def _import_libraries(tick: Progress) -> None:
     for place, name in enumerate(WARMED_MODULES):
         tick(place, len(WARMED_MODULES))
-        if find_spec(name):  # UNTIL ALL PANELS LAND
-            import_module(name)
+        import_module(name)
         # Modules live for good, and a collection that looked through them all would be a visible pause.
         gc.freeze()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
@@ -37,6 +38,8 @@ class Studies(QObject):
         self._job: Job | None = None
         self._running_key: Key | None = None
         self._answered = False
+        # How the last run ended, for the status bar.
+        self.ending: Message | None = None
         runner.progressed.connect(self._notice_end)
 
     def result(self, project: Project) -> StudyResult | None:
@@ -48,6 +51,7 @@ class Studies(QObject):
 
     def refill(self, results: Iterable[StudyResult]) -> None:
         self._results.clear()
+        self.ending = None
         for result in results:
             self._keep(result)
 
@@ -87,7 +91,11 @@ class Studies(QObject):
 
     def _notice_end(self) -> None:
         if self._job and self._job not in self._runner.jobs():
-            self._job = None
+            progress, self._job = self._job.progress, None
+            finished = msg("The study took {seconds:.1f} s.", seconds=max(0.1, time.monotonic() - progress.started))
+            self.ending = finished if self._answered else None
+            if progress.cancelled.is_set():
+                self.ending = msg("The study was cancelled.")
             self.changed.emit()
 
 

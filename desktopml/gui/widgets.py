@@ -4,7 +4,18 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QBoxLayout,
+    QFrame,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QPushButton,
+    QScrollArea,
+    QWidget,
+)
 
 from desktopml.render.icons import icon as named_icon
 from desktopml.render.markup import tip_html
@@ -31,6 +42,13 @@ def set_flag(widget: QWidget, name: str, value: object) -> None:
         widget.style().polish(widget)
 
 
+def after_typing(act: Callable[[], object]) -> None:
+    """Buttons and menus take no focus, so a field that is being typed in would still hold its old value."""
+    if isinstance(field := QApplication.focusWidget(), QLineEdit | QAbstractSpinBox):
+        field.clearFocus()
+    act()
+
+
 def label(text: Text = "", style: str = "", wrap: bool = True) -> QLabel:
     """Styles: muted, small, strong, heading, title, display, error and code."""
     made = QLabel()
@@ -51,7 +69,7 @@ def button(
     made.setAccessibleName(tr(text) or tr(tip or ""))
     made.setCursor(Qt.CursorShape.PointingHandCursor)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    made.clicked.connect(lambda: on_click())
+    made.clicked.connect(lambda: after_typing(on_click))
     if icon:
         made.setIcon(named_icon(icon, Role.SURFACE if primary else Role.MUTED))
         made.setIconSize(QSize(theme().pixels(16), theme().pixels(16)))

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QTextDocument
 from PySide6.QtWidgets import QLabel
 
+from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.findings import Finding, Severity
 from desktopml.gui.page import TableBlock
 from desktopml.gui.panel import Needs, Panel
@@ -116,8 +117,8 @@ def test_markup_stays_text_in_labels_tips_and_copies(driver, panel):
 
 
 def test_the_button_of_a_finding_acts_on_it_and_can_be_undone(driver, panel):
-    driver.open_sample("iris")
-    name = driver.session.project.dataset.names[1]
+    name = "leak"
+    driver.open_dataset(Dataset.from_columns({"label": ["a", "b"], name: [0, 1]}))
     panel.page.show_blocks([Findings((Finding("give-away", Severity.WARNING, msg("{text}", text=name), (name,)),))])
     driver.wait()
     driver.click("Leave out of the predictors")

@@ -12,6 +12,7 @@ from desktopml import paths
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.spec import Chance, Columns, Computing, Scheme, StudySpec, Validation
 from desktopml.gui import settings, studies
+from desktopml.gui.forms import NumberField
 from desktopml.gui.panels import PANELS
 from desktopml.gui.window.dialogs import ManualDialog, SettingsDialog
 from desktopml.render.theme import theme
@@ -84,6 +85,19 @@ def test_a_drag_of_a_slider_is_one_step_to_undo(driver, session):
     assert (session.undo_stack.count(), session.project.spec.validation.holdout_share) == (1, 0.4)
     session.undo_stack.undo()
     assert driver.header.details.share.value() == 30
+
+
+def test_a_number_still_being_typed_counts_when_run_is_pressed(driver, qtbot):
+    driver.open_dataset(small_table(), spec=quick())
+    field = NumberField(whole=True)
+    field.setParent(driver.window)
+    field.edited.connect(driver.header.details.seed.edited)
+    field.show()
+    driver.window.activateWindow()
+    field.setFocus()
+    driver.wait_until(field.hasFocus)
+    qtbot.keyClicks(field, "42")
+    assert driver.run().spec.seed == 42
 
 
 def test_a_refused_study_says_why_with_the_button_that_mends_it(driver):

@@ -98,10 +98,13 @@ class StatusBar(QFrame):
         self._selection = row(self._selected, show, link(msg("Clear"), lambda: session.select(())))
         layout = QHBoxLayout(self)
         layout.setContentsMargins(16, 0, 10, 0)
+        self._ending = label(style="small", wrap=False)
+        layout.addWidget(self._ending)
         layout.addWidget(self._work, 100, Qt.AlignmentFlag.AlignVCenter)
         layout.addStretch(1)
         layout.addWidget(self._selection)
         session.tasks.progressed.connect(self._show_progress)
+        session.opened.connect(self._show_progress)
         session.selection_changed.connect(self._show_selection)
         self._show_progress()
         self._show_selection()
@@ -110,6 +113,8 @@ class StatusBar(QFrame):
         lasting = (job for job in self._session.tasks.jobs() if time.monotonic() - job.progress.started > QUIET_SECONDS)
         self._job = max(lasting, key=lambda job: job.progress.started, default=None)
         self._work.setVisible(self._job is not None)
+        self._ending.setText(tr(self._session.studies.ending or ""))
+        self._ending.setVisible(not self._session.tasks.jobs())
         if self._job:
             progress = self._job.progress
             self._bar.setMaximum(1000 if progress.share else 0)

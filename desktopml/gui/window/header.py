@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from desktopml.engine.data.dataset import Dataset
@@ -171,6 +172,10 @@ class ValidationDetails(QFrame):
         self._fold_fields.setVisible(spec.validation.scheme is Scheme.KFOLD)
         self._share_field.setVisible(spec.validation.scheme is Scheme.HOLDOUT)
         self._note.setVisible(spec.validation.scheme is Scheme.AUTO)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        for number in self.findChildren(NumberField):
+            number.editingFinished.emit()
 
     def _set_share(self, percent: int) -> None:
         _set_validation(self._session, "holdout_share", percent / 100)

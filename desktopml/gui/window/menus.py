@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 from desktopml.engine.data.samples import SAMPLES
 from desktopml.gui.panels import PANELS
 from desktopml.gui.settings import preference, recent_files
-from desktopml.gui.widgets import without_mnemonic
+from desktopml.gui.widgets import after_typing, without_mnemonic
 from desktopml.gui.window.dialogs import AboutDialog, ManualDialog, SettingsDialog
 from desktopml.render.theme import theme
 from desktopml.text import LANGUAGES, Text, catalog, msg, tr
@@ -27,7 +27,7 @@ THEMES = (("", msg("Follow the system")), ("light", msg("Light")), ("dark", msg(
 def add_action(menu: QMenu, text: Text, act: Callable[[], object], *keys: str | QKeySequence.StandardKey) -> QAction:
     action = menu.addAction(without_mnemonic(text))
     action.setShortcuts(list({QKeySequence(key).toString(): QKeySequence(key) for key in keys}.values()))
-    action.triggered.connect(lambda: act())
+    action.triggered.connect(lambda: after_typing(act))
     return action
 
 

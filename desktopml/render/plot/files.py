@@ -7,18 +7,29 @@ from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from desktopml.render.plot.figure import Figure
+from desktopml.render.plot.scales import fitted_spans
 from desktopml.render.theme import LIGHT, Theme
 from desktopml.text import UserError, msg, tr
-from desktopml.views.chart import Chart, Role
+from desktopml.views.chart import Boxes, Chart, Role
 
 DOTS_PER_INCH = 96
 DEFAULT_WIDTH = 720
 MARGIN = 10
-MOST_IMAGE_PIXELS = 60e6
+MOST_IMAGE_PIXELS = 40e6
+CARD_LINE_PIXELS = 15
+# PDF readers stop at 200 inches.
+LONGEST_SIDE = 19_000
 
 
-def natural_size(chart: Chart) -> QSize:
-    return QSize(DEFAULT_WIDTH, max(chart.height, 200) + 2 * MARGIN)
+def natural_size(chart: Chart, least: QSize | None = None) -> QSize:
+    """A size for a picture of the whole chart: `least`, or more where cards need it to be readable."""
+    size = least or QSize(DEFAULT_WIDTH, max(chart.height, 200) + 2 * MARGIN)
+    lines = [mark.line_height for mark in chart.marks if isinstance(mark, Boxes)]
+    if not (lines and chart.zoomable):
+        return size
+    extent = QSizeF(*(high - low for low, high in fitted_spans(chart))) * (CARD_LINE_PIXELS / min(lines))
+    extent *= min(1.0, LONGEST_SIDE / max(extent.width(), extent.height()))
+    return size.expandedTo(extent.toSize() + QSize(4 * MARGIN, 8 * MARGIN))
 
 
 def paint_chart(

@@ -30,8 +30,8 @@ from desktopml.views.chart import (
 # On a log axis, a span is in powers of ten.
 Span: TypeAlias = tuple[float, float]
 PADDING = 0.05
-# Qt's rasteriser misdraws, or takes very long, far outside the picture.
-FARTHEST_PIXEL = 30_000
+# Zero on a log axis is infinitely far away, and Qt draws nothing that is.
+FARTHEST_PIXEL = 1e6
 
 _box_edges: WeakKeyDictionary[Boxes, Floats] = WeakKeyDictionary()
 

@@ -5,20 +5,30 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent, QShowEvent, QWheelEvent
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QShowEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QRubberBand, QScrollArea, QSizePolicy, QToolTip, QWidget
 
 from desktopml.engine.arrays import Ints
 from desktopml.render.markup import tip_html
 from desktopml.render.plot import probe
 from desktopml.render.plot.figure import Figure
+from desktopml.render.plot.files import natural_size
 from desktopml.render.plot.frame import Frame
 from desktopml.render.plot.scales import Span, fitted_spans
 from desktopml.render.plot.scene import Scene
 from desktopml.render.plot.tools import ChartTools
 from desktopml.render.theme import theme
 from desktopml.text import tr
-from desktopml.views.chart import Chart, Handle, Rule
+from desktopml.views.chart import Chart, Handle, Role, Rule
 
 Key, Modifier, Cursor = Qt.Key, Qt.KeyboardModifier, Qt.CursorShape
 ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
@@ -102,6 +112,12 @@ class ChartView(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._scene.view.setGeometry(self.rect())
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
+            with QPainter(self) as painter:
+                painter.setPen(theme().colour(Role.ACCENT, 0.5))
+                painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if self.chart:
             self.tools.menu().popup(event.globalPos())
@@ -119,7 +135,7 @@ class ChartView(QWidget):
 
     def _snapshot(self) -> tuple[Chart, QSize]:
         assert self.chart is not None
-        return self.chart, self.size() / theme().scale
+        return self.chart, natural_size(self.chart, self.size() / theme().scale)
 
     def _follow_zoom(self, *_: Any) -> None:
         assert self.chart is not None
