@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from importlib import import_module
+from types import ModuleType
 
 from PySide6.QtWidgets import QWidget
 
@@ -42,25 +44,30 @@ def _validate_by(label: Message, scheme: Scheme) -> Action:
     return Action(label, act)
 
 
-def _review_reading(session: Session, finding: Finding, parent: QWidget) -> None:
-    # The readers bring in pandas, which the window does not wait for at start-up.
-    from desktopml.gui.importing.opening import review_reading
-
-    review_reading(session, parent.window())
+def _importing() -> ModuleType:
+    # Imported late: its preview shows findings, and so depends on this module.
+    return import_module("desktopml.gui.importing.opening")
 
 
 _MEND_IN_DATA = _show(msg("Mend it in Data"), "data", "health")
-_REVIEW_READING = Action(msg("Review how it was read…"), _review_reading)
+_LEAVE_OUT = _give_role(msg("Leave out of the predictors"), ColumnRole.IGNORED)
+_REVIEW_READING = Action(
+    msg("Review how it was read…"), lambda session, _, parent: _importing().review_reading(session, parent)
+)
 
 ACTIONS: dict[str, Action] = {
     "duplicated-rows": _MEND_IN_DATA,
-    "give-away": _give_role(msg("Leave out of the predictors"), ColumnRole.IGNORED),
+    "give-away": _LEAVE_OUT,
+    "damaged-numbers": _LEAVE_OUT,
     "likely-subject": _MEND_IN_DATA,
     "mixed-target": _MEND_IN_DATA,
     "one-row-class": _MEND_IN_DATA,
     "pooled-auroc": _validate_by(msg("Run with leave-pair-out"), Scheme.PAIR),
-    "genes-in-rows": _REVIEW_READING,
-    "labels-merged": _REVIEW_READING,
+    "genes-in-rows": Action(msg("Transpose"), lambda session, _, parent: _importing().transpose_table(session, parent)),
+    "labels-merged": Action(
+        msg("Keep them apart"),
+        lambda session, finding, parent: _importing().keep_labels_apart(session, parent, finding.subjects),
+    ),
 }
 
 

@@ -81,7 +81,7 @@ class FindingCard(Card):
         for text, on_click in buttons or ():
             self.row.addWidget(button(text, on_click))
         if buttons is None and (action := action_for(finding)):
-            self.row.addWidget(button(action.label, lambda: action.act(session, finding, self)))
+            self.row.addWidget(button(action.label, lambda: action.act(session, finding, self.window())))
         if finding.code:
             topic = f"glossary:{finding.code}"
             explain = link("", lambda: session.show_panel("learn", topic), "help-circle-outline", msg("What is this?"))

@@ -82,6 +82,7 @@ class Session(QObject):
         self.studies.changed.connect(self.changed)
         self.studies.refused.connect(self.told)
         self._options_without_table: dict[str, Any] = {}
+        self._kept_options: dict[str, PanelOptions] = {}
 
     @property
     def result(self) -> StudyResult | None:
@@ -117,6 +118,7 @@ class Session(QObject):
         self.tasks.cancel_all()
         self.studies.refill(results)
         self.undo_stack.clear()
+        self._kept_options.clear()
         self.project = project
         self.select(())
         self.opened.emit()
@@ -148,6 +150,13 @@ class Session(QObject):
         else:
             self._options_without_table[options.KEY] = options
             self.changed.emit()
+
+    def keep_options(self, options: PanelOptions) -> None:
+        """Record something that undo must not take back, such as a look at the sealed test part."""
+        if self.project:
+            self._kept_options[options.KEY] = options
+            self.undo_stack.resetClean()
+            self._put(self.project)
 
     def apply_edits(self, label: Text, edits: Sequence[Edit], spec: StudySpec | None = None) -> None:
         """Make `edits` the whole list of edits. The table is recomputed on the worker."""
@@ -222,6 +231,8 @@ class Session(QObject):
         self.undo_stack.blockSignals(True)
 
     def _put(self, project: Project) -> None:
+        for options in self._kept_options.values():
+            project = project.with_options(options)
         self.project = project
         self.changed.emit()
 

@@ -1,6 +1,7 @@
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -98,6 +99,23 @@ def test_a_number_still_being_typed_counts_when_run_is_pressed(driver, qtbot):
     driver.wait_until(field.hasFocus)
     qtbot.keyClicks(field, "42")
     assert driver.run().spec.seed == 42
+
+
+@dataclass(frozen=True)
+class Looks:
+    KEY: ClassVar[str] = "looks"
+    count: int = 0
+
+
+def test_kept_options_survive_undo_but_not_a_new_table(driver, session):
+    driver.open_dataset(small_table(), spec=quick())
+    session.edit_spec("seed", replace(quick(), seed=1))
+    session.keep_options(Looks(1))
+    session.undo_stack.undo()
+    assert (session.project.spec.seed, session.options(Looks), session.undo_stack.isClean()) == (0, Looks(1), False)
+    driver.open_dataset(small_table(), spec=quick())
+    session.edit_spec("seed", replace(quick(), seed=1))
+    assert session.options(Looks) == Looks(0)
 
 
 def test_a_refused_study_says_why_with_the_button_that_mends_it(driver):

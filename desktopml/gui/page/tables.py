@@ -22,6 +22,8 @@ MOST_ROWS_IN_VIEW = 16
 MEASURED_ROWS = 60
 PADDING = 22
 NARROWEST_TEXT = 120
+# With more spare room than this in each column, the eye loses the row.
+MOST_SPARE = 130
 
 
 class _Model(QAbstractTableModel):
@@ -143,7 +145,7 @@ class _Grid(QTableView):
         snug = [max(need, word, whole * 2 // 5) for need, word, whole in zip(needs, words, full, strict=True)]
         least = [max(word, min(width, theme().pixels(NARROWEST_TEXT))) for word, width in zip(words, snug, strict=True)]
         if sum(full) <= room:
-            return [width + (room - sum(full)) // len(full) for width in full]
+            return [width + min(MOST_SPARE, (room - sum(full)) // len(full)) for width in full]
         low, high = (snug, full) if sum(snug) <= room else (least, snug)
         share = max(0, room - sum(low)) / max(1, sum(high) - sum(low))
         return [int(start + (end - start) * share) for start, end in zip(low, high, strict=True)]

@@ -20,7 +20,7 @@ class Opener:
         self._session, self._window = session, window
 
     def choose_file(self) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in TABLE_SUFFIXES)
+        patterns = " ".join(f"*.{suffix}" for suffix in TABLE_SUFFIXES)
         tables, everything = tr(msg("Tables")), tr(msg("All files"))
         kinds = f"{tables} ({patterns});;{everything} (*)"
         folder = next((str(path.parent) for path in recent_files()), "")
