@@ -6,7 +6,14 @@ import numpy as np
 
 from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.data.dataset import Dataset, Kind, iso_date
-from desktopml.engine.data.summary import bin_edges, commonest, present_levels, running_median, spread_rows
+from desktopml.engine.data.summary import (
+    bin_edges,
+    commonest,
+    level_counts,
+    present_levels,
+    running_median,
+    spread_rows,
+)
 from desktopml.text import Message, Text, msg, plural
 from desktopml.views.blocks import Block, Heading, Paragraph, Table
 from desktopml.views.chart import Axis, Bars, Chart, Intervals, Line, Mark, Points, Role
@@ -47,7 +54,7 @@ def column_facts(dataset: Dataset, name: str) -> Message:
     elif kind is Kind.DATE:
         values = msg("From {low} to {high}.", low=iso_date(present.min()), high=iso_date(present.max()))
     else:
-        values = plural("One value.", "{count} different values.", len(present_levels(dataset, name)))
+        values = plural("One value.", "{count} different values.", sum(map(bool, level_counts(dataset, name))))
     if not (missing := int(np.isnan(column).sum())):
         return values
     return plural("{values} One cell is missing.", "{values} {count} cells are missing.", missing, values=values)

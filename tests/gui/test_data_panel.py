@@ -89,7 +89,8 @@ def test_classes_come_from_the_sample_names_and_counts_are_logged(driver):
     driver.click("Take logarithms…")
     driver.click("Apply")
     project = driver.session.project
-    assert project.dataset.values[:, 1:-1] == pytest.approx(np.log2(project.source.values[:, 1:] + 1))
+    counts = project.source.values[:, 1:]
+    assert project.dataset.values[:, 1:-1] == pytest.approx(np.log2(1e6 * counts / counts.sum(axis=1)[:, None] + 1))
     assert "raw counts" not in driver.text()
 
 

@@ -23,9 +23,12 @@ def repeated_rows(values: Floats, positions: Ints, tick: Tick = no_tick) -> Bool
     repeated = np.zeros(len(values), dtype=np.bool_)
     if not len(positions):
         return repeated
-    _, first, inverse = np.unique(_row_hashes(values, positions, tick), return_index=True, return_inverse=True)
-    copies = np.flatnonzero(first[inverse] != np.arange(len(values)))
-    originals = first[inverse[copies]]
+    hashes = _row_hashes(values, positions, tick)
+    order = np.argsort(hashes)
+    tick(1, 1)
+    starts = np.flatnonzero(np.append(True, np.diff(hashes[order]) != 0))
+    earliest = np.repeat(np.minimum.reduceat(order, starts), np.diff(starts, append=len(order)))
+    copies, originals = order[order != earliest], earliest[order != earliest]
     repeated[copies] = True
     # Hashes only propose the pairs; the cells decide.
     for block in column_blocks(positions, len(copies), lambda *_: tick(1, 1)):

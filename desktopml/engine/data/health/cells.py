@@ -1,5 +1,7 @@
 """Findings about the cells of single columns."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints
@@ -119,11 +121,26 @@ def _rare_levels(dataset: Dataset, name: str) -> list[Finding]:
     return [Finding("rare-levels", Severity.NOTE, message, (name,))]
 
 
+def sequencing_counts(dataset: Dataset, names: Sequence[str]) -> bool:
+    """Whether these are many columns of whole numbers with a long tail, whose row totals reflect depth."""
+    if len(names) <= NARROW:
+        return False
+    cells = _drawn_cells(dataset, np.array([dataset.position(name) for name in names]))
+    return _long_tailed(cells) and not (cells % 1 > 0).any()
+
+
+def _drawn_cells(dataset: Dataset, positions: Ints) -> Floats:
+    return dataset.values[np.ix_(spread_rows(dataset.row_count, 50), positions[spread_rows(len(positions), 5_000)])]
+
+
+def _long_tailed(cells: Floats) -> bool:
+    positive = cells[cells > 0]
+    return bool(len(positive) and not (cells < 0).any() and positive.max() >= max(1000, 50 * np.median(positive)))
+
+
 def _raw_counts(dataset: Dataset, predictors: Ints) -> list[Finding]:
     numeric = predictors[[dataset.kinds[position] is Kind.NUMERIC for position in predictors]]
-    cells = dataset.values[np.ix_(spread_rows(dataset.row_count, 100), numeric[spread_rows(len(numeric), 5_000)])]
-    positive = cells[cells > 0]
-    if not len(positive) or (cells < 0).any() or positive.max() < max(1000, 50 * float(np.median(positive))):
+    if len(numeric) <= NARROW or not _long_tailed(_drawn_cells(dataset, numeric)):
         return []
     message = msg(
         "The values look like raw counts or intensities: a few are far larger than the rest. "

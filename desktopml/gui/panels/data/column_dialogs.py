@@ -22,7 +22,7 @@ from desktopml.engine.data.edits import (
 )
 from desktopml.engine.data.edits.kinds import KIND_NAMES, read_date
 from desktopml.engine.data.edits.numbers import cut_points
-from desktopml.engine.data.health.cells import RARE_ROWS
+from desktopml.engine.data.health.cells import RARE_ROWS, sequencing_counts
 from desktopml.engine.data.roles import numeric_predictors
 from desktopml.gui.forms import Check, Choice, Segments, parse_number
 from desktopml.gui.panels.data.dialog import EditDialog, LevelPicker
@@ -198,6 +198,7 @@ class LogDialog(EditDialog):
             msg("For sequencing counts: it removes differences in depth between samples."),
             Check(),
         )
+        self.per_million.set_value(sequencing_counts(self.dataset, every))
 
     def recipe(self) -> Callable[[], Edit]:
         if not (columns := self.scope.value()):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.edits import Edit, MissingAsLevel, apply_edits, later_dependant
 from desktopml.engine.data.roles import ColumnRole
+from desktopml.gui.importing.opening import review_reading
 from desktopml.gui.panels.data.dialog import EditDialog
 from desktopml.gui.session import Session
 from desktopml.project.editing import adopt_edit, with_column_role, without_edit
@@ -72,10 +73,5 @@ class Editor(QObject):
         dialog.review()
         dialog.open()
 
-    def can_review(self) -> bool:
-        return bool(self.project.origin)
-
     def review_reading(self) -> None:
-        from desktopml.gui.importing.opening import review_reading
-
         review_reading(self.session, self._panel.window())

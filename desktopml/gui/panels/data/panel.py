@@ -12,6 +12,7 @@ from desktopml.engine.data.roles import ColumnRole, column_roles
 from desktopml.engine.data.summary import Profile, profile
 from desktopml.engine.findings import Finding
 from desktopml.engine.spec import Columns
+from desktopml.gui.importing.opening import can_review
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.data.advice import FindingStack, NextStep
@@ -73,7 +74,7 @@ class DataPanel(Panel):
         position = dataset.positions[name]
         has_gaps = self._profile is not None and bool(self._profile.missing[position])
         self.column_tools.show_column(name, self._roles[position], has_gaps)
-        self.table_tools.reading.setVisible(self.editor.can_review())
+        self.table_tools.reading.setVisible(can_review(self.session))
         self.changes.show_edits(self.project.edits)
         self._show_findings()
         if self.current_tab == COLUMNS:
