@@ -77,7 +77,16 @@ class Housekeeper(QObject):
         return False
 
     def _warm(self) -> None:
-        self._window.session.preview(self, "warm", _import_libraries, lambda _: gc.freeze())
+        """Other jobs wait: two threads that import SciPy at once can each meet the other's half-made modules."""
+        self._window.session.preview(self, "warm", _import_libraries, self._release, self._release)
+        self._hold_jobs(True)
+
+    def _release(self, outcome: object) -> None:
+        self._hold_jobs(False)
+
+    def _hold_jobs(self, held: bool) -> None:
+        self._window.session.tasks.hold(held)
+        self._window.session.previews.hold(held)
 
     def _collect(self) -> None:
         self._collections += 1

@@ -96,7 +96,7 @@ class Runner(QObject):
         self._most_at_once = most_at_once
         self._running: dict[Hashable, _Worker] = {}
         self._waiting: dict[Hashable, Job] = {}
-        self._closed = False
+        self._closed = self._held = False
         self._poll = QTimer(self, interval=POLL_MILLISECONDS)
         self._poll.timeout.connect(self._report)
 
@@ -118,8 +118,15 @@ class Runner(QObject):
         elif earlier:
             earlier.job.progress.cancelled.set()
         self._waiting[job.key] = job
+        if not self._poll.isActive():
+            self._poll.start()
         self._start_waiting()
         self.progressed.emit()
+
+    def hold(self, held: bool) -> None:
+        """While held, new jobs wait."""
+        self._held = held
+        self._start_waiting()
 
     def cancel(self, key: Hashable) -> None:
         self._waiting.pop(key, None)
@@ -143,15 +150,13 @@ class Runner(QObject):
 
     def _start_waiting(self) -> None:
         for key in list(self._waiting):
-            if key in self._running or len(self._running) >= self._most_at_once:
+            if self._held or key in self._running or len(self._running) >= self._most_at_once:
                 continue
             job = self._waiting.pop(key)
             job.progress.started = time.monotonic()
             worker = self._running[key] = _Worker(job, self)
             worker.finished.connect(self._collect)
             worker.start()
-            if not self._poll.isActive():
-                self._poll.start()
 
     def _report(self) -> None:
         for worker in list(self._running.values()):

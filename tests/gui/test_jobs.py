@@ -77,6 +77,17 @@ def test_closing_in_mid_run_waits_and_delivers_nothing(session, window):
     assert not heard
 
 
+def test_held_jobs_wait_for_their_release(driver, session):
+    heard = []
+    session.tasks.hold(True)
+    session.run_task("Waiting", lambda tick: "done", heard.append)
+    driver.wait_until(lambda: "Waiting" in driver.text())
+    assert not heard
+    session.tasks.hold(False)
+    driver.wait()
+    assert heard == ["done"]
+
+
 def test_time_left_starts_afresh_with_each_phase(monkeypatch):
     clock = [0.0]
     monkeypatch.setattr(time, "monotonic", lambda: clock[0])

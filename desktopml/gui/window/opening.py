@@ -1,21 +1,24 @@
 """Every way in which a table reaches the window."""
 
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.reading.options import TABLE_SUFFIXES, ReadOptions
+from desktopml.engine.data.reading.options import AUTOMATIC, TABLE_SUFFIXES, ReadOptions
 from desktopml.engine.data.samples import Sample
 from desktopml.engine.spec import StudySpec
 from desktopml.gui.session import Session
 from desktopml.gui.settings import recent_files, remember_file
 from desktopml.text import msg, tr
 
+READERS = "desktopml.gui.importing.opening"
+
 
 class Opener:
-    """The readers are imported on first use: the window does not wait for them at start-up."""
-
     def __init__(self, session: Session, window: QWidget) -> None:
         self._session, self._window = session, window
 
@@ -28,20 +31,20 @@ class Opener:
         if chosen:
             self.open_path(Path(chosen))
 
-    def open_path(self, path: Path, options: ReadOptions | None = None) -> None:
-        from desktopml.gui.importing.opening import open_table
-
+    def open_path(self, path: Path, options: ReadOptions = AUTOMATIC) -> None:
         if path.is_file():
             remember_file(path)
-        open_table(self._session, self._window, path, options or ReadOptions())
+        self._with_readers(lambda readers: readers.open_table(self._session, self._window, path, options))
 
     def paste(self) -> None:
-        from desktopml.gui.importing.opening import paste_table
-
-        paste_table(self._session, self._window)
+        self._with_readers(lambda readers: readers.paste_table(self._session, self._window))
 
     def open_sample(self, sample: Sample) -> None:
         def show(dataset: Dataset) -> None:
             self._session.open_dataset(tr(sample.title), dataset, spec=StudySpec(sample.columns))
 
         self._session.run_task(msg("Opening the sample"), lambda tick: sample.load(), show, key="sample")
+
+    def _with_readers(self, act: Callable[[ModuleType], object]) -> None:
+        """They are imported on a worker at first use, so that neither start-up nor the window waits for them."""
+        self._session.run_task(msg("Reading the table"), lambda tick: import_module(READERS), act, key=READERS)
