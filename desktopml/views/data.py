@@ -60,8 +60,9 @@ def lacks_classes(dataset: Dataset, columns: Columns) -> bool:
 
 
 def first_findings(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-    """The few to show beside the columns: the most serious, with routine notes last."""
-    return most_serious_first(sorted(findings, key=lambda finding: finding.code in ROUTINE))[:FIRST_FINDINGS]
+    """The few to show beside the columns: the most serious, and never a routine note."""
+    notable = (each for each in findings if each.code not in ROUTINE or each.severity is not Severity.NOTE)
+    return most_serious_first(notable)[:FIRST_FINDINGS]
 
 
 def health_note(checked: bool, columns: Columns) -> Message:

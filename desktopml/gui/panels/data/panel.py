@@ -153,7 +153,9 @@ class DataPanel(Panel):
         for stack, findings in ((self.first_findings, first), (self.health, health)):
             stack.show_findings(findings)
             stack.setEnabled(checked)
-        self._more.setText(tr(plural("One more note", "{count} more notes", len(every) - len(first))))
+        self._more.setText(
+            tr(plural("One other note under Checks", "{count} other notes under Checks", len(every) - len(first)))
+        )
         self._more_row.setVisible(len(every) > len(first))
         self._health_note.setText(tr(health_note(checked, project.spec.columns)))
         self._health_note.setVisible(not health or project.spec.columns.target is None)
