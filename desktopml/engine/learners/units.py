@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from desktopml.engine.arrays import Floats
 from desktopml.engine.learners.contract import Context
 
@@ -21,6 +23,14 @@ class StandardTarget:
     def predict(self, values: Floats) -> Floats:
         predicted: Floats = self.centre + self.spread * self.model.predict(values)
         return predicted
+
+    @property
+    def coef_(self) -> Floats:
+        return np.asarray(self.spread * self.model.coef_)
+
+    @property
+    def intercept_(self) -> float:
+        return self.centre + self.spread * float(self.model.intercept_)
 
 
 def unit_free(model: Any, context: Context) -> Any:

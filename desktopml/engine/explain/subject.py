@@ -1,0 +1,84 @@
+"""The model that is being explained, and where its fits run."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TypeVar
+
+from desktopml.engine.arrays import Ints
+from desktopml.engine.learners.contract import Pulse, no_pulse
+from desktopml.engine.learners.table import models_of
+from desktopml.engine.progress import Tick
+from desktopml.engine.spec import Computing, ModelSpec, Scheme, StudySpec
+from desktopml.engine.study.design import Design
+from desktopml.engine.study.fitting import FittedModel, fit_model, fit_seed
+from desktopml.engine.study.plan import Plan, make_plan
+from desktopml.engine.study.recipe import Recipe, make_recipe, training_shape
+from desktopml.engine.study.splits import inner_folds
+from desktopml.engine.study.validation import LARGE_CELLS, LARGE_ROWS
+from desktopml.engine.study.workers import workers_for
+
+Outcome = TypeVar("Outcome")
+MOST_FOLDS = 10
+
+
+@dataclass(eq=False)
+class Subject:
+    design: Design
+    spec: StudySpec
+    # The model's place among those of the study.
+    index: int = 0
+    computing: Computing = Computing()
+    _fitted: FittedModel | None = None
+
+    @property
+    def model(self) -> ModelSpec:
+        return models_of(self.spec, self.design.task)[self.index]
+
+    @cached_property
+    def plan(self) -> Plan:
+        return make_plan(self.design, self.spec.validation, self.spec.seed)
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        shape = training_shape(self.design, self.spec.preparation, self.plan)
+        return make_recipe(self.design, self.spec, self.model, shape)
+
+    @cached_property
+    def folds(self) -> list[tuple[Ints, Ints]]:
+        """(training rows, held-out rows): the study's first folds, or five of their own where those are tiny."""
+        plan, design = self.plan, self.design
+        if plan.scheme is Scheme.HOLDOUT or (
+            plan.scheme is Scheme.KFOLD and (per_repeat := plan.fold_count // plan.repeats) <= MOST_FOLDS
+        ):
+            count = 1 if plan.scheme is Scheme.HOLDOUT else min(plan.fold_count, MOST_FOLDS // per_repeat * per_repeat)
+            return [(plan.train_rows(fold), plan.test_rows(fold)) for fold in range(count)]
+        return inner_folds(design.labels, design.groups, len(design.classes), self.spec.seed)
+
+    def fitted(self, tick: Tick) -> FittedModel:
+        """On all rows. It is fitted once."""
+        if self._fitted is None:
+            self._fitted = self.run([partial(fit_model, self.design, self.recipe, fit_seed(self.spec.seed))], tick)[0]
+        return self._fitted
+
+    def run(self, calls: Sequence[Callable[[Pulse], Outcome]], tick: Tick) -> list[Outcome]:
+        """Fits that could outlast a cancel run in processes that can be killed."""
+        outcomes: dict[int, Outcome] = {}
+
+        def pulse() -> None:
+            tick(len(outcomes), len(calls))
+
+        if self._is_heavy():
+            with workers_for(self.computing, pulse) as workers:
+                for index, outcome in workers.run([partial(call, no_pulse) for call in calls], pulse):
+                    outcomes[index] = outcome
+        else:
+            for index, call in enumerate(calls):
+                pulse()
+                outcomes[index] = call(pulse)
+        return [outcomes[index] for index in range(len(calls))]
+
+    def _is_heavy(self) -> bool:
+        rows, recipe = self.design.row_count, self.recipe
+        cells = rows * max(recipe.shape.columns, len(self.design.features)) * max(1, recipe.shape.class_count - 1)
+        return cells > LARGE_CELLS or (rows > LARGE_ROWS and recipe.learner.complexity > 2)

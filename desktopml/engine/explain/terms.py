@@ -1,0 +1,86 @@
+"""The terms of a linear model as people read them: each level of a column against a reference level."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats
+from desktopml.engine.study.design import Design
+from desktopml.engine.study.encoding import fit_encoder
+from desktopml.engine.study.fitting import FittedModel
+from desktopml.engine.study.preparation import level_counts_of
+
+INTERCEPT = "(Intercept)"
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The intercept comes first, then the columns in the table's order."""
+
+    names: tuple[str, ...]
+    # For each term after the intercept: its feature, and the level that it indicates, if any.
+    sources: tuple[tuple[int, int | None], ...]
+    # By feature: the level that the others are set against.
+    references: Mapping[int, int]
+    reference_names: tuple[str, ...]
+    # Rows × terms, with missing cells filled as the models fill them.
+    matrix: Floats
+
+
+def layout_of(design: Design, wanted: Mapping[str, str]) -> Layout:
+    """`wanted` names reference levels by column. The default is the first level that has rows."""
+    encoder, _ = fit_encoder(design.values, level_counts_of(design), scale=False, gaps=design.columns_with_gaps)
+    values = design.values.copy()
+    values[:, encoder.filled] = np.where(np.isnan(values[:, encoder.filled]), encoder.fills, values[:, encoder.filled])
+    names, sources, references = [INTERCEPT], list[tuple[int, int | None]](), {}
+    for feature in np.flatnonzero(np.ptp(values, axis=0) > 0).tolist():
+        name = design.features[feature]
+        if feature not in design.levels:
+            names.append(name)
+            sources.append((feature, None))
+            continue
+        levels, present = design.levels[feature], np.unique(values[:, feature]).astype(np.int64).tolist()
+        references[feature] = next((code for code in present if levels[code] == wanted.get(name)), present[0])
+        for code in present:
+            if code != references[feature]:
+                names.append(name if (levels, code) == (("0", "1"), 1) else f"{name}: {levels[code]}")
+                sources.append((feature, code))
+    named = tuple(f"{design.features[feature]}: {design.levels[feature][code]}" for feature, code in references.items())
+    return Layout(tuple(names), tuple(sources), references, named, _matrix(values, sources))
+
+
+def fitted_weights(design: Design, fitted: FittedModel, layout: Layout) -> Floats:
+    """Terms × outputs: the fitted model's own weights, taken back through its components, selection and scaling."""
+    transform, estimator = fitted.transform, fitted.estimator
+    weights = np.atleast_2d(estimator.coef_).T
+    intercept = np.atleast_1d(estimator.intercept_).astype(np.float64)
+    if transform.projection:
+        weights = transform.projection.axes @ weights
+        intercept = intercept - transform.projection.centre @ weights
+    encoder = transform.encoder
+    assert encoder is not None
+    if not encoder.kept.any():
+        return intercept[None]
+    used = np.flatnonzero(encoder.kept)[slice(None) if transform.chosen is None else transform.chosen]
+    weights = weights * encoder.factor[used, None]
+    intercept = intercept - encoder.centre[used] @ weights
+    by_source = dict(zip(transform.sources(len(design.features)), weights, strict=True))
+    zero = np.zeros_like(intercept)
+
+    def effect(feature: int, level: int | None) -> Floats:
+        """Of one unit of a number, or of being at a level. A column of two levels was fitted as its code."""
+        slope: Floats = by_source.get((feature, None), zero)
+        return slope if level is None else by_source.get((feature, level), slope * level)
+
+    at_reference = {feature: effect(feature, level) for feature, level in layout.references.items()}
+    terms = [effect(feature, level) - at_reference.get(feature, zero) for feature, level in layout.sources]
+    return np.stack([intercept + sum(at_reference.values()), *terms])
+
+
+def _matrix(values: Floats, sources: Sequence[tuple[int, int | None]]) -> Floats:
+    matrix = np.column_stack([np.ones(len(values)), values[:, [feature for feature, _ in sources]]])
+    for place, (_, level) in enumerate(sources, 1):
+        if level is not None:
+            matrix[:, place] = matrix[:, place] == level
+    return matrix

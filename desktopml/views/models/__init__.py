@@ -1,0 +1,1 @@
+"""Scores, comparisons, tuning, splits and explanations of the models of a study."""

@@ -1,0 +1,197 @@
+"""All models side by side: which is best, by how much, and whether a simpler one would do."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from desktopml.engine.learners.table import LEARNERS, model_name
+from desktopml.engine.progress import Tick, no_tick, part_of
+from desktopml.engine.study.baselines import Baseline, baselines
+from desktopml.engine.study.comparison import Comparisons, comparisons, fitted_models, simple_rival
+from desktopml.engine.study.intervals import Estimate, estimates_of
+from desktopml.engine.study.metrics import METRICS, Metric, headline_metric, metrics_for
+from desktopml.engine.study.result import SIGNIFICANCE, StudyResult
+from desktopml.text import Message, Text, msg
+from desktopml.views.blocks import Block, Cell, Paragraph, Table, Verdict
+from desktopml.views.chart import Axis, Chart, Intervals, Mark, Role, Rule
+from desktopml.views.models.scores import INTERVAL, interval_text
+
+SIDE_SCORES = ("auroc", "brier", "accuracy", "balanced_accuracy", "r2", "rmse", "mae")
+
+
+def named_axis(names: list[Text]) -> Axis:
+    """One line for each name, the first on top."""
+    ticks = tuple((float(place), name) for place, name in enumerate(names))
+    return Axis("", (-0.6, len(names) - 0.4), ticks, reversed=True)
+
+
+def lines_height(count: int) -> int:
+    return 105 + 24 * count
+
+
+def model_names(result: StudyResult) -> list[Text]:
+    """A learner's settings are spelled out only when it is there more than once."""
+    times = Counter(model.spec.learner for model in result.models)
+    specs = (model.spec for model in result.models)
+    return [model_name(spec) if times[spec.learner] > 1 else LEARNERS[spec.learner].name for spec in specs]
+
+
+def shared_metrics(result: StudyResult) -> list[Metric]:
+    return metrics_for(len(result.classes), all(each.has_probabilities for _, each in result.working_models))
+
+
+def comparison_blocks(
+    result: StudyResult, tick: Tick = no_tick, metric_key: str | None = None, charts: bool = False
+) -> list[Block]:
+    """Nothing for a single model. For scores at the project's threshold, pass a `ruled_result`."""
+    models, names = fitted_models(result), model_names(result)
+    if len(models) < 2:
+        return []
+    usable = {metric.key: metric for metric in shared_metrics(result)}
+    metric = usable.get(metric_key or "") or headline_metric(len(result.classes))
+    found = {
+        index: estimates_of(each, [metric], result.spec.seed, part_of(tick, index, 1, len(names)))[metric.key]
+        for index, each in models.items()
+    }
+    ranking = sorted(found, key=lambda index: np.nan_to_num(-metric.direction * found[index].value, nan=math.inf))
+    ranked = {index: found[index] for index in ranking}
+    rules, tests = baselines(models[ranking[0]], result.spec.seed), comparisons(result, metric.key)
+    blocks: list[Block] = [_verdict(result, metric, ranked, tests)]
+    if charts:
+        blocks.append(_interval_plot(names, metric, ranked, rules))
+    blocks.append(_models_table(result, metric, ranked, rules))
+    blocks.append(Paragraph(tests.refusal, muted=True) if tests.refusal else _pairs_table(names, tests, ranking))
+    return [*blocks, Paragraph(_selection_remark(result), muted=True)]
+
+
+def _verdict(result: StudyResult, metric: Metric, ranked: dict[int, Estimate], tests: Comparisons) -> Verdict:
+    names, (best, *others) = model_names(result), ranked
+    beaten = {
+        pair.a + pair.b - best for pair in tests.pairs if best in (pair.a, pair.b) and pair.adjusted_p <= SIGNIFICANCE
+    }
+    close = tuple(names[index] for index in others if index not in beaten)
+    if tests.refusal:
+        text = msg(
+            "{name} has the best {score}, but the differences cannot be tested.", name=names[best], score=metric.name
+        )
+    elif close:
+        text = msg(
+            "{name} has the best {score}, but is not shown to beat {others}.",
+            name=names[best],
+            score=metric.name,
+            others=close,
+        )
+    else:
+        text = msg("{name} has the best {score}, and beats each of the others.", name=names[best], score=metric.name)
+    return Verdict(text, _simple_remark(result), Role.ACCENT if close else Role.GOOD)
+
+
+def _simple_remark(result: StudyResult) -> Message | None:
+    rival = simple_rival(result, [LEARNERS[model.spec.learner].complexity for model in result.models])
+    if rival is None:
+        return None
+    names = model_names(result)
+    gain = msg(
+        "{simple} already has {share:.0%} of the gain in {score} that {best} makes over the baseline.",
+        simple=names[rival.simple],
+        share=math.floor(100 * rival.share) / 100,
+        score=headline_metric(len(result.classes)).name,
+        best=names[rival.best],
+    )
+    if rival.within_noise:
+        return msg("A simpler model is within noise of the best. {gain}", gain=gain)
+    return msg("The simpler models are clearly behind. {gain}", gain=gain) if rival.share else None
+
+
+def _selection_remark(result: StudyResult) -> Message:
+    test = result.permutation
+    if not (result.spec.chance.best_of_models and test and test.done):
+        return msg(
+            "The best of several scores is partly luck. Testing the best of these against chance allows for that."
+        )
+    return msg(
+        "Against chance, the best of these models has p = {p:p}: it was set against the best of them on each of "
+        "{count} shuffled labelings.",
+        p=test.p,
+        count=test.done,
+    )
+
+
+def _interval_plot(
+    names: list[Text], metric: Metric, ranked: dict[int, Estimate], rules: tuple[Baseline, ...]
+) -> Chart:
+    value, low, high = np.array([(each.value, each.low, each.high) for each in ranked.values()], dtype=np.float64).T
+    marks: list[Mark] = [Intervals(np.arange(len(value), dtype=np.float64), value, low, high)]
+    if guesses := [rule.scores[metric.key] for rule in rules if not math.isnan(rule.scores[metric.key])]:
+        strongest = max(guesses, key=lambda score: metric.direction * score)
+        marks.append(Rule(strongest, colour=Role.MUTED, name=msg("Best baseline")))
+    return Chart(
+        msg("Scores with their 95% intervals"),
+        Axis(metric.name),
+        named_axis([names[index] for index in ranked]),
+        tuple(marks),
+        height=lines_height(len(ranked)) + 20,
+    )
+
+
+def _models_table(
+    result: StudyResult, metric: Metric, ranked: dict[int, Estimate], rules: tuple[Baseline, ...]
+) -> Table:
+    models, names = fitted_models(result), model_names(result)
+    class_count, has_probabilities = len(result.classes), any(each.has_probabilities for each in models.values())
+    others = [
+        each for each in metrics_for(class_count, has_probabilities) if each.key in SIDE_SCORES and each is not metric
+    ]
+    rows: list[tuple[Cell | Text, ...]] = []
+    for index, estimate in ranked.items():
+        own = models[index]
+        scores = (
+            float(each.compute(own)) if each.applies(class_count, own.has_probabilities) else None for each in others
+        )
+        rows.append(
+            (
+                Cell(names[index], tip=model_name(result.models[index].spec)),
+                Cell(estimate.value, _finer(metric), bold=True),
+                interval_text(estimate.low, estimate.high, _finer(metric)),
+                *(Cell(score, _finer(each)) for score, each in zip(scores, others, strict=True)),
+            )
+        )
+    for rule in rules:
+        first, *rest = (Cell(rule.scores[each.key], _finer(each), tone=Role.MUTED) for each in (metric, *others))
+        rows.append((Cell(rule.name, tone=Role.MUTED), first, "", *rest))
+    header = (msg("Model"), metric.name, INTERVAL, *(each.name for each in others))
+    caption = msg("Intervals are approximate. The grey rows are baselines: what guessing would score.")
+    return Table(msg("All models, on the same folds"), header, tuple(rows), caption)
+
+
+def _finer(metric: Metric) -> str:
+    """Models often differ only in the third decimal."""
+    return ".3f" if metric.style else ""
+
+
+def _pairs_table(names: list[Text], tests: Comparisons, ranking: list[int]) -> Table:
+    metric, rows = METRICS[tests.metric], []
+    for pair in sorted(tests.pairs, key=lambda pair: sorted(map(ranking.index, (pair.a, pair.b)))):
+        better, worse = sorted((pair.a, pair.b), key=ranking.index)
+        sign = 1 if better == pair.a else -1
+        low, high = sorted((sign * pair.low, sign * pair.high))
+        rows.append(
+            (
+                names[better],
+                names[worse],
+                Cell(sign * pair.difference, _finer(metric)),
+                interval_text(low, high, _finer(metric)),
+                Cell(pair.p, "p"),
+                Cell(pair.adjusted_p, "p", bold=pair.adjusted_p <= SIGNIFICANCE),
+            )
+        )
+    return Table(
+        msg("Differences in {score}", score=metric.name),
+        (msg("Model"), msg("Against"), msg("Difference"), INTERVAL, msg("p"), msg("Adjusted p")),
+        tuple(rows),
+        msg(
+            "Corrected t tests, which allow for folds sharing their training rows. Go by the adjusted p (Holm), "
+            "which also allows for the number of comparisons."
+        ),
+    )
