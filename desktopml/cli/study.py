@@ -61,11 +61,10 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _blocks(project: Project, result: StudyResult, fits: list[Coefficients | None], cores: int) -> Iterator[Block]:
     yield verdict(result)
-    yield scores_table(project, result)
+    yield scores_table(result, project.dataset, project.decision)
     if result.classes:
         yield confusion_table(under_rule(result.working_models[0][1], result, project.dataset, project.decision))
-    if len(result.working_models) > 1:
-        yield from comparison_blocks(result)
+    yield from comparison_blocks(result)
     if fits[0] is not None:
         yield from coefficient_blocks(fits[0], charts=False)
     if result.permutation is not None:

@@ -95,7 +95,7 @@ def _by_row(ruled: Predictions) -> Json:
 
 def _comparisons(result: StudyResult, names: list[str]) -> list[Json]:
     found = comparisons(result)
-    return [asdict(pair) | {"a": names[pair.a], "b": names[pair.b], "metric": found.metric.key} for pair in found.pairs]
+    return [asdict(pair) | {"a": names[pair.a], "b": names[pair.b], "metric": found.metric} for pair in found.pairs]
 
 
 def _permutation(test: Permutation) -> Json:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from desktopml.cli.study_options import add_column_options, columns_from, parse_model
+from desktopml.engine.decisions.costs import cost_weights
 from desktopml.engine.decisions.rule import decision_from_costs
 from desktopml.engine.spec import Chance, Decision, Imbalance, Preparation, Scheme, StudySpec, Validation
 from desktopml.engine.study.design import Design
@@ -93,8 +94,6 @@ def decision_from(
             raise UserError(msg("--threshold takes a risk from 0 to 1, and needs a target with two classes."))
         decision = replace(decision, threshold=arguments.threshold)
     if arguments.imbalance == Imbalance.COSTS:
-        if not decision.costs:
-            raise UserError(msg("--imbalance costs needs --cost-fp and --cost-fn."))
         spec = replace(
             spec, preparation=replace(spec.preparation, class_weights=cost_weights(decision, design.classes))
         )

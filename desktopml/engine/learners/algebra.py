@@ -24,6 +24,8 @@ def times(rows: Floats, matrix: Floats) -> Floats:
 
 
 def centred(stack: Stack) -> tuple[Floats, Floats]:
+    if stack.centred:
+        return stack.train, stack.test
     centre = stack.train.mean(axis=1, keepdims=True)
     return stack.train - centre, stack.test - centre
 

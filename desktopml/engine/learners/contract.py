@@ -73,6 +73,8 @@ class Stack:
     test: Floats  # S × held-out rows × columns
     class_count: int
     pulse: Pulse = no_pulse
+    # Whether the training columns are known to have mean 0.
+    centred: bool = False
 
 
 # From training labels (S × L × training rows) to outputs (S × L × held-out rows × classes, or 1 for regression).

@@ -48,13 +48,15 @@ def _votes(stack: Stack, settings: Settings) -> Iterator[Floats]:
     step = max(1, min(DISTANCES_AT_ONCE, CELLS_AT_ONCE // columns) // (sets * rows))
     euclidean = settings["distance"] == "euclidean"
     train, test = centred(stack) if euclidean else (stack.train, stack.test)
-    squares = np.einsum("snp,snp->sn", train, train)[:, None, :]
+    squares = np.vecdot(train, train)[:, None, :]
     for start in range(0, test.shape[1], step):
         stack.pulse()
         some = test[:, start : start + step]
         if euclidean:
             # The held-out row's own length is the same towards every training row, so it is left out.
-            yield vote_shares(squares - 2 * some @ train.mT, settings["k"], TIE_SHARE * squares.mean(2, keepdims=True))
+            yield vote_shares(
+                squares - 2 * (some @ train.mT), settings["k"], TIE_SHARE * squares.mean(2, keepdims=True)
+            )
         else:
             pairs = zip(some, train, strict=True)
             distances = np.stack([pairwise_distances(*pair, settings["distance"], settings["p"]) for pair in pairs])

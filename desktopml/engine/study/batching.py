@@ -69,7 +69,7 @@ class BatchedFolds:
             return self._kept[key]
         design, steps = self._design, self._recipe.preparation
         encoder, train = fit_encoder(
-            design.values[train_rows], level_counts_of(design), steps.scale, design.columns_with_gaps
+            design.values[train_rows], level_counts_of(design), steps.scale, design.columns_with_gaps, overwrite=True
         )
         test = encoder.transform(design.values[test_rows])
         if steps.components:
@@ -85,7 +85,7 @@ class BatchedFolds:
 
     def _stack(self, train: Floats, test: Floats) -> Stack:
         # Looked up at each call, since a kept predictor outlives the tick that it was made under.
-        return Stack(train, test, self._class_count, lambda: self._pulse())
+        return Stack(train, test, self._class_count, lambda: self._pulse(), centred=self._recipe.preparation.scale)
 
     def _sharing(self, train: Floats, test: Floats) -> FoldPredictor:
         predictor = self._path.prepare(self._stack(train[None], test[None]), self._recipe.settings)

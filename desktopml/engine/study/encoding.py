@@ -38,15 +38,18 @@ class Encoder:
 
 
 def fit_encoder(
-    values: Floats, level_counts: Mapping[int, int], scale: bool, gaps: Ints | None = None
+    values: Floats, level_counts: Mapping[int, int], scale: bool, gaps: Ints | None = None, overwrite: bool = False
 ) -> tuple[Encoder, Floats]:
-    """The encoder and the training terms. `gaps` lists the features that can be missing; None means any."""
+    """The encoder and the training terms. `gaps` lists the features that can be missing; None means any.
+
+    `overwrite` lets it work inside `values`: a fresh array for each fold costs more than the arithmetic.
+    """
     filled = np.arange(values.shape[1]) if gaps is None else gaps
     fills = _typical_values(values[:, filled], [level_counts.get(int(index)) for index in filled])
     terms = _expand(_fill(values, level_counts, filled, fills), level_counts)
     rows = len(terms)
-    mean = terms.mean(axis=0)
-    deviations = terms - mean
+    mean = np.ones(rows) @ terms / rows
+    deviations = np.subtract(terms, mean, out=terms if overwrite and scale else None)
     variance = np.einsum("np,np->p", deviations, deviations) / rows
     # scikit-learn's bound on the rounding error of a variance.
     kept = variance > rows * EPSILON * variance + (rows * mean * EPSILON) ** 2

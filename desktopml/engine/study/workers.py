@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from joblib import cpu_count
 from joblib.externals.loky import get_reusable_executor
+from joblib.externals.loky.process_executor import ShutdownExecutorError
 
 from desktopml.engine.learners.contract import Pulse
 from desktopml.engine.spec import Computing
@@ -45,7 +46,12 @@ class Workers:
                     return
                 pulse()
                 for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
-                    yield running.pop(future), future.result()
+                    index = running.pop(future)
+                    # The pool is shared, so cancelling another job kills this one's calls too.
+                    if future.cancelled() or isinstance(future.exception(), ShutdownExecutorError):
+                        running[self._submit(calls[index])] = index
+                    else:
+                        yield index, future.result()
         except BrokenProcessPool as error:
             raise UserError(msg("A worker process stopped, perhaps for lack of memory. Try fewer jobs.")) from error
         finally:

@@ -24,7 +24,8 @@ def labelings_text(outlook: Outlook) -> Message | int:
 def outlook_text(outlook: Outlook, statistic: str | None = None) -> Message:
     if outlook.exact:
         return msg(
-            "The labels can be arranged in {count} ways, and the test tries them all. The smallest attainable p is {p:p}.",
+            "The labels can be arranged in {count} ways, and the test tries them all. "
+            "The smallest attainable p is {p:p}.",
             count=outlook.possible,
             p=outlook.smallest_p(statistic),
         )
@@ -127,7 +128,8 @@ def null_chart(test: Permutation, key: str, first_repeat: bool = False) -> Chart
     caption = metric.meaning
     if key != test.statistic:
         caption = msg(
-            "{meaning} By this score p would be {p:p}, but picking the score after seeing the results overstates the evidence.",
+            "{meaning} By this score p would be {p:p}, "
+            "but picking the score after seeing the results overstates the evidence.",
             meaning=caption,
             p=test.p_value(key),
         )
