@@ -1,0 +1,151 @@
+"""Principal components, clusters and distances."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from desktopml.cli.output import add_json_option, emit, terminal_progress
+from desktopml.cli.reading import add_reading_options, load_project
+from desktopml.cli.study_options import add_column_options, columns_from
+from desktopml.engine.distances import DEFAULT_POWER, DISTANCES, POWER_LIMITS
+from desktopml.engine.explore.clusters import MOST_CLUSTERS
+from desktopml.engine.explore.colouring import colouring_of
+from desktopml.engine.explore.matrix import check_row_count, distance_findings, distance_matrix
+from desktopml.engine.findings import Finding
+from desktopml.engine.parameters import Parameter
+from desktopml.engine.progress import Tick
+from desktopml.project.model import Project
+from desktopml.text import UserError, msg, tr
+from desktopml.views.blocks import Block, Table
+from desktopml.views.explore.clusters import cluster_blocks, clustering_of, count_blocks
+from desktopml.views.explore.components import component_blocks, noise_of
+from desktopml.views.explore.options import ExploreOptions
+from desktopml.views.geometry.heat_map import advice_table, distances_verdict, measured_space
+from desktopml.views.points import Source
+
+# The JSON, the text, and the findings.
+Outcome: TypeAlias = tuple[dict[str, Any], Callable[[], tuple[Block, ...]], tuple[Finding, ...]]
+MOST_PRINTED_ROWS = 12
+_NUMBERS = {
+    name: Parameter(f"--{name.replace('_', '-')}", purpose, purpose, limits=limits, whole=name != "p")
+    for name, purpose, limits in (
+        ("k", msg("the number of clusters to describe, in place of the suggestion"), (2, MOST_CLUSTERS)),
+        ("max_k", msg("the largest number of clusters to try"), (2, MOST_CLUSTERS)),
+        ("seed", msg("seed of the random starts and shuffles"), (0, 2**32)),
+        ("p", msg("the power of the Minkowski distance"), POWER_LIMITS),
+    )
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    methods = parser.add_subparsers(dest="method", required=True)
+    for name, purpose, numbers in (
+        ("pca", msg("principal components"), ("seed",)),
+        ("kmeans", msg("clusters, and how many there are"), ("k", "max_k", "seed")),
+        ("distances", msg("the distance between every two rows"), ("p",)),
+    ):
+        method = methods.add_parser(name, help=tr(purpose), description=tr(purpose), allow_abbrev=False)
+        add_reading_options(method)
+        add_column_options(method, target=False)
+        compared = msg("a column to leave out and compare with")
+        method.add_argument("--target", dest="compared", metavar="COLUMN", help=tr(compared))
+        method.add_argument("--no-scale", action="store_true", help=tr(msg("keep each column in its own units")))
+        categories = msg("whether categorical columns take part")
+        method.add_argument("--categories", action=argparse.BooleanOptionalAction, help=tr(categories))
+        for number in numbers:
+            method.add_argument(_NUMBERS[number].name, metavar="N", help=tr(_NUMBERS[number].help))
+        if name == "distances":
+            method.add_argument("--distance", choices=DISTANCES, default="euclidean", help=tr(msg("what “near” means")))
+        add_json_option(method)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    for name, parameter in _NUMBERS.items():
+        setattr(arguments, name, parameter.check(vars(arguments).get(name)))
+    with terminal_progress() as tick:
+        project = load_project(arguments, tick)
+        columns = columns_from(arguments, project.spec.columns)
+        if arguments.compared:
+            project.dataset.position(arguments.compared)
+        source = Source(project.dataset, replace(columns, target=arguments.compared or columns.target))
+        method = {"pca": _components, "kmeans": _clusters, "distances": _distances}[arguments.method]
+        payload, blocks, findings = method(source, _options(project, arguments), arguments, tick)
+    emit(arguments, lambda: payload, blocks, project.reading_findings + findings)
+
+
+def _options(project: Project, arguments: argparse.Namespace) -> ExploreOptions:
+    """What was typed, and otherwise the settings of the opened project."""
+    saved = project.options(ExploreOptions)
+    return replace(
+        saved,
+        scale=saved.scale and not arguments.no_scale,
+        categories=saved.categories if arguments.categories is None else arguments.categories,
+        column=arguments.compared or saved.column,
+        most_clusters=max(arguments.max_k or saved.most_clusters, arguments.k or 2),
+        k=arguments.k or saved.k,
+        seed=saved.seed if arguments.seed is None else arguments.seed,
+    )
+
+
+def _components(source: Source, options: ExploreOptions, arguments: argparse.Namespace, tick: Tick) -> Outcome:
+    space = source.space(options.scale, options.categories)
+    components, noise = source.components(space), noise_of(source, space, options.seed, tick)
+    payload = {
+        "columns": [space.term_name(term) for term in range(len(space.sources))],
+        "proportion": components.proportion,
+        "noise_proportion": noise.highest,
+        "above_noise": noise.standing_out,
+        "loadings": components.loadings,
+    }
+    return payload, lambda: component_blocks(source, options), space.findings + components.findings + noise.findings
+
+
+def _clusters(source: Source, options: ExploreOptions, arguments: argparse.Namespace, tick: Tick) -> Outcome:
+    found = clustering_of(source, options, tick)
+    if arguments.k and found.solution(arguments.k).k != arguments.k:
+        most = found.solutions[-1].k
+        raise UserError(msg("These rows can form at most {most} clusters. Lower --k.", most=most))
+    described = options.k or found.suggested_k > 1
+    payload = {
+        "suggested_k": found.suggested_k,
+        "solutions": [
+            {
+                "k": each.k,
+                "silhouette": each.silhouette,
+                "calinski_harabasz": each.calinski_harabasz,
+                "within": each.within,
+                "gap": found.gap.value[each.k - 1],
+                "gap_limit": found.gap.limit[each.k - 1],
+                "separate_groups": max(1, each.islands),
+                "sizes": each.sizes,
+            }
+            for each in found.solutions
+        ],
+        "clusters": found.solution(options.k).labels + 1 if described else None,
+    }
+    findings = source.space(options.scale, options.categories).findings + found.findings
+
+    def blocks() -> tuple[Block, ...]:
+        return count_blocks(source, options) + (cluster_blocks(source, options)[1:] if described else ())
+
+    return payload, blocks, findings
+
+
+def _distances(source: Source, options: ExploreOptions, arguments: argparse.Namespace, tick: Tick) -> Outcome:
+    dataset, p = source.dataset, arguments.p or DEFAULT_POWER
+    if arguments.p and arguments.distance != "minkowski":
+        raise UserError(msg("--p belongs to the Minkowski distance. Add --distance minkowski."))
+    check_row_count(dataset.row_count)
+    space, distance = measured_space(source, arguments.distance, options.scale, options.categories)
+    matrix = distance_matrix(space, distance, p, tick=tick)
+    names = [dataset.row_name(row) for row in range(dataset.row_count)]
+
+    def blocks() -> tuple[Block, ...]:
+        shown = names[:MOST_PRINTED_ROWS]
+        rows = tuple((name, *matrix[row, : len(shown)].tolist()) for row, name in enumerate(shown))
+        caption = msg("The first {count} rows. Use --json for all.", count=len(shown)) if shown != names else None
+        verdict = distances_verdict(matrix, colouring_of(dataset, source.columns.target), space)
+        return verdict, Table(DISTANCES[distance].name, (msg("Row"), *shown), rows, caption), advice_table(space.mix)
+
+    return {"rows": names, "matrix": matrix}, blocks, distance_findings(space, distance, p)

@@ -1,0 +1,1 @@
+"""Distances, neighbours and decision regions in two dimensions."""

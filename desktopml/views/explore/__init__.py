@@ -1,0 +1,1 @@
+"""Pages of the Explore panel."""

@@ -1,0 +1,150 @@
+"""Principal components: scores, loadings, and the variance explained beside noise."""
+
+import numpy as np
+
+from desktopml.engine.explore.colouring import colouring_of
+from desktopml.engine.explore.components import SHUFFLES, Components, NoiseLevel, heaviest, noise_level
+from desktopml.engine.explore.space import Space
+from desktopml.engine.geometry.plane import Plane, component_plane
+from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.study.design import feature_names
+from desktopml.text import msg, plural
+from desktopml.views.blocks import Block, Cell, Findings, Row, Table, Verdict
+from desktopml.views.chart import Axis, Bars, Chart, Label, Line, Mark, Points, Role
+from desktopml.views.explore.options import ExploreOptions
+from desktopml.views.points import Source
+from desktopml.views.scatter import plane_points
+
+HEIGHT = 400
+MOST_SHOWN = 15
+MOST_LOADINGS = 10
+MOST_ARROWS = 8
+MOST_AXES = 10
+
+
+def component_count(source: Source) -> int:
+    """How many components to offer as axes, before any have been worked out."""
+    columns = source.remember("width", None, lambda: len(feature_names(source.dataset, source.columns)))
+    return max(2, min(MOST_AXES, columns, source.dataset.row_count - 1))
+
+
+def noise_of(source: Source, space: Space, seed: int, tick: Tick) -> NoiseLevel:
+    return source.remember("noise", (space, seed), lambda: noise_level(space, source.components(space), seed, tick))
+
+
+def component_blocks(source: Source, options: ExploreOptions, tick: Tick = no_tick) -> tuple[Block, ...]:
+    space = source.space(options.scale, options.categories)
+    components, noise = source.components(space), noise_of(source, space, options.seed, tick)
+    first, second = (min(each, components.scores.shape[1]) - 1 for each in (options.x_component, options.y_component))
+    colouring = colouring_of(source.dataset, options.compared_column(source))
+    plane = component_plane(components, colouring, source.dataset.row_ids, (first, second))
+    arrows = _arrows(space, components, plane, (first, second)) if options.biplot else []
+    scores = Chart(
+        msg("Rows and columns (biplot)") if options.biplot else msg("Rows on two components"),
+        Axis(plane.titles[0]),
+        Axis(plane.titles[1]),
+        (*plane_points(plane, source.is_table), *arrows),
+        msg("A line points to where its column is high.") if arrows else msg("Rows that lie close together are alike."),
+        zoomable=True,
+        height=HEIGHT,
+    )
+    shown = [index for index in dict.fromkeys((first, second)) if index < len(components.loadings)]
+    return (
+        _verdict(components, noise),
+        Row((scores, _variance_chart(components, noise))),
+        Findings(space.findings + components.findings + noise.findings),
+        Row(tuple(_loadings_chart(space, components, index) for index in shown)),
+        _variance_table(space, components, noise),
+    )
+
+
+def _verdict(components: Components, noise: NoiseLevel) -> Verdict:
+    count = noise.standing_out
+    if not count:
+        detail = msg(
+            "The first holds {share:.0%} of the variation, and unrelated columns reach {limit:.0%}.",
+            share=components.proportion[0],
+            limit=noise.highest[0],
+        )
+        return Verdict(msg("No component stands out from noise."), detail, Role.MUTED)
+    text = plural(
+        "One component stands out from noise, with {share:.0%} of the variation.",
+        "{count} components stand out from noise, with {share:.0%} of the variation.",
+        count,
+        share=components.proportion[:count].sum(),
+    )
+    return Verdict(text, msg("A component is a weighted sum of columns that tend to vary together."))
+
+
+def _variance_chart(components: Components, noise: NoiseLevel) -> Chart:
+    shares, count = components.proportion[:MOST_SHOWN], noise.standing_out
+    numbers, highest = np.arange(1.0, len(shares) + 1), noise.highest[:MOST_SHOWN]
+    bars = (
+        Bars(numbers[:count], shares[:count], name=msg("Above noise")),
+        Bars(numbers[count:], shares[count:], colour=Role.FAINT, name=msg("Within noise")),
+    )
+    marks = (
+        *(each for each in bars if len(each.position)),
+        Line(numbers, highest, 1.5, dashed=True, colour=Role.TEXT, name=msg("What noise reaches")),
+        Points(numbers, highest, size=5, colour=Role.TEXT),
+    )
+    return Chart(
+        msg("Variation explained"),
+        Axis(msg("Component"), whole_numbers=True),
+        Axis(msg("Share of the variation"), percent=True),
+        marks,
+        msg("Noise is the highest of {count} tables with each column shuffled on its own.", count=SHUFFLES),
+        height=HEIGHT,
+    )
+
+
+def _loadings_chart(space: Space, components: Components, index: int) -> Chart:
+    weights = components.loadings[index]
+    terms = heaviest(weights, MOST_LOADINGS)
+    names = tuple((float(place), space.term_name(term)) for place, term in enumerate(terms))
+    caption = msg("The {shown} heaviest of {count} columns.", shown=len(terms), count=len(weights))
+    return Chart(
+        msg("What makes up component {number}", number=index + 1),
+        Axis(msg("Loading")),
+        Axis("", ticks=names, reversed=True),
+        (Bars(np.arange(len(terms), dtype=np.float64), weights[terms], horizontal=True),),
+        caption if len(terms) < len(weights) else None,
+        height=90 + 22 * len(terms),
+    )
+
+
+def _arrows(space: Space, components: Components, plane: Plane, pair: tuple[int, int]) -> list[Mark]:
+    if max(pair) >= len(components.loadings):
+        return []
+    # Weighted by each component's spread, a line's shadow on an axis follows the column's correlation with it.
+    tips = components.loadings[list(pair)].T * plane.points.std(axis=0)
+    terms = heaviest(np.hypot(*tips.T), MOST_ARROWS)
+    reach = np.abs(plane.points).max(axis=0)
+    tips = 0.85 * tips[terms] / (np.abs(tips[terms]) / reach).max()
+    lines = np.stack([np.zeros_like(tips), tips, np.full(tips.shape, np.nan)], axis=1).reshape(-1, 2)
+    names = tuple(space.term_name(term) for term in terms)
+    marks: list[Mark] = [
+        Line(lines[:, 0], lines[:, 1], 1.3, colour=Role.TEXT),
+        Points(tips[:, 0], tips[:, 1], size=5, colour=Role.TEXT, tips=names),
+    ]
+    # Lines often come in bundles, so names keep a line of text apart.
+    heights = {True: -np.inf, False: -np.inf}
+    for place in np.argsort(tips[:, 1]):
+        x, y = tips[place].tolist()
+        heights[x > 0] = max(y, heights[x > 0] + 0.06 * np.ptp(plane.points[:, 1]))
+        marks.append(Label(x, heights[x > 0], names[place], (float(x <= 0), 0.5), colour=Role.TEXT))
+    return marks
+
+
+def _variance_table(space: Space, components: Components, noise: NoiseLevel) -> Table:
+    shares = components.proportion[:MOST_SHOWN]
+    rows = tuple(
+        (
+            Cell(index + 1, bold=index < noise.standing_out),
+            *(Cell(float(each[index]), ".1%") for each in (shares, shares.cumsum(), noise.typical, noise.highest)),
+            msg("{value}", value=tuple(map(space.term_name, heaviest(components.loadings[index], 3)))),
+        )
+        for index in range(len(shares))
+    )
+    header = (msg("Component"), msg("Share"), msg("Running total"), msg("Noise, typical"), msg("Noise, highest"))
+    return Table(msg("The components in numbers"), (*header, msg("Heaviest columns")), rows)

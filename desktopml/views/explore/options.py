@@ -1,0 +1,29 @@
+"""The settings of the Explore panel."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from desktopml.engine.explore.clusters import DEFAULT_MOST_CLUSTERS
+from desktopml.views.points import Source
+
+
+@dataclass(frozen=True)
+class ExploreOptions:
+    KEY: ClassVar[str] = "explore"
+    scale: bool = True
+    categories: bool | None = None
+    # Colours the scores, and is crossed with the clusters. None is the target.
+    column: str | None = None
+    # Counted from 1.
+    x_component: int = 1
+    y_component: int = 2
+    biplot: bool = False
+    most_clusters: int = DEFAULT_MOST_CLUSTERS
+    # None follows the suggestion.
+    k: int | None = None
+    # Which random start the animation shows.
+    start: int = 0
+    seed: int = 0
+
+    def compared_column(self, source: Source) -> str | None:
+        return self.column if self.column in source.dataset.positions else source.columns.target
