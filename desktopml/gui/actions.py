@@ -44,6 +44,19 @@ def _validate_by(label: Message, scheme: Scheme) -> Action:
     return Action(label, act)
 
 
+def _use_threshold(session: Session, finding: Finding, parent: QWidget) -> None:
+    if project := session.project:
+        decision = replace(project.decision, threshold=float(finding.subjects[0]))
+        session.edit(msg("Move the threshold"), replace(project, decision=decision))
+
+
+def _recalibrate(session: Session, finding: Finding, parent: QWidget) -> None:
+    if session.project:
+        spec = session.project.spec
+        session.edit_spec(msg("Recalibrate"), replace(spec, preparation=replace(spec.preparation, recalibrate=True)))
+        session.run_study()
+
+
 def _importing() -> ModuleType:
     # Imported late: its preview shows findings, and so depends on this module.
     return import_module("desktopml.gui.importing.opening")
@@ -51,6 +64,7 @@ def _importing() -> ModuleType:
 
 _MEND_IN_DATA = _show(msg("Mend it in Data"), "data", "health")
 _LEAVE_OUT = _give_role(msg("Leave out of the predictors"), ColumnRole.IGNORED)
+_RECALIBRATE = Action(msg("Recalibrate"), _recalibrate)
 _REVIEW_READING = Action(
     msg("Review how it was read…"), lambda session, _, parent: _importing().review_reading(session, parent)
 )
@@ -63,6 +77,10 @@ ACTIONS: dict[str, Action] = {
     "mixed-target": _MEND_IN_DATA,
     "one-row-class": _MEND_IN_DATA,
     "pooled-auroc": _validate_by(msg("Run with leave-pair-out"), Scheme.PAIR),
+    "no-event-predicted": Action(msg("Use that threshold"), _use_threshold),
+    "needs-probabilities": _RECALIBRATE,
+    "distorted-risks": _RECALIBRATE,
+    "costs-in-weights": _show(msg("Compare the remedies"), "confusion", "imbalance"),
     "genes-in-rows": Action(msg("Transpose"), lambda session, _, parent: _importing().transpose_table(session, parent)),
     "labels-merged": Action(
         msg("Keep them apart"),

@@ -142,7 +142,7 @@ def _smooth_curve(log_odds: Floats, events: Floats, rows: Floats, tick: Tick) ->
     The diagonal is one of its shapes, so true risks are not bent, as a running mean bends those of rare events.
     """
     places, merged = np.unique(np.round(log_odds, 2), return_inverse=True)
-    events, rows = np.bincount(merged, events), np.bincount(merged, rows)
+    events, rows = (np.bincount(merged, amounts).astype(np.float64) for amounts in (events, rows))
     scarcer = min(events.sum(), (rows - events).sum())
     # Knots follow both classes equally, so that the few high risks get their share.
     spread = events / events.sum() + (rows - events) / (rows - events).sum()
@@ -156,9 +156,9 @@ def _smooth_curve(log_odds: Floats, events: Floats, rows: Floats, tick: Tick) ->
         return None
     fit, knots = min(fits, key=lambda pair: pair[0].deviance + len(pair[0].coefficients) * math.log(1 + scarcer))
     beyond = min(0.01, ROWS_BEYOND_CURVE / rows.sum())
-    ends = _quantiles(places, rows, np.array([beyond, 1 - beyond]))
-    evenly = logit(np.linspace(*expit(ends), CURVE_POINTS))
-    drawn = np.unique(np.concatenate([evenly, np.linspace(*ends, CURVE_POINTS // 2)]))
+    low, high = _quantiles(places, rows, np.array([beyond, 1 - beyond]))
+    evenly = logit(np.linspace(expit(low), expit(high), CURVE_POINTS))
+    drawn = np.unique(np.concatenate([evenly, np.linspace(low, high, CURVE_POINTS // 2)]))
     terms = _spline(drawn, knots)
     linear = terms @ fit.coefficients
     margin = Z * np.sqrt(np.maximum(((terms @ fit.covariance) * terms).sum(axis=1), 0))
@@ -166,7 +166,7 @@ def _smooth_curve(log_odds: Floats, events: Floats, rows: Floats, tick: Tick) ->
 
 
 def _quantiles(ordered: Floats, weights: Floats, shares: Floats) -> Floats:
-    return ordered[np.searchsorted(np.cumsum(weights), shares * weights.sum()).clip(max=len(ordered) - 1)]
+    return ordered.take(np.searchsorted(np.cumsum(weights), shares * weights.sum()), mode="clip")
 
 
 def _spline(x: Floats, knots: Floats) -> Floats:

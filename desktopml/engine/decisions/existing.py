@@ -12,6 +12,7 @@ from desktopml.engine.decisions.delong import Difference, delong_auroc, delong_t
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Columns, StudySpec
+from desktopml.engine.study.comparison import holm
 from desktopml.engine.study.design import Design, study_design
 from desktopml.engine.study.predictions import Predictions, single_predictions
 from desktopml.text import UserError, first_few, msg, plural
@@ -24,6 +25,8 @@ class Pair:
     first: str
     second: str
     difference: Difference
+    # By Holm's method, over all pairs.
+    adjusted_p: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +51,18 @@ def existing_scores(dataset: Dataset, columns: Columns, names: tuple[str, ...], 
     design = _outcomes(dataset, columns, names, scored)
     used = np.isin(dataset.row_ids, design.row_ids)
     predictions = {name: _as_predictions(column[used], design) for name, column in numbers.items()}
-    pairs = []
-    for first, second in combinations(names if design.classes else (), 2):
-        tick(len(pairs), len(names) ** 2 / 2)
-        pairs.append(Pair(first, second, delong_test(predictions[first], predictions[second])))
+    pairs = _pairs(predictions, tick) if design.classes else ()
     findings = (*design.findings, *_left_out(scored, numbers), *_doubts(predictions))
-    return ExistingScores(design.row_ids, predictions, tuple(pairs), findings)
+    return ExistingScores(design.row_ids, predictions, pairs, findings)
+
+
+def _pairs(predictions: Mapping[str, Predictions], tick: Tick) -> tuple[Pair, ...]:
+    named, tests = list(combinations(predictions, 2)), []
+    for done, (first, second) in enumerate(named):
+        tick(done, len(named))
+        tests.append(delong_test(predictions[first], predictions[second]))
+    adjusted = holm(np.array([test.p for test in tests])).tolist()
+    return tuple(Pair(*names, test, p) for names, test, p in zip(named, tests, adjusted, strict=True))
 
 
 def _numbers(dataset: Dataset, columns: Columns, name: str) -> Floats:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
-from desktopml.engine.study.predictions import Predictions
+from desktopml.engine.arrays import Ints
+from desktopml.engine.study.predictions import Predictions, single_predictions
 
 
 def first_entries(predictions: Predictions) -> Ints:
@@ -13,18 +13,12 @@ def first_entries(predictions: Predictions) -> Ints:
     return np.unique(predictions.rows, return_index=True)[1]
 
 
-def cell_rows(ruled: Predictions, true: int | None, predicted: int | None) -> tuple[Ints, Floats, Floats]:
-    """The rows in a cell of the matrix, with the share of their predictions that fell there and that were wrong.
-
-    None stands for any class. The rows that are most often in the cell come first.
-    """
+def cell_rows(ruled: Predictions, true: int | None, predicted: int | None) -> Ints:
+    """The rows in a cell of the matrix, where None is any class. Those most often in it come first."""
     inside = ((ruled.truth == true) | (true is None)) & ((ruled.decided == predicted) | (predicted is None))
-    whole = np.bincount(ruled.rows, ruled.weights)
     there = np.bincount(ruled.rows, ruled.weights * inside)
-    wrong = np.bincount(ruled.rows, ruled.weights * (ruled.decided != ruled.truth))
     rows = np.flatnonzero(there)
-    rows = rows[np.argsort(-np.round(there[rows] / whole[rows], 9), kind="stable")]
-    return rows, there[rows] / whole[rows], wrong[rows] / whole[rows]
+    return rows[np.argsort(-np.round(there[rows], 9), kind="stable")]
 
 
 def independent_share(predictions: Predictions) -> float:
@@ -50,3 +44,11 @@ def one_against_rest(predictions: Predictions, code: int) -> Predictions:
         positive=1,
         ruled=(predictions.decided == code).astype(np.int64),
     )
+
+
+def always_the_commonest(ruled: Predictions) -> tuple[int, Predictions]:
+    """The commonest class, and the decisions of always choosing it, as one entry for each true class."""
+    counts, codes = ruled.confusion.sum(axis=1), np.arange(len(ruled.classes))
+    commonest = int(np.round(counts, 6).argmax())
+    entries = single_predictions(codes, np.zeros((len(codes), 1)), ruled.classes, ruled.positive, False)
+    return commonest, replace(entries, weights=counts, ruled=np.full(len(codes), commonest))

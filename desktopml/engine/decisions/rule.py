@@ -48,10 +48,8 @@ def cost_matrix(decision: Decision, classes: tuple[str, ...]) -> Floats:
     return matrix
 
 
-def with_cost(decision: Decision, classes: tuple[str, ...], true: int, predicted: int, cost: float) -> Decision:
-    """One cell of the cost matrix changed. The threshold follows the costs again."""
-    matrix = cost_matrix(decision, classes)
-    matrix[true, predicted] = cost
+def with_cost_matrix(decision: Decision, classes: tuple[str, ...], matrix: Floats) -> Decision:
+    """With new costs, the threshold follows them again."""
     check_costs(matrix, classes)
     costs = tuple((classes[row], classes[column], float(value)) for (row, column), value in np.ndenumerate(matrix))
     return replace(decision, threshold=None, costs=tuple(entry for entry in costs if entry[2]))

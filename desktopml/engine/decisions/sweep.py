@@ -48,9 +48,12 @@ class Sweep:
     def average_precision(self) -> float:
         return float(-np.diff(self.sensitivity) @ np.nan_to_num(self.precision[:-1]))
 
+    def steps_at(self, thresholds: ArrayLike) -> Ints:
+        return np.asarray(np.searchsorted(self.levels, np.asarray(thresholds) * REACHED))
+
     def counts_at(self, thresholds: ArrayLike) -> tuple[Floats, Floats]:
         """True and false positives."""
-        steps = np.searchsorted(self.levels, np.asarray(thresholds) * REACHED)
+        steps = self.steps_at(thresholds)
         return self.true_positives[steps], self.false_positives[steps]
 
     def threshold_for(self, step: int) -> float:

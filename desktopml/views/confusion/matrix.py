@@ -6,11 +6,12 @@ import numpy as np
 
 from desktopml.engine.arrays import Floats
 from desktopml.engine.study.predictions import Predictions, ratio
-from desktopml.text import Text, msg
+from desktopml.text import Message, Text, msg
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Axis, Chart, Grid
+from desktopml.views.confusion.words import sentences
 
-TITLE, TOTAL = msg("Confusion matrix"), msg("Total")
+TITLE, TOTAL, CORNER = msg("Confusion matrix"), msg("Total"), msg("True ↓, predicted →")
 # By (is an event, is predicted as one).
 CELL_NAMES = {
     (True, True): msg("found (TP)"),
@@ -31,7 +32,7 @@ def count_of(amount: float) -> int | float:
     return round(amount) if abs(amount - round(amount)) < 1e-6 or amount >= 999.95 else float(f"{amount:.1f}")
 
 
-def confusion_chart(predictions: Predictions, shares: Shares = Shares.COUNTS, caption: Text | None = None) -> Chart:
+def confusion_chart(predictions: Predictions, shares: Shares = Shares.COUNTS, hint: Message | None = None) -> Chart:
     """A click reports the key "true,predicted", in which one past the last class is a total."""
     matrix, count = predictions.confusion, len(predictions.classes)
     totalled = _with_totals(matrix)
@@ -49,7 +50,7 @@ def confusion_chart(predictions: Predictions, shares: Shares = Shares.COUNTS, ca
         Axis(msg("Predicted class"), limits, ticks),
         Axis(msg("True class"), limits, ticks, reversed=True),
         (Grid(shaded, limits, limits, value_limits=(0.0, 1.0), texts=texts),),
-        caption or _caption(predictions, shares),
+        sentences(hint, caption) if (caption := _caption(predictions, shares)) else hint,
         height=min(640, max(250, 90 + 28 * count)),
     )
 
@@ -60,7 +61,7 @@ def confusion_table(predictions: Predictions) -> Table:
         (name, *(Cell(count_of(amount)) for amount in line))
         for name, line in zip(names, _with_totals(predictions.confusion).tolist(), strict=True)
     )
-    return Table(TITLE, (msg("True ↓, predicted →"), *names), rows, _caption(predictions, Shares.COUNTS))
+    return Table(TITLE, (CORNER, *names), rows, _caption(predictions, Shares.COUNTS))
 
 
 def _with_totals(matrix: Floats) -> Floats:
@@ -81,7 +82,7 @@ def _cell_text(predictions: Predictions, totalled: Floats, shares: Shares, true:
     return msg("{figure}\n{name}", figure=figure, name=CELL_NAMES[true == event, predicted == event])
 
 
-def _caption(predictions: Predictions, shares: Shares) -> Text | None:
+def _caption(predictions: Predictions, shares: Shares) -> Message | None:
     if shares is Shares.BY_ROW:
         return msg("Shares of each true class; the totals are counts.")
     if shares is Shares.BY_COLUMN:

@@ -1,0 +1,136 @@
+"""`desktopml score`: judge risks that are already columns of a file."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from typing import Any
+
+from desktopml.cli.output import add_json_option, emit, terminal_progress
+from desktopml.cli.reading import add_reading_options, load_project
+from desktopml.engine.decisions.evidence import threshold_metrics
+from desktopml.engine.decisions.existing import ExistingScores, Pair
+from desktopml.engine.decisions.rule import decision_from_costs
+from desktopml.engine.decisions.sweep import NET_BENEFIT_THRESHOLDS
+from desktopml.engine.progress import Tick, part_of
+from desktopml.engine.spec import Columns, Decision
+from desktopml.engine.study.intervals import estimates
+from desktopml.text import UserError, msg, tr
+from desktopml.views.blocks import Block, Heading
+from desktopml.views.confusion.costs import cost_blocks
+from desktopml.views.confusion.judgement import Judgement, groundwork_for, judge
+from desktopml.views.confusion.matrix import confusion_table
+from desktopml.views.confusion.options import ConfusionOptions
+from desktopml.views.confusion.regression import regression_blocks
+from desktopml.views.confusion.scores import net_benefit_table, paired_tests, risk_scores, threshold_scores
+from desktopml.views.confusion.subject import Subject, column_subjects
+from desktopml.views.confusion.verdicts import usefulness_verdict
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_reading_options(parser)
+    add = parser.add_argument_group(tr(msg("columns"))).add_argument
+    add("--target", metavar="COLUMN", required=True, help=tr(msg("the column with what really happened")))
+    add("--positive", metavar="LEVEL", help=tr(msg("the class that counts as the event")))
+    add("--group", metavar="COLUMN", help=tr(msg("rows that share this value count as one sample")))
+    add(
+        "--risk",
+        metavar="COLUMN",
+        nargs="+",
+        action="extend",
+        required=True,
+        help=tr(msg("the columns of risks or scores, where higher means the event")),
+    )
+    add = parser.add_argument_group(tr(msg("decisions"))).add_argument
+    add("--threshold", metavar="RISK", type=float, help=tr(msg("act on risks of at least this, from 0 to 1")))
+    add("--cost-fp", metavar="COST", type=float, help=tr(msg("the cost of a false alarm")))
+    add("--cost-fn", metavar="COST", type=float, help=tr(msg("the cost of a missed event")))
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    with terminal_progress() as tick:
+        project = load_project(arguments, tick)
+        columns = Columns(arguments.target, arguments.positive, group=arguments.group)
+        project = replace(project, spec=replace(project.spec, columns=columns))
+        subjects = column_subjects(project, tuple(arguments.risk), tick)
+        existing = subjects[0].existing
+        assert existing is not None
+        judgements = _judgements(subjects, _decision(arguments, subjects[0]), tick)
+    findings = [*project.reading_findings, *existing.findings, *(one for each in judgements for one in each.findings)]
+    emit(arguments, lambda: _payload(existing, judgements), lambda: _blocks(existing, subjects, judgements), findings)
+
+
+def _decision(arguments: argparse.Namespace, subject: Subject) -> Decision:
+    classes, positive = subject.predictions.classes, subject.predictions.positive
+    if arguments.threshold is not None and positive is None:
+        raise UserError(msg("--threshold needs a target with two classes. Leave it out."))
+    decision = decision_from_costs(arguments.cost_fp, arguments.cost_fn, classes, positive)
+    return replace(decision, threshold=arguments.threshold)
+
+
+def _judgements(subjects: list[Subject], decision: Decision, tick: Tick) -> list[Judgement]:
+    """None for a numeric target."""
+    judgements = []
+    for done, subject in enumerate(subjects if subjects[0].predictions.classes else ()):
+        step = part_of(tick, done, 0, len(subjects))
+        judgements.append(judge(groundwork_for(subject, step), decision, ConfusionOptions(), step))
+    return judgements
+
+
+def _payload(existing: ExistingScores, judgements: list[Judgement]) -> dict[str, Any]:
+    first = next(iter(existing.predictions.values()))
+    facts = [_risk_facts(judgement) for judgement in judgements] or [
+        {"scores": {key: asdict(score) for key, score in estimates(predictions).items()}}
+        for predictions in existing.predictions.values()
+    ]
+    return {
+        "rows": len(existing.row_ids),
+        "classes": first.classes,
+        "positive": None if first.positive is None else first.classes[first.positive],
+        "risks": [{"column": name} | each for name, each in zip(existing.predictions, facts, strict=True)],
+        "comparisons": [_pair_facts(pair) for pair in existing.pairs],
+    }
+
+
+def _risk_facts(judgement: Judgement) -> dict[str, Any]:
+    evidence, ruling, sweep = judgement.evidence, judgement.ruling, judgement.evidence.sweep
+    scores = {key: asdict(score) for key, score in evidence.scores.items()}
+    if not judgement.subject.decides or sweep is None:
+        return {"scores": scores}
+    thresholds = NET_BENEFIT_THRESHOLDS
+    benefits = zip(thresholds, sweep.net_benefit(thresholds), sweep.net_benefit_of_all(thresholds), strict=True)
+    return {
+        "scores": scores | {key: asdict(score) for key, score in (judgement.intervals or {}).items()},
+        "threshold": ruling.threshold,
+        "confusion": ruling.ruled.confusion.astype(int),
+        "total_cost": ruling.total_cost,
+        "useful_range": evidence.useful_range,
+        "net_benefit": [dict(zip(("threshold", "model", "treat_all"), point, strict=True)) for point in benefits],
+    }
+
+
+def _pair_facts(pair: Pair) -> dict[str, Any]:
+    gap = pair.difference.estimate
+    tested = {"p": pair.difference.p, "p_adjusted": pair.adjusted_p}
+    return {"a": pair.first, "b": pair.second, "difference": gap.value, "low": gap.low, "high": gap.high} | tested
+
+
+def _blocks(existing: ExistingScores, subjects: list[Subject], judgements: list[Judgement]) -> Iterator[Block]:
+    for place, (name, subject) in enumerate(zip(existing.predictions, subjects, strict=True)):
+        yield Heading(name)
+        yield from _risk_blocks(judgements[place]) if judgements else regression_blocks(subject)
+    if existing.pairs:
+        yield paired_tests(existing)
+
+
+def _risk_blocks(judgement: Judgement) -> Iterator[Block]:
+    ruled, beta, sweep = judgement.ruling.ruled, judgement.options.beta, judgement.evidence.sweep
+    yield usefulness_verdict(judgement)
+    if not judgement.subject.decides or sweep is None:
+        return
+    yield risk_scores(judgement.evidence, fixed=True)
+    yield net_benefit_table(sweep)
+    yield confusion_table(ruled)
+    yield threshold_scores(ruled, threshold_metrics(len(ruled.classes), beta), judgement.intervals, beta)
+    if judgement.costs.given:
+        yield from cost_blocks(judgement)

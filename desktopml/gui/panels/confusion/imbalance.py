@@ -1,0 +1,117 @@
+"""The controls for unequal classes, and the tab that compares the remedies."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from desktopml.engine.decisions.remedies import IMBALANCE_NAMES, Trials, compare_remedies, remedy_specs, run_trials
+from desktopml.engine.decisions.rule import MOST_COST
+from desktopml.engine.learners.table import models_of
+from desktopml.engine.spec import Imbalance, StudySpec, Task
+from desktopml.gui.forms import Check, Choice, Group, NumberField, field
+from desktopml.gui.page import Page
+from desktopml.gui.panels.confusion.editing import Target, edit_preparation, target_of
+from desktopml.gui.session import Session
+from desktopml.gui.widgets import clear_layout
+from desktopml.project.model import Project
+from desktopml.text import msg
+from desktopml.views.confusion.options import ConfusionOptions
+from desktopml.views.confusion.remedies import remedy_blocks
+from desktopml.views.confusion.subject import chosen_model
+
+CHANGE_CORRECTION = msg("Change the correction")
+LEAST_WEIGHT = 1e-6
+TRIALS = "trials of the remedies"
+
+
+class ImbalanceControls:
+    def __init__(self, session: Session, group: Group) -> None:
+        self._session = session
+        self.correction = group.add(
+            msg("Correction"),
+            msg("Learned inside each fold. Moving the threshold usually does as well, and keeps the risks true."),
+            Choice(IMBALANCE_NAMES.items()),
+        )
+        self.weights: dict[str, NumberField] = {}
+        self._weight_fields = group.add_widget(QWidget())
+        self._weight_layout = QVBoxLayout(self._weight_fields)
+        self._weight_layout.setContentsMargins(0, 0, 0, 0)
+        self.recalibrate = group.add(
+            msg("Recalibrate the probabilities"),
+            msg("Inside each fold, a second small model turns the outputs into honest risks. It takes longer."),
+            Check(),
+        )
+        self.correction.edited.connect(self._set_correction)
+        self.recalibrate.edited.connect(self._set_recalibration)
+
+    def show(self, project: Project, target: Target) -> None:
+        preparation = project.spec.preparation
+        self.correction.set_value(preparation.imbalance)
+        self.recalibrate.set_value(preparation.recalibrate)
+        classes = target.classes if preparation.imbalance is Imbalance.CUSTOM else ()
+        if classes != tuple(self.weights):
+            self._make_weight_fields(classes)
+        self._weight_fields.setVisible(bool(classes))
+        for name, control in self.weights.items():
+            control.set_value(dict(preparation.class_weights).get(name, 1.0))
+
+    def _make_weight_fields(self, classes: tuple[str, ...]) -> None:
+        clear_layout(self._weight_layout)
+        self.weights = {name: NumberField(LEAST_WEIGHT, MOST_COST) for name in classes}
+        for name, control in self.weights.items():
+            title = msg("Weight of “{name}”", name=name)
+            self._weight_layout.addWidget(
+                field(title, msg("How much a row of this class counts in training."), control)
+            )
+            control.edited.connect(self._set_weights)
+
+    def _set_correction(self, imbalance: Imbalance) -> None:
+        if (project := self._session.project) and imbalance is not project.spec.preparation.imbalance:
+            preparation = replace(project.spec.preparation, imbalance=imbalance, class_weights=())
+            edit_preparation(self._session, CHANGE_CORRECTION, preparation)
+
+    def _set_weights(self) -> None:
+        if project := self._session.project:
+            weights = tuple((name, float(control.value())) for name, control in self.weights.items())
+            edit_preparation(self._session, CHANGE_CORRECTION, replace(project.spec.preparation, class_weights=weights))
+
+    def _set_recalibration(self, wanted: bool) -> None:
+        if project := self._session.project:
+            edit_preparation(self._session, msg("Recalibrate"), replace(project.spec.preparation, recalibrate=wanted))
+
+
+def show_remedies(session: Session, project: Project, page: Page) -> None:
+    """The comparison if it has been run for this table and these settings, and otherwise the offer to run it."""
+    specs, dataset, decision = _specs(session, project), project.dataset, project.decision
+    key, trials = session.view_state.get(TRIALS, (None, None))
+    if key == (dataset.fingerprint, specs):
+        page.work_out(lambda tick: remedy_blocks(compare_remedies(trials, dataset, decision)), (trials, decision))
+        return
+    page.show_message(
+        msg("Would correcting the imbalance help?"),
+        msg(
+            "Train the model with weights and with resampling, on the same folds, and compare each with "
+            "simply moving the threshold."
+        ),
+        msg("Compare the remedies"),
+        partial(_run, session, project, specs),
+        "scale-unbalanced",
+    )
+
+
+def _specs(session: Session, project: Project) -> tuple[StudySpec, ...]:
+    result, model = session.result, models_of(project.spec, Task.CLASSIFICATION)[0]
+    if result is not None:
+        model = result.working_models[chosen_model(result, project.options(ConfusionOptions))][0].spec
+    return remedy_specs(project.spec, model, project.decision, target_of(project).classes)
+
+
+def _run(session: Session, project: Project, specs: tuple[StudySpec, ...]) -> None:
+    dataset, computing = project.dataset, session.computing
+
+    def keep(trials: Trials) -> None:
+        session.view_state[TRIALS] = ((dataset.fingerprint, specs), trials)
+        session.changed.emit()
+
+    session.run_task(msg("Comparing the remedies"), lambda tick: run_trials(dataset, specs, tick, computing), keep)

@@ -1,0 +1,241 @@
+"""Wires the controls and the pages to one judgement, which a dragged threshold updates in place."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from enum import IntEnum
+from functools import partial
+from typing import TypeAlias
+
+from desktopml.engine.decisions.rows import cell_rows
+from desktopml.engine.decisions.rule import EVEN_THRESHOLD, has_costs
+from desktopml.engine.progress import Tick
+from desktopml.gui.forms import Slider
+from desktopml.gui.page import Page
+from desktopml.gui.panel import Needs, Panel
+from desktopml.gui.panels.confusion.costs import CostControls
+from desktopml.gui.panels.confusion.editing import Target, target_of
+from desktopml.gui.panels.confusion.imbalance import ImbalanceControls, show_remedies
+from desktopml.gui.panels.confusion.source import DisplayControls, SourceControls
+from desktopml.gui.session import Session
+from desktopml.gui.widgets import label, link, without_mnemonic
+from desktopml.render.theme import theme
+from desktopml.text import Message, msg
+from desktopml.views.confusion.baselines import baseline_blocks
+from desktopml.views.confusion.cell import Place, place_of
+from desktopml.views.confusion.costs import cheapest_threshold, cost_blocks
+from desktopml.views.confusion.judgement import Groundwork, Judgement, groundwork_for, judge
+from desktopml.views.confusion.options import ConfusionOptions
+from desktopml.views.confusion.overview import overview_blocks
+from desktopml.views.confusion.regression import regression_blocks
+from desktopml.views.confusion.subject import Subject, column_subjects, score_columns, study_subject
+
+# What tells one subject from another, and how to make it on the worker.
+Source: TypeAlias = tuple[object, Callable[[Tick], Subject]]
+MOVE_THRESHOLD = msg("Move the threshold")
+
+
+class Tab(IntEnum):
+    OVERVIEW = 0
+    COSTS = 1
+    BASELINES = 2
+    IMBALANCE = 3
+
+
+TAB_TITLES = (msg("Usefulness"), msg("Costs"), msg("Baselines"), msg("Imbalance"))
+TAB_OPTIONS = (
+    {"shares", "charted_class", "precision_recall", "beta"},
+    {"shares"},
+    {"baseline_score"},
+    set[str](),
+)
+
+
+class ConfusionPanel(Panel):
+    needs = Needs.TARGET
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.judgement: Judgement | None = None
+        self._source_key: object = None
+        self._asked: object = None
+        self._place: Place | None = None
+        self._dragging = False
+        self.source = SourceControls(session, self.add_group(msg("What to judge")))
+        self._add_threshold_controls()
+        self._imbalance_group = self.add_group(msg("Unequal classes"))
+        self.imbalance = ImbalanceControls(session, self._imbalance_group)
+        self._cost_group = self.add_group(msg("Costs"))
+        self.costs = CostControls(session, self._cost_group)
+        self.display = DisplayControls(session, self.add_group(msg("Display")))
+        self.pages: list[Page] = [self.add_tab(title) for title in TAB_TITLES]
+        for page in self.pages:
+            page.dragged.connect(self._dragged)
+            page.key_clicked.connect(self._select_cell)
+
+    def _add_threshold_controls(self) -> None:
+        group = self._threshold_group = self.add_group(msg("Threshold"))
+        help = msg("Act on a row when its risk is at least this. You can also drag it on any chart.")
+        self.threshold = group.add(msg("Act from a risk of"), help, Slider(0.0, 1.0))
+        self.threshold.number.setFixedWidth(theme().pixels(78))
+        self._by_row = group.add_widget(label(msg("Each row has its own, from its cost of a miss."), "small"))
+        self._reset = group.add_widget(link("", partial(self._set_threshold, None)))
+        tip = msg("The threshold that would have cost least on these very rows. Its scores are optimistic.")
+        self._cheapest = group.add_widget(link(msg("Use the cheapest on these rows"), self._use_cheapest, tip=tip))
+        self.threshold.edited.connect(self._slid)
+        self.threshold.track.sliderReleased.connect(self._released)
+
+    def open_topic(self, topic: str) -> None:
+        self.set_tab(Tab.__members__.get(topic.upper(), Tab.OVERVIEW))
+
+    def refresh(self) -> None:
+        target, options = target_of(self.project), self.project.options(ConfusionOptions)
+        source = self._source(options)
+        if source is None or source[0] != self._source_key:
+            self._forget(source[0] if source else None)
+        self._show_tabs(target, options)
+        page = self.pages[self.current_tab]
+        if self.current_tab == Tab.IMBALANCE:
+            show_remedies(self.session, self.project, page)
+        elif source is None:
+            self._ask_for_source(page, options)
+        elif not target.classes:
+            make_subject = source[1]
+            self.show_blocks(lambda tick: regression_blocks(make_subject(tick), tick), page, source[0])
+        else:
+            self._judge(source, options)
+            self._show_page()
+        self._show_controls()
+
+    def _source(self, options: ConfusionOptions) -> Source | None:
+        project, result = self.project, self.session.result
+        if options.judges_columns:
+            names = score_columns(project)
+            key = (project.dataset, project.spec.columns, names)
+            return (key, lambda tick: column_subjects(project, names, tick)[0]) if names else None
+        if result is None:
+            return None
+        subject = study_subject(project, result)
+        return (project.dataset, subject.predictions), lambda tick: subject
+
+    def _forget(self, source_key: object) -> None:
+        self.session.cancel_preview(self, "judgement")
+        self._source_key, self._asked, self.judgement, self._place, self._dragging = source_key, None, None, None, False
+
+    def _ask_for_source(self, page: Page, options: ConfusionOptions) -> None:
+        if not options.judges_columns:
+            self.require_result(page)
+            return
+        detail = msg("A column of risks from another model, or a clinical score, is judged without any training.")
+        title = msg("Which column holds the scores?")
+        page.show_message(title, detail, msg("Choose the column"), self.source.columns[0].showPopup, "table-column")
+
+    def _judge(self, source: Source, options: ConfusionOptions) -> None:
+        decision, place, known = self.project.decision, self._place, self.judgement
+        asked = (decision, place, options.beta, options.precision_recall, options.charted_class)
+        if known is not None:
+            self.judgement = replace(known, options=options)
+        if asked == self._asked:
+            return
+        self._asked = asked
+
+        def work(tick: Tick) -> Judgement:
+            groundwork: Groundwork = known.groundwork if known else groundwork_for(source[1](tick), tick)
+            return judge(groundwork, decision, options, tick, place)
+
+        self.session.preview(self, "judgement", work, self._judged, self._failed)
+
+    def _judged(self, judgement: Judgement) -> None:
+        dragged = self.judgement.decision.threshold if self._dragging and self.judgement else None
+        self.judgement = judgement if dragged is None else judgement.at_threshold(dragged)
+        self.update_soon()
+
+    def _failed(self, message: Message) -> None:
+        self.judgement = self._asked = None
+        self.pages[self.current_tab].show_error(message)
+
+    def _show_page(self) -> None:
+        page, judgement = self.pages[self.current_tab], self.judgement
+        if judgement is None:
+            page.show_message(msg("Judging the predictions…"), icon="timer-sand")
+        elif self.current_tab == Tab.OVERVIEW:
+            page.show_blocks(overview_blocks(judgement, live=True))
+        elif self.current_tab == Tab.COSTS:
+            page.show_blocks(cost_blocks(judgement, live=True))
+        elif self.current_tab == Tab.BASELINES:
+            page.show_blocks(baseline_blocks(judgement))
+
+    def _show_tabs(self, target: Target, options: ConfusionOptions) -> None:
+        assert self.tabs is not None
+        decides = bool(target.classes) and (self.judgement is None or self.judgement.subject.decides)
+        shown = (True, decides, decides, decides and not options.judges_columns)
+        if not shown[self.current_tab]:
+            self.set_tab(Tab.OVERVIEW)
+        for tab, is_shown in enumerate(shown):
+            self.tabs.setTabVisible(tab, is_shown)
+        self.tabs.tabBar().setVisible(decides)
+
+    def _show_controls(self) -> None:
+        project, judgement, tab = self.project, self.judgement, self.current_tab
+        target, options = target_of(project), project.options(ConfusionOptions)
+        decides = bool(target.classes) and (judgement is None or judgement.subject.decides)
+        self.source.show(project)
+        self._cost_group.setVisible(decides and tab != Tab.BASELINES)
+        self.costs.show(project, target)
+        self._imbalance_group.setVisible(tab == Tab.IMBALANCE)
+        self.imbalance.show(project, target)
+        wanted = TAB_OPTIONS[tab] if decides else {"precision_recall"}
+        self.display.show(options, target, wanted if judgement else set())
+        movable = judgement is not None and target.positive is not None and judgement.ruling.ruled.has_probabilities
+        self._threshold_group.setVisible(movable and tab != Tab.IMBALANCE)
+        if judgement is not None and movable:
+            self._show_threshold(judgement, has_costs(project.decision, target.classes))
+
+    def _show_threshold(self, judgement: Judgement, costed: bool) -> None:
+        threshold = judgement.ruling.threshold
+        self.threshold.set_value(EVEN_THRESHOLD if threshold is None else float(f"{threshold:.5g}"))
+        self._threshold_group.set_shown(self.threshold, threshold is not None)
+        self._by_row.setVisible(threshold is None)
+        back = msg("Follow the costs again") if costed else msg("Back to 0.5")
+        self._reset.setText(without_mnemonic(back))
+        self._reset.setVisible(self.project.decision.threshold is not None)
+        self._cheapest.setVisible(self.current_tab == Tab.COSTS)
+
+    def _dragged(self, key: str, x: float, y: float, finished: bool) -> None:
+        if self.judgement and self.judgement.curves:
+            threshold = self.judgement.curves.dragged_threshold(key, x, y)
+            self.threshold.set_value(threshold)
+            self._move_threshold(threshold, finished)
+
+    def _slid(self, threshold: float) -> None:
+        self._move_threshold(threshold, finished=not self.threshold.track.isSliderDown())
+
+    def _released(self) -> None:
+        if self._dragging:
+            self._move_threshold(self.threshold.value(), finished=True)
+
+    def _use_cheapest(self) -> None:
+        if self.judgement:
+            self._set_threshold(cheapest_threshold(self.judgement))
+
+    def _move_threshold(self, threshold: float, finished: bool) -> None:
+        """The project changes only when the drag ends, so that it is one step to undo."""
+        if self.judgement is None:
+            return
+        self.session.cancel_preview(self, "judgement")
+        self.judgement, self._dragging = self.judgement.at_threshold(threshold), not finished
+        self._show_page()
+        if finished:
+            self._asked = None
+            self._set_threshold(threshold, merge=MOVE_THRESHOLD)
+            self.update_soon()
+
+    def _set_threshold(self, threshold: float | None, merge: Message | None = None) -> None:
+        decision = replace(self.project.decision, threshold=threshold)
+        self.session.edit(MOVE_THRESHOLD, replace(self.project, decision=decision), merge)
+
+    def _select_cell(self, key: str) -> None:
+        if self.judgement and self.judgement.subject.source:
+            ruled, (_, row_ids) = self.judgement.ruling.ruled, self.judgement.subject.source
+            self._place = place_of(key, len(ruled.classes))
+            self.session.select(row_ids[cell_rows(ruled, *self._place)])
+            self.update_soon()

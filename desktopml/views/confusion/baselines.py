@@ -1,0 +1,86 @@
+"""The page that sets the model beside rules that know nothing."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats
+from desktopml.engine.decisions.evidence import share_at_least
+from desktopml.engine.study.baselines import Baseline
+from desktopml.engine.study.metrics import METRICS, Metric, metrics_for
+from desktopml.text import Message, msg
+from desktopml.views.blocks import Block, Cell, Table, Verdict
+from desktopml.views.chart import Axis, Bars, Chart, Mark, Role, Rule
+from desktopml.views.confusion.curves import MODEL
+from desktopml.views.confusion.judgement import Judgement
+
+MOST_BINS = 25
+
+
+def baseline_metrics(class_count: int) -> list[Metric]:
+    return [metric for metric in metrics_for(class_count, False) if metric.from_confusion]
+
+
+def baseline_blocks(judgement: Judgement) -> Iterator[Block]:
+    ruled, rules = judgement.ruling.ruled, judgement.groundwork.baselines
+    offered = {metric.key: metric for metric in baseline_metrics(len(ruled.classes))}
+    metric = offered.get(judgement.options.baseline_score, METRICS["balanced_accuracy"])
+    score = float(metric.compute(ruled))
+    yield _verdict(metric, score, rules)
+    yield _chart(metric, score, rules)
+    rows = [
+        (
+            rule.name,
+            Cell(rule.scores[metric.key], ".3f"),
+            Cell(rule.percentile_95(metric.key), ".3f"),
+            Cell(share_at_least(rule.simulated.get(metric.key, np.zeros(0)), score), ".1%"),
+        )
+        for rule in rules
+    ]
+    header = (msg("Rule"), metric.name, msg("Reached once in 20 runs"), msg("Runs as good as the model"))
+    caption = msg("These rules guess for each row on its own. Whether the model beats chance is tested in Chance.")
+    yield Table(None, header, ((Cell(MODEL, bold=True), Cell(score, ".3f", bold=True), "", ""), *rows), caption)
+
+
+def _verdict(metric: Metric, score: float, rules: tuple[Baseline, ...]) -> Verdict:
+    if math.isnan(score):
+        text = msg("{name} is undefined at this threshold. Move it, or choose another score.", name=metric.name)
+        return Verdict(text, tone=Role.WARNING)
+    reaches = [(rule.percentile_95(metric.key) or rule.scores[metric.key], rule) for rule in rules]
+    reach, best = max(reaches, key=lambda pair: np.nan_to_num(pair[0], nan=-np.inf))
+    detail: Message = msg("The best of them, “{rule}”, scores {reach:.3f}.", rule=best.name, reach=reach)
+    if best.simulated:
+        detail = msg("The best of them, “{rule}”, reaches {reach:.3f} once in 20 runs.", rule=best.name, reach=reach)
+    if score > reach + 1e-9:
+        return Verdict(msg("{name} {score:.3f} is above every baseline.", name=metric.name, score=score), detail)
+    text = msg("{name} {score:.3f} is within reach of a baseline.", name=metric.name, score=score)
+    return Verdict(text, detail, Role.WARNING)
+
+
+def _chart(metric: Metric, score: float, rules: tuple[Baseline, ...]) -> Chart:
+    marks: list[Mark] = []
+    colours = iter((Role.MUTED, Role.WARNING))
+    for rule in rules:
+        runs = rule.simulated.get(metric.key, np.zeros(0))
+        if len(runs := runs[~np.isnan(runs)]):
+            marks.append(_histogram(runs, rule.name, next(colours, Role.FAINT)))
+        elif not math.isnan(rule.scores[metric.key]):
+            marks.append(Rule(rule.scores[metric.key], colour=Role.TEXT, name=rule.name))
+    if not math.isnan(score):
+        marks.append(Rule(score, dashed=False, name=MODEL))
+    y_axis = Axis(msg("Share of the simulated runs"), percent=True)
+    return Chart(msg("The model against guessing"), Axis(metric.name), y_axis, tuple(marks), height=300)
+
+
+def _histogram(runs: Floats, name: Message, colour: Role) -> Bars:
+    """A score from few rows takes few values, each of which gets a bar."""
+    places, counts = np.unique(np.round(runs, 9), return_counts=True)
+    thickness = float(np.diff(places).min(initial=0.03)) * 0.9
+    if len(places) > MOST_BINS:
+        step = float(np.median(np.diff(places)))
+        # Bins that are a whole number of steps wide keep evenly spaced values from making a comb.
+        thickness = step * math.ceil(float(np.ptp(places)) / MOST_BINS / step)
+        counts = np.bincount(((runs - places[0] + step / 2) // thickness).astype(np.int64))
+        places = places[0] - step / 2 + thickness * (np.arange(len(counts)) + 0.5)
+    return Bars(places, counts / len(runs), thickness=max(thickness, 1e-4), colour=colour, name=name, opacity=0.55)

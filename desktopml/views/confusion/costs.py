@@ -1,0 +1,151 @@
+"""The page of costs: the rule that they imply, and what it saves."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from desktopml.engine.decisions.rule import regrets, rule_for, threshold_of
+from desktopml.text import Message, msg
+from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Row, Table, Verdict
+from desktopml.views.chart import Axis, Bars, Chart, Line, Role, Rule
+from desktopml.views.confusion.curves import ACT_ON_ALL, ACT_ON_NONE, MODEL, THRESHOLD, Curves
+from desktopml.views.confusion.judgement import Judgement
+from desktopml.views.confusion.matrix import CORNER, confusion_chart
+from desktopml.views.confusion.verdicts import constant_policy, cost_tone
+from desktopml.views.confusion.words import sentences
+
+TOTAL_COST, IN_USE = msg("Total cost"), msg("The rule in use")
+
+
+def cost_blocks(judgement: Judgement, live: bool = False) -> Iterator[Block]:
+    ruling, policies = judgement.ruling, judgement.policies
+    text = msg(
+        "The rule in use costs {total} in all, against {other} for {rival}.",
+        total=ruling.total_cost,
+        other=float(policies.constant.min()),
+        rival=constant_policy(judgement, policies.cheapest_class),
+    )
+    yield Verdict(text, _rule_in_words(judgement), cost_tone(judgement))
+    listed = _policies(judgement)
+    curve = _cost_curve(judgement, judgement.curves, live) if judgement.curves else None
+    yield Row((curve or cost_bars(listed), confusion_chart(ruling.ruled, judgement.options.shares)))
+    yield _policy_table(judgement, listed)
+    if live:
+        yield Findings(judgement.findings)
+    if judgement.costs.given:
+        yield _matrix_table(judgement)
+    elif live:
+        yield Paragraph(msg("Enter what each error costs on the left, in any unit: money, days or harm."), muted=True)
+
+
+def cheapest_threshold(judgement: Judgement) -> float | None:
+    """The one that would have cost least on these very rows."""
+    totals, sweep = judgement.policies.by_step, judgement.evidence.sweep
+    return None if totals is None or sweep is None else sweep.threshold_for(int(totals.argmin()))
+
+
+def _rule_in_words(judgement: Judgement) -> Message:
+    predictions, decision, costs = judgement.subject.predictions, judgement.decision, judgement.costs
+    event = predictions.positive
+    if not costs.given:
+        return msg("No costs are entered, so every error counts as 1.")
+    if not predictions.has_probabilities:
+        return msg("This model gives no probabilities, so it keeps its own boundary whatever the costs.")
+    if rule_for(decision, judgement.subject.preparation) != decision:
+        return msg("The costs act through the training weights.")
+    if event is None:
+        return msg("Each row gets the class with the least expected cost.")
+    false_alarm, miss = regrets(costs.matrix)[[1 - event, event], [event, 1 - event]].tolist()
+    threshold = threshold_of(replace(decision, threshold=None), predictions.classes, event)
+    if threshold is None:
+        implied = msg(
+            "By the costs, each row has its own threshold: {false_alarm} / ({false_alarm} + its “{column}”).",
+            false_alarm=false_alarm,
+            column=decision.miss_cost_column,
+        )
+    else:
+        implied = msg(
+            "The costs give a threshold of {false_alarm} / ({false_alarm} + {miss}) = {threshold:.5g}.",
+            false_alarm=false_alarm,
+            miss=miss,
+            threshold=threshold,
+        )
+    overruled = msg("You have set it to {threshold:.3g} instead.", threshold=decision.threshold)
+    return sentences(implied, None if decision.threshold is None else overruled)
+
+
+def _policies(judgement: Judgement) -> list[tuple[Message, float]]:
+    policies, predictions = judgement.policies, judgement.subject.predictions
+    event = predictions.positive
+    listed = [(IN_USE, judgement.ruling.total_cost)]
+    by_costs = rule_for(judgement.decision, judgement.subject.preparation) == judgement.decision
+    if policies.least_expected is not None and judgement.costs.given and by_costs:
+        listed.append((msg("Least expected cost"), policies.least_expected))
+    if predictions.has_probabilities:
+        listed.append((msg("The likeliest class") if event is None else msg("Threshold 0.5"), policies.likeliest))
+    if event is None:
+        code = policies.cheapest_class
+        return [*listed, (msg("Always “{name}”", name=predictions.classes[code]), float(policies.constant[code]))]
+    listed += [(ACT_ON_NONE, float(policies.constant[1 - event])), (ACT_ON_ALL, float(policies.constant[event]))]
+    if policies.by_step is not None and (threshold := cheapest_threshold(judgement)) is not None:
+        name = msg("Threshold {threshold:.3g}, the cheapest on these rows (optimistic)", threshold=threshold)
+        listed.append((name, float(policies.by_step.min())))
+    return listed
+
+
+def _policy_table(judgement: Judgement, listed: list[tuple[Message, float]]) -> Table:
+    own, row_count = judgement.ruling.total_cost, float(judgement.ruling.ruled.confusion.sum())
+    rows = []
+    for name, total in listed:
+        saving = 0.0 if np.isclose(total, own, rtol=1e-9, atol=0) else total - own
+        in_use, tone = name is IN_USE, Role.GOOD if saving > 0 else Role.BAD if saving < 0 else None
+        figures = (
+            Cell(total, bold=in_use),
+            Cell(total / row_count, bold=in_use),
+            Cell("" if in_use else saving, tone=tone),
+        )
+        rows.append((Cell(name, bold=in_use), *figures))
+    header = (msg("Policy"), TOTAL_COST, msg("Per row"), msg("The rule in use saves"))
+    return Table(None, header, tuple(rows))
+
+
+def _cost_curve(judgement: Judgement, curves: Curves, live: bool) -> Chart | None:
+    policies, event = judgement.policies, judgement.subject.predictions.positive
+    if policies.by_step is None or event is None:
+        return None
+    thresholds = curves.spread.thresholds
+    totals = policies.by_step[curves.sweep.steps_at(thresholds)]
+    waiting, acting = float(policies.constant[1 - event]), float(policies.constant[event])
+    marks = [
+        Line(thresholds, totals, name=MODEL),
+        Line(thresholds, np.full(len(totals), acting), 1.5, colour=Role.WARNING, name=ACT_ON_ALL),
+        Line(thresholds, np.full(len(totals), waiting), 1.5, dashed=True, colour=Role.MUTED, name=ACT_ON_NONE),
+    ]
+    # The dearer of the two trivial policies may be so dear that it would flatten the part that matters.
+    floor = min(0.0, float(policies.by_step.min()), policies.least_expected or 0.0)
+    top = floor + 1.1 * min(max(waiting, acting) - floor, 3 * (min(waiting, acting) - floor))
+    chart = Chart(
+        msg("Total cost by threshold"), curves.risk_axis(THRESHOLD), Axis(TOTAL_COST, (floor, top)), tuple(marks)
+    )
+    if judgement.ruling.threshold is None:
+        by_row = Rule(
+            judgement.ruling.total_cost, vertical=False, colour=Role.GOOD, name=msg("A threshold for each row")
+        )
+        chart = replace(chart, marks=(*marks, by_row))
+    return curves.with_threshold(chart, judgement.ruling.threshold, live)
+
+
+def cost_bars(listed: list[tuple[Message, float]]) -> Chart:
+    places = np.arange(len(listed), dtype=np.float64)
+    bars = Bars(places, np.array([total for _, total in listed]), thickness=0.6, horizontal=True)
+    names = tuple((float(place), name) for place, (name, _) in enumerate(listed))
+    return Chart(msg("Total cost by policy"), Axis(TOTAL_COST), Axis("", ticks=names, reversed=True), (bars,))
+
+
+def _matrix_table(judgement: Judgement) -> Table:
+    predictions = judgement.subject.predictions
+    rows = [[name, *line] for name, line in zip(predictions.classes, judgement.costs.matrix.tolist(), strict=True)]
+    if judgement.costs.of_a_miss is not None and (event := predictions.positive) is not None:
+        rows[event][2 - event] = judgement.decision.miss_cost_column
+    return Table(msg("Cost matrix"), (CORNER, *predictions.classes), tuple(map(tuple, rows)))

@@ -1,0 +1,193 @@
+"""The four leading charts. Each is drawn once, and only its threshold mark is made anew as the threshold moves."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats
+from desktopml.engine.decisions.calibration import Calibration
+from desktopml.engine.decisions.evidence import Evidence
+from desktopml.engine.decisions.spread import Spread, spread_of
+from desktopml.engine.decisions.sweep import Sweep, nearest_step, thinned_steps
+from desktopml.engine.study.metrics import event_counts
+from desktopml.engine.study.predictions import Predictions, ratio
+from desktopml.text import Message, Text, msg
+from desktopml.views.chart import Axis, Band, Bars, Chart, Handle, Intervals, Line, Points, Role, Rule
+from desktopml.views.confusion.words import with_limits
+
+# The keys of the marks that can be dragged.
+ON_RISK_AXIS, ON_CURVE = "threshold", "operating point"
+HEIGHT = 250
+DIAGONAL = np.array([0.0, 1.0])
+MODEL, THRESHOLD, PREDICTED_RISK = msg("Model"), msg("Threshold"), msg("Predicted risk")
+ACT_ON_ALL, ACT_ON_NONE = msg("Act on all"), msg("Act on none")
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    evidence: Evidence
+    sweep: Sweep
+    spread: Spread
+    precision_recall: bool
+    ranking: Chart
+    # Those with risks along the x axis, or only the distribution when the scores are not risks.
+    others: tuple[Chart, ...]
+
+    def charts(self, ruled: Predictions | None, threshold: float | None, live: bool) -> tuple[Chart, ...]:
+        """With `live`, the threshold can be dragged."""
+        others = [self.with_threshold(chart, threshold, live) for chart in self.others]
+        ranking = self._with_point(ruled, live and self.evidence.predictions.has_probabilities)
+        return (*others[:2], ranking, *others[2:]) if len(others) > 1 else (ranking, *others)
+
+    def with_threshold(self, chart: Chart, threshold: float | None, live: bool) -> Chart:
+        if threshold is None:
+            return chart
+        low, high = self.spread.limits_with(threshold)
+        rule = Rule(max(threshold, low), key=ON_RISK_AXIS if live else None, colour=Role.TEXT, name=THRESHOLD)
+        x = replace(chart.x, limits=(low, high), log=self.spread.logarithmic)
+        return replace(chart, x=x, marks=(*chart.marks, rule))
+
+    def dragged_threshold(self, key: str, x: float, y: float) -> float:
+        if key == ON_CURVE:
+            return self.sweep.threshold_for(nearest_step(*_curve(self.sweep, self.precision_recall), x, y))
+        return round(x, 3) if x >= 0.01 else float(f"{x:.2g}")
+
+    def risk_axis(self, title: Message) -> Axis:
+        return _risk_axis(title, self.spread)
+
+    def _with_point(self, ruled: Predictions | None, draggable: bool) -> Chart:
+        if ruled is None:
+            return self.ranking
+        tp, fp, fn, tn = event_counts(ruled)
+        found = ratio(tp, tp + fn)
+        x, y = (found, np.nan_to_num(ratio(tp, tp + fp), nan=1.0))
+        x, y = (x, y) if self.precision_recall else (ratio(fp, fp + tn), found)
+        name = THRESHOLD if ruled.has_probabilities else msg("Its own boundary")
+        point = (
+            Handle(float(x), float(y), ON_CURVE, colour=Role.TEXT, name=name)
+            if draggable
+            else Points(np.atleast_1d(x), np.atleast_1d(y), size=10, colour=Role.TEXT, name=name)
+        )
+        return replace(self.ranking, marks=(*self.ranking.marks, point))
+
+
+def curves_of(
+    evidence: Evidence, precision_recall: bool, rivals: dict[str, Sweep], colours: tuple[int | Role, int | Role]
+) -> Curves | None:
+    """`rivals` share the ranking chart, the subject first. `colours` are those of the event and of the other rows."""
+    sweep, calibration = evidence.sweep, evidence.calibration
+    if sweep is None:
+        return None
+    spread = spread_of(sweep, evidence.predictions.has_probabilities)
+    others: tuple[Chart, ...] = (_distribution(evidence.predictions, spread, colours),)
+    if calibration is not None:
+        others = (_decision_curve(evidence, sweep, spread), *others, _calibration(evidence, calibration, spread))
+    ranking = _ranking(evidence, sweep, precision_recall, rivals)
+    return Curves(evidence, sweep, spread, precision_recall, ranking, others)
+
+
+def _risk_axis(title: Message, spread: Spread) -> Axis:
+    return Axis(title, spread.limits, log=spread.logarithmic)
+
+
+def _curve(sweep: Sweep, precision_recall: bool) -> tuple[Floats, Floats]:
+    return (sweep.sensitivity, sweep.precision) if precision_recall else (sweep.false_alarm_rate, sweep.sensitivity)
+
+
+def _ranking(evidence: Evidence, sweep: Sweep, precision_recall: bool, rivals: dict[str, Sweep]) -> Chart:
+    named: list[tuple[Text, Sweep]] = [*rivals.items()] if len(rivals) > 1 else [(MODEL, sweep)]
+    lines = []
+    for place, (name, each) in enumerate(named):
+        x, y = _curve(each, precision_recall)
+        steps = thinned_steps(x, y)
+        lines.append(Line(x[steps], y[steps], name=name, colour=place if len(named) > 1 else Role.ACCENT))
+    level = np.full(2, sweep.prevalence) if precision_recall else DIAGONAL
+    marks = (Line(DIAGONAL, level, 1.2, dashed=True, colour=Role.MUTED, name=msg("Guessing")), *lines)
+    whole, found = (-0.02, 1.02), msg("Events found (sensitivity)")
+    if precision_recall:
+        caption = msg(
+            "Average precision {value:.2f}, against {prevalence:.2g} for guessing.",
+            value=evidence.scores["average_precision"].value,
+            prevalence=sweep.prevalence,
+        )
+        title, x_axis, y_axis = msg("Precision and recall"), Axis(found, whole), Axis(msg("Precision"), whole)
+        return Chart(title, x_axis, y_axis, marks, caption, height=HEIGHT)
+    caption = msg("AUROC {auroc}, against 0.50 for guessing.", auroc=with_limits(evidence.scores["auroc"]))
+    if np.ptp(evidence.predictions.blocks):
+        caption = msg("{auroc} That is the mean over folds; the curve pools them.", auroc=caption)
+    x_axis = Axis(msg("False alarms (1 - specificity)"), whole)
+    return Chart(msg("ROC curve"), x_axis, Axis(msg("Sensitivity"), whole), marks, caption, height=HEIGHT)
+
+
+def _decision_curve(evidence: Evidence, sweep: Sweep, spread: Spread) -> Chart:
+    thresholds, top = spread.thresholds, sweep.prevalence
+    marks = (
+        Line(thresholds, sweep.net_benefit(thresholds), name=MODEL),
+        Line(thresholds, sweep.net_benefit_of_all(thresholds), 1.5, colour=Role.WARNING, name=ACT_ON_ALL),
+        Line(thresholds, np.zeros_like(thresholds), 1.5, dashed=True, colour=Role.MUTED, name=ACT_ON_NONE),
+    )
+    limits = (-0.2 * top, 1.08 * top)
+    caption = msg("The model is worth using where its line is the highest.")
+    if evidence.useful_range:
+        clear = Band(
+            np.array(evidence.useful_range), *np.repeat(limits, 2).reshape(2, 2), colour=Role.GOOD, opacity=0.1
+        )
+        caption = msg("The model is worth using where its line is the highest: clearly so in the shaded range.")
+    return Chart(
+        msg("Decision curve"),
+        _risk_axis(THRESHOLD, spread),
+        Axis(msg("Net benefit"), limits),
+        (clear, *marks) if evidence.useful_range else marks,
+        caption,
+        height=HEIGHT,
+    )
+
+
+def _distribution(predictions: Predictions, spread: Spread, colours: tuple[int | Role, int | Role]) -> Chart:
+    event = predictions.positive or 0
+    names = (predictions.classes[event], predictions.classes[1 - event] or msg("Other classes"))
+    middles, widths = (spread.edges[1:] + spread.edges[:-1]) / 2, np.diff(spread.edges)
+    bars = [
+        Bars(middles, shares, thickness=widths, colour=colour, name=name, opacity=0.6)
+        for shares, colour, name in zip((spread.of_events, spread.of_others), colours, names, strict=True)
+    ]
+    risks = predictions.has_probabilities
+    return Chart(
+        msg("Risks by outcome") if risks else msg("Scores by outcome"),
+        _risk_axis(PREDICTED_RISK if risks else msg("Score"), spread),
+        Axis(msg("Share of the class"), percent=True),
+        tuple(reversed(bars)),
+        msg("Each class adds up to 100%, so that a rare one stays visible."),
+        height=HEIGHT,
+    )
+
+
+def _calibration(evidence: Evidence, calibration: Calibration, spread: Spread) -> Chart:
+    curve, groups, scores = calibration.curve, calibration.groups, evidence.scores
+    top = min(1.0, max(spread.limits[1], float(groups.high.max()), float(curve.shares.max())))
+    straight = np.array([spread.limits[0], 1.0])
+    marks = (
+        Line(straight, straight, 1.2, dashed=True, colour=Role.MUTED, name=msg("Perfect")),
+        Band(curve.risks, curve.low, curve.high, name=MODEL),
+        Line(curve.risks, curve.shares, name=MODEL),
+        Intervals(
+            groups.risks,
+            groups.shares,
+            groups.low,
+            groups.high,
+            horizontal=False,
+            colour=Role.MUTED,
+            opacity=0.8,
+            name=msg("Groups of rows"),
+        ),
+    )
+    caption = msg(
+        "Intercept {intercept:.2f} (ideal 0), slope {slope:.2f} (ideal 1), observed over expected {ratio:.2f} "
+        "(ideal 1), Brier score {brier:.3g}.",
+        intercept=scores["calibration_intercept"].value,
+        slope=scores["calibration_slope"].value,
+        ratio=scores["observed_over_expected"].value,
+        brier=scores["brier"].value,
+    )
+    y_axis = Axis(msg("Observed share"), (spread.limits[0], 1.02 * top), log=spread.logarithmic)
+    return Chart(msg("Calibration"), _risk_axis(PREDICTED_RISK, spread), y_axis, marks, caption, height=HEIGHT)

@@ -1,0 +1,23 @@
+"""The Confusion panel's settings, which are saved with the project. The rule itself is `Project.decision`."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from desktopml.views.confusion.matrix import Shares
+
+
+@dataclass(frozen=True)
+class ConfusionOptions:
+    KEY: ClassVar[str] = "confusion"
+
+    # A place among the study's working models.
+    model: int = 0
+    # Judge columns of the table in place of the study. The first gets the page, and the others are compared with it.
+    judges_columns: bool = False
+    score_columns: tuple[str, ...] = ()
+    shares: Shares = Shares.COUNTS
+    precision_recall: bool = False
+    beta: float = 2.0
+    # With more than two classes, the one that the charts set against the rest.
+    charted_class: str | None = None
+    baseline_score: str = "balanced_accuracy"

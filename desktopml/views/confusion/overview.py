@@ -1,0 +1,63 @@
+"""The first page: the answer, the four charts, the matrix and the scores."""
+
+from collections.abc import Iterator
+
+from desktopml.engine.decisions.evidence import threshold_metrics
+from desktopml.engine.findings import Severity
+from desktopml.text import msg
+from desktopml.views.blocks import Block, Findings, Heading, Row, Table
+from desktopml.views.chart import Chart
+from desktopml.views.confusion.judgement import Judgement
+from desktopml.views.confusion.matrix import confusion_chart
+from desktopml.views.confusion.scores import class_scores, paired_tests, risk_scores, threshold_scores
+from desktopml.views.confusion.verdicts import usefulness_verdict
+
+# With more classes than this, the matrix needs the whole width of the page.
+MOST_CLASSES_BESIDE = 10
+
+
+def overview_blocks(judgement: Judgement, live: bool = False) -> Iterator[Block]:
+    """With `live`, the threshold can be dragged and the cells clicked."""
+    subject, findings = judgement.subject, judgement.findings
+    yield usefulness_verdict(judgement)
+    yield Findings(tuple(finding for finding in findings if finding.severity is not Severity.NOTE))
+    notes = Findings(tuple(finding for finding in findings if finding.severity is Severity.NOTE))
+    if subject.predictions.positive is None:
+        yield from _many_classes(judgement, live)
+        yield notes
+        return
+    if curves := judgement.curves:
+        ruling = judgement.ruling
+        yield Row(curves.charts(ruling.ruled if subject.decides else None, ruling.threshold, live))
+    if subject.decides:
+        yield Row((_matrix(judgement, live), _scores(judgement)))
+        if cell := judgement.cell:
+            yield Row((cell.pictures, cell.table)) if cell.pictures else cell.table
+    yield notes
+    yield risk_scores(judgement.evidence, subject.fixed)
+    if subject.existing and subject.existing.pairs:
+        yield paired_tests(subject.existing)
+
+
+def _many_classes(judgement: Judgement, live: bool) -> Iterator[Block]:
+    ruled, cell, matrix = judgement.ruling.ruled, judgement.cell, _matrix(judgement, live)
+    contents = (cell.pictures, cell.table) if cell else ()
+    parts = [part for part in (matrix, *contents, class_scores(ruled)) if part]
+    if len(ruled.classes) > MOST_CLASSES_BESIDE:
+        yield parts.pop(0)
+    for start in range(0, len(parts), 2):
+        yield Row(tuple(parts[start : start + 2]))
+    yield Row((_scores(judgement), risk_scores(judgement.evidence, judgement.subject.fixed)))
+    if curves := judgement.curves:
+        yield Heading(msg("“{name}” against the other classes", name=curves.evidence.predictions.classes[1]))
+        yield Row(curves.charts(None, None, live=False))
+
+
+def _matrix(judgement: Judgement, live: bool) -> Chart:
+    hint = msg("Click a cell to select its rows.") if live else None
+    return confusion_chart(judgement.ruling.ruled, judgement.options.shares, hint)
+
+
+def _scores(judgement: Judgement) -> Table:
+    ruled, beta = judgement.ruling.ruled, judgement.options.beta
+    return threshold_scores(ruled, threshold_metrics(len(ruled.classes), beta), judgement.intervals, beta)

@@ -1,0 +1,90 @@
+"""The page that compares the corrections for unequal classes with moving the threshold."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from desktopml.engine.decisions.remedies import Comparison, Remedy
+from desktopml.engine.decisions.rule import threshold_of
+from desktopml.engine.study.intervals import Estimate
+from desktopml.engine.study.metrics import METRICS
+from desktopml.text import Message, msg
+from desktopml.views.blocks import Block, Cell, Row, Table, Verdict
+from desktopml.views.chart import Axis, Chart, Line, Mark, Role
+from desktopml.views.confusion.costs import TOTAL_COST, cost_bars
+from desktopml.views.confusion.curves import DIAGONAL, HEIGHT, PREDICTED_RISK
+from desktopml.views.confusion.words import sentences
+
+
+def remedy_blocks(comparison: Comparison) -> Iterator[Block]:
+    remedies = (comparison.untouched, comparison.moved, *comparison.corrections)
+    yield _verdict(comparison)
+    yield _table(comparison, remedies)
+    bars = cost_bars([(remedy.name, remedy.total_cost) for remedy in remedies])
+    curves = _calibration_curves(comparison)
+    yield Row((curves, bars)) if curves else bars
+
+
+def _verdict(comparison: Comparison) -> Verdict:
+    moved, best = comparison.moved, min(comparison.corrections, key=lambda remedy: remedy.total_cost)
+    text = msg(
+        "Moving the threshold costs {moved} in all, and the cheapest correction {corrected}.",
+        moved=moved.total_cost,
+        corrected=best.total_cost,
+    )
+    plain = comparison.untouched.evidence.scores
+    changes = [remedy.evidence.scores["auroc"].value - plain["auroc"].value for remedy in comparison.corrections]
+    ranking = msg("The corrections change AUROC by {low:+.3f} to {high:+.3f}.", low=min(changes), high=max(changes))
+    return Verdict(text, sentences(ranking, _inflation(comparison), msg("Small differences may be luck.")))
+
+
+def _inflation(comparison: Comparison) -> Message | None:
+    key = "observed_over_expected"
+    if key not in comparison.untouched.evidence.scores:
+        return None
+    plain, *corrected = (each.evidence.scores[key].value for each in (comparison.untouched, *comparison.corrections))
+    if not (min(plain, *corrected) > 0):
+        return None
+    return msg(
+        "They predict up to {corrected:.1f} times the real number of events, against {plain:.1f} without correction.",
+        corrected=1 / min(corrected),
+        plain=1 / plain,
+    )
+
+
+def _table(comparison: Comparison, remedies: tuple[Remedy, ...]) -> Table:
+    ruled = comparison.moved.ruled
+    names = {"auroc": METRICS["auroc"].name, "brier": METRICS["brier"].name}
+    by_rule = ["balanced_accuracy"]
+    if ruled.positive is not None:
+        names["observed_over_expected"] = msg("Observed over expected")
+        by_rule = ["sensitivity", "specificity"]
+    cheapest = min(remedy.total_cost for remedy in remedies)
+    rows = tuple(
+        (
+            Cell(remedy.name),
+            *(Cell(remedy.evidence.scores.get(key, Estimate(np.nan)).value, ".3f") for key in names),
+            *(Cell(float(METRICS[key].compute(remedy.ruled)), ".2f") for key in by_rule),
+            Cell(remedy.total_cost, bold=remedy.total_cost == cheapest),
+        )
+        for remedy in remedies
+    )
+    header = (msg("Remedy"), *names.values(), *(METRICS[key].name for key in by_rule), TOTAL_COST)
+    threshold = threshold_of(comparison.decision, ruled.classes, ruled.positive)
+    caption = sentences(
+        msg("The same model on the same folds."),
+        None if comparison.costs_given else msg("No costs are entered, so each class's errors count equally in all."),
+        None if threshold is None else msg("The threshold moves from 0.5 to {threshold:.3g}.", threshold=threshold),
+    )
+    return Table(None, header, rows, caption)
+
+
+def _calibration_curves(comparison: Comparison) -> Chart | None:
+    marks: list[Mark] = [Line(DIAGONAL, DIAGONAL, 1.2, dashed=True, colour=Role.MUTED, name=msg("Perfect"))]
+    for place, remedy in enumerate((comparison.untouched, *comparison.corrections)):
+        if calibration := remedy.evidence.calibration:
+            marks.append(Line(calibration.curve.risks, calibration.curve.shares, colour=place, name=remedy.name))
+    if len(marks) == 1:
+        return None
+    axes = Axis(PREDICTED_RISK, (0, 1)), Axis(msg("Observed share"), (0, 1))
+    return Chart(msg("Calibration"), *axes, tuple(marks), height=HEIGHT + 30)

@@ -1,0 +1,115 @@
+"""The plain answer: does acting on the model beat not acting, and at what threshold?"""
+
+import numpy as np
+
+from desktopml.engine.decisions.rows import always_the_commonest, commonest_error
+from desktopml.engine.decisions.usefulness import Standing
+from desktopml.engine.study.metrics import event_counts
+from desktopml.text import Message, msg
+from desktopml.views.blocks import Verdict
+from desktopml.views.chart import Role
+from desktopml.views.confusion.judgement import Judgement
+from desktopml.views.confusion.matrix import count_of
+from desktopml.views.confusion.words import sentences, with_limits
+
+
+def usefulness_verdict(judgement: Judgement) -> Verdict:
+    subject, evidence = judgement.subject, judgement.evidence
+    auroc = evidence.scores["auroc"]
+    ranking = msg("{name}: AUROC {auroc}.", name=subject.name, auroc=with_limits(auroc))
+    if not subject.decides:
+        text = msg("{name} has AUROC {auroc}, against 0.50 for guessing.", name=subject.name, auroc=with_limits(auroc))
+        return Verdict(text, msg("Higher values are taken to mean the event."))
+    detail = sentences(ranking, _outcome(judgement))
+    if judgement.costs.given:
+        return Verdict(_cost_answer(judgement), detail, cost_tone(judgement))
+    if judgement.ruling.threshold is None or evidence.sweep is None:
+        return Verdict(_accuracy_answer(judgement), detail, cost_tone(judgement))
+    text, tone = _threshold_answer(judgement, judgement.ruling.threshold)
+    return Verdict(text, detail, tone)
+
+
+def cost_tone(judgement: Judgement) -> Role:
+    return Role.GOOD if judgement.ruling.standing is Standing.CLEARLY_BETTER else Role.WARNING
+
+
+def constant_policy(judgement: Judgement, code: int) -> Message:
+    """Fits into a sentence."""
+    predictions = judgement.subject.predictions
+    if predictions.positive is None:
+        return msg("always choosing “{name}”", name=predictions.classes[code])
+    return msg("acting on all") if code == predictions.positive else msg("acting on none")
+
+
+def _threshold_answer(judgement: Judgement, threshold: float) -> tuple[Message, Role]:
+    standing = judgement.ruling.standing
+    if judgement.evidence.useful_range is None:
+        return msg("At no threshold is the model shown to beat both acting on all and acting on none."), Role.WARNING
+    low, high = judgement.evidence.useful_range
+    if standing is Standing.CLEARLY_BETTER:
+        text = msg(
+            "Acting on the model at {threshold:.3g} beats acting on all and acting on none.", threshold=threshold
+        )
+        return text, Role.GOOD
+    if standing is Standing.AHEAD:
+        text = msg(
+            "Acting on the model pays at thresholds from {low} to {high}, but not clearly at {threshold:.3g}.",
+            low=low,
+            high=high,
+            threshold=threshold,
+        )
+    else:
+        text = msg(
+            "Acting on the model pays at thresholds from {low} to {high}, but not at {threshold:.3g}.",
+            low=low,
+            high=high,
+            threshold=threshold,
+        )
+    return text, Role.ACCENT
+
+
+def _cost_answer(judgement: Judgement) -> Message:
+    ruling, policies = judgement.ruling, judgement.policies
+    rival = constant_policy(judgement, policies.cheapest_class)
+    saving = float(policies.constant.min()) - ruling.total_cost
+    acting = msg("Acting on the model")
+    if ruling.threshold is not None:
+        acting = msg("Acting on the model at {threshold:.3g}", threshold=ruling.threshold)
+    if ruling.standing is Standing.CLEARLY_BETTER:
+        return msg("{acting} saves {saving} against {rival}.", acting=acting, saving=saving, rival=rival)
+    if ruling.standing is Standing.AHEAD:
+        return msg(
+            "{acting} saves {saving} against {rival}, which could be luck.", acting=acting, saving=saving, rival=rival
+        )
+    if saving > -1e-9 * abs(ruling.total_cost) or not saving:
+        return msg("{acting} saves nothing against {rival}.", acting=acting, rival=rival)
+    return msg("{acting} costs {extra} more than {rival}.", acting=acting, extra=-saving, rival=rival)
+
+
+def _accuracy_answer(judgement: Judgement) -> Message:
+    ruled = judgement.ruling.ruled
+    commonest, always = always_the_commonest(ruled)
+    return msg(
+        "The model is right on {share:.1%} of the rows, against {baseline:.1%} for always choosing “{name}”.",
+        share=float(np.trace(ruled.confusion) / ruled.confusion.sum()),
+        baseline=float(np.trace(always.confusion) / always.confusion.sum()),
+        name=ruled.classes[commonest],
+    )
+
+
+def _outcome(judgement: Judgement) -> Message | None:
+    ruled = judgement.ruling.ruled
+    if ruled.positive is not None:
+        tp, fp, fn, tn = map(float, event_counts(ruled))
+        return msg(
+            "It finds {found} of {events} “{event}” and wrongly flags {false_alarms} of {others} others.",
+            found=count_of(tp),
+            events=count_of(tp + fn),
+            event=ruled.classes[ruled.positive],
+            false_alarms=count_of(fp),
+            others=count_of(fp + tn),
+        )
+    if (error := commonest_error(ruled)) is None:
+        return None
+    true, predicted = (ruled.classes[code] for code in error)
+    return msg("Its commonest error is to take “{true}” for “{predicted}”.", true=true, predicted=predicted)
