@@ -69,8 +69,14 @@ def preview_caption(reading: Reading) -> Message:
     return msg("{size}. Below are the first rows.", size=size)
 
 
-def numbered_lines(lines: tuple[str, ...]) -> str:
-    return "\n".join(f"{number:>3}   {line[:300]}" for number, line in enumerate(lines, 1))
+def numbered_lines(excerpt: tuple[tuple[int, str], ...], marked: int | None) -> str:
+    lines, previous = [], 0
+    for number, text in excerpt:
+        if number > previous + 1:
+            lines.append(f"{'⋮':>7}")
+        lines.append(f"{'→' if number == marked else ' '}{number:>6}   {text}")
+        previous = number
+    return "\n".join(lines)
 
 
 def _values(facts: dict[str, Any]) -> Text:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontDatabase, QResizeEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QPlainTextEdit, QProgressBar, QVBoxLayout, QWidget
 
 from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.reading.options import GENES_IN_ROWS, Reading, ReadOptions, RefusedAsRead
+from desktopml.engine.data.reading.options import GENES_IN_ROWS, Reading, ReadOptions, RefusedAsRead, faulty_line
 from desktopml.engine.findings import Finding, Severity
 from desktopml.gui.importing.choices import ReadingChoices
 from desktopml.gui.importing.first_rows import FirstRows
@@ -39,9 +39,10 @@ class ImportPreview(QDialog):
         self.choices, self.rows, self.findings = ReadingChoices(), FirstRows(), Scroller("page")
         self.lines = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.lines.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.lines.setAccessibleName(tr(msg("First lines of the file")))
+        self.lines.setAccessibleName(tr(msg("Lines of the file")))
         self._caption = label(style="muted")
-        self._busy = QProgressBar(maximum=0, textVisible=False, maximumWidth=theme().pixels(160))
+        self._busy = QProgressBar(maximum=0, textVisible=False)
+        self._busy.setFixedWidth(theme().pixels(160))
         self.confirm = button(msg("Use this table"), self._use, primary=True)
         self._lay_out()
         self.choices.edited.connect(self.read_again)
@@ -83,14 +84,14 @@ class ImportPreview(QDialog):
     def _show(self, outcome: Outcome) -> None:
         self.choices.show_outcome(outcome)
         if isinstance(outcome, RefusedAsRead):
-            self._show_failure(outcome.message, outcome.opening)
+            self._show_failure(outcome.message, outcome.excerpt)
             return
         self._reading, self._working_kinds = outcome, self._asked.kinds
         self.rows.show_reading(outcome)
         self._settle(preview_caption(outcome), outcome.findings[:MOST_FINDINGS], with_lines=False)
 
-    def _show_failure(self, message: Message, opening: tuple[str, ...] = ()) -> None:
-        self.lines.setPlainText(numbered_lines(opening))
+    def _show_failure(self, message: Message, excerpt: tuple[tuple[int, str], ...] = ()) -> None:
+        self.lines.setPlainText(numbered_lines(excerpt, faulty_line(message)))
         problem = Finding("", Severity.ERROR, message)
         self._settle(msg("The table cannot be read this way."), (problem,), with_lines=True)
 

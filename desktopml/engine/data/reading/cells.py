@@ -74,6 +74,8 @@ class Sheet:
     # For each row, its line in the file and how many fields it has.
     lines: Ints
     field_counts: Ints
+    # Lines near either end that, unlike the others, have a space after every separator, as a sentence has.
+    prose_lines: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True, eq=False)

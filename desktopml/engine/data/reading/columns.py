@@ -20,6 +20,7 @@ from desktopml.engine.data.reading.lexicon import Lexicon, Sort
 from desktopml.engine.data.reading.names import distinct_names
 from desktopml.engine.data.reading.number_columns import (
     check_coordinates,
+    check_rounded_codes,
     finish_numbers,
     holds_codes,
     tell_mixed_column,
@@ -79,7 +80,7 @@ class _Typist:
             tick(position, len(look))
             column = self.census.column(position)
             named = self._naming(column)
-            is_flag = bool(self.census.zero_or_one[position] and (few_flags or named is Naming.CLASS))
+            is_flag = bool(self.census.zero_or_one[position] and (few_flags or named in (Naming.CLASS, Naming.TARGET)))
             kind = self.given.get(position) or guess_kind(column, named, is_flag)
             if kind in (Kind.NUMERIC, Undecided.FLAG):
                 if not self.census.plain[position] and (unit := finish_numbers(column, self.journal)):
@@ -105,6 +106,7 @@ class _Typist:
             if guess is Undecided.FLAG:
                 self.kinds[position], self.levels[column.name] = Kind.CATEGORICAL, ("0", "1")
                 continue
+            check_rounded_codes(column, self.journal)
             labels = labels_of(column, _by_value(column, guess))
             known = self.known_levels.get(column.name, ())
             if self.declared.get(position) is not Kind.CATEGORICAL:

@@ -1,5 +1,6 @@
 """Settles whether 1.250 is one and a quarter or one thousand two hundred and fifty."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,9 +9,10 @@ from desktopml.engine.arrays import Bools, Ints
 from desktopml.engine.data.reading.cells import Table
 from desktopml.engine.data.reading.journal import Journal
 from desktopml.engine.data.reading.lexicon import Lexicon, Sort
+from desktopml.engine.data.reading.numbers import CURRENCY
 from desktopml.text import first_few, msg
 
-COLUMNS_CHECKED = 200
+COLUMNS_CHECKED, ROWS_CHECKED = 200, 10_000
 
 
 def decimal_commas(table: Table, lexicon: Lexicon, census: Ints, numeric: Bools, journal: Journal) -> Bools:
@@ -30,56 +32,55 @@ def decimal_commas(table: Table, lexicon: Lexicon, census: Ints, numeric: Bools,
     if against.any():
         _tell_mixture(table, lexicon, np.flatnonzero(against), Sort.POINT if comma else Sort.COMMA, journal)
     # A column that plainly keeps the other convention keeps it in its doubtful cells too.
-    return np.where(against > with_mark, not comma, comma)
+    return np.where(against > with_mark + census[:, Sort.NO_MARK], not comma, comma)
 
 
 def _guess(table: Table, lexicon: Lexicon, census: Ints, columns: Ints, journal: Journal) -> bool:
-    """Every number with a mark has three digits after it."""
-    shown = (
-        Sort.MAYBE_POINT
-        if census[columns, Sort.MAYBE_POINT].sum() >= census[columns, Sort.MAYBE_COMMA].sum()
-        else Sort.MAYBE_COMMA
-    )
-    separator = journal.options.separator
-    if shown is Sort.MAYBE_POINT and separator == ",":
+    """Whether the decimal mark is the comma, where every number with a mark has three digits after it."""
+    points, commas = census[columns, Sort.MAYBE_POINT].sum(), census[columns, Sort.MAYBE_COMMA].sum()
+    shown = Sort.MAYBE_POINT if points >= commas else Sort.MAYBE_COMMA
+    if shown is Sort.MAYBE_POINT and journal.options.separator == ",":
         return False
-    columns = columns[census[columns, shown] > 0]
-    forms, values = table.cells.forms[:, columns[:COLUMNS_CHECKED]], table.cells.values[:, columns[:COLUMNS_CHECKED]]
-    sorts = lexicon.sorts[forms]
-    unmarked = np.abs(np.where(forms < 0, values, lexicon.values[forms])[sorts == Sort.NO_MARK])
-    money = any(
-        lexicon.special[form].unit.endswith(("$", "€", "£"))
-        for form in np.unique(forms[lexicon.is_special[forms]]).tolist()
-    )
+    columns = columns[census[columns, shown] > 0][:COLUMNS_CHECKED]
+    forms = table.cells.forms[:ROWS_CHECKED, columns]
+    values = np.where(forms < 0, table.cells.values[:ROWS_CHECKED, columns], lexicon.values[forms])
+    unmarked = np.abs(values[lexicon.sorts[forms] == Sort.NO_MARK])
+    units = {lexicon.special[form].unit for form in np.unique(forms[lexicon.is_special[forms]]).tolist()}
     if (unmarked >= 1000).any():
         # Whoever wrote 1250 in the same column does not mark thousands.
         is_decimal, sure = True, True
-    elif money or (unmarked > 0).any():
+    elif any(re.fullmatch(CURRENCY, unit) for unit in units):
+        is_decimal, sure = False, True
+    elif (unmarked > 0).any():
         # 906 beside 1.108: with three fixed decimals it would have been 906.000.
-        is_decimal, sure = False, money
+        is_decimal, sure = False, False
     else:
-        is_decimal = separator != "," and (separator == ";") == (shown is Sort.MAYBE_COMMA)
-        if separator not in (",", ";") and shown is Sort.MAYBE_COMMA:
-            # Three fixed decimals leave no whole numbers about; counts and prices come with some.
-            is_decimal = not census[:, Sort.NO_MARK].any()
-        sure = is_decimal and separator != ";" and shown is Sort.MAYBE_POINT
-        sure |= is_decimal and separator == ";"
+        is_decimal, sure = _by_custom(shown, len(columns), table.names, journal.options.separator)
     if not sure:
-        row, place = np.argwhere(sorts == shown)[0]
-        column = int(columns[place])
-        value = float(values[row, place] if forms[row, place] < 0 else lexicon.values[forms[row, place]])
-        message = msg(
-            "“{text}” on line {line:d} (column “{name}”) could hold a decimal mark or a thousands mark, and nothing in "
-            "the file settles it. It was read as {value}. If that is wrong, set the decimal mark.",
-            text=table.cells.text(row, column),
-            line=table.line(row, column),
-            name=table.names[column],
-            value=msg("{value:.3f}, a number with decimals", value=value)
-            if is_decimal
-            else msg("{value:d}, a whole number", value=value * 1000),
-        )
-        journal.warn("reading-decimal-unsure", message)
+        _tell_doubt(table, lexicon, int(columns[0]), shown, is_decimal, journal)
     return is_decimal == (shown is Sort.MAYBE_COMMA)
+
+
+def _by_custom(shown: Sort, column_count: int, names: list[str], separator: str | None) -> tuple[bool, bool]:
+    """Whether the mark is a decimal mark, and whether that is sure, by the habits that go with the file's look."""
+    comma_country = separator == ";" or (separator != "," and not "".join(names).isascii())
+    if comma_country == (shown is Sort.MAYBE_COMMA):
+        return True, True
+    # Several columns that never leave the thousands are less likely than three fixed decimals.
+    return column_count >= 3, False
+
+
+def _tell_doubt(table: Table, lexicon: Lexicon, column: int, shown: Sort, is_decimal: bool, journal: Journal) -> None:
+    row = int((lexicon.sorts[table.cells.forms[:, column]] == shown).argmax())
+    message = msg(
+        "“{text}” on line {line:d} (column “{name}”) could hold a decimal mark or a thousands mark, and nothing in "
+        "the file settles it. It was read as {meaning}. If that is wrong, set the decimal mark.",
+        text=table.cells.text(row, column),
+        line=table.line(row, column),
+        name=table.names[column],
+        meaning=msg("a number with three decimals") if is_decimal else msg("a whole number, in the thousands"),
+    )
+    journal.warn("reading-decimal-unsure", message)
 
 
 def _tell_mixture(table: Table, lexicon: Lexicon, columns: Ints, other: Sort, journal: Journal) -> None:

@@ -18,7 +18,7 @@ from desktopml.engine.data.reading.separators import find_separator
 from desktopml.engine.progress import Tick, part_of
 from desktopml.text import UserError, msg
 
-BYTES_PER_STEP, BYTES_PER_COUNT = 120_000, 1_000_000
+BYTES_PER_STEP, BYTES_PER_COUNT, BYTES_AT_ENDS = 120_000, 1_000_000, 20_000
 QUOTE, NEWLINE, SPACE = b'"\n '
 # Excel's way of naming the separator on the first line.
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?=\n)', re.IGNORECASE)
@@ -48,7 +48,7 @@ def read_delimited(content: bytes, journal: Journal, tick: Tick) -> Sheet:
             end = add_any_rows(content, position, end, line, separator, collector)
         line += _count(content, NEWLINE, position, end)
         position = end
-    sheet = collector.sheet()
+    sheet = replace(collector.sheet(), prose_lines=_prose_lines(content, line - 1, separator))
     _check_swallowed_rows(sheet, separator, journal)
     return sheet
 
@@ -67,6 +67,16 @@ def _checked_line_count(content: bytes, separator: str, tick: Tick) -> int:
 
 def _count(content: bytes, byte: int, start: int, end: int) -> int:
     return int(np.count_nonzero(np.frombuffer(content, np.uint8)[start:end] == byte))
+
+
+def _prose_lines(content: bytes, line_count: int, separator: str) -> frozenset[int]:
+    first = content[:BYTES_AT_ENDS].split(b"\n")[:-1]
+    last = content[-BYTES_AT_ENDS:].split(b"\n")[1:-1]
+    lines = dict(enumerate(first, 1)) | dict(enumerate(last, line_count - len(last) + 1))
+    sign = separator.encode()
+    divided = {number: text.rstrip(sign) for number, text in lines.items() if sign in text.rstrip(sign)}
+    spaced = frozenset(number for number, text in divided.items() if text.count(sign + b" ") == text.count(sign))
+    return spaced if 2 * len(spaced) < len(divided) else frozenset()
 
 
 def add_regular_rows(text: bytes, line: int, separator: str, collector: CellCollector) -> bool:

@@ -106,7 +106,7 @@ def _whole_numbers(digits: Bytes, is_digit: NDArray[np.bool_]) -> Floats:
     for kind in (np.uint8, np.uint16):
         parts, scales = parts.astype(kind, copy=False), scales.astype(kind, copy=False)
         parts, scales = parts[::2] * scales[1::2] + parts[1::2], scales[::2] * scales[1::2]
-    values = parts[0].astype(float)
+    values: Floats = parts[0].astype(float)
     for part, scale in zip(parts[1:], scales[1:], strict=True):
         values *= scale
         values += part

@@ -31,8 +31,10 @@ class Survey:
         self.present: Bools = self.sorts != Sort.EMPTY
         self.filled: Ints = self.present.sum(axis=1)
         self.counts = sheet.field_counts[self.rows]
+        self.prose: Bools = np.isin(sheet.lines[self.rows], list(sheet.prose_lines))
         self.after_gap: Bools = np.diff(self.rows, prepend=-1) > 1
-        self.first_texts = [self.cells.text(row, column) for row, column in enumerate(self.present.argmax(axis=1))]
+        first_filled = self.present.argmax(axis=1).tolist()
+        self.first_texts = [self.cells.text(row, column) for row, column in enumerate(first_filled)]
         self.comment = np.array([text.startswith(_COMMENT_MARKS) for text in self.first_texts])
         if self.comment[len(self.rows) // 2 :].mean() > 0.8:
             self.comment[:] = False
@@ -49,7 +51,7 @@ class Survey:
         self.types = np.select([(numbers > 0) & (numbers >= dates + words), dates > words], [NUMBER, DATE], NEITHER)
         self.typed: Bools = self.types != NEITHER
         self.fits, self.misfits = self.agreement(self.families)
-        self.data_like: Bools = (self.fits > 0) & (self.fits >= self.misfits) & ~self.comment
+        self.data_like: Bools = (self.fits > 0) & (self.fits >= self.misfits) & ~self.comment & ~self.prose
 
     def agreement(self, families: Ints) -> tuple[Ints, Ints]:
         """For each row, how many cells in columns of numbers or dates are of that sort, and how many are not."""
@@ -125,6 +127,7 @@ def _is_caption(survey: Survey, row: int) -> bool:
 def _first_full_data_row(survey: Survey, spanning: list[int]) -> int:
     full = [row for row in spanning if survey.data_like[row] and survey.filled[row] >= survey.usual_filled]
     full = [row for row in full if not _is_caption(survey, row)]
+    full = [row for row in full if not survey.misfits[row]] or full
     if not full:
         return spanning[-1] + 1 if not survey.data_like.any() else int(survey.data_like.argmax())
     # A few "name, value" lines look like data too, but an empty line and the real names follow them.
@@ -148,6 +151,8 @@ def _merit(survey: Survey, row: int) -> tuple[float, ...]:
         min(distinct + unnamed_first, survey.width),
         survey.counts[row] == survey.usual_count,
         not survey.comment[row],
+        not survey.prose[row],
+        not survey.fits[row],
         survey.after_gap[: row + 1].sum(),
         row if later_is_better or survey.comment[row] else -row,
     )
@@ -161,7 +166,7 @@ def _header_of_labels(survey: Survey, spanning: list[int]) -> int:
         )
         names_below = survey.filled[row + 1] >= survey.width and not survey.repeats_a_label(row + 1)
         cut_off = survey.after_gap[row + 1 : row + 4].any() and row + 4 < len(survey.rows)
-        odd = short or survey.counts[row] > survey.usual_count or survey.comment[row]
+        odd = short or survey.counts[row] > survey.usual_count or survey.comment[row] or survey.prose[row]
         if not (odd and (names_below or cut_off)) and not (survey.after_gap[row + 1] and names_below):
             return row
     return spanning[0]

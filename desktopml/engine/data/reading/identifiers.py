@@ -19,7 +19,7 @@ _NUMBER_WORD = r"(no|n|nr|num|number|numero|#)"
 _IDENTIFIER = re.compile(
     rf"(.* )?(id|uid|uuid|guid|identifier|identificador|identificacao|prontuario|matricula|cpf|cnpj|mrn|barcode)"
     rf"|(id|identificador|prontuario|matricula|cpf|cnpj) .*|{_SUBJECT}(id| ?{_NUMBER_WORD}| code)|id{_SUBJECT}"
-    rf"|({_NUMBER_WORD}|cod|codigo) (d[aeo] )?{_SUBJECT}|usubjid|pid|seqn|telefone|phone|codigo (de )?barras"
+    rf"|({_NUMBER_WORD}|cod|codigo) (d[aeo] )?{_SUBJECT}|usubjid|pid|seqn|telefone|phone|cns|codigo (de )?barras"
 )
 # COD alone is also chemical oxygen demand.
 _CODE = re.compile(r"(.* )?(code|codigo|cep|zip|zipcode|postcode)|(codigo|cod|cep) .*")
@@ -28,9 +28,12 @@ _COUNTER = re.compile(rf"{_NUMBER_WORD}|{_THING}|observation|index|idx|indice|se
 _AXIS = re.compile(
     r"\b([xyt]\d?|time|tempo|day|dia|week|semana|month|mes|year|ano|age|idade|dose|hour|hora|rank|size)s?\b"
 )
-_CLASS = re.compile(r"y|(.* )?(class|classe|label|target|alvo|group|grupo|outcome|desfecho|status|condition|diagnosis)")
+_CLASS = re.compile(r"class|classe|label|rotulo|group|grupo|condition|condicao|diagnosis|diagnostico")
+_TARGET = re.compile(r"y|(.* )?(class|classe|label|target|alvo|group|grupo|outcome|desfecho|status|response|resposta)")
 # Enough rows that 1, 2, 3 … cannot be a measurement by accident.
 FEWEST_COUNTED_ROWS = 20
+SERIAL_SIZE = 1e11
+MOST_CLASSES = 20
 
 
 class Naming(Enum):
@@ -43,6 +46,8 @@ class Naming(Enum):
     COUNTER = auto()
     AXIS = auto()
     CLASS = auto()
+    # Such as "outcome", which may be a class or an amount.
+    TARGET = auto()
     OTHER = auto()
 
 
@@ -53,6 +58,7 @@ _PATTERNS = {
     Naming.ROW_LABEL: _ROW_LABEL,
     Naming.COUNTER: _COUNTER,
     Naming.CLASS: _CLASS,
+    Naming.TARGET: _TARGET,
 }
 
 
@@ -67,8 +73,19 @@ def kind_of_whole_numbers(named: Naming, values: Floats, first_column: bool) -> 
     count = len(values)
     if named in (Naming.IDENTIFIER, Naming.CODE):
         return kind_of_codes(named, len(np.unique(values)), count)
+    if named in (Naming.CLASS, Naming.TARGET):
+        distinct = len(np.unique(values))
+        classes = 2 <= distinct <= (MOST_CLASSES if named is Naming.CLASS else 2) and 2 * distinct <= count
+        return Kind.CATEGORICAL if classes else Kind.NUMERIC
     if values.min() < 0:
         return Kind.NUMERIC
+    # Amounts this large differ in length, or are rounded.
+    if (
+        values.min() >= SERIAL_SIZE
+        and len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
+        and (values % 100 > 0).mean() > 0.5
+    ):
+        return kind_of_codes(Naming.IDENTIFIER, len(np.unique(values)), count)
     if named in (Naming.SUBJECT, Naming.ROW_LABEL):
         distinct = len(np.unique(values))
         repeated_measurements = named is Naming.SUBJECT and distinct > 5

@@ -4,13 +4,13 @@ Those libraries read a whole file in one call, and a damaged file can crash them
 a crash costs no unsaved work.
 """
 
+import os
 import pickle
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
-from typing import TypeVar
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TypeVar, cast
 
 from desktopml.engine.data.reading.journal import Journal
 from desktopml.engine.progress import Tick
@@ -22,44 +22,46 @@ DAMAGED = msg(
     "The file is damaged or cut short, or is not the kind of file it seems. Save it again from its own program, "
     "or save it as CSV."
 )
-_CHILD = f"import sys; sys.path[:] = sys.argv[2:]; import {__name__} as module; module.serve(sys.argv[1])"
+_CHILD = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as module; module.serve()"
 
 
 def read_apart(reader: Callable[[bytes, Journal], Result], content: bytes, journal: Journal, tick: Tick) -> Result:
-    with tempfile.TemporaryDirectory(prefix="desktopml-") as folder:
-        # The folder is private to this user, so what is unpickled from it is only ever our own.
-        (Path(folder) / "request").write_bytes(pickle.dumps((reader, content, journal)))
-        command = [sys.executable, "-I", "-c", _CHILD, folder, *sys.path]
-        silent, no_window = subprocess.DEVNULL, getattr(subprocess, "CREATE_NO_WINDOW", 0)
-        with subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent, creationflags=no_window) as child:
-            try:
-                _wait(child, tick)
-            finally:
-                child.kill()
-        if child.returncode:
-            raise UserError(DAMAGED)
-        outcome: Result | UserError
-        outcome, written = pickle.loads((Path(folder) / "answer").read_bytes())
+    # Pickles pass only between these two processes; the user's file travels inside them as plain bytes.
+    outcome, written = pickle.loads(_ask_child(pickle.dumps((reader, content, journal)), tick))
     vars(journal).update(vars(written))
     if isinstance(outcome, UserError):
         raise outcome
-    return outcome
+    return cast(Result, outcome)
 
 
-def _wait(child: "subprocess.Popen[bytes]", tick: Tick) -> None:
-    while child.returncode is None:
-        tick(0, 1)
+def _ask_child(request: bytes, tick: Tick) -> bytes:
+    child = subprocess.Popen(
+        [sys.executable, "-I", "-c", _CHILD, *sys.path],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    with child, ThreadPoolExecutor(1) as pool:
+        exchange = pool.submit(child.communicate, request)
         try:
-            child.wait(SECONDS_PER_TICK)
-        except subprocess.TimeoutExpired:
-            continue
+            while wait([exchange], SECONDS_PER_TICK).not_done:
+                tick(0, 1)
+        finally:
+            child.kill()
+    if child.returncode:
+        raise UserError(DAMAGED)
+    return exchange.result()[0]
 
 
-def serve(folder: str) -> None:
+def serve() -> None:
     """The other process. Any failure but a `UserError` ends it, which the caller reports as a damaged file."""
-    reader, content, journal = pickle.loads((Path(folder) / "request").read_bytes())
-    try:
-        outcome = reader(content, journal)
-    except UserError as error:
-        outcome = error
-    (Path(folder) / "answer").write_bytes(pickle.dumps((outcome, journal)))
+    with os.fdopen(os.dup(1), "wb") as answer:
+        # Whatever a library prints must not get into the answer.
+        os.dup2(2, 1)
+        reader, content, journal = pickle.load(sys.stdin.buffer)
+        try:
+            outcome = reader(content, journal)
+        except UserError as error:
+            outcome = error
+        pickle.dump((outcome, journal), answer)

@@ -91,7 +91,11 @@ def blank_missing(
         shared = text.casefold() in missing.SHARED and not (text == "-" and "+" in labels.spellings)
         if text in known:
             continue
-        if missing.surely_missing(text) or only_numbers or (shared and (known or text in among_numbers)):
+        if (
+            missing.surely_missing(text)
+            or (only_numbers and text.casefold() != "none")
+            or (shared and (known or text in among_numbers))
+        ):
             blanked.append(text)
         elif shared:
             message = msg(

@@ -13,6 +13,8 @@ LABELS_CHECKED = 1000
 # Aa, AaBb and B/b: each letter comes as a pair.
 _GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1[ /;]?)+", re.IGNORECASE)
 _INITIALS = ({"m", "f"}, {"s", "n"}, {"y", "n"}, {"t", "f"}, {"v", "f"})
+# The curly apostrophe, and the full-width letters of East Asian keyboards.
+_SAME_SIGNS = {ord("’"): ord("'")} | {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _YES_NO = {"true": "true", "verdadeiro": "true", "false": "false", "falso": "false"}
 
 
@@ -22,8 +24,10 @@ def kind_of_labels(labels: list[str], count: int, row_count: int, named: Naming,
     if named in (Naming.IDENTIFIER, Naming.SUBJECT, Naming.CODE):
         return kind_of_codes(named, distinct, count)
     words = sum(len(label.split()) for label in sample) / len(sample)
-    if named is Naming.CLASS or 2 * distinct <= count:
-        return Kind.TEXT if distinct > 30 and words >= 6 and named is not Naming.CLASS else Kind.CATEGORICAL
+    if named in (Naming.CLASS, Naming.TARGET):
+        return Kind.CATEGORICAL
+    if 2 * distinct <= count:
+        return Kind.TEXT if distinct > 30 and words >= 6 else Kind.CATEGORICAL
     if words >= 3.5 and distinct >= 3:
         return Kind.TEXT
     if 2 * count < row_count and distinct <= 20:
@@ -37,7 +41,7 @@ def kind_of_labels(labels: list[str], count: int, row_count: int, named: Naming,
 def spelling_groups(counts: Mapping[str, int]) -> list[list[str]]:
     """Labels that differ only by letter case or inner spaces, the commonest first."""
     groups = defaultdict(list)
-    for label in sorted(counts, key=lambda label: (-counts[label], not label[1:].islower(), label)):
+    for label in sorted(counts, key=lambda label: (-counts[label], not (label.istitle() and len(label) > 2), label)):
         groups[_folded(label)].append(label)
     return [group for group in groups.values() if len(group) > 1]
 
@@ -46,12 +50,19 @@ def case_carries_meaning(groups: list[list[str]], counts: Mapping[str, int]) -> 
     spellings = [label for group in groups for label in group]
     if all(_GENOTYPE.fullmatch(label) for label in spellings):
         return True
-    if any(len(label) <= 3 and label not in (label.lower(), label.upper(), label.capitalize()) for label in spellings):
+    if any(_oddly_cased(label) and counts[label] > 1 for label in spellings):
         return True
     if any(len(label) > 1 for label in spellings) or {label.lower() for label in counts} in _INITIALS:
         return False
     # Single letters: alleles A and a are both common, where a slip of the finger is rare.
     return any(4 * counts[group[1]] > counts[group[0]] and counts[group[1]] > 1 for group in groups)
+
+
+def _oddly_cased(label: str) -> bool:
+    """As mM and XAXa are, and as no slip with the shift or caps lock key is."""
+    usual = [label.lower(), label.upper(), label.capitalize(), label.title()]
+    slips = [label.capitalize().swapcase(), label[:2].upper() + label[2:].lower()] if len(label) > 2 else []
+    return len(label) <= 4 and label not in usual + slips
 
 
 def near_twins(labels: list[str]) -> list[str]:
@@ -83,4 +94,4 @@ def _meaning(label: str) -> str | tuple[float, str]:
 
 
 def _folded(label: str) -> str:
-    return " ".join(label.casefold().replace("’", "'").split())
+    return " ".join(label.translate(_SAME_SIGNS).casefold().split())

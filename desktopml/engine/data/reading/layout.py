@@ -40,7 +40,7 @@ class Layout:
             raise RefusedAsRead(NO_ROWS)
         in_body = np.zeros(len(self.present), bool)
         in_body[body] = True
-        used = self.present.any(axis=0, where=in_body[:, None])
+        used = np.asarray(self.present.any(axis=0, where=in_body[:, None]))
         if self.header_row is not None and lacks_first_name(self.sheet, self.header_row, body, used, self.journal):
             self._shift_names()
         check_field_counts(self.sheet, self.lexicon, self.survey, self.header_row, body, self.journal)

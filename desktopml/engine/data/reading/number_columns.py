@@ -7,6 +7,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Bools
 from desktopml.engine.data.reading.column import Column
+from desktopml.engine.data.reading.identifiers import SERIAL_SIZE
 from desktopml.engine.data.reading.journal import Journal, quoted
 from desktopml.engine.data.reading.lexicon import Sort, name_words
 from desktopml.engine.data.reading.numbers import CURRENCY
@@ -101,7 +102,8 @@ def _tell_bounds_and_infinities(column: Column, journal: Journal) -> None:
 def tell_mixed_column(column: Column, journal: Journal) -> None:
     """For a column of mostly numbers that was not read as numeric."""
     others = (column.sorts >= Sort.DATE) | _bounds(column) | _odd_units(column)
-    if others.any() and len(np.unique(column.values[~np.isnan(column.values)][:10_000])) > 5:
+    numbers = np.unique(column.values[~np.isnan(column.values)][:10_000])
+    if others.any() and (len(numbers) > 5 or (numbers % 1).any()):
         message = msg(
             "“{name}” mixes numbers with cells such as “{text}” on line {line:d}, so it was not read as numbers. "
             "Make it numeric to read those cells as missing.",
@@ -127,6 +129,19 @@ def check_coordinates(column: Column, journal: Journal) -> None:
             "“{name}” looks damaged: “{text}” on line {line:d} is far out of range for a coordinate. A spreadsheet may "
             "have turned decimal points into thousands marks. Get the original file, or leave the column out.",
             **column.example(beyond),
+        )
+        journal.warn("damaged-numbers", message, column.name)
+
+
+def check_rounded_codes(column: Column, journal: Journal) -> None:
+    """For a column of labels. A spreadsheet saves a long code as it shows it: 7.89123E+12."""
+    if not column.census[Sort.POINT : Sort.MAYBE_POINT].any():
+        return
+    if (rounded := np.isin(column.sorts, (Sort.POINT, Sort.COMMA)) & (column.values >= SERIAL_SIZE)).any():
+        message = msg(
+            "“{name}” looks damaged: a spreadsheet seems to have rounded its long codes, as on line {line:d}, so "
+            "different codes may now be equal. Get the original file.",
+            **column.example(rounded),
         )
         journal.warn("damaged-numbers", message, column.name)
 

@@ -12,7 +12,7 @@ CURRENCY = r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽]|BRL|USD|EUR|GBP"
 _AMOUNT = r"[kmμnpfd]?(?:g|[lL]|m|mol|M|s|Eq|U|UI|IU|Hz|Pa|V|W|Wh|J)|cm|Kg|KG|kcal|cal|lbs?|oz|ft|in|mi|ha"
 _TIME = r"h|hr?s?|min|sec|seg|d|yrs?|(?i:years?|anos?|months?|meses|mês|weeks?|semanas?|days?|dias?|hours?|horas?)"
 _MEASURE = rf"(?:[kcm]?m[23²³]|{_AMOUNT}|{_TIME})"
-UNIT = rf"%|‰|[°o] ?[CF]|°|mmHg|bpm|ppm|ppb|rpm|mph|{_MEASURE}(?:/{_MEASURE})*"
+UNIT = rf"%|‰|[°o] ?[CF]|°|mmHg|bpm|ppm|ppb|rpm|mph|pts?|points|pontos|{_MEASURE}(?:/{_MEASURE})*"
 _NUMBER = re.compile(
     rf"""(?P<bound>[<>]=?|[≤≥])?\ ?(?P<open>\()?(?P<sign>[-+])?\ ?(?P<before>{CURRENCY})?\ ?(?P<late_sign>-|\()?
     (?P<digits>\d+(?:[.,'’\ ]\d+)*\.?|[.,]\d+)(?P<exponent>[eE][-+]?\d{{1,3}})?

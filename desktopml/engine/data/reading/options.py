@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.findings import Finding, Severity
-from desktopml.text import UserError
+from desktopml.text import Message, UserError
 
 TABLE_SUFFIXES = (
     "csv",
@@ -88,5 +88,10 @@ class RefusedAsRead(UserError):
 
     options = AUTOMATIC
     sheets: tuple[str, ...] = ()
-    # The first lines of a text file, as they stand.
-    opening: tuple[str, ...] = ()
+    # The first lines of a text file and those around the fault, as they stand, each with its number.
+    excerpt: tuple[tuple[int, str], ...] = ()
+
+
+def faulty_line(message: Message) -> int | None:
+    line = dict(message.arguments).get("line")
+    return line if isinstance(line, int) else None

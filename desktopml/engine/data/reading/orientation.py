@@ -78,4 +78,4 @@ def _has_genes_in_rows(dataset: Dataset, has_class_row: bool) -> bool:
     # A gene that is high in one sample is high in all, which different measurements of a person are not.
     values = np.nan_to_num(dataset.values[:ROWS_CHECKED][:, samples[-20:]])
     ranks = values.argsort(axis=0).argsort(axis=0)
-    return bool(np.median(np.corrcoef(ranks, rowvar=False)[np.triu_indices(ranks.shape[1], 1)]) > 0.8)
+    return bool(np.median(np.asarray(np.corrcoef(ranks, rowvar=False))[np.triu_indices(ranks.shape[1], 1)]) > 0.8)

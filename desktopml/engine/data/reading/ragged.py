@@ -25,9 +25,10 @@ def lacks_first_name(sheet: Sheet, header: int, body: Ints, used: Bools, journal
         return False
     # Between commas, a decimal comma on every line gives one field too many as well.
     commas = journal.options.separator == ","
-    if commas and (forms < 0).all() and not (np.diff(labels) == 1).all():
+    quoted_names = journal.content.count(b'\n"') >= len(body)
+    if commas and not quoted_names and (forms < 0).all() and not (np.diff(labels) == 1).all():
         return False
-    tell = journal.warn if commas else journal.note
+    tell = journal.warn if commas and not quoted_names else journal.note
     tell(
         "reading-row-names", msg("The header is one name short, so the first column was read as the names of the rows.")
     )

@@ -4,6 +4,7 @@ import gzip
 import io
 import zlib
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
@@ -16,7 +17,7 @@ from desktopml.text import UserError, msg
 
 GZIP_START = b"\x1f\x8b"
 BYTES_PER_STEP = 4_000_000
-OPENING_LINES, OPENING_CHARACTERS = 50, 20_000
+FIRST_LINES, LINES_AROUND, LONGEST_LINE = 8, 4, 300
 
 
 def file_bytes(path: Path, tick: Tick) -> bytes:
@@ -80,5 +81,13 @@ def plain_lines(text: str, journal: Journal) -> bytes:
                 line=content.count(b"\n", 0, zero) + 1,
             )
         )
-    journal.opening = tuple(content[:OPENING_CHARACTERS].decode(errors="ignore").split("\n")[:OPENING_LINES])
-    return content if content.endswith(b"\n") else content + b"\n"
+    journal.content = content if content.endswith(b"\n") else content + b"\n"
+    return journal.content
+
+
+def excerpt(content: bytes, faulty_line: int | None) -> tuple[tuple[int, str], ...]:
+    around = range(faulty_line - LINES_AROUND, faulty_line + LINES_AROUND + 1) if faulty_line else range(0)
+    first = FIRST_LINES if faulty_line else 5 * FIRST_LINES
+    lines = enumerate(islice(io.BytesIO(content), max(first, around.stop)), 1)
+    shown = ((number, line) for number, line in lines if number <= first or number in around)
+    return tuple((number, line[:LONGEST_LINE].decode(errors="ignore").rstrip("\n")) for number, line in shown)

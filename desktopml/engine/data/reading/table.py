@@ -14,9 +14,9 @@ from desktopml.engine.data.reading.journal import Journal
 from desktopml.engine.data.reading.layout import Layout
 from desktopml.engine.data.reading.lexicon import Lexicon
 from desktopml.engine.data.reading.limits import check_bytes
-from desktopml.engine.data.reading.options import AUTOMATIC, Reading, ReadOptions, RefusedAsRead
+from desktopml.engine.data.reading.options import AUTOMATIC, Reading, ReadOptions, RefusedAsRead, faulty_line
 from desktopml.engine.data.reading.orientation import offer_transposing, transposed
-from desktopml.engine.data.reading.source import decoded, file_bytes, plain_lines
+from desktopml.engine.data.reading.source import decoded, excerpt, file_bytes, plain_lines
 from desktopml.engine.data.reading.statistical import is_statistical, read_statistical
 from desktopml.engine.data.reading.workbooks import OLD_EXCEL_START, ZIP_START, read_workbook
 from desktopml.engine.progress import Tick, no_tick, part_of
@@ -41,7 +41,8 @@ def _journal(options: ReadOptions) -> Iterator[Journal]:
     try:
         yield journal
     except RefusedAsRead as refusal:
-        refusal.options, refusal.sheets, refusal.opening = journal.options, journal.sheets, journal.opening
+        refusal.options, refusal.sheets = journal.options, journal.sheets
+        refusal.excerpt = excerpt(journal.content, faulty_line(refusal.message))
         raise
 
 
@@ -78,6 +79,9 @@ def _reading(found: Sheet | Table, journal: Journal, tick: Tick) -> Reading:
     dataset = typed_dataset(table, lexicon, journal, part_of(tick, 3, 5, 10))
     if layout and not journal.options.transpose:
         offer_transposing(dataset, layout.has_class_row, journal)
+    if len(dataset.names) == 1 and set(dataset.names[0]) & set(",;:|"):
+        message = msg("The table has only one column, whose name looks like several names. Check the separator.")
+        journal.warn("reading-one-column", message)
     tick(8, 10)
     _ = dataset.fingerprint
     return Reading(dataset, journal.findings(), journal.options, journal.sheets, tuple(journal.merged_columns))

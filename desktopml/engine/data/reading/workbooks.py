@@ -22,6 +22,7 @@ from desktopml.engine.data.reading.options import RefusedAsRead
 from desktopml.text import UserError, msg, plural
 
 ZIP_START, OLD_EXCEL_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+ENCRYPTED_PART = "EncryptedPackage".encode("utf-16-le")
 # A sheet with this share of the largest sheet's cells may just as well be the data.
 RIVAL_SHARE = 0.25
 ROWS_CHECKED = 100
@@ -38,11 +39,11 @@ def read_workbook(content: bytes, journal: Journal) -> Sheet:
         )
         journal.warn("formulas-without-results", message)
     try:
+        if content.startswith(OLD_EXCEL_START) and ENCRYPTED_PART in content:
+            raise PasswordError
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except PasswordError:
-        raise UserError(
-            msg("The workbook is protected by a password. Save a copy without one and open that.")
-        ) from None
+        raise UserError(msg("The workbook is protected by a password. Open a copy that has none.")) from None
     return _cells_of(_chosen_sheet(workbook, journal))
 
 

@@ -151,6 +151,7 @@ def test_an_arff_row_against_its_header_is_refused_with_its_line(row):
     ("content", "cause"),
     [
         (b"", "empty"),
+        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
         (b"<html><table>", "web page"),
         (b'[{"a": 1}]', "JSON"),

@@ -90,6 +90,13 @@ def test_one_odd_cell_leaves_a_column_numeric_and_is_told(cell, value, code):
         ("patient", "P1 P2 P3 P4 P5 P6 P1 P2 P3 P4 P5 P6", Kind.IDENTIFIER),
         ("patient", "0 1 0 1 1 0", Kind.CATEGORICAL),
         ("income", "45031 45100 44000", Kind.NUMERIC),
+        ("class", "1 2 3 1 2 3", Kind.CATEGORICAL),
+        ("y", "-1 1 -1 1 1 -1", Kind.CATEGORICAL),
+        ("y", "1 2 3 1 2 3", Kind.NUMERIC),
+        ("drugs", "None 1 2 None 3 1", Kind.CATEGORICAL),
+        ("time", "0h 24h 0h 24h 0h 24h", Kind.CATEGORICAL),
+        ("card", "700012345678901 700012345678955 810012345678907", Kind.IDENTIFIER),
+        ("gdp", "700012000000 310012000000 810013000000", Kind.NUMERIC),
         ("zip", "10001 94110 10001 60601 94110 60601", Kind.CATEGORICAL),
         ("well", "1E1 1E2 2E1 2E2 3E1 3E2", Kind.IDENTIFIER),
         ("ref", "007 012 130 045 099 100", Kind.IDENTIFIER),
@@ -145,6 +152,10 @@ def test_a_stray_word_among_zeros_and_ones_is_no_third_class():
     assert reading.in_doubt
 
 
+def test_codes_that_a_spreadsheet_rounded_are_told():
+    assert "line 2" in told(read_column(["7.89123E+12", "7.89124E+12"], "barcode"), "damaged-numbers")
+
+
 def test_a_date_that_does_not_exist_is_told():
     assert "31/02/2024" in told(read_column(["13/01/2024", "31/02/2024", "14/03/2024"]), "reading-stray-cells")
 
@@ -158,6 +169,8 @@ def test_a_date_that_does_not_exist_is_told():
         ("A|A|A|A|a|B|B|B", ("A", "B")),
         ("A|a|A|a|A|a", ("A", "a")),
         ("AaBb|AABB|aabb|AaBb|AABB|aabb", ("AABB", "AaBb", "aabb")),
+        ("XAXa|XAXA|XAXa|XAXA|XAY|XAY", ("XAXA", "XAXa", "XAY")),
+        ("Sim|sIM|sIM|Sim|Ｓｉｍ|Não|Não", ("Não", "Sim")),
         ("avô|avó|avô|avó", ("avó", "avô")),
         ("10|9|x|y|10|9|x|y", ("9", "10", "x", "y")),
     ],

@@ -32,6 +32,9 @@ CLEAN = f"age,mass,arm / {ROWS}"
         f"{CLEAN} / ,, / * under treatment,,",
         f"{CLEAN} /  / Rows,5",
         f"{CLEAN} / (5 rows)",
+        f"{CLEAN} /  / 05/03/2024",
+        f"{CLEAN} / Note: estimated,, / 7,, / (2) Other,,",
+        f"```csv / {CLEAN} / ```",
         f"{CLEAN} / Total,385.5,",
         f"{CLEAN} / 216,385.5,",
         f"{CLEAN} / 216,385.5,Total",
@@ -71,6 +74,13 @@ def test_what_surrounds_a_table_does_not_change_it(text):
         (",colour,size / r1,red,big / r2,blue,small / r3,green,small", ["column 1", "colour", "size"], 3),
         ("mass / 1,5 / 2,25 / 3", ["mass"], 3),
         ("full name / Ana Silva / Rui Costa / Eva Reis", ["full name"], 3),
+        ("Pilot, 2023 / age,mass / 31,70.5 / 45,82.5 / 52,64.5 / 28,90.5 / Source: ward, 2023", ["age", "mass"], 4),
+        ("Pilot,2023 / age,mass / 31,70.5 / 45,82.5 / 52,64.5 / 28,90.5", ["age", "mass"], 4),
+        ("Pilot, Recife / age,arm / 31,a / 45,b / 52,a / 28,b", ["age", "arm"], 4),
+        ("age, arm / 31,a / 45,b / 52,a / 28, b", ["age", "arm"], 4),
+        ("sex, arm / F,a / M,b / F,a / M,b", ["sex", "arm"], 4),
+        ("name,age,arm / A,31,a / B,45,b / C,52,a / Source: ward, 2023, Recife", ["name", "age", "arm"], 3),
+        ('"a","b" / "8",1.5,"x" / "3",2.5,"x" / "10",3.5,"y"', ["column 1", "a", "b"], 3),
         ("age,arm / 31,a", ["age", "arm"], 1),
         ("age;note / 31;a, b / 45;c, d / 52;e, f", ["age", "note"], 3),
         ("age,tags / 31,a;b / 45,c;d / 52,e;f / 33,a;b", ["age", "tags"], 4),
@@ -136,6 +146,10 @@ def test_a_habit_of_dropping_empty_last_cells_is_read_and_told():
 
 def test_two_stray_quotes_that_swallow_rows_are_told():
     assert "line 3" in told(read('a,b,c / 1,2,x / 2,3,"y / 3,4,x / 4,5,y" / 5,6,x'), "reading-quotes")
+
+
+def test_lines_that_were_quoted_whole_are_in_doubt():
+    assert read('"a,b" / "1,x" / "2,y"').in_doubt
 
 
 def test_backslash_escapes_of_r_are_read():
