@@ -23,6 +23,8 @@ def apply_theme() -> None:
     sheet = Template((RESOURCES / "window.qss").read_text(encoding="utf-8").split("\n", 1)[1])
     filled = sheet.substitute(_sheet_values(look))
     if application().styleSheet() != filled:
+        # Clearing first is much quicker than swapping one sheet for another.
+        application().setStyleSheet("")
         application().setPalette(_palette(look))
         application().setFont(look.font())
         application().setStyleSheet(filled)

@@ -100,7 +100,7 @@ class MainWindow(QMainWindow):
     def _restyle(self, presentation: bool) -> None:
         system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         set_theme(preference("theme") == "dark" or (system_dark and not preference("theme")), presentation)
-        if old := self.takeCentralWidget():
+        if old := self.centralWidget():
             discard(old)
         apply_theme()
         self.workspace = Workspace(self.session, self.opener)
