@@ -76,28 +76,31 @@ def _unit_count(predictions: Predictions, among: Bools | bool = True) -> float:
 
 def _formula_limits(predictions: Predictions, key: str, value: float) -> Limits | None:
     """None for a score that has no formula."""
-    truth, event = predictions.truth, predictions.positive
+    truth, event, widening = predictions.truth, predictions.positive, predictions.widening
     if math.isnan(value):
         return NO_LIMITS
     if key in ("accuracy", "sensitivity", "specificity", "precision", "npv"):
         judged = predictions.decided if key in ("precision", "npv") else truth
         among = True if key == "accuracy" else (judged == event) == (key in ("sensitivity", "precision"))
-        return wilson(value, _unit_count(predictions, among))
+        return wilson(value, _unit_count(predictions, among) / widening)
     if key not in ("auroc", "balanced_accuracy"):
         return None
     members = [truth == code for code in np.unique(truth)]
     if key == "balanced_accuracy":
         recalls = np.array([predictions.mean(predictions.decided == truth, rows) for rows in members])
         limits = np.array(
-            [wilson(recall, _unit_count(predictions, rows)) for recall, rows in zip(recalls, members, strict=True)]
+            [
+                wilson(recall, _unit_count(predictions, rows) / widening)
+                for recall, rows in zip(recalls, members, strict=True)
+            ]
         )
         below, above = np.linalg.norm(limits - recalls[:, None], axis=0) / len(members)
         return float(value - below), float(value + above)
     if len(members) == 2:
-        return newcombe(value, *(_unit_count(predictions, rows) for rows in members))
+        return newcombe(value, _unit_count(predictions, members[0]), _unit_count(predictions, members[1]), widening)
     # The classes' AUROCs move together, so their mean is given the width of a typical class's.
     typical = 1 / np.mean([1 / _unit_count(predictions, rows) for rows in members])
-    return newcombe(value, typical, typical * (len(members) - 1))
+    return newcombe(value, typical, typical * (len(members) - 1), widening)
 
 
 def _bootstrap_limits(predictions: Predictions, metrics: list[Metric], seed: int, tick: Tick) -> dict[str, Limits]:
@@ -112,13 +115,16 @@ def _bootstrap_limits(predictions: Predictions, metrics: list[Metric], seed: int
     scores = []
     for start in range(0, total, step):
         tick(start, total)
-        draws = rng.integers(count, size=(min(step, total - start), count))
-        copies = np.stack([np.bincount(draw, minlength=count) for draw in draws])
+        # Smaller resamples vary more, which widens the interval and keeps it within the score's range.
+        draws = rng.integers(count, size=(min(step, total - start), round(count / predictions.widening)))
+        cells = draws + count * np.arange(len(draws))[:, None]
+        copies = np.bincount(cells.ravel(), minlength=count * len(draws)).reshape(-1, count)
         resampled = replace(predictions, weights=predictions.weights * copies[:, units])
         scores.append([metric.compute(resampled) for metric in metrics])
     limits: dict[str, Limits] = {}
     for metric, values in zip(metrics, np.concatenate(scores, axis=1), strict=True):
-        low, high = np.quantile(values, [0.025, 0.975])
+        defined = values[~np.isnan(values)]
+        low, high = np.quantile(defined, [0.025, 0.975]) if len(defined) > 0.9 * total else (0.0, 0.0)
         # Resamples that all agree, as after no error at all, say nothing about other samples.
         limits[metric.key] = (float(low), float(high)) if low < high else NO_LIMITS
     return limits

@@ -30,6 +30,8 @@ class Predictions:
     has_probabilities: bool
     # The classes that a decision rule chose, in place of the likeliest ones.
     ruled: Ints | None = None
+    # How many times more a score varies than it would on independent predictions of one fixed model.
+    widening: float = 1.0
 
     @cached_property
     def decided(self) -> Ints:
