@@ -12,7 +12,7 @@ from desktopml.engine.parameters import Parameter, Settings
 from desktopml.engine.trees.batched import MOST_ROWS, BatchedTrees
 from desktopml.engine.trees.criteria import CRITERIA, criteria_for
 from desktopml.engine.trees.growing import MOST_DEPTH, Growth
-from desktopml.engine.trees.pruning import LOWEST, WITHIN_ONE_ERROR, fit_tree
+from desktopml.engine.trees.pruning import READABLE, RULES, fit_tree
 from desktopml.engine.trees.sample import Sample
 from desktopml.text import UserError, msg
 
@@ -60,7 +60,7 @@ def _fit_to_table(settings: Settings, shape: Shape) -> Settings:
     smallest = shape.smallest_class or shape.rows
     prune, depth = settings["prune"], MOST_DEPTH
     if prune is None and shape.rows >= FEWEST_TO_PRUNE and smallest >= FEWEST_OF_A_CLASS_TO_PRUNE:
-        prune = LOWEST
+        prune = READABLE
     elif prune is None:
         prune = 0.0
         if settings["max_leaves"] is None:
@@ -142,9 +142,9 @@ TREE = Learner(
         Parameter(
             "prune",
             msg("Pruning (λ)"),
-            msg("The price of a leaf: a number, 0 for no pruning, “cv” for the lowest validation error, or “1se”."),
+            msg("The price of a leaf; 0 prunes nothing. Type readable, cv or 1se to let cross-validation choose it."),
             limits=(0, math.inf),
-            choices=((LOWEST, msg("Lowest validation error")), (WITHIN_ONE_ERROR, msg("Within one standard error"))),
+            choices=tuple(RULES.items()),
         ),
     ),
     estimator=DecisionTree,

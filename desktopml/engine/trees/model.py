@@ -108,21 +108,18 @@ class Tree:
 
     def route(self, values: Floats) -> Iterator[tuple[str, Ints]]:
         """Each node that some row reaches, with those rows."""
-        waiting = [(ROOT, np.arange(len(values)))]
+        return self.route_by(len(values), lambda rows, column: values[rows, column])
+
+    def route_by(self, row_count: int, cells: Callable[[Ints, int], Floats]) -> Iterator[tuple[str, Ints]]:
+        """The same, for rows that are not in one array."""
+        waiting = [(ROOT, np.arange(row_count))]
         while waiting:
             path, rows = waiting.pop()
             if len(rows):
                 yield path, rows
                 if split := self.nodes[path].split:
-                    left = split.goes_left(values[rows, split.column])
+                    left = split.goes_left(cells(rows, split.column))
                     waiting += [(path + "R", rows[~left]), (path + "L", rows[left])]
-
-    def rows_at(self, path: str, values: Floats) -> Ints:
-        rows = np.arange(len(values))
-        for depth, side in enumerate(path):
-            split = self.splits[path[:depth]]
-            rows = rows[split.goes_left(values[rows, split.column]) == (side == "L")]
-        return rows
 
     def leaf_numbers(self, values: Floats) -> Ints:
         """Each row's place in `leaves`."""

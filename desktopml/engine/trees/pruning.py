@@ -17,8 +17,16 @@ from desktopml.engine.trees.criteria import TIE_SHARE
 from desktopml.engine.trees.growing import Growth, grow
 from desktopml.engine.trees.model import SIDES, Tree
 from desktopml.engine.trees.sample import Sample
+from desktopml.text import msg
 
-LOWEST, WITHIN_ONE_ERROR = "cv", "1se"
+LOWEST, WITHIN_ONE_ERROR, READABLE = "cv", "1se", "readable"
+RULES = {
+    READABLE: msg("Readable"),
+    LOWEST: msg("Lowest validation error"),
+    WITHIN_ONE_ERROR: msg("Within one standard error"),
+}
+# About as many as fit side by side on a page.
+READABLE_LEAVES = 8
 # From outputs (one line for all rows, or a line for each) and true labels to each row's loss.
 Loss = Callable[[Floats, Labels], Floats]
 
@@ -75,8 +83,16 @@ class PruningPath:
         levels = np.sort(list(self.collapse.values()))
         return 1 + len(levels) - np.searchsorted(levels, self.penalties, side="right")
 
-    def step_of(self, penalty: float) -> int:
-        return int(np.searchsorted(self.penalties, penalty, side="right")) - 1
+    def penalty_for(self, leaves: float) -> float:
+        """A λ that gives the subtree nearest to this size."""
+        step = np.abs(self.leaf_counts - leaves).argmin()
+        return float(self.typical_penalties[step])
+
+    @property
+    def penalty_range(self) -> tuple[float, float]:
+        """From a λ that prunes nothing to one that prunes all it can, to two digits."""
+        low, high = (self.penalties[1] / 2, 2 * self.penalties[-1]) if len(self.penalties) > 1 else (0.01, 1.0)
+        return float(f"{low:.2g}"), float(f"{high:.2g}")
 
     def pruned(self, penalty: float) -> Tree:
         return self.tree.keeping(lambda path: self.collapse[path] > penalty)
@@ -132,14 +148,11 @@ class CrossValidation:
         # The last subtree stands for every λ above its start, so the folds' trees are pruned all the way too.
         return np.append(self.path.typical_penalties[:-1], np.finfo(np.float64).max)
 
-    def curve(self, loss: str) -> Floats:
-        totals = [path.losses(self.sample.take(rows), loss, self._penalties) for path, rows in self.folds]
-        means: Floats = np.sum(totals, axis=0) / self.sample.weights.sum()
-        return means
-
     @cached_property
     def errors(self) -> Floats:
-        return self.curve(self.loss)
+        totals = [path.losses(self.sample.take(rows), self.loss, self._penalties) for path, rows in self.folds]
+        means: Floats = np.sum(totals, axis=0) / self.sample.weights.sum()
+        return means
 
     @cached_property
     def standard_error(self) -> float:
@@ -154,9 +167,15 @@ class CrossValidation:
         return float(np.linalg.norm(by_unit) / sample.weights.sum())
 
     def step(self, rule: str) -> int:
-        """The smallest subtree that is as good as the best, or within one standard error of it."""
+        """The subtree that a rule picks; of equally good ones, the smallest.
+
+        The readable one is the best that fits a page or, if that would cost over a standard error, a larger one.
+        """
+        errors, leaves = self.errors, self.path.leaf_counts
+        if rule == READABLE:
+            errors = np.where(leaves <= max(READABLE_LEAVES, leaves[self.step(WITHIN_ONE_ERROR)]), errors, np.inf)
         slack = self.standard_error if rule == WITHIN_ONE_ERROR else 0.0
-        return int(np.flatnonzero(self.errors <= self.errors.min() + slack + TIE_SHARE * self.errors.max())[-1])
+        return int(np.flatnonzero(errors <= errors.min() + slack + TIE_SHARE * self.errors.max())[-1])
 
 
 def cross_validate(
@@ -178,7 +197,7 @@ def chosen_penalty(prune: float | str, validation: CrossValidation | None) -> fl
 
 
 def fit_tree(sample: Sample, growth: Growth, prune: float | str, seed: int, pulse: Pulse = no_pulse) -> Tree:
-    """Grown, then pruned with a given λ or by one of the two rules."""
+    """Grown, then pruned with a given λ or by one of the rules."""
     path = PruningPath(grow(sample, growth, pulse))
     if prune == 0 or not path.tree.splits:
         return path.tree

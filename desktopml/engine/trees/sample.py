@@ -33,6 +33,10 @@ class Sample:
         groups = None if self.groups is None else self.groups[rows]
         return replace(self, values=self.values[rows], labels=self.labels[rows], groups=groups)
 
+    def only(self, columns: tuple[int, ...]) -> "Sample":
+        counts = {place: self.level_counts[each] for place, each in enumerate(columns) if each in self.level_counts}
+        return replace(self, values=self.values[:, list(columns)], level_counts=counts)
+
     def node(self, rows: Ints, criterion: str, whole_weight: float = 1.0) -> Node:
         labels = self.labels[rows]
         if not self.class_count:

@@ -1,0 +1,133 @@
+"""Grows one tree on all rows, and gives it as rules, JSON or a picture."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from desktopml.cli.output import add_json_option, emit, terminal_progress
+from desktopml.cli.reading import add_reading_options, load_project
+from desktopml.cli.study_options import add_column_options, columns_from, parse_model
+from desktopml.engine.learners.tree import TREE
+from desktopml.engine.progress import part_of
+from desktopml.engine.study.design import study_design
+from desktopml.engine.trees.analysis import Pruned, TreeScore, analyse, outer_score
+from desktopml.engine.trees.importance import importances
+from desktopml.engine.trees.model import ROOT
+from desktopml.engine.trees.options import TreeOptions
+from desktopml.project.model import Project
+from desktopml.text import UserError, msg, tr
+from desktopml.views.blocks import Block, Paragraph, Verdict
+from desktopml.views.tree.drawing import Look, draw_tree
+from desktopml.views.tree.section import tree_options
+from desktopml.views.tree.summary import headline, how_pruned, score_table, tree_findings
+from desktopml.views.tree.words import prediction, rule_lines
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_reading_options(parser)
+    add_column_options(parser)
+    add = parser.add_argument
+    add("--model", metavar="tree:NAME=VALUE,…", help=tr(msg("the tree's settings, such as tree:max_depth=3,prune=cv")))
+    add("--balanced", action="store_true", help=tr(msg("give every class the same total weight")))
+    add("--seed", type=int, metavar="N", help=tr(msg("the seed of the folds that choose the tree's size")))
+    add("--score", action="store_true", help=tr(msg("also score the tree on held-out rows, in an outer loop")))
+    add("--image", type=Path, metavar="FILE", help=tr(msg("draw the tree in a .svg, .png or .pdf file")))
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    with terminal_progress() as tick:
+        project = _with_request(load_project(arguments, tick), arguments)
+        options = _options(project, arguments)
+        design = study_design(project.dataset, project.spec)
+        whole = 6 if arguments.score else 1
+        pruned = analyse(design, project.spec, options, part_of(tick, 0, 1, whole)).pruned(options)
+        if arguments.image:
+            _save_image(pruned, arguments.image)
+        score = outer_score(pruned, part_of(tick, 1, 5, whole)) if arguments.score else None
+    findings = (*project.reading_findings, *tree_findings(pruned))
+    emit(arguments, lambda: _payload(pruned, score), lambda: _blocks(pruned, score), findings)
+
+
+def _with_request(project: Project, arguments: argparse.Namespace) -> Project:
+    seed = project.spec.seed if arguments.seed is None else arguments.seed
+    if seed < 0:
+        raise UserError(msg("The seed cannot be negative. Use 0 or more."))
+    return replace(
+        project, spec=replace(project.spec, columns=columns_from(arguments, project.spec.columns), seed=seed)
+    )
+
+
+def _options(project: Project, arguments: argparse.Namespace) -> TreeOptions:
+    options = tree_options(project)
+    if arguments.model:
+        model = parse_model(arguments.model)
+        if model.learner != TREE.key or model.grid:
+            raise UserError(msg("This command grows one tree. Write --model tree:name=value, with one value for each."))
+        options = replace(options, parameters=model.parameters)
+    return replace(options, balanced=options.balanced or arguments.balanced)
+
+
+def _save_image(pruned: Pruned, path: Path) -> None:
+    # Qt is loaded only for a picture.
+    from PySide6.QtCore import QSize
+
+    from desktopml.render.export import ensure_application, save_chart
+
+    ensure_application()
+    drawing = draw_tree(pruned.tree, pruned.design, Look(by_hand=pruned.by_hand))
+    save_chart(drawing.chart, path, QSize(*drawing.size))
+
+
+def _blocks(pruned: Pruned, score: TreeScore | None) -> Iterator[Block]:
+    yield Verdict(headline(pruned), how_pruned(pruned))
+    # A line break inside a name must not start a new rule.
+    lines = (" ".join(tr(line).splitlines()) for line in rule_lines(pruned.tree, pruned.design))
+    yield Paragraph("\n".join(lines), monospace=True)
+    if score:
+        yield score_table(pruned, score)
+
+
+def _payload(pruned: Pruned, score: TreeScore | None) -> dict[str, Any]:
+    analysis, design, path = pruned.analysis, pruned.design, pruned.analysis.path
+    held_out = analysis.validation.errors if analysis.validation else [None] * len(path.penalties)
+    sizes = zip(path.penalties, path.leaf_counts, analysis.training_errors, held_out, strict=True)
+    limits = {name: value for name, value in vars(analysis.growth).items() if name != "fixed"}
+    payload = {
+        "rows": design.row_count,
+        "classes": design.classes,
+        "settings": limits | {"prune": pruned.rule},
+        "lambda": pruned.penalty,
+        "leaves": len(pruned.tree.leaves),
+        "tree": _nested(pruned),
+        "rules": rule_lines(pruned.tree, design),
+        "importance": {design.features[each.column]: each.share for each in importances(pruned.tree)},
+        "path": [dict(zip(("lambda", "leaves", "training", "validation"), size, strict=True)) for size in sizes],
+    }
+    if score:
+        payload["scores"] = {key: asdict(estimate) for key, estimate in score.held_out.items()}
+        payload["optimistic"] = pruned.optimistic
+    return payload
+
+
+def _nested(pruned: Pruned) -> dict[str, Any]:
+    design, made = pruned.design, {}
+    for path, node in pruned.tree.nodes.items():
+        entry: dict[str, Any] = {"rows": node.rows}
+        outcome = prediction(node, design)
+        entry |= {"counts": node.counts, "predicted": outcome} if design.classes else {"value": outcome}
+        if split := node.split:
+            entry["column"] = design.features[split.column]
+            if split.categorical:
+                entry["left_levels"] = [design.levels[split.column][code] for code in split.left_levels]
+                entry["right_levels"] = [design.levels[split.column][code] for code in split.right_levels]
+            else:
+                entry["threshold"] = split.threshold
+            goes_left = split.unseen_left if split.missing_left is None else split.missing_left
+            entry |= {"missing": "left" if goes_left else "right", "gain": pruned.tree.gain(path)}
+        made[path] = entry
+        if path:
+            made[path[:-1]]["left" if path[-1] == "L" else "right"] = entry
+    return made[ROOT]

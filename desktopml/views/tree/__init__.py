@@ -1,0 +1,1 @@
+"""A decision tree as drawings, rules and pages."""

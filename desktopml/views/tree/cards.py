@@ -1,0 +1,100 @@
+"""What each node and branch of the drawing says, and the room that it needs, in heights of a line of text."""
+
+import math
+import textwrap
+import unicodedata
+from dataclasses import dataclass
+
+from desktopml.engine.study.design import Design
+from desktopml.engine.trees.model import Tree
+from desktopml.engine.trees.rules import Condition, side_condition
+from desktopml.text import Text, first_few, msg, tr
+from desktopml.views.tree.words import exact, leaf_count, own_share, prediction, row_count
+
+CARD_HEIGHT = 2.95
+NARROWEST_CARD = 4.0
+PADDING = 1.0
+LONGEST_NAME = 26
+LABEL_LETTERS = 18
+MOST_LABEL_LINES = 3
+MOST_NAMED_LEVELS = 5
+
+
+@dataclass(frozen=True)
+class Card:
+    lines: tuple[Text, ...]
+    # On the branch that leads to the node.
+    label: tuple[str, ...]
+    # Under a folded node: what it hides.
+    stub: Text | None
+    width: float
+    label_width: float
+
+    @property
+    def room(self) -> float:
+        return max(self.width, self.label_width)
+
+
+def card_of(tree: Tree, path: str, design: Design, hidden_leaves: int, by_hand: bool) -> Card:
+    """`hidden_leaves` is 0 unless the node is folded."""
+    node = tree.nodes[path]
+    rows = row_count(node.rows)
+    lines: tuple[Text, ...]
+    if node.split and not hidden_leaves:
+        name = _shortened(design.features[node.split.column])
+        size = rows if design.classes else msg("{value} · {rows}", value=prediction(node, design), rows=rows)
+        lines = (msg("{name} (by hand)", name=name) if by_hand else name, size)
+    elif design.classes:
+        size = msg("{share:.0%} of {rows}", share=own_share(node), rows=node.rows)
+        lines = (_shortened(str(prediction(node, design))), size)
+    else:
+        lines = (msg("{value}", value=prediction(node, design)), rows)
+    label = _branch_lines(side_condition(tree.splits[path[:-1]], path[-1]), design) if path else ()
+    stub = msg("+ {leaves}", leaves=leaf_count(hidden_leaves)) if hidden_leaves else None
+    width = max(
+        NARROWEST_CARD, max(1.07 * text_width(lines[0]), text_width(lines[1]), text_width(stub or "")) + PADDING
+    )
+    return Card(lines, label, stub, width, 1.07 * max(map(text_width, label), default=0.0) + PADDING / 2)
+
+
+def text_width(text: Text) -> float:
+    """A generous guess, since views have no fonts to measure."""
+    return sum(map(_letter_width, tr(text)))
+
+
+def _letter_width(letter: str) -> float:
+    if letter in "iljI.,:;'|!·() ":
+        return 0.26
+    if letter in "mwMW%@…" or unicodedata.east_asian_width(letter) in "WF":
+        return 0.76
+    return 0.56 if letter.isupper() or letter in "≤>+" else 0.35 if letter in "tfr" else 0.47
+
+
+def _shortened(name: str) -> str:
+    half = LONGEST_NAME // 2
+    return name if len(name) <= LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
+
+
+def _branch_lines(condition: Condition, design: Design) -> tuple[str, ...]:
+    if condition.only_missing:
+        return (tr(msg("missing")),)
+    if condition.levels is not None:
+        lines = _level_lines(tuple(design.levels[condition.column][code] for code in condition.levels))
+    elif math.isfinite(condition.high):
+        lines = [f"≤ {tr(exact(condition.high))}"]
+    elif math.isfinite(condition.low):
+        lines = [f"> {tr(exact(condition.low))}"]
+    else:
+        lines = [tr(msg("known"))]
+    return (*lines, tr(msg("or missing"))) if condition.missing else tuple(lines)
+
+
+def _level_lines(levels: tuple[str, ...]) -> list[str]:
+    """As many levels as fit, and the number of the rest."""
+    names = tuple(map(_shortened, levels))
+    for count in range(min(len(names), MOST_NAMED_LEVELS), 0, -1):
+        text = tr(msg("{value}", value=first_few(names, count)))
+        lines = textwrap.wrap(text, LABEL_LETTERS, break_long_words=False, break_on_hyphens=False)
+        if len(lines) <= MOST_LABEL_LINES:
+            break
+    return lines

@@ -1,0 +1,52 @@
+"""Which columns did the tree's work."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from desktopml.engine.trees.analysis import Pruned
+from desktopml.engine.trees.importance import importances, stand_ins
+from desktopml.text import msg
+from desktopml.views.blocks import Block, Cell, Paragraph, Table, Verdict
+from desktopml.views.chart import Axis, Bars, Chart
+from desktopml.views.tree.summary import headline
+
+MOST_COLUMNS = 15
+
+
+def importance_blocks(pruned: Pruned) -> Iterator[Block]:
+    every, names = importances(pruned.tree), pruned.design.features
+    if not every:
+        yield Verdict(headline(pruned))
+        return
+    yield Verdict(
+        msg(
+            "“{name}” makes {share:.0%} of the tree's drop in impurity.",
+            name=names[every[0].column],
+            share=every[0].share,
+        ),
+        msg("Columns used: {used} of {total}.", used=len(every), total=len(names)),
+    )
+    found = every[:MOST_COLUMNS]
+    ticks = tuple((float(place), names[each.column]) for place, each in enumerate(found))
+    places, shares = np.arange(len(found), dtype=np.float64), np.array([each.share for each in found])
+    yield Chart(
+        msg("Importance in this tree"),
+        Axis(msg("Share of the drop in impurity"), percent=True),
+        Axis("", ticks=ticks, reversed=True),
+        (Bars(places, shares, thickness=0.65, horizontal=True),),
+        height=90 + 24 * len(found),
+    )
+    yield Paragraph(
+        msg(
+            "Of two correlated columns the tree takes one, which then gets all the credit: an unused column need not "
+            "be useless. Columns with many distinct values have more chances to win a split. Importance is not cause."
+        )
+    )
+    twins = stand_ins(pruned.analysis.sample, [each.column for each in found])
+    rows = []
+    for each in found:
+        twin = twins.get(each.column)
+        other = msg("{name} (r = {r:.2f})", name=names[twin[0]], r=twin[1]) if twin else None
+        rows.append((names[each.column], Cell(each.share, ".1%"), each.splits, other))
+    yield Table(None, (msg("Column"), msg("Importance"), msg("Splits"), msg("Strongly correlated with")), tuple(rows))

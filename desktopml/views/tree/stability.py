@@ -1,0 +1,132 @@
+"""How the tree changes from one resample to the next: its structure, and apart from that its predictions."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from desktopml.engine.trees.analysis import Pruned
+from desktopml.engine.trees.model import ROOT
+from desktopml.engine.trees.stability import Stability
+from desktopml.text import Message, msg
+from desktopml.views.blocks import Block, Cell, Heading, Paragraph, Row, Table, Verdict
+from desktopml.views.chart import Axis, Bars, Chart, Mark, Role, Rule
+from desktopml.views.tree.words import prediction
+
+MOST_COLUMNS = 10
+MOST_ROWS = 7
+STEADY_SHARE = 0.7
+BINS = 20
+
+
+def stability_blocks(pruned: Pruned, found: Stability) -> Iterator[Block]:
+    if not found.roots:
+        yield Verdict(msg("No resample could be split within these limits."))
+        return
+    own = pruned.tree.splits.get(ROOT)
+    column = own.column if own else found.root_counts.most_common(1)[0][0]
+    share = found.root_counts[column] / found.resamples
+    sentence = msg(
+        "“{name}” is the first question in {share:.0%} of {resamples} regrown trees.",
+        name=pruned.design.features[column],
+        share=share,
+        resamples=found.resamples,
+    )
+    yield Verdict(sentence, _change_sentence(pruned, found), Role.ACCENT if share >= STEADY_SHARE else Role.WARNING)
+    yield Heading(msg("Structure"))
+    thresholds = _threshold_chart(pruned, found, column)
+    yield Row((_columns_chart(pruned, found), *([thresholds] if thresholds else [])))
+    yield Heading(msg("Predictions"))
+    yield Row((_changes_chart(pruned, found), _least_steady(pruned, found)))
+    yield Paragraph(
+        msg(
+            "Each tree is grown without hand-chosen splits, to as many leaves as this one, on rows (or whole groups) "
+            "drawn with replacement. Trees that look different can still predict alike."
+        ),
+        muted=True,
+    )
+
+
+def _change_sentence(pruned: Pruned, found: Stability) -> Message:
+    if pruned.design.classes:
+        return msg(
+            "On rows they did not see, they predict another class than this tree {share:.0%} of the time.",
+            share=found.change,
+        )
+    return msg(
+        "On rows they did not see, their predictions differ from this tree's by about {change:.3g}; "
+        "the target's standard deviation is {spread:.3g}.",
+        change=found.change,
+        spread=float(pruned.design.labels.std(ddof=1)),
+    )
+
+
+def _columns_chart(pruned: Pruned, found: Stability) -> Chart:
+    roots = found.root_counts
+    columns = sorted(found.used, key=lambda column: (-roots[column], -found.used[column], column))[:MOST_COLUMNS]
+    places = np.arange(len(columns), dtype=np.float64)
+    anywhere, first = (np.array([counts[each] for each in columns]) / found.resamples for counts in (found.used, roots))
+    ticks = tuple((float(place), pruned.design.features[column]) for place, column in enumerate(columns))
+    return Chart(
+        msg("How often each column is used"),
+        Axis(msg("Share of the regrown trees"), (0.0, 1.0), percent=True),
+        Axis("", ticks=ticks, reversed=True),
+        (
+            Bars(places, anywhere, thickness=0.7, horizontal=True, colour=Role.FAINT, name=msg("Anywhere")),
+            Bars(places, first, thickness=0.7, horizontal=True, name=msg("As the first question")),
+        ),
+    )
+
+
+def _threshold_chart(pruned: Pruned, found: Stability, column: int) -> Chart | None:
+    """For the root's column or, if that is categorical, the numeric column that is the root most often."""
+    ranked = (column, *(each for each, _ in found.root_counts.most_common()))
+    numeric = next((each for each in ranked if len(found.thresholds(each))), None)
+    if numeric is None:
+        return None
+    thresholds, own = found.thresholds(numeric), pruned.tree.splits.get(ROOT)
+    known = pruned.design.values[:, numeric]
+    # Against the column's own spread, so that a steady threshold looks steady.
+    span = np.concatenate([np.nanquantile(known, [0.05, 0.95]), thresholds])
+    counts, edges = np.histogram(thresholds, 2 * BINS, (span.min(), span.max()))
+    marks: list[Mark] = [Bars(edges[:-1] / 2 + edges[1:] / 2, counts.astype(np.float64), thickness=np.diff(edges))]
+    if own and own.column == numeric and np.isfinite(own.threshold):
+        marks.append(Rule(own.threshold, colour=Role.WARNING, name=msg("This tree")))
+    low, high = np.quantile(thresholds, [0.05, 0.95]).tolist()
+    return Chart(
+        msg("Where the first threshold falls"),
+        Axis(pruned.design.features[numeric]),
+        Axis(msg("Trees"), whole_numbers=True),
+        tuple(marks),
+        msg("When this column comes first, nine thresholds in ten lie from {low} to {high}.", low=low, high=high),
+    )
+
+
+def _changes_chart(pruned: Pruned, found: Stability) -> Chart:
+    changes, classified = found.changes[~np.isnan(found.changes)], bool(pruned.design.classes)
+    counts, edges = np.histogram(changes, BINS, (0.0, 1.0 if classified else changes.max(initial=0.0) or 1.0))
+    across = msg("Share of trees that predict another class") if classified else msg("Typical change in the prediction")
+    return Chart(
+        msg("How much each row's prediction changes"),
+        Axis(across, percent=classified),
+        Axis(msg("Rows"), whole_numbers=True),
+        (Bars(edges[:-1] / 2 + edges[1:] / 2, counts.astype(np.float64), thickness=np.diff(edges)),),
+    )
+
+
+def _least_steady(pruned: Pruned, found: Stability) -> Table:
+    design, tree = pruned.design, pruned.tree
+    rows = np.argsort(-found.changes, kind="stable")[:MOST_ROWS]
+    leaves = (tree.nodes[tree.leaves[number]] for number in tree.leaf_numbers(design.values[rows]))
+    return Table(
+        msg("The least steady rows"),
+        (msg("Row"), msg("This tree"), msg("Change")),
+        tuple(
+            (
+                Cell(int(design.row_ids[row]) + 1, "d"),
+                prediction(leaf, design),
+                Cell(float(found.changes[row]), ".0%" if design.classes else ".3g"),
+            )
+            for row, leaf in zip(rows, leaves, strict=True)
+        ),
+        row_ids=tuple(design.row_ids[[row]] for row in rows),
+    )

@@ -1,0 +1,120 @@
+"""The sentence that opens a tree, its score, and what to beware of."""
+
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.study.metrics import METRICS
+from desktopml.engine.trees.analysis import Pruned, TreeScore
+from desktopml.engine.trees.model import ROOT
+from desktopml.engine.trees.pruning import LOWEST, READABLE, WITHIN_ONE_ERROR
+from desktopml.text import Message, msg, plural
+from desktopml.views.blocks import Cell, Table, Verdict
+from desktopml.views.chart import Role
+from desktopml.views.tree.words import leaf_count
+
+RULE_WORDS = {
+    READABLE: msg("Cross-validation chose the best size that is still readable."),
+    LOWEST: msg("Cross-validation chose the size with the lowest error."),
+    WITHIN_ONE_ERROR: msg("Cross-validation chose the smallest size within one standard error of the best."),
+}
+
+
+def headline(pruned: Pruned) -> Message:
+    tree, design = pruned.tree, pruned.design
+    if tree.splits:
+        return msg(
+            "A tree of {leaves} predicts “{target}”, and asks first about “{column}”.",
+            leaves=leaf_count(len(tree.leaves)),
+            target=design.target,
+            column=design.features[tree.splits[ROOT].column],
+        )
+    if not pruned.analysis.path.tree.splits:
+        return msg("No split gains anything within these limits, so the tree is a single leaf.")
+    if isinstance(pruned.rule, str):
+        return msg("No split helped on rows that the tree had not seen, so it is pruned to a single leaf.")
+    return msg("At this λ no split is worth its price, so the tree is a single leaf.")
+
+
+def how_pruned(pruned: Pruned) -> Message:
+    if isinstance(pruned.rule, str) and pruned.analysis.validation:
+        return RULE_WORDS[pruned.rule]
+    if pruned.penalty:
+        return msg("It is pruned at λ = {penalty:.3g}, as you chose.", penalty=pruned.penalty)
+    return msg("It is not pruned: only the limits on growth keep it small.")
+
+
+def score_sentence(pruned: Pruned, score: TreeScore) -> Message:
+    key = "rmse" if pruned.analysis.growth.criterion != "absolute" else "mae"
+    if pruned.design.classes:
+        weighted = len(set(pruned.analysis.sample.class_weights)) > 1
+        key = "balanced_accuracy" if weighted else "accuracy"
+    figure = msg(
+        "{metric} {value:.3g} on held-out rows; {baseline} gives {guess:.3g}.",
+        metric=METRICS[key].name,
+        value=score.held_out[key].value,
+        baseline=score.baseline.name,
+        guess=score.baseline.scores[key],
+    )
+    low, high = score.held_out[key].low, score.held_out[key].high
+    if low is not None:
+        figure = msg(
+            "{metric} {value:.3g} ({low:.3g} to {high:.3g}) on held-out rows; {baseline} gives {guess:.3g}.",
+            **dict(figure.arguments),
+            low=low,
+            high=high,
+        )
+    return (
+        msg("Optimistic, since you shaped it on these rows: {figure}", figure=figure) if pruned.optimistic else figure
+    )
+
+
+def tree_verdict(pruned: Pruned, score: TreeScore | None) -> Verdict:
+    detail = score_sentence(pruned, score) if score else how_pruned(pruned)
+    return Verdict(headline(pruned), detail, Role.WARNING if pruned.optimistic else Role.ACCENT)
+
+
+def score_table(pruned: Pruned, score: TreeScore) -> Table:
+    rows = []
+    for key, estimate in score.held_out.items():
+        metric = METRICS[key]
+        limits = None if estimate.low is None else msg("{low:.3g} to {high:.3g}", low=estimate.low, high=estimate.high)
+        own, guess = (Cell(value, metric.style) for value in (score.training[key], score.baseline.scores[key]))
+        rows.append(
+            (Cell(metric.name, tip=metric.meaning), own, Cell(estimate.value, metric.style, bold=True), limits, guess)
+        )
+    held_out = msg("Held out (optimistic)") if pruned.optimistic else msg("Held out")
+    return Table(
+        msg("How well this way of growing a tree predicts"),
+        (msg("Score"), msg("On its own rows"), held_out, msg("95% interval"), score.baseline.name),
+        tuple(rows),
+        msg(
+            "Held-out scores come from an outer loop: each fold grows its own tree and, under a rule, chooses its own "
+            "λ. The lowest point of the validation curve would flatter the tree, since it was picked for being low."
+        ),
+    )
+
+
+def tree_findings(pruned: Pruned) -> tuple[Finding, ...]:
+    found = list(pruned.design.findings)
+    if pruned.by_hand:
+        message = plural(
+            "{count} split was chosen by hand with all rows in view, so any score on these rows is optimistic.",
+            "{count} splits were chosen by hand with all rows in view, so any score on these rows is optimistic.",
+            len(pruned.by_hand),
+        )
+        found.append(Finding("optimistic-tree", Severity.WARNING, message))
+    elif pruned.optimistic:
+        message = msg("If this λ was chosen by looking at these rows, the tree's score on them is optimistic.")
+        found.append(Finding("optimistic-tree", Severity.NOTE, message))
+    if lost := sum(split.chosen for split in pruned.analysis.options.hand) - len(pruned.by_hand):
+        message = plural(
+            "{count} split chosen by hand no longer fits the table, and was left out.",
+            "{count} splits chosen by hand no longer fit the table, and were left out.",
+            lost,
+        )
+        found.append(Finding("hand-split-lost", Severity.NOTE, message))
+    if pruned.tree.splits and len(pruned.design.features) > pruned.design.row_count:
+        message = msg(
+            "With more columns than rows, some column parts the rows well by luck alone. "
+            "Test the tree against chance before reading anything into its splits."
+        )
+        found.append(Finding("lucky-splits", Severity.WARNING, message))
+    return tuple(found)

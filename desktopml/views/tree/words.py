@@ -1,0 +1,128 @@
+"""Splits, nodes and rules in words."""
+
+import math
+from collections.abc import Sequence
+
+from desktopml.engine.study.design import Design
+from desktopml.engine.study.predictions import likeliest
+from desktopml.engine.trees.analysis import Pruned
+from desktopml.engine.trees.model import Node, Split, Tree
+from desktopml.engine.trees.rules import Condition, conditions, side_condition
+from desktopml.text import Argument, Message, Text, first_few, msg, plural
+from desktopml.views.blocks import Cell, Table
+
+MOST_LISTED_RULES = 200
+
+
+def exact(value: float) -> Message:
+    """A threshold must not be rounded again, or it could put rows on the wrong side."""
+    return msg("{value:.13g}", value=value)
+
+
+def row_count(count: int) -> Message:
+    return plural("{count} row", "{count} rows", count)
+
+
+def leaf_count(count: int) -> Message:
+    return plural("{count} leaf", "{count} leaves", count)
+
+
+def condition_words(condition: Condition, design: Design, most_levels: int = 1000) -> Message:
+    name, low, high = design.features[condition.column], condition.low, condition.high
+    if condition.only_missing:
+        return msg("{name} is missing", name=name)
+    if condition.levels is not None:
+        levels = tuple(design.levels[condition.column][code] for code in condition.levels)
+        if len(levels) == 1:
+            known = msg("{name} is {level}", name=name, level=levels[0])
+        else:
+            known = msg("{name} is one of [{levels}]", name=name, levels=first_few(levels, most_levels))
+    elif math.isinf(low) and math.isinf(high):
+        known = msg("{name} is known", name=name)
+    elif math.isinf(low):
+        known = msg("{name} ≤ {high}", name=name, high=exact(high))
+    elif math.isinf(high):
+        known = msg("{name} > {low}", name=name, low=exact(low))
+    else:
+        known = msg("{low} < {name} ≤ {high}", name=name, low=exact(low), high=exact(high))
+    return msg("{condition} (or missing)", condition=known) if condition.missing else known
+
+
+def question(split: Split, design: Design) -> Message:
+    """What is true of the rows that go left."""
+    return condition_words(side_condition(split, "L"), design, most_levels=4)
+
+
+def node_condition(tree: Tree, path: str, design: Design, most_levels: int = 1000) -> Message:
+    parts = [condition_words(condition, design, most_levels) for condition in conditions(tree, path)]
+    return _all_of(parts) if parts else msg("All rows")
+
+
+def _all_of(parts: Sequence[Message]) -> Message:
+    # Halving keeps the nesting shallow however long the rule is.
+    half = len(parts) // 2
+    return msg("{first} and {second}", first=_all_of(parts[:half]), second=_all_of(parts[half:])) if half else parts[0]
+
+
+def predicted_class(node: Node) -> int:
+    return int(likeliest(node.output))
+
+
+def prediction(node: Node, design: Design) -> Text | float:
+    return design.classes[predicted_class(node)] if design.classes else float(node.output[0])
+
+
+def own_share(node: Node) -> float:
+    """The share of the node's rows that are of the predicted class, whatever the weights."""
+    return float(node.counts[predicted_class(node)] / node.rows)
+
+
+def contents(node: Node, design: Design) -> Message:
+    if not design.classes:
+        return msg("{rows}; predicts {value}", rows=row_count(node.rows), value=prediction(node, design))
+    counts: tuple[Argument, ...] = tuple(
+        msg("{name} {number} ({share:.0%})", name=name, number=count, share=count / node.rows)
+        for name, count in zip(design.classes, node.counts.tolist(), strict=True)
+        if count
+    )
+    return msg("{rows}: {counts}", rows=row_count(node.rows), counts=first_few(counts, 6))
+
+
+def rule_sentence(tree: Tree, path: str, design: Design, most_levels: int = 1000) -> Message:
+    target, value = design.target, prediction(tree.nodes[path], design)
+    if not path:
+        return msg("Before any question, predict {target} = {value}.", target=target, value=value)
+    condition = node_condition(tree, path, design, most_levels)
+    return msg("If {condition}, then predict {target} = {value}.", condition=condition, target=target, value=value)
+
+
+def rule_lines(tree: Tree, design: Design) -> list[Message]:
+    """One if-then rule for each leaf."""
+    return [
+        msg("{rule} [{contents}]", rule=rule_sentence(tree, leaf, design), contents=contents(tree.nodes[leaf], design))
+        for leaf in tree.leaves
+    ]
+
+
+def rules_table(pruned: Pruned) -> Table:
+    tree, design = pruned.tree, pruned.design
+    largest = sorted(sorted(tree.leaves, key=lambda leaf: -tree.nodes[leaf].rows)[:MOST_LISTED_RULES])
+    rows = []
+    for leaf in largest:
+        node = tree.nodes[leaf]
+        right = (Cell(own_share(node), ".0%"),) if design.classes else ()
+        rows.append(
+            (node_condition(tree, leaf, design, 12), Cell(prediction(node, design), bold=True), node.rows, *right)
+        )
+    caption = msg(
+        "Each row meets one rule. A level or a missing value that a node never saw goes to its larger branch. "
+        "The figures describe the rows that grew the tree, so they flatter it."
+    )
+    title = msg("The {shown} largest of {total} rules", shown=len(largest), total=len(tree.leaves))
+    return Table(
+        title if len(largest) < len(tree.leaves) else msg("Rules"),
+        (msg("If"), msg("Then predict"), msg("Rows"), *((msg("Share right"),) if design.classes else ())),
+        tuple(rows),
+        caption,
+        tuple(design.row_ids[pruned.members[leaf]] for leaf in largest),
+    )
