@@ -21,6 +21,8 @@ _DATE = re.compile(
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?", re.ASCII)
 DAY = timedelta(days=1)
+# Databases write this moment for "never", and rounding its last fraction of a second would carry it past the calendar.
+LATEST = datetime(9999, 12, 31, 23, 59, 59) - EPOCH
 # Two-digit years from here on belong to the 1900s.
 FIRST_OLD_YEAR = 50
 
@@ -47,8 +49,8 @@ def days_since_1970(text: str, order: DateOrder) -> float | None:
         if _ISO.fullmatch(text):
             return (datetime.fromisoformat(text) - EPOCH) / DAY
         found = _DATE.fullmatch(text)
-        return (_day(found, order) - EPOCH + _time_of_day(found)) / DAY if found else None
-    except ValueError:
+        return min(_day(found, order) + _time_of_day(found) - EPOCH, LATEST) / DAY if found else None
+    except (ValueError, OverflowError):
         return None
 
 

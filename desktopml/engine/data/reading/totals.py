@@ -87,6 +87,7 @@ class _Numbers:
                 return False
         return matches >= max(columns_needed, misses)
 
+    @np.errstate(over="ignore", invalid="ignore")
     def _holds_sum(self, row: int, parts: Ints, column: int) -> bool:
         totals = [float(total[0]) for total in self._readings(np.array([row]), column)]
         # An ordinary last row is settled by a glance, without adding up a million others.
