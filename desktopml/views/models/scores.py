@@ -3,13 +3,15 @@
 from dataclasses import replace
 
 from desktopml.engine.decisions.held_out import under_rule
-from desktopml.engine.learners.table import model_name
+from desktopml.engine.learners.table import LEARNERS, model_name
+from desktopml.engine.parameters import Parameter
 from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.spec import Value
 from desktopml.engine.study.baselines import Baseline, baselines
 from desktopml.engine.study.intervals import Estimate, estimates_of
 from desktopml.engine.study.metrics import Metric, metrics_for
 from desktopml.engine.study.predictions import Predictions
-from desktopml.engine.study.result import StudyResult
+from desktopml.engine.study.result import ModelResult, StudyResult
 from desktopml.project.model import Project
 from desktopml.text import UNDEFINED, Text, msg
 from desktopml.views.blocks import Cell, Table
@@ -62,6 +64,26 @@ def predictions_table(title: Text, predictions: Predictions, seed: int, tick: Ti
         event = predictions.classes[predictions.positive]
         caption = msg("{caption} The event is “{event}”.", caption=caption, event=event)
     return Table(title, (msg("Score"), msg("Model"), INTERVAL, *(rule.name for rule in rules)), rows, caption)
+
+
+def settings_used(model: ModelResult) -> Text | None:
+    """The values that were worked out for the settings left automatic."""
+    decided = {name for name, _ in model.spec.parameters} | set(model.tuning.names if model.tuning else ())
+    automatic = (each for each in LEARNERS[model.spec.learner].parameters if each.default is None)
+    values = tuple(
+        msg("{name} = {value}", name=each.label, value=value_text(each, model.settings[each.name]))
+        for each in automatic
+        if each.name not in decided and model.settings.get(each.name) is not None and each.applies(model.settings)
+    )
+    return msg("Chosen for this table: {values}.", values=values) if values else None
+
+
+def value_text(parameter: Parameter, value: Value) -> Text:
+    if isinstance(value, bool):
+        return msg("Yes") if value else msg("No")
+    if isinstance(value, str):
+        return dict(parameter.choices).get(value, value)
+    return msg("Automatic") if value is None else msg("{value}", value=value)
 
 
 def errors_chart(predictions: Predictions, result: StudyResult) -> Chart:

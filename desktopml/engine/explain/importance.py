@@ -1,0 +1,116 @@
+"""Permutation importance: how much worse held-out predictions get when one column is shuffled."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.explain.scoring import fold_score
+from desktopml.engine.explain.subject import Subject
+from desktopml.engine.learners.contract import Pulse
+from desktopml.engine.progress import Tick
+from desktopml.engine.spec import Preparation
+from desktopml.engine.study.comparison import baseline_of, corrected_t
+from desktopml.engine.study.design import Design
+from desktopml.engine.study.fitting import FittedModel, fit_model, fit_seed, tuning_metric
+from desktopml.engine.study.metrics import headline_metric
+from desktopml.engine.study.preparation import fit_transform
+from desktopml.engine.study.recipe import Recipe
+from desktopml.engine.study.splits import Stream, generator
+
+MOST_COLUMNS = 100
+MOST_HELD_OUT = 1000
+SHUFFLES = 3
+# A smaller fold holds too few values to shuffle among, so they are drawn from all rows.
+FEWEST_DONORS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Importance:
+    """The most important column first."""
+
+    metric: str
+    names: tuple[str, ...]
+    # The loss in score: its mean, and its range over the folds or, with one fold, over the shuffles.
+    mean: Floats
+    low: Floats
+    high: Floats
+    # Whether each fold tried only the columns most related to the target in its training rows.
+    screened: bool
+    # Whether the model was clearly above the baseline on these folds.
+    model_works: bool
+
+
+@dataclass(frozen=True, eq=False)
+class _FoldLosses:
+    # Features × shuffles; 0 for a feature that was not tried.
+    losses: Floats
+    headline: float
+
+
+def permutation_importance(subject: Subject, tick: Tick) -> Importance:
+    design, recipe = subject.design, subject.recipe
+    calls = [
+        partial(_fold_losses, design, recipe, train, test, fit_seed(subject.spec.seed, fold))
+        for fold, (train, test) in enumerate(subject.folds)
+    ]
+    folds = subject.run(calls, tick)
+    samples = np.column_stack([fold.losses.mean(axis=1) for fold in folds]) if len(folds) > 1 else folds[0].losses
+    order = np.argsort(-samples.mean(axis=1), kind="stable")
+    samples = samples[order]
+    return Importance(
+        metric=tuning_metric(recipe).key,
+        names=tuple(design.features[feature] for feature in order),
+        mean=samples.mean(axis=1),
+        low=samples.min(axis=1),
+        high=samples.max(axis=1),
+        screened=min(len(design.features), recipe.preparation.select or len(design.features)) > MOST_COLUMNS,
+        model_works=beats_baseline(subject, np.array([fold.headline for fold in folds])),
+    )
+
+
+def beats_baseline(subject: Subject, scores: Floats) -> bool:
+    """From the headline score in each of the subject's folds."""
+    gains = scores[~np.isnan(scores)] - baseline_of(headline_metric(len(subject.design.classes)))
+    train, test = subject.folds[0]
+    gain = corrected_t(gains, len(test) / len(train))
+    return gain.difference > 0 and not gain.low <= 0
+
+
+def _fold_losses(design: Design, recipe: Recipe, train: Ints, test: Ints, seed: int, pulse: Pulse) -> _FoldLosses:
+    rng, training, metric = generator(seed, Stream.BOOTSTRAP), design.take(train), tuning_metric(recipe)
+    fitted = fit_model(training, recipe, seed, pulse)
+    test = _sample(design, test, rng)
+    score = partial(fold_score, design=design, truth=design.labels[test], has_probabilities=recipe.has_probabilities)
+    outputs = fitted.predict(design.values[test])
+    donors = test if len(test) >= FEWEST_DONORS else np.arange(design.row_count)
+    drawn = np.concatenate([rng.permutation(donors)[: len(test)] for _ in range(SHUFFLES)])
+    values, intact = np.tile(design.values[test], (SHUFFLES, 1)), score(metric, outputs=outputs)
+    losses = np.zeros((len(design.features), SHUFFLES))
+    for feature in _worth_trying(training, fitted):
+        pulse()
+        own = values[:, feature].copy()
+        values[:, feature] = design.values[drawn, feature]
+        shuffled = fitted.predict(values).reshape(SHUFFLES, len(test), -1)
+        losses[feature] = metric.direction * (intact - score(metric, outputs=shuffled))
+        values[:, feature] = own
+    return _FoldLosses(np.nan_to_num(losses), float(score(headline_metric(len(design.classes)), outputs=outputs)))
+
+
+def _sample(design: Design, rows: Ints, rng: np.random.Generator) -> Ints:
+    """About `MOST_HELD_OUT` of the rows at most, drawn class by class so that a rare one is not lost."""
+    strata = design.labels[rows] if design.classes else np.zeros(len(rows))
+    share = min(1.0, MOST_HELD_OUT / len(rows))
+    parts = (rng.permutation(rows[strata == stratum]) for stratum in np.unique(strata))
+    return np.concatenate([part[: max(FEWEST_DONORS, round(share * len(part)))] for part in parts])
+
+
+def _worth_trying(training: Design, fitted: FittedModel) -> list[int]:
+    """Screened on the training rows only: held-out rows that helped to choose a column would vouch for it."""
+    count = len(training.features)
+    used = {feature for feature, _ in fitted.transform.sources(count)}
+    if len(used) > MOST_COLUMNS:
+        screen, _ = fit_transform(training, Preparation(select=MOST_COLUMNS))
+        used &= {feature for feature, _ in screen.sources(count)}
+    return sorted(used)

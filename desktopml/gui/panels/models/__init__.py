@@ -1,0 +1,5 @@
+"""Choose, tune, compare and explain models."""
+
+from desktopml.gui.panels.models.panel import ModelsPanel
+
+__all__ = ["ModelsPanel"]

@@ -1,0 +1,126 @@
+"""Explains the model in hand."""
+
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.data.summary import present_levels
+from desktopml.engine.explain.subject import Subject
+from desktopml.engine.spec import Chance, Computing, StudySpec
+from desktopml.engine.study.design import feature_names, study_design
+from desktopml.gui.forms import Check, Choice, ColumnChooser, Group
+from desktopml.gui.jobs import Progress
+from desktopml.gui.page import Page
+from desktopml.gui.panels.models.answers import Answers
+from desktopml.gui.panels.models.lineup import Lineup
+from desktopml.text import UserError, msg
+from desktopml.views.blocks import Block
+from desktopml.views.models.explaining import (
+    EXPLANATION_NAMES,
+    chosen_explanation,
+    explanation_blocks,
+    explanations_for,
+)
+from desktopml.views.models.options import Explanation, ModelsOptions
+
+
+class ExplainTab:
+    def __init__(self, group: Group, page: Page, lineup: Lineup) -> None:
+        self._group, self._page, self._lineup, self._session = group, page, lineup, lineup.session
+        self.answers = Answers(self._session, page, msg("Explaining the model"))
+        # The latest model is kept, so that looking at another column needs no new fit.
+        self._subject = lru_cache(maxsize=1)(_subject_of)
+        self._listed: object = None
+        self._numbers: list[str] = []
+        self._features: tuple[str, ...] = ()
+        self._categorical: list[str] = []
+        self.kind = group.add(msg("Show"), msg("The question to ask of the model."), Choice())
+        plain_help = msg(
+            "Fit ordinary linear or logistic regression on the same columns, which gives intervals and p values."
+        )
+        self.unpenalised = group.add(msg("Without a penalty, for p values"), plain_help, Check())
+        column_help = msg("The column along which the prediction is drawn.")
+        self.column = group.add(msg("Column to draw"), column_help, ColumnChooser(msg("Automatic")))
+        owner_help = msg("The categorical column whose reference level you want to choose.")
+        self.reference_of = group.add(msg("Reference level of"), owner_help, ColumnChooser())
+        level_help = msg("The other levels of the column are compared with this one.")
+        self.reference = group.add(msg("Reference level"), level_help, ColumnChooser(msg("The first")))
+        self.kind.edited.connect(partial(self._set, "explanation"))
+        self.unpenalised.edited.connect(partial(self._set, "unpenalised"))
+        self.column.edited.connect(partial(self._set, "column"))
+        self.reference_of.edited.connect(self._show_reference)
+        self.reference.edited.connect(self._set_reference)
+
+    def refresh(self) -> None:
+        lineup, options = self._lineup, self._session.options(ModelsOptions)
+        project, kind = lineup.project, chosen_explanation(lineup.model.learner, options)
+        try:
+            self._show_controls(kind, options)
+        except UserError as error:
+            self._page.show_error(error.message)
+            return
+        spec = replace(project.spec, models=(lineup.model,), chance=Chance())
+        wanted = _relevant(options, kind)
+        work = partial(self._explain, project.dataset, spec, wanted, self._session.computing)
+        blocks = self.answers.get((project.dataset.fingerprint, spec, wanted), work)
+        if blocks is not None:
+            self._page.show_blocks(blocks)
+
+    def _explain(
+        self, dataset: Dataset, spec: StudySpec, options: ModelsOptions, computing: Computing, tick: Progress
+    ) -> list[Block]:
+        return explanation_blocks(self._subject(dataset, spec, computing), options, tick)
+
+    def _show_controls(self, kind: Explanation, options: ModelsOptions) -> None:
+        model, project = self._lineup.model, self._lineup.project
+        self._list_columns(project.dataset, project.spec)
+        self.kind.set_choices((each, EXPLANATION_NAMES[each]) for each in explanations_for(model.learner))
+        self.kind.set_value(kind)
+        linear, target = kind is Explanation.COEFFICIENTS, project.spec.columns.target
+        penalised = model.learner != "linear" and ("penalty", "none") not in model.parameters
+        curved = linear and target in project.dataset.levels and target not in self._categorical and bool(self._numbers)
+        self.unpenalised.set_value(options.unpenalised)
+        self._group.set_shown(self.unpenalised, linear and (penalised or options.unpenalised))
+        self.column.set_value(options.column)
+        self.column.set_names(self._numbers if linear else self._features)
+        self._group.set_shown(self.column, curved or kind is Explanation.DEPENDENCE)
+        for control in (self.reference_of, self.reference):
+            self._group.set_shown(control, linear and bool(self._categorical))
+        self._show_reference(self.reference_of.value())
+
+    def _list_columns(self, dataset: Dataset, spec: StudySpec) -> None:
+        target, listed = spec.columns.target, (dataset, spec.columns, spec.validation.order_by)
+        if listed == self._listed:
+            return
+        self._features = feature_names(*listed)
+        self._numbers = [name for name in self._features if name not in dataset.levels]
+        self._categorical = [name for name in self._features if name in dataset.levels]
+        if target and dataset.kind(target) is Kind.CATEGORICAL and len(present_levels(dataset, target)) > 2:
+            self._categorical.insert(0, target)
+        self._listed = listed
+        self.reference_of.set_names(self._categorical)
+        self.reference_of.set_value(self.reference_of.value() or next(iter(self._categorical), None))
+
+    def _show_reference(self, name: str | None) -> None:
+        self.reference.set_value(dict(self._session.options(ModelsOptions).references).get(name or ""))
+        self.reference.set_names(list(present_levels(self._lineup.project.dataset, name)) if name else ())
+
+    def _set_reference(self, level: str | None) -> None:
+        references = dict(self._session.options(ModelsOptions).references) | {self.reference_of.value(): level}
+        self._set("references", tuple((name, chosen) for name, chosen in references.items() if chosen is not None))
+
+    def _set(self, name: str, value: Any) -> None:
+        options = replace(self._session.options(ModelsOptions), **{name: value})
+        self._session.edit_options(msg("Change the explanation"), options)
+
+
+def _subject_of(dataset: Dataset, spec: StudySpec, computing: Computing) -> Subject:
+    return Subject(study_design(dataset, spec), spec, 0, computing)
+
+
+def _relevant(options: ModelsOptions, kind: Explanation) -> ModelsOptions:
+    """Without what this explanation ignores, so that its answer is found again."""
+    if kind is Explanation.COEFFICIENTS:
+        return replace(options, metric=None, all_scores=False, explanation=kind)
+    return ModelsOptions(explanation=kind, column=options.column if kind is Explanation.DEPENDENCE else None)

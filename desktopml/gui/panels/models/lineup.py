@@ -1,0 +1,106 @@
+"""The study's models and the one in hand, with the undoable steps that change them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from desktopml.engine.learners.contract import Grid, Learner
+from desktopml.engine.learners.table import LEARNERS, models_of
+from desktopml.engine.spec import ModelSpec, Task, Value
+from desktopml.gui.session import Session
+from desktopml.project.model import Project
+from desktopml.text import Message, msg
+
+IN_HAND = "model in hand"
+
+
+class Lineup(QObject):
+    # Another model is in hand. That changes only the view, so it is no step to undo.
+    picked = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session = session
+        session.opened.connect(self._start_afresh)
+
+    @property
+    def project(self) -> Project:
+        assert self.session.project is not None
+        return self.session.project
+
+    @property
+    def task(self) -> Task:
+        project = self.project
+        return Task.CLASSIFICATION if project.spec.columns.target in project.dataset.levels else Task.REGRESSION
+
+    @property
+    def models(self) -> tuple[ModelSpec, ...]:
+        return models_of(self.project.spec, self.task)
+
+    @property
+    def index(self) -> int:
+        return min(int(self.session.view_state.get(IN_HAND, 0)), len(self.models) - 1)
+
+    @property
+    def model(self) -> ModelSpec:
+        return self.models[self.index]
+
+    @property
+    def learner(self) -> Learner:
+        return LEARNERS[self.model.learner]
+
+    def pick(self, index: int) -> None:
+        self.session.view_state[IN_HAND] = index
+        self.picked.emit()
+
+    def add(self, model: ModelSpec) -> None:
+        self._set(msg("Add a model"), (*self.models, model))
+        self.pick(len(self.models) - 1)
+
+    def remove(self, indexes: Iterable[int]) -> None:
+        leaving = set(indexes)
+        if staying := [model for index, model in enumerate(self.models) if index not in leaving]:
+            self._set(msg("Remove a model"), staying)
+        else:
+            self.session.tell(msg("A study needs a model. Tick another one before you remove this one."))
+        self.pick(0)
+
+    def make_primary(self, index: int) -> None:
+        """The same predictions serve in any order, so a study that has been run is brought up to date at once."""
+        models, result = self.models, self.session.result
+        self._set(msg("Choose the primary model"), (models[index], *models[:index], *models[index + 1 :]))
+        self.pick(0)
+        if result and self.project.spec.chance.permutations is None:
+            self.session.run_study()
+
+    def set_parameter(self, name: str, value: Value) -> None:
+        """Only what differs from the default, and still applies, is kept. A value that is set is no longer tuned."""
+        declared = self.learner.parameters
+        values = {each.name: each.default for each in declared} | dict(self.model.parameters) | {name: value}
+        given = [
+            (each.name, values[each.name])
+            for each in declared
+            if each.applies(values) and values[each.name] != each.default
+        ]
+        grid = tuple(entry for entry in self.model.grid if entry[0] != name)
+        self._replace(msg("Change a model's settings"), ModelSpec(self.model.learner, tuple(given), grid))
+
+    def set_grid(self, grid: Grid) -> None:
+        tried = tuple((name, values) for name, values in grid.items() if values)
+        self._replace(msg("Change the values to try"), replace(self.model, grid=tried))
+
+    def set_tuning(self, tune: bool) -> None:
+        self.session.edit_spec(msg("Change the tuning"), replace(self.project.spec, tune=tune))
+
+    def _replace(self, label: Message, model: ModelSpec) -> None:
+        if model != self.model:
+            self._set(label, (*self.models[: self.index], model, *self.models[self.index + 1 :]))
+
+    def _set(self, label: Message, models: Iterable[ModelSpec]) -> None:
+        spec, chosen = self.project.spec, tuple(models)
+        chance = replace(spec.chance, best_of_models=spec.chance.best_of_models and len(chosen) > 1)
+        self.session.edit_spec(label, replace(spec, models=chosen, chance=chance))
+
+    def _start_afresh(self) -> None:
+        self.session.view_state.pop(IN_HAND, None)

@@ -1,0 +1,153 @@
+"""The sidebar's list of models, the settings of the one in hand, and the preparation."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
+
+from desktopml.engine.learners.table import model_name
+from desktopml.engine.spec import ModelSpec
+from desktopml.gui.forms import Check, Group, NumberField, ParameterForm
+from desktopml.gui.panels.models.lineup import Lineup
+from desktopml.gui.widgets import button, clear_layout, label, link, row, without_mnemonic
+from desktopml.render.icons import icon
+from desktopml.render.theme import theme
+from desktopml.text import Message, msg, tr
+from desktopml.views.chart import Role
+from desktopml.views.models.scores import settings_used
+
+MOST_FEATURES = 1_000_000
+PRIMARY_HELP = msg("The primary model: the one that is tested against chance, and used to predict.")
+
+
+class ModelList:
+    def __init__(self, group: Group, lineup: Lineup, choose: Callable[[], None]) -> None:
+        self._lineup = lineup
+        self._listed: tuple[ModelSpec, ...] = ()
+        self.buttons: list[QPushButton] = []
+        self._rows = slot_in(group)
+        group.add_widget(row(link(msg("Add or change models"), choose, "plus"), None))
+        tune_help = msg("Try several values of each model's settings, inside each fold. It takes many times longer.")
+        self.tune = group.add(msg("Tune the settings"), tune_help, Check())
+        self.tune.edited.connect(lineup.set_tuning)
+
+    def refresh(self) -> None:
+        lineup = self._lineup
+        if lineup.models != self._listed:
+            self._listed, self.buttons = lineup.models, []
+            clear_layout(self._rows)
+            for index, model in enumerate(self._listed):
+                self._rows.addWidget(self._row(index, model))
+        for index, name in enumerate(self.buttons):
+            name.setChecked(index == lineup.index)
+        self.tune.set_value(lineup.project.spec.tune)
+
+    def _row(self, index: int, model: ModelSpec) -> QWidget:
+        lineup, full = self._lineup, model_name(model)
+        name = _name_button(model, partial(lineup.pick, index))
+        self.buttons.append(name)
+        if len(self._listed) == 1:
+            return name
+        tip = msg("Make {name} the primary model", name=full) if index else PRIMARY_HELP
+        star = link("", partial(lineup.make_primary, index), "star-outline", tip)
+        if not index:
+            star.setIcon(icon("star", Role.ACCENT))
+        remove = link("", partial(lineup.remove, (index,)), "close", msg("Remove {name}", name=full))
+        for small in (star, remove):
+            small.setFixedWidth(theme().pixels(26))
+        return row(name, star, remove, spacing=0)
+
+
+def _name_button(model: ModelSpec, on_click: Callable[[], None]) -> QPushButton:
+    made = button(model_name(model), on_click, tip=model_name(model))
+    made.setProperty("look", "place")
+    made.setCheckable(True)
+    made.setText(
+        made.fontMetrics().elidedText(
+            without_mnemonic(model_name(model)), Qt.TextElideMode.ElideRight, theme().pixels(144)
+        )
+    )
+    return made
+
+
+class ModelSettings:
+    def __init__(self, group: Group, lineup: Lineup) -> None:
+        self._lineup = lineup
+        self._key: str | None = None
+        self.form = ParameterForm(())
+        self._name = group.add_widget(label(style="small"))
+        self._slot = slot_in(group)
+        self._used = group.add_widget(label(style="small"))
+        copy_help = msg("Add this model again, to compare it with other settings.")
+        self._copy = group.add_widget(row(link(msg("Add a copy"), self._add_copy, "content-copy", copy_help), None))
+
+    def refresh(self) -> None:
+        lineup, result = self._lineup, self._lineup.session.result
+        learner = lineup.learner
+        if learner.key != self._key:
+            self._key, self.form = learner.key, ParameterForm(learner.parameters)
+            self.form.changed.connect(lineup.set_parameter)
+            clear_layout(self._slot)
+            self._slot.addWidget(self.form)
+        self.form.set_values(dict(lineup.model.parameters))
+        self._name.setText(tr(learner.when if learner.parameters else msg("This model has no settings.")))
+        used = settings_used(result.models[lineup.index]) if result else None
+        self._used.setText(tr(used or ""))
+        self._used.setVisible(used is not None)
+        self._copy.setVisible(bool(learner.parameters))
+
+    def _add_copy(self) -> None:
+        self._lineup.add(self._lineup.model)
+
+
+class PreparationControls:
+    def __init__(self, group: Group, lineup: Lineup) -> None:
+        self._lineup = lineup
+        self.scale = group.add(
+            msg("Put columns on one scale"),
+            msg("Without this, a column in grams outweighs the same column in kilograms."),
+            Check(),
+        )
+        self.select = group.add(
+            msg("Keep only the best columns"),
+            msg("This many columns, those most related to the target, are chosen afresh inside each fold."),
+            _count_field(msg("All")),
+        )
+        self.components = group.add(
+            msg("Principal components"),
+            msg("The columns are replaced by this many summaries of them, found inside each fold."),
+            _count_field(msg("None")),
+        )
+        self._controls: dict[str, Check | NumberField] = {
+            "scale": self.scale,
+            "select": self.select,
+            "components": self.components,
+        }
+        for name, control in self._controls.items():
+            control.edited.connect(partial(self._set, name))
+
+    def refresh(self) -> None:
+        for name, control in self._controls.items():
+            control.set_value(getattr(self._lineup.project.spec.preparation, name))
+
+    def _set(self, name: str, value: Any) -> None:
+        spec = self._lineup.project.spec
+        changed = replace(spec, preparation=replace(spec.preparation, **{name: value}))
+        self._lineup.session.edit_spec(msg("Change the preparation"), changed)
+
+
+def slot_in(group: Group) -> QVBoxLayout:
+    """Room for controls that come and go."""
+    layout = QVBoxLayout(group.add_widget(QWidget()))
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(2)
+    return layout
+
+
+def _count_field(empty: Message) -> NumberField:
+    field = NumberField(1, MOST_FEATURES, whole=True, optional=True)
+    field.setPlaceholderText(tr(empty))
+    return field

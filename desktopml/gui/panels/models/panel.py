@@ -1,0 +1,129 @@
+"""The Models panel: its tabs, and the options that go with each."""
+
+from enum import IntEnum
+
+from desktopml.gui.page import Page
+from desktopml.gui.panel import Needs, Panel
+from desktopml.gui.panels.models.explain_tab import ExplainTab
+from desktopml.gui.panels.models.family_map import FamilyMap
+from desktopml.gui.panels.models.grid_editor import GridEditor
+from desktopml.gui.panels.models.lineup import Lineup
+from desktopml.gui.panels.models.model_controls import ModelList, ModelSettings, PreparationControls
+from desktopml.gui.panels.models.scores_tab import ScoresTab
+from desktopml.gui.panels.models.splits_tab import SplitsTab
+from desktopml.gui.session import Session
+from desktopml.text import msg
+from desktopml.views.models.tuning import tuning_blocks
+
+
+class Tab(IntEnum):
+    SCORES = 0
+    CHOOSE = 1
+    TUNING = 2
+    SPLITS = 3
+    EXPLAIN = 4
+
+
+class ModelsPanel(Panel):
+    needs = Needs.TARGET
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        lineup = self.lineup = Lineup(session, self)
+        self.add_tab(msg("Scores"), self.page)
+        self.family_map: FamilyMap = self.add_tab(msg("Choose models"), FamilyMap(lineup))
+        self.tuning_page: Page = self.add_tab(msg("Tuning"))
+        self.splits_page: Page = self.add_tab(msg("Splits"))
+        self.explain_page: Page = self.add_tab(msg("Explain"))
+        models, settings = self.add_group(msg("Models")), self.add_group(msg("Settings"), folded=True)
+        preparation, self._scores_group = self.add_group(msg("Preparation"), folded=True), self.add_group(msg("Scores"))
+        self._grid_group, splits = self.add_group(msg("Values to try")), self.add_group(msg("Splits"))
+        explain = self.add_group(msg("Explain"))
+        self.model_list = ModelList(models, lineup, self._choose)
+        self.settings, self.preparation = ModelSettings(settings, lineup), PreparationControls(preparation, lineup)
+        self.scores, self.grid = ScoresTab(self._scores_group, self.page, lineup), GridEditor(self._grid_group, lineup)
+        self.splits, self.explain = (
+            SplitsTab(splits, self.splits_page, lineup),
+            ExplainTab(explain, self.explain_page, lineup),
+        )
+        self._tabs_of_group = {
+            models: (Tab.SCORES, Tab.CHOOSE, Tab.TUNING, Tab.EXPLAIN),
+            settings: (Tab.SCORES, Tab.CHOOSE),
+            preparation: (Tab.SCORES, Tab.CHOOSE),
+            splits: (Tab.SPLITS,),
+            explain: (Tab.EXPLAIN,),
+        }
+        for signal in (lineup.picked, self.splits.answers.changed, self.explain.answers.changed):
+            signal.connect(self.update_soon)
+        session.studies.started.connect(self._leave_the_map)
+        session.opened.connect(self._start_afresh)
+
+    def open_topic(self, topic: str) -> None:
+        self.set_tab(Tab.__members__.get(topic.upper(), Tab.SCORES))
+
+    def refresh(self) -> None:
+        tab = Tab(self.current_tab)
+        for group, tabs in self._tabs_of_group.items():
+            group.setVisible(tab in tabs)
+        self._scores_group.setVisible(tab is Tab.SCORES and self._has_score_options())
+        self._grid_group.setVisible(tab is Tab.TUNING and self.project.spec.tune and self._has_values_to_try())
+        for controls in (self.model_list, self.settings, self.preparation):
+            controls.refresh()
+        match tab:
+            case Tab.SCORES:
+                if result := self.require_result():
+                    self.scores.show_result(result)
+            case Tab.CHOOSE:
+                self.family_map.refresh()
+            case Tab.TUNING:
+                self._show_tuning()
+            case Tab.SPLITS:
+                self.splits.refresh()
+            case Tab.EXPLAIN:
+                self.explain.refresh()
+
+    def _has_score_options(self) -> bool:
+        result = self.session.result
+        return result is not None and (bool(result.classes) or len(result.working_models) > 1)
+
+    def _has_values_to_try(self) -> bool:
+        return any(parameter.limits or parameter.choices for parameter in self.lineup.learner.parameters)
+
+    def _show_tuning(self) -> None:
+        page = self.tuning_page
+        if not self.project.spec.tune:
+            detail = msg(
+                "Tuning tries several values of a model's settings inside each fold, so that the score stays honest."
+            )
+            page.show_message(
+                msg("The models use their usual settings"), detail, msg("Tune and run"), self._tune, "tune-variant"
+            )
+            return
+        self.grid.refresh()
+        if not (result := self.require_result(page)):
+            return
+        model, name = result.models[self.lineup.index], self.lineup.learner.name
+        if (predictions := model.predictions) is None:
+            page.show_error(model.failure or "")
+        elif model.tuning:
+            self.show_blocks(lambda tick: tuning_blocks(model, predictions), page, model)
+        else:
+            skipped = (finding.message for finding in result.findings if finding.code == "tuning-skipped")
+            page.show_message(msg("{name} was not tuned", name=name), next(skipped, msg("It has no values to try.")))
+
+    def _tune(self) -> None:
+        self.lineup.set_tuning(True)
+        self.session.run_study()
+
+    def _choose(self) -> None:
+        self.set_tab(Tab.CHOOSE)
+
+    def _leave_the_map(self) -> None:
+        if self.current_tab in (Tab.CHOOSE, Tab.SPLITS):
+            self.set_tab(Tab.SCORES)
+
+    def _start_afresh(self) -> None:
+        """Results for the last table must not linger, nor new fits start before they are asked for."""
+        self.set_tab(Tab.SCORES)
+        for page in (self.page, self.splits_page, self.explain_page):
+            page.show_blocks(())

@@ -1,0 +1,56 @@
+"""The scores of the study's models, and how they are compared."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from desktopml.engine.study.metrics import headline_metric
+from desktopml.engine.study.result import StudyResult
+from desktopml.gui.forms import Check, Choice, Group
+from desktopml.gui.page import Page
+from desktopml.gui.panels.models.lineup import Lineup
+from desktopml.text import msg
+from desktopml.views.models.comparing import shared_metrics
+from desktopml.views.models.options import ModelsOptions
+from desktopml.views.models.section import score_blocks
+
+
+class ScoresTab:
+    def __init__(self, group: Group, page: Page, lineup: Lineup) -> None:
+        self._group, self._page, self._lineup, self._session = group, page, lineup, lineup.session
+        self.metric = group.add(
+            msg("Compare by"), msg("The score by which the models are ranked and tested."), Choice()
+        )
+        best_help = msg(
+            "Set the best model against the best on each shuffled labeling, so that picking it is allowed for."
+        )
+        self.best = group.add(msg("Test the best of these against chance"), best_help, Check())
+        self.all_scores = group.add(msg("Show every score"), msg("List the less common scores as well."), Check())
+        self.metric.edited.connect(partial(self._set, "metric"))
+        self.all_scores.edited.connect(partial(self._set, "all_scores"))
+        self.best.edited.connect(self._test_best)
+
+    def show_result(self, result: StudyResult) -> None:
+        project, options = self._lineup.project, self._session.options(ModelsOptions)
+        offered = {metric.key: metric.name for metric in shared_metrics(result)}
+        self.metric.set_choices(offered.items())
+        self.metric.set_value(options.metric if options.metric in offered else headline_metric(len(result.classes)).key)
+        self.all_scores.set_value(options.all_scores)
+        self.best.set_value(project.spec.chance.best_of_models)
+        for control in (self.metric, self.best):
+            self._group.set_shown(control, len(result.working_models) > 1)
+        self._group.set_shown(self.all_scores, bool(result.classes))
+        self._page.work_out(partial(score_blocks, project, result), (result, project.decision, options))
+
+    def _set(self, name: str, value: Any) -> None:
+        options = replace(self._session.options(ModelsOptions), **{name: value})
+        self._session.edit_options(msg("Change the scores shown"), options)
+
+    def _test_best(self, best: bool) -> None:
+        """The test runs unasked only when it is quick; otherwise the Chance panel offers it, with its time."""
+        spec = self._lineup.project.spec
+        chance = replace(spec.chance, best_of_models=best, statistic=None, permutations=None)
+        self._session.edit_spec(msg("Test the best of these against chance"), replace(spec, chance=chance))
+        self._session.run_study()
+        if best:
+            self._session.show_panel("chance")

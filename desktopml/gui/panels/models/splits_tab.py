@@ -1,0 +1,100 @@
+"""The picture of the split, the split by date, and the sealed test part."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.spec import Scheme
+from desktopml.gui.forms import Check, ColumnChooser, Group, Slider
+from desktopml.gui.page import Page
+from desktopml.gui.panels.models.answers import Answers
+from desktopml.gui.panels.models.lineup import Lineup
+from desktopml.gui.widgets import button, label, link, row
+from desktopml.text import Message, msg, tr
+from desktopml.views.blocks import Block
+from desktopml.views.models.options import Look, SealRecord, is_open, look_digest
+from desktopml.views.models.splits import open_seal, record_blocks, seal_status, split_blocks
+
+USUAL_SEALED_SHARE = 0.2
+OPENING = msg("Scoring the sealed test part")
+
+
+class SplitsTab:
+    def __init__(self, group: Group, page: Page, lineup: Lineup) -> None:
+        self._group, self._page, self._lineup, self._session = group, page, lineup, lineup.session
+        self.answers = Answers(self._session, page, OPENING)
+        self._listed: tuple[Dataset, str | None] | None = None
+        order_help = msg("With a date here, the models learn from the earlier rows and are tested on the later ones.")
+        self.order = group.add(msg("Split by date"), order_help, ColumnChooser(msg("No, at random")))
+        seal_help = msg(
+            "Set rows aside before you try any model. No fit sees them, and you open them once, at the end."
+        )
+        self.seal = group.add(msg("Seal a test part"), seal_help, Check())
+        share_help = msg("The share of the rows that is kept for the final test.")
+        self.share = group.add(msg("Rows sealed (%)"), share_help, Slider(5, 50, whole=True))
+        self._status = group.add_widget(label(style="small"))
+        open_help = msg("Score the primary model on the sealed rows. Each look goes on record, and cannot be undone.")
+        self._open = group.add_widget(
+            button(msg("Open the test part"), self._look, "lock-open-variant-outline", tip=open_help)
+        )
+        group.add_widget(
+            label(msg("The best test is on rows from another time or place, with their true outcomes."), "small")
+        )
+        elsewhere = partial(self._session.show_panel, "predict")
+        file_help = msg("The Predict panel scores a new file that has the target column.")
+        group.add_widget(row(link(msg("Test on another file"), elsewhere, "file-check-outline", file_help), None))
+        self.order.edited.connect(self._set_order)
+        self.seal.edited.connect(self._set_sealed)
+        self.share.edited.connect(self._set_share)
+
+    def refresh(self) -> None:
+        project = self._lineup.project
+        validation, opened = project.spec.validation, is_open(project)
+        self._list_columns(project.dataset, project.spec.columns.target)
+        self.order.set_value(validation.order_by)
+        self.seal.set_value(validation.sealed_share)
+        self.share.set_value(round(100 * (validation.sealed_share or USUAL_SEALED_SHARE)))
+        self._status.setText(tr(seal_status(project)))
+        for control in (self.share, self._status):
+            self._group.set_shown(control, bool(validation.sealed_share))
+        self._open.setVisible(bool(validation.sealed_share) and not opened)
+        seen: list[Block] = []
+        if opened:
+            answer = self.answers.get(look_digest(project), partial(open_seal, project, self._session.computing))
+            if answer is None:
+                return
+            seen = answer[1]
+        self._page.work_out(
+            lambda tick: [*seen[:1], *record_blocks(project), *seen[1:], *split_blocks(project)], project
+        )
+
+    def _list_columns(self, dataset: Dataset, target: str | None) -> None:
+        if (dataset, target) != self._listed:
+            self._listed, columns = (dataset, target), list(zip(dataset.names, dataset.kinds, strict=True))
+            ordered = (name for wanted in (Kind.DATE, Kind.NUMERIC) for name, kind in columns if kind is wanted)
+            self.order.set_names([name for name in ordered if name != target])
+
+    def _look(self) -> None:
+        work = partial(open_seal, self._lineup.project, self._session.computing)
+        self._session.run_task(OPENING, work, self._record, self._page)
+
+    def _record(self, answer: tuple[Look, list[Block]]) -> None:
+        self.answers.keep(answer[0].digest, answer)
+        self._session.keep_options(SealRecord((*self._session.options(SealRecord).looks, answer[0])))
+
+    def _set_order(self, name: str | None) -> None:
+        # Folds would mix the future into the past.
+        mixes_time = name is not None and self._lineup.project.spec.validation.scheme is not Scheme.HOLDOUT
+        reset = {"scheme": Scheme.AUTO, "folds": None, "repeats": None} if mixes_time else {}
+        self._change(msg("Split by date"), None, order_by=name, **reset)
+
+    def _set_sealed(self, sealed: bool) -> None:
+        self._change(msg("Seal a test part"), None, sealed_share=USUAL_SEALED_SHARE * sealed)
+
+    def _set_share(self, percent: int) -> None:
+        self._change(msg("Seal a test part"), "sealed share", sealed_share=percent / 100)
+
+    def _change(self, step: Message, merge: str | None, **changes: Any) -> None:
+        spec = self._lineup.project.spec
+        self._session.edit_spec(step, replace(spec, validation=replace(spec.validation, **changes)), merge)

@@ -1,0 +1,231 @@
+"""The explanations of one model, each with the sentence that opens it."""
+
+import numpy as np
+
+from desktopml.engine.explain.coefficients import LINEAR_LEARNERS, coefficients_of, unpenalised
+from desktopml.engine.explain.dependence import LogisticCurve, likeliest_feature, logistic_curve, partial_dependence
+from desktopml.engine.explain.importance import MOST_COLUMNS, Importance, permutation_importance
+from desktopml.engine.explain.learning_curve import Trend, learning_curve
+from desktopml.engine.explain.subject import Subject
+from desktopml.engine.learners.super_learner import SUPER_LEARNER, SuperLearner
+from desktopml.engine.learners.table import model_name
+from desktopml.engine.progress import Tick
+from desktopml.engine.study.design import Design
+from desktopml.engine.study.metrics import METRICS, headline_metric
+from desktopml.engine.study.result import StudyResult
+from desktopml.text import Message, Text, msg
+from desktopml.views.blocks import Block, Verdict
+from desktopml.views.chart import Axis, Band, Bars, Chart, Intervals, Line, Mark, Points, Role, Rule
+from desktopml.views.models.coefficients import coefficient_blocks, coefficient_verdict
+from desktopml.views.models.comparing import lines_height, named_axis
+from desktopml.views.models.options import Explanation, ModelsOptions
+
+MOST_BARS = 16
+MOST_POINTS = 2000
+EXPLANATION_NAMES = {
+    Explanation.COEFFICIENTS: msg("Coefficients"),
+    Explanation.IMPORTANCE: msg("Which columns matter"),
+    Explanation.DEPENDENCE: msg("The effect of one column"),
+    Explanation.LEARNING: msg("Would more rows help?"),
+    Explanation.WEIGHTS: msg("Weights of the members"),
+}
+TRENDS = {
+    Trend.RISING: msg("More rows would probably help: the score is still rising."),
+    Trend.LEVEL: msg("More rows would help little: the score has levelled off."),
+    Trend.UNCLEAR: msg("The curve is too noisy to say whether more rows would help."),
+    Trend.NO_SIGNAL: msg(
+        "The model is not clearly above the baseline, so the curve cannot say what more rows would do."
+    ),
+}
+
+
+def explanations_for(learner: str) -> list[Explanation]:
+    """The default comes first."""
+    always = [Explanation.IMPORTANCE, Explanation.DEPENDENCE, Explanation.LEARNING]
+    if learner in LINEAR_LEARNERS:
+        return [Explanation.COEFFICIENTS, *always]
+    return [Explanation.WEIGHTS, *always] if learner == SUPER_LEARNER.key else always
+
+
+def chosen_explanation(learner: str, options: ModelsOptions) -> Explanation:
+    offered = explanations_for(learner)
+    return options.explanation if options.explanation and options.explanation in offered else offered[0]
+
+
+def explanation_blocks(subject: Subject, options: ModelsOptions, tick: Tick) -> list[Block]:
+    match chosen_explanation(subject.model.learner, options):
+        case Explanation.COEFFICIENTS:
+            return _coefficients(unpenalised(subject) if options.unpenalised else subject, options, tick)
+        case Explanation.IMPORTANCE:
+            return _importance(permutation_importance(subject, tick), model_name(subject.model))
+        case Explanation.DEPENDENCE:
+            return _dependence(subject, options.column, tick)
+        case Explanation.LEARNING:
+            return _learning(subject, tick)
+        case Explanation.WEIGHTS:
+            return _weights(subject.fitted(tick).estimator)
+
+
+def selection_blocks(result: StudyResult) -> list[Block]:
+    if not result.selection:
+        return []
+    names, shares = zip(*result.selection[:MOST_BARS], strict=True)
+    caption = msg(
+        "{steady} of the {ever} columns that were ever chosen were chosen in at least half of the folds. A list "
+        "that changes from fold to fold should not be reported as a discovery.",
+        steady=sum(share >= 0.5 for _, share in result.selection),
+        ever=len(result.selection),
+    )
+    title = msg("How often each column was among the best")
+    return [share_bars(title, msg("Share of the folds"), list(names), list(shares), caption)]
+
+
+def share_bars(title: Text, axis: Text, names: list[Text], shares: list[float], caption: Text | None = None) -> Chart:
+    bars = Bars(np.arange(len(names), dtype=np.float64), np.array(shares), thickness=0.65, horizontal=True)
+    return Chart(
+        title,
+        Axis(axis, (0.0, 1.0), percent=True),
+        named_axis(names),
+        (bars,),
+        caption,
+        height=lines_height(len(names)),
+    )
+
+
+def _coefficients(subject: Subject, options: ModelsOptions, tick: Tick) -> list[Block]:
+    found = coefficients_of(subject, options.references, tick)
+    assert found is not None
+    curve = logistic_curve(subject.design, found, options.column)
+    return [
+        coefficient_verdict(found, model_name(subject.model)),
+        *coefficient_blocks(found, charts=True),
+        *([_curve_chart(subject.design, curve)] if curve else []),
+    ]
+
+
+def _curve_chart(design: Design, curve: LogisticCurve) -> Chart:
+    column = design.values[:, design.features.index(curve.name)]
+    rows = np.flatnonzero(~np.isnan(column))[:: 1 + design.row_count // MOST_POINTS]
+    observed = (design.labels[rows] == design.positive).astype(np.float64)
+    marks: list[Mark] = [
+        Points(column[rows], observed, design.row_ids[rows], 5, colour=Role.MUTED, opacity=0.4, name=msg("Observed")),
+        Line(curve.grid, curve.risk, name=msg("Fitted")),
+    ]
+    if not np.isnan(curve.low).any():
+        marks.insert(0, Band(curve.grid, curve.low, curve.high, name=msg("95% interval")))
+    risk = Axis(msg("Probability of “{event}”", event=design.classes[design.positive or 0]), (-0.05, 1.05))
+    caption = msg("The other columns are held at their averages.")
+    return Chart(msg("The fitted logistic curve"), Axis(curve.name), risk, tuple(marks), caption)
+
+
+def _importance(found: Importance, name: Text) -> list[Block]:
+    steady = tuple(column for column, low in zip(found.names, found.low, strict=True) if low > 0)[:3]
+    how = msg(
+        "{name}, on held-out rows. Columns that carry the same information hide each other's importance.", name=name
+    )
+    if not found.model_works:
+        text = msg("The model is not clearly above the baseline, so this ranking may be noise.")
+        opening = Verdict(text, how, Role.WARNING)
+    elif steady:
+        opening = Verdict(msg("The model depends most on {names}.", names=steady), how)
+    else:
+        opening = Verdict(msg("No single column is needed every time: the others make up for it."), how)
+    caption = msg("Each point is the mean, and each line the range over the folds or shuffles.")
+    if found.screened:
+        caption = msg(
+            "{caption} Each fold tried only the {most} columns most related to the target in its training rows.",
+            caption=caption,
+            most=MOST_COLUMNS,
+        )
+    count = min(MOST_BARS, len(found.names))
+    ranges = Intervals(np.arange(count, dtype=np.float64), found.mean[:count], found.low[:count], found.high[:count])
+    axis = Axis(msg("Worsening of {score} when the column is shuffled", score=METRICS[found.metric].name))
+    marks, names = (Rule(0.0, colour=Role.MUTED), ranges), named_axis(list(found.names[:count]))
+    return [opening, Chart(msg("Permutation importance"), axis, names, marks, caption, height=lines_height(count))]
+
+
+def _dependence(subject: Subject, column: str | None, tick: Tick) -> list[Block]:
+    design = subject.design
+    name = column if column and column in design.features else likeliest_feature(design)
+    found = partial_dependence(subject, name, tick)
+    many = len(design.classes) > 2
+    outputs = list(range(len(design.classes))) if many else [design.positive or 0]
+    widest = max(outputs, key=lambda output: np.ptp(found.means[:, output]))
+    along = np.arange(len(found.grid), dtype=np.float64) if found.levels else found.grid
+    marks: list[Mark] = []
+    for output in outputs:
+        means = found.means[:, output]
+        colour, legend = (output, design.classes[output]) if many else (Role.ACCENT, None)
+        points = Points(means, along, size=9, colour=colour, name=legend)
+        marks.append(points if found.levels else Line(along, means, colour=colour, name=legend))
+    scale = _prediction_title(subject, None if many else widest)
+    axes = (Axis(scale), named_axis(list(found.levels))) if found.levels else (Axis(name), Axis(scale))
+    text = msg(
+        "{prediction} ranges from {low} to {high} with “{name}”.",
+        prediction=_prediction_title(subject, widest),
+        low=float(found.means[:, widest].min()),
+        high=float(found.means[:, widest].max()),
+        name=name,
+    )
+    how = msg(
+        "{name}, fitted on all rows. This shows what the model does, and is not proof of cause.",
+        name=model_name(subject.model),
+    )
+    caption = msg(
+        "The mean prediction if every row had this value, and kept its other columns. Rare values are left out."
+    )
+    height = lines_height(len(along)) if found.levels else 340
+    title = msg("Partial dependence on “{name}”", name=name)
+    return [Verdict(text, how), Chart(title, *axes, tuple(marks), caption, height=height)]
+
+
+def _prediction_title(subject: Subject, output: int | None) -> Message:
+    design, probabilities = subject.design, subject.recipe.has_probabilities
+    if not design.classes:
+        return msg("Predicted “{target}”", target=design.target)
+    if output is None:
+        return msg("Probability") if probabilities else msg("The model's score")
+    event = design.classes[output]
+    return msg("Probability of “{event}”", event=event) if probabilities else msg("Score for “{event}”", event=event)
+
+
+def _learning(subject: Subject, tick: Tick) -> list[Block]:
+    curve, metric = learning_curve(subject, tick), headline_metric(len(subject.design.classes))
+    held_out = curve.held_out.mean(axis=1)
+    how = msg(
+        "{name}: {score} goes from {before:.3f} with {fewer} training rows to {after:.3f} with {rows}.",
+        name=model_name(subject.model),
+        score=metric.name,
+        before=float(held_out[curve.half]),
+        fewer=round(curve.rows[curve.half]),
+        after=float(held_out[-1]),
+        rows=round(curve.rows[-1]),
+    )
+    marks = (
+        Band(curve.rows, curve.held_out.min(axis=1), curve.held_out.max(axis=1), name=msg("Range over the folds")),
+        Line(curve.rows, curve.training.mean(axis=1), dashed=True, colour=Role.MUTED, name=msg("On its training rows")),
+        Line(curve.rows, held_out, name=msg("On held-out rows")),
+        Points(curve.rows, held_out),
+    )
+    caption = msg(
+        "A wide gap between the lines is variance, which more rows reduce. Two low lines close together are bias, "
+        "which needs better columns or a more flexible model."
+    )
+    chart = Chart(
+        msg("Learning curve"),
+        Axis(msg("Training rows"), whole_numbers=True),
+        Axis(metric.name),
+        marks,
+        caption,
+        height=340,
+    )
+    return [Verdict(TRENDS[curve.trend], how, Role.WARNING if curve.trend is Trend.NO_SIGNAL else Role.ACCENT), chart]
+
+
+def _weights(stack: SuperLearner) -> list[Block]:
+    order = np.argsort(-stack.weights, kind="stable")
+    names: list[Text] = [stack.learners[index].name for index in order]
+    weights = stack.weights[order].tolist()
+    text = msg("The Super Learner gives most weight to {name}: {share:.0%}.", name=names[0], share=weights[0])
+    how = msg("The weights are those that best predict rows held out from each member, in the fit on all rows.")
+    return [Verdict(text, how), share_bars(EXPLANATION_NAMES[Explanation.WEIGHTS], msg("Weight"), names, weights)]

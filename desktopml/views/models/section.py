@@ -1,0 +1,73 @@
+"""The page of one model's scores, and the report's section on the models."""
+
+from dataclasses import replace
+
+from desktopml.engine.explain.subject import Subject
+from desktopml.engine.progress import Tick, no_tick, part_of
+from desktopml.engine.study.comparison import fitted_models
+from desktopml.engine.study.design import study_design
+from desktopml.engine.study.result import StudyResult
+from desktopml.engine.study.run import THIS_MACHINE
+from desktopml.project.model import Project
+from desktopml.text import UserError, msg
+from desktopml.views.blocks import Block, Findings, Heading, Paragraph, Section
+from desktopml.views.models.comparing import comparison_blocks
+from desktopml.views.models.explaining import explanation_blocks, explanations_for, selection_blocks
+from desktopml.views.models.options import Explanation, ModelsOptions, is_open
+from desktopml.views.models.scores import errors_chart, ruled_result, scores_table
+from desktopml.views.models.splits import open_seal, record_blocks, seal_status, split_blocks
+from desktopml.views.models.tuning import tuning_blocks
+from desktopml.views.verdict import study_findings, verdict
+
+
+def score_blocks(project: Project, result: StudyResult, tick: Tick = no_tick) -> list[Block]:
+    """With several models, their comparison leads and the primary model's details follow."""
+    options, ruled = project.options(ModelsOptions), ruled_result(project, result)
+    findings, compared = (
+        Findings(study_findings(project, result)),
+        comparison_blocks(ruled, tick, options.metric, charts=True),
+    )
+    opening = [*compared[:1], findings, *compared[1:], Heading(msg("The primary model"))] if compared else []
+    return [
+        *opening,
+        verdict(result, tick),
+        *([] if compared else [findings]),
+        scores_table(project, result, tick, brief=not options.all_scores),
+        errors_chart(ruled.working_models[0][1], result),
+        *selection_blocks(result),
+    ]
+
+
+def models_section(project: Project, result: StudyResult, tick: Tick = no_tick) -> Section:
+    """It never opens a sealed test part: it only repeats a look that is on record."""
+    options = project.options(ModelsOptions)
+    blocks: list[Block] = [scores_table(project, result, part_of(tick, 0, 1, 10), brief=not options.all_scores)]
+    if compared := comparison_blocks(ruled_result(project, result), part_of(tick, 1, 1, 10), options.metric, True):
+        blocks += [Heading(msg("Comparison")), *compared]
+    if tuned := [block for pair in result.working_models for block in tuning_blocks(*pair)]:
+        blocks += [Heading(msg("Tuning")), *tuned]
+    blocks += [Heading(msg("Splits")), *split_blocks(project)]
+    if is_open(project):
+        blocks += open_seal(project, THIS_MACHINE, part_of(tick, 2, 3, 10))[1]
+    elif project.spec.validation.sealed_share:
+        blocks.append(Paragraph(seal_status(project)))
+    blocks += record_blocks(project)
+    if explained := [*_explanation(project, result, options, part_of(tick, 5, 5, 10)), *selection_blocks(result)]:
+        blocks += [Heading(msg("Explanation")), *explained]
+    return Section(msg("Models"), tuple(blocks))
+
+
+def _explanation(project: Project, result: StudyResult, options: ModelsOptions, tick: Tick) -> list[Block]:
+    """The primary model's coefficients or weights, and any other explanation that the user chose."""
+    subject = Subject(study_design(project.dataset, project.spec), project.spec, next(iter(fitted_models(result))))
+    unasked = (Explanation.COEFFICIENTS, Explanation.WEIGHTS)
+    wanted = [each for each in explanations_for(subject.model.learner) if each in (*unasked, options.explanation)]
+    blocks: list[Block] = []
+    for index, each in enumerate(wanted):
+        try:
+            blocks += explanation_blocks(
+                subject, replace(options, explanation=each), part_of(tick, index, 1, len(wanted))
+            )
+        except UserError as error:
+            blocks.append(Paragraph(error.message, muted=True))
+    return blocks
