@@ -12,6 +12,7 @@ MSI = DIST / f"DesktopML-{VERSION}-windows.msi"
 # Windows knows all versions as one product by this code, so it must never change.
 UPGRADE_CODE = uuid.UUID("6f1c2b0e-8a47-4d35-9b6e-d3a5c07e41f2")
 TOP = "[INSTALLDIR]"
+NEWER_INSTALLED = "A newer version of DesktopML is already installed."
 
 # wixl 0.101 has no Environment element. "=-*" sets the system's variable, and takes the entry out on uninstalling.
 ADD_TO_PATH = (
@@ -38,10 +39,10 @@ def pack(top: Path, version: str, output: Path) -> None:
 def describe(top: Path, version: str) -> Element:
     """The WiX source for a folder."""
     wix = Element("Wix", xmlns="http://schemas.microsoft.com/wix/2006/wi")
-    product = SubElement(wix, "Product", Id="*", Name="DesktopML", Version=version, UpgradeCode=str(UPGRADE_CODE))
-    product.attrib.update(Language="1033", Manufacturer="The DesktopML project")
+    product = SubElement(wix, "Product", Id="*", Name="DesktopML", Version=version)
+    product.attrib.update(UpgradeCode=str(UPGRADE_CODE).upper(), Language="1033", Manufacturer="The DesktopML project")
     SubElement(product, "Package", InstallerVersion="500", Compressed="yes", InstallScope="perMachine")
-    SubElement(product, "MajorUpgrade", DowngradeErrorMessage="A newer version of DesktopML is already installed.")
+    SubElement(product, "MajorUpgrade", AllowSameVersionUpgrades="yes", DowngradeErrorMessage=NEWER_INSTALLED)
     SubElement(product, "Media", Id="1", Cabinet="desktopml.cab", EmbedCab="yes")
     SubElement(product, "Icon", Id="desktopml.ico", SourceFile=_source(top / "desktopml.ico"))
     SubElement(product, "Property", Id="ARPPRODUCTICON", Value="desktopml.ico")

@@ -46,7 +46,7 @@ class UnattendedWindow:
 
     def show_every_panel(self) -> None:
         for panel in PANELS:
-            self._window.show_panel(panel.key)
+            self._window.session.show_panel(panel.key)
             self.settle()
             self._window.grab()
 
