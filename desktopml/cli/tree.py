@@ -22,7 +22,7 @@ from desktopml.views.blocks import Block, Paragraph, Verdict
 from desktopml.views.tree.drawing import Look, draw_tree
 from desktopml.views.tree.section import tree_options
 from desktopml.views.tree.summary import headline, how_pruned, score_table, tree_findings
-from desktopml.views.tree.words import prediction, rule_lines
+from desktopml.views.tree.words import prediction, rule_lines, rules_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -83,9 +83,7 @@ def _save_image(pruned: Pruned, path: Path) -> None:
 
 def _blocks(pruned: Pruned, score: TreeScore | None) -> Iterator[Block]:
     yield Verdict(headline(pruned), how_pruned(pruned))
-    # A line break inside a name must not start a new rule.
-    lines = (" ".join(tr(line).splitlines()) for line in rule_lines(pruned.tree, pruned.design))
-    yield Paragraph("\n".join(lines), monospace=True)
+    yield Paragraph(rules_text(pruned.tree, pruned.design), monospace=True)
     if score:
         yield score_table(pruned, score)
 

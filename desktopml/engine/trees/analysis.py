@@ -57,10 +57,10 @@ class Analysis:
     # For each subtree of the path, by the loss that validation uses.
     training_errors: Floats
 
-    def serves(self, options: TreeOptions) -> bool:
-        """Whether these options grow the same full tree."""
+    def serves(self, spec: StudySpec, options: TreeOptions) -> bool:
+        """Whether these options grow the same full tree from the same table."""
         same_limits = growth_of(TREE.settings(options.parameters, self.shape)) == replace(self.growth, fixed={})
-        return same_limits and (options.hand, options.balanced) == (self.options.hand, self.options.balanced)
+        return same_limits and options.hand == self.options.hand and _weighing(spec, options) == self.weighing
 
     def pruned(self, options: TreeOptions) -> "Pruned":
         rule = TREE.settings(options.parameters, self.shape)["prune"]
@@ -102,6 +102,12 @@ class Pruned:
         values = self.design.values[np.isin(self.design.row_ids, row_ids)]
         return frozenset(path for path, _ in self.tree.route(values))
 
+    def lit_by(self, row_ids: Ints, selected: str | None) -> frozenset[str]:
+        """The same, except that the rows of the selected node light only the way down to it."""
+        if selected is not None and np.array_equal(row_ids, np.sort(self.design.row_ids[self.members[selected]])):
+            return frozenset(selected[: depth + 1] for depth in range(len(selected)))
+        return self.reached_by(row_ids)
+
 
 @dataclass(frozen=True, eq=False)
 class TreeScore:
@@ -115,7 +121,7 @@ def analyse(design: Design, spec: StudySpec, options: TreeOptions, tick: Tick = 
     plan = make_plan(design, spec.validation, spec.seed)
     shape = training_shape(design, Preparation(), plan)
     growth = replace(growth_of(TREE.settings(options.parameters, shape)), fixed=fixed_splits(options.hand, design))
-    weighing = Preparation(imbalance=Imbalance.BALANCED) if options.balanced else spec.preparation
+    weighing = _weighing(spec, options)
     sample = _sample_of(design, weighing)
     path = PruningPath(grow(sample, growth, partial(tick, 0, 5)))
     validation = cross_validate(path, sample, growth, fit_seed(spec.seed), part_of(tick, 1, 4, 5))
@@ -146,6 +152,14 @@ def outer_score(pruned: Pruned, tick: Tick = no_tick) -> TreeScore:
         {metric.key: float(metric.compute(own)) for metric in metrics},
         baselines(held_out, analysis.seed)[0],
     )
+
+
+def _weighing(spec: StudySpec, options: TreeOptions) -> Preparation:
+    """Equal weights stand in for the study's resampling, so that the counts in the drawing are of real rows."""
+    steps = spec.preparation
+    if options.balanced or steps.imbalance in (Imbalance.OVERSAMPLE, Imbalance.UNDERSAMPLE):
+        return Preparation(imbalance=Imbalance.BALANCED)
+    return Preparation(imbalance=steps.imbalance, class_weights=steps.class_weights)
 
 
 def _sample_of(design: Design, weighing: Preparation) -> Sample:

@@ -36,7 +36,9 @@ class Split:
 
     @property
     def shown_threshold(self) -> float:
-        """The threshold with few digits, but enough to part the training rows as it does."""
+        """The threshold itself if it is short; otherwise rounded, but still parting the training rows as it does."""
+        if abs((short := float(f"{self.threshold:.7g}")) - self.threshold) <= 1e-12 * abs(short) < self.margin:
+            return short
         rounded = (float(f"{self.threshold:.{digits}g}") for digits in range(SHOWN_DIGITS, 13))
         return next((value for value in rounded if abs(value - self.threshold) < self.margin / 2), self.threshold)
 

@@ -17,7 +17,8 @@ from desktopml.views.tree.words import contents, node_condition, predicted_class
 
 NODE_KEY, FOLD_KEY = "node:", "fold:"
 GAP = 0.55
-BEND = 1.0
+BEND = 1.2
+LABEL_LIFT = 0.1
 STUB_HEIGHT = 1.3
 # Heights of a line of text, in pixels.
 SMALLEST_LINE = 13.5
@@ -115,12 +116,12 @@ def draw_tree(tree: Tree, design: Design, look: Look = Look()) -> Drawing:
     sketcher = _Sketcher(tree, design, look.by_hand)
     opened = sketcher.fitting(room) if look.opened is None else look.opened
     placed = sketcher.place(opened)
-    line = min(LARGEST_LINE if look.room else USUAL_LINE, room[0] / placed.width, room[1] / placed.height)
+    line = min(LARGEST_LINE, room[0] / placed.width, room[1] / placed.height) if look.room else USUAL_LINE
     width, height = (room[0] / line, room[1] / line) if look.room else (max(placed.width, 24), placed.height)
     # Spare room goes to the branches, up to a point.
     levels = len(placed.label_lines) - 1
     spare = (height - placed.height) / max(1, levels)
-    bend = BEND + min(spare, max(1.6, placed.width / 60)) + (0.0 if look.room else 0.5)
+    bend = BEND + min(spare, max(1.6, placed.width / 60)) + (0.0 if look.room else 0.8)
     spread = min(1.5, 0.96 * width / placed.width) if placed.width < 0.96 * width else 1.0
     tall = placed.height + levels * (bend - BEND)
     middle, top = spread * (placed.left + placed.width / 2), -GAP / 2 - max(0.0, height - tall) / 2
@@ -161,19 +162,25 @@ class _Painter:
             yield from self._value_bars()
 
     def _branches(self) -> Iterator[Line]:
-        """One mark for each width. A branch swings across, then runs straight down through its label."""
+        """One mark for each width. A branch swings across and ends above its label."""
         steps = np.linspace(0, 1, 13 if len(self._x) < 300 else 5)
         across, down = steps**2 * (3 - 2 * steps), 1.5 * steps * (1 - steps) + steps**3
         points: dict[tuple[bool, float], list[np.ndarray]] = defaultdict(list)
         for path in filter(None, self._x):
             start, end, top = self._x[path[:-1]], self._x[path], self._tops[len(path) - 1] + CARD_HEIGHT
-            x = np.append(start + (end - start) * across, [end, np.nan])
-            y = np.append(top + self._bend * down, [self._tops[len(path)], np.nan])
+            foot = self._tops[len(path)] - len(self._placed.cards[path].label) - LABEL_LIFT
+            x = np.append([start, *(start + (end - start) * across)], [end, np.nan])
+            y = np.append([top - 0.3, *(top + (self._swing(path) - 0.25) * down)], [foot, np.nan])
             share = self._tree.nodes[path].rows / self._tree.nodes[ROOT].rows
             points[path in self._look.lit, 1 + round(2 * WIDEST_BRANCH * share) / 2].append(np.array([x, y]))
         for (lit, width), curves in sorted(points.items()):
             x, y = np.hstack(curves)
             yield Line(x, y, width + lit, colour=Role.ACCENT if lit else Role.FAINT)
+
+    def _swing(self, path: str) -> float:
+        """The drop in which two sister branches move apart: all that the taller of their labels leaves."""
+        lines = max(len(self._placed.cards[path[:-1] + side].label) for side in SIDES)
+        return self._bend + self._placed.label_lines[len(path)] - lines - LABEL_LIFT
 
     def _boxes(self, path: str) -> Iterator[Box]:
         card, node, design = self._placed.cards[path], self._tree.nodes[path], self._design
@@ -185,7 +192,7 @@ class _Painter:
         )
         if lines := len(card.label):
             lit = path in self._look.lit
-            y = top - lines / 2 - min(0.3, (self._bend - BEND) / 3) - 0.05
+            y = top - lines / 2 - LABEL_LIFT
             yield Box(x, y, card.label_width, lines, card.label, framed=False, highlighted=lit, key=key, tip=tip)
         if card.stub:
             y, advice = top + CARD_HEIGHT + STUB_HEIGHT / 2, msg("Click to unfold this branch.")

@@ -13,7 +13,6 @@ from desktopml.views.tree.drawing import Look, draw_tree
 from desktopml.views.tree.summary import how_pruned, score_table, tree_findings
 from desktopml.views.tree.words import leaf_count
 
-LEAVES_KEY = "leaves"
 LOSS_NAMES = {
     "brier": msg("Brier score (lower is better)"),
     "error": msg("Error rate"),
@@ -61,7 +60,7 @@ def pruning_chart(pruned: Pruned, height: int = 280, draggable: bool = False) ->
     if validation:
         best = [validation.step(LOWEST)]
         marks.append(Points(leaves[best], validation.errors[best], size=12, hollow=True, colour=Role.GOOD))
-    key = LEAVES_KEY if draggable else None
+    key = "leaves" if draggable else None
     marks.append(Rule(len(pruned.tree.leaves), dashed=False, key=key, colour=Role.WARNING, name=msg("This tree")))
     return Chart(
         msg("Error against leaves"),

@@ -14,7 +14,6 @@ from desktopml.views.chart import Axis, Chart, Line, Mark, Points, Role, Rule
 from desktopml.views.tree.arithmetic import arithmetic_blocks
 from desktopml.views.tree.words import own_share, prediction, question
 
-THRESHOLD_KEY = "threshold"
 RUNNERS_UP_TITLE = msg("The best split of each column")
 LEVELS_TITLE = msg("Which way each level goes")
 CHART_HEIGHT = 265
@@ -74,7 +73,7 @@ def _threshold_chart(examined: Examination, design: Design, shown: Split) -> Cha
             best = [gains.argmax()]
             marks.append(Points(curve.thresholds[best], gains[best], size=8, colour=colour))
     if np.isfinite(shown.threshold):
-        marks.append(Rule(shown.threshold, dashed=False, key=THRESHOLD_KEY, colour=Role.WARNING))
+        marks.append(Rule(shown.threshold, dashed=False, key="threshold", colour=Role.WARNING))
     name = design.features[shown.column]
     return Chart(
         msg("Gain against threshold"),

@@ -8,7 +8,7 @@ from desktopml.engine.study.predictions import likeliest
 from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.model import Node, Split, Tree
 from desktopml.engine.trees.rules import Condition, conditions, side_condition
-from desktopml.text import Argument, Message, Text, first_few, msg, plural
+from desktopml.text import Argument, Message, Text, first_few, msg, plural, tr
 from desktopml.views.blocks import Cell, Table
 
 MOST_LISTED_RULES = 200
@@ -102,6 +102,11 @@ def rule_lines(tree: Tree, design: Design) -> list[Message]:
         msg("{rule} [{contents}]", rule=rule_sentence(tree, leaf, design), contents=contents(tree.nodes[leaf], design))
         for leaf in tree.leaves
     ]
+
+
+def rules_text(tree: Tree, design: Design) -> str:
+    # A line break inside a name must not start a new rule.
+    return "\n".join(" ".join(tr(line).splitlines()) for line in rule_lines(tree, design))
 
 
 def rules_table(pruned: Pruned) -> Table:

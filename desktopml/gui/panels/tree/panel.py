@@ -1,0 +1,209 @@
+"""Wires the tabs to one tree, which is grown once for all of them and pruned at once."""
+
+from dataclasses import replace
+from enum import IntEnum
+from functools import partial
+
+from desktopml.engine.learners.tree import TREE
+from desktopml.engine.spec import Imbalance, ModelSpec
+from desktopml.engine.study.design import study_design
+from desktopml.engine.trees.analysis import Analysis, Pruned, TreeScore, analyse, outer_score
+from desktopml.engine.trees.options import TreeOptions
+from desktopml.engine.trees.stability import stability
+from desktopml.gui.jobs import Progress
+from desktopml.gui.page import Page
+from desktopml.gui.panel import Needs, Panel
+from desktopml.gui.panels.tree import exports
+from desktopml.gui.panels.tree.canvas import Canvas
+from desktopml.gui.panels.tree.growth import GrowthTab
+from desktopml.gui.panels.tree.node_bar import NodeBar
+from desktopml.gui.panels.tree.settings import TreeSettings
+from desktopml.gui.panels.tree.splits import SplitsTab
+from desktopml.gui.panels.tree.stages import CANCELLED, Stage
+from desktopml.gui.panels.tree.state import Focus
+from desktopml.gui.session import Session
+from desktopml.gui.widgets import column, link, row
+from desktopml.project.model import Project
+from desktopml.render.theme import theme
+from desktopml.text import Message, msg
+from desktopml.views.tree.importance import importance_blocks
+from desktopml.views.tree.pruning import pruning_blocks
+from desktopml.views.tree.section import tree_options
+from desktopml.views.tree.stability import stability_blocks
+from desktopml.views.tree.words import rules_table
+
+GROWING, RESAMPLING = msg("Growing the tree"), msg("Regrowing the tree on resamples")
+
+
+class Tab(IntEnum):
+    TREE = 0
+    GROWTH = 1
+    SPLITS = 2
+    PRUNING = 3
+    STABILITY = 4
+    IMPORTANCE = 5
+    RULES = 6
+
+
+class TreePanel(Panel):
+    needs = Needs.TARGET
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.pruned: Pruned | None = None
+        self.focus: Focus = session.view_state.setdefault("tree", Focus())
+        self._analysis, self._stability, self._score = Stage(self, GROWING), Stage(self, RESAMPLING), Stage(self)
+        self.canvas, self.growth = Canvas(self, self.focus), GrowthTab(self, self.focus)
+        self.splits, self.settings = SplitsTab(self, self.focus), TreeSettings(self)
+        self._add_actions()
+        self.add_tab(msg("Tree"), self.canvas)
+        self.add_tab(msg("Growth"), self.growth.page)
+        self.add_tab(msg("Splits"), self.splits.page)
+        titles = (msg("Pruning"), msg("Stability"), msg("Importance"), msg("Rules"))
+        self.pages: dict[int, Page] = {tab: self.add_tab(title) for tab, title in enumerate(titles, Tab.PRUNING)}
+        self.node_bar = NodeBar()
+        self._body = column(self.tabs, self.node_bar, spacing=0)
+        self._body.hide()
+        self.set_content(row(self._body, self.page, spacing=0))
+        self.canvas.chosen.connect(self.select_node)
+        self.node_bar.chosen.connect(self.select_node)
+        self.node_bar.rows_wanted.connect(self._show_rows)
+        self.pages[Tab.PRUNING].dragged.connect(self._drag_size)
+        session.selection_changed.connect(self.update_soon)
+
+    def open_topic(self, topic: str) -> None:
+        self.set_tab(Tab.__members__.get(topic.upper(), Tab.TREE))
+
+    def refresh(self) -> None:
+        tab, pruned = self.current_tab, self._current_tree()
+        for own_tab, part in ((Tab.TREE, self.canvas), (Tab.GROWTH, self.growth), (Tab.SPLITS, self.splits)):
+            part.group.setVisible(tab == own_tab and self.pruned is not None)
+        self.node_bar.setVisible(tab in (Tab.TREE, Tab.SPLITS))
+        self._actions.setVisible(self.pruned is not None)
+        self._body.setVisible(self.pruned is not None)
+        self.page.setVisible(self.pruned is None)
+        if self.pruned is None:
+            _show_wait(self.page, self._analysis, GROWING)
+        if pruned:
+            self.focus.select(pruned.tree.nearest(self.focus.selected))
+            self.settings.show(pruned)
+            self.node_bar.show_node(pruned, self.focus.selected)
+            self._show_tab(pruned)
+
+    def select_node(self, path: str) -> None:
+        if self.pruned and path in self.pruned.tree.nodes:
+            self.focus.select(path)
+            self.canvas.reveal(path)
+            self.session.select(self.pruned.design.row_ids[self.pruned.members[path]])
+            self.update_soon()
+
+    def _current_tree(self) -> Pruned | None:
+        """None while it grows. Meanwhile `self.pruned` stays in view, unless the table itself has changed."""
+        project, options = self.project, tree_options(self.project)
+        table = (project.dataset, project.spec.columns, project.spec.validation, project.spec.seed)
+        if table != self.focus.table:
+            self.focus.start_over(table)
+            self.pruned = None
+        analysis = self.pruned.analysis if self.pruned else None
+        if not (analysis and analysis.serves(project.spec, options)):
+            inputs = (table, project.spec.preparation, options.parameters, options.hand, options.balanced)
+            analysis = self._analysis.need(inputs, partial(_analyse, project, options))
+        if analysis is None:
+            self.pruned = None if self._analysis.error else self.pruned
+            return None
+        if (pruned := analysis.pruned(options)) != self.pruned:
+            self.pruned, self.focus.trial = pruned, None
+            self._stability.forget()
+        return self.pruned
+
+    def _show_tab(self, pruned: Pruned) -> None:
+        page = self.pages.get(self.current_tab, self.page)
+        match self.current_tab:
+            case Tab.TREE:
+                self.canvas.show_tree(pruned, self._outer_score(pruned))
+            case Tab.GROWTH:
+                self.growth.show_tree(pruned, self._half_room(205))
+            case Tab.SPLITS:
+                self.splits.show_node(pruned)
+            case Tab.PRUNING:
+                score, room = self._outer_score(pruned), self._half_room(290)
+                self.show_blocks(lambda tick: pruning_blocks(pruned, score, room), page, (pruned, score, room))
+            case Tab.STABILITY:
+                if found := self._stability.need(pruned, partial(stability, pruned)):
+                    self.show_blocks(lambda tick: stability_blocks(pruned, found), page, found)
+                else:
+                    _show_wait(page, self._stability, RESAMPLING)
+            case Tab.IMPORTANCE:
+                self.show_blocks(lambda tick: importance_blocks(pruned), page, pruned)
+            case Tab.RULES:
+                self.show_blocks(lambda tick: (rules_table(pruned),), page, pruned)
+
+    def _outer_score(self, pruned: Pruned) -> TreeScore | None:
+        score: TreeScore | None = self._score.need(pruned, partial(outer_score, pruned))
+        return score
+
+    def _half_room(self, other_pixels: int) -> tuple[float, float]:
+        """For each of two charts side by side, when the rest of the page takes that much of the height."""
+        size = self.size() / theme().scale
+        width = size.width() - self.sidebar.width() / theme().scale
+        return max(300.0, (width - 84) / 2), max(300.0, size.height() - other_pixels)
+
+    def _add_actions(self) -> None:
+        self._actions = group = self.add_group(msg("Take it further"))
+        advice = msg(
+            "Makes a tree with these settings the study's first model, to compare it and test it against chance."
+        )
+        for text, action, icon, tip in (
+            (
+                exports.SAVE_FIGURE,
+                self._save_figure,
+                "image-outline",
+                msg("The tree at full size, as SVG, PDF or PNG."),
+            ),
+            (exports.SAVE_RULES, self._save_rules, "format-list-bulleted", msg("One if-then rule for each leaf.")),
+            (msg("Use in the study"), self._use_in_study, "cube-outline", advice),
+        ):
+            group.add_widget(row(link(text, action, icon, tip), None))
+
+    def _save_figure(self) -> None:
+        if self.pruned:
+            exports.save_figure(self, self.pruned, self.focus.opened)
+
+    def _save_rules(self) -> None:
+        if self.pruned:
+            exports.save_rules(self, self.pruned)
+
+    def _use_in_study(self) -> None:
+        options, spec = tree_options(self.project), self.project.spec
+        if options.hand:
+            self.session.tell(
+                msg("Hand-chosen splits have seen every row, so the study cannot test them. Forget them first.")
+            )
+            return
+        others = tuple(model for model in spec.models if model.learner != TREE.key)
+        spec = replace(spec, models=(ModelSpec(TREE.key, options.parameters), *others))
+        if options.balanced and self.pruned and self.pruned.design.classes:
+            spec = replace(spec, preparation=replace(spec.preparation, imbalance=Imbalance.BALANCED))
+        self.session.edit_spec(msg("Use in the study"), spec)
+        self.session.show_panel("models")
+
+    def _show_rows(self) -> None:
+        self.select_node(self.focus.selected)
+        self.session.show_panel("data", "selection")
+
+    def _drag_size(self, key: str, leaves: float, y: float, finished: bool) -> None:
+        if self.pruned:
+            self.settings.set_penalty(self.pruned.analysis.path.penalty_for(leaves))
+
+
+def _analyse(project: Project, options: TreeOptions, tick: Progress) -> Analysis:
+    return analyse(study_design(project.dataset, project.spec), project.spec, options, tick)
+
+
+def _show_wait(page: Page, stage: Stage, title: Message) -> None:
+    if stage.error is CANCELLED:
+        page.show_message(title, CANCELLED, msg("Start again"), stage.retry, "restart")
+    elif stage.error:
+        page.show_error(stage.error)
+    else:
+        page.show_message(title, icon="timer-sand")
