@@ -89,7 +89,7 @@ class BlockList(QWidget):
     def show_blocks(self, blocks: Iterable[Block]) -> None:
         spare = list(zip(map(type, self.blocks), self._views, strict=True))
         self.blocks = tuple(block for block in blocks if not (isinstance(block, Findings) and not block.findings))
-        views = []
+        views: list[Any] = []
         for block in self.blocks:
             place = next((place for place, (kind, _) in enumerate(spare) if kind is type(block)), None)
             views.append(self._new_view(block) if place is None else spare.pop(place)[1])

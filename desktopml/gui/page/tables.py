@@ -4,7 +4,15 @@ from numbers import Real
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QFontMetrics,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QPixmap,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QMenu, QTableView, QVBoxLayout, QWidget
 
 from desktopml.gui.widgets import label
@@ -21,6 +29,7 @@ MOST_ROWS_IN_VIEW = 16
 # Widths, and wrapping, go by this many rows.
 MEASURED_ROWS = 60
 PADDING = 22
+INDENT = 24
 NARROWEST_TEXT = 120
 # With more spare room than this in each column, the eye loses the row.
 MOST_SPARE = 130
@@ -31,6 +40,8 @@ class _Model(QAbstractTableModel):
         super().__init__(parent)
         self.table = Table(None, (), ())
         self._numeric: list[bool] = []
+        self._spacer = QPixmap(16, 16)
+        self._spacer.fill(Qt.GlobalColor.transparent)
 
     def show(self, table: Table) -> None:
         same_shape = (len(table.rows), len(table.header)) == (self.rowCount(), self.columnCount())
@@ -64,12 +75,18 @@ class _Model(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Data.DisplayRole) -> Any:
         if role not in _HEADER_ROLES or orientation != Qt.Orientation.Horizontal or section >= len(self._numeric):
             return None
+        if role == Data.DecorationRole:
+            return self.indent(0, section)
         if role == Data.TextAlignmentRole:
             return self.alignment(0, section) | Qt.TextFlag.TextWordWrap
         return (tr if role == Data.DisplayRole else tip_html)(self.table.header[section])
 
     def alignment(self, row: int, column: int) -> int:
         return int(Align.AlignVCenter | (Align.AlignRight if self._numeric[column] else Align.AlignLeft))
+
+    def indent(self, row: int, column: int) -> QPixmap | None:
+        """A clear picture keeps text away from the right-aligned numbers before it."""
+        return self._spacer if column and self._numeric[column - 1] and not self._numeric[column] else None
 
     def _holds_numbers(self, column: int) -> bool:
         values = [self.cell(row, column).value for row in range(min(self.rowCount(), MEASURED_ROWS))]
@@ -85,11 +102,12 @@ def _tip(model: _Model, row: int, column: int) -> str | None:
 _CELL_ROLES: dict[int, Any] = {
     Data.DisplayRole: _Model.text,
     Data.TextAlignmentRole: _Model.alignment,
+    Data.DecorationRole: _Model.indent,
     Data.ToolTipRole: _tip,
     Data.FontRole: lambda model, *place: theme().font(bold=True) if model.cell(*place).bold else None,
     Data.ForegroundRole: lambda model, *place: theme().colour(tone) if (tone := model.cell(*place).tone) else None,
 }
-_HEADER_ROLES = {Data.DisplayRole, Data.ToolTipRole, Data.TextAlignmentRole}
+_HEADER_ROLES = {Data.DisplayRole, Data.ToolTipRole, Data.TextAlignmentRole, Data.DecorationRole}
 
 
 class _Grid(QTableView):
@@ -122,10 +140,11 @@ class _Grid(QTableView):
         texts = [[self.cells.text(row, column) for row in range(min(rows, MEASURED_ROWS))] for column in columns]
         needs = [PADDING + max(map(metrics.horizontalAdvance, sorted(each, key=len)[-3:]), default=0) for each in texts]
         scrolls = rows > MOST_ROWS_IN_VIEW + 2
-        room = self.width() - 12 * scrolls
+        indents = [INDENT * (self.cells.indent(0, column) is not None) for column in columns]
+        room = self.width() - 12 * scrolls - sum(indents)
         widths = self._widths(needs, room)
         for column, width in enumerate(widths):
-            self.setColumnWidth(column, width)
+            self.setColumnWidth(column, width + indents[column])
         self._fit_header(widths)
         tight = [column for column in columns if needs[column] > widths[column]]
         for row in range(min(rows, MEASURED_ROWS)):

@@ -90,7 +90,8 @@ class StatusBar(QFrame):
         self._session = session
         self._job: Job | None = None
         self._text, self._selected = ElidedLabel(style="small"), label(style="small", wrap=False)
-        self._bar = QProgressBar(textVisible=False, accessibleName=tr(msg("Progress")))
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName(tr(msg("Progress")))
         self._bar.setFixedWidth(240)
         self.cancel = link(msg("Cancel"), self._cancel, tip=msg("Stop this work. What is finished is kept."))
         self._work = row(self._bar, self.cancel, self._text, None, spacing=12)

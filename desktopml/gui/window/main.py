@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -54,7 +53,7 @@ class MainWindow(QMainWindow):
             self.workspace.header.target.showPopup()
         elif key == "welcome" or is_loaded(key):
             self.show_panel(key, topic)
-        elif find_spec(f"desktopml.gui.panels.{key}"):  # UNTIL ALL PANELS LAND
+        else:
             self.current = key
             self.workspace.await_panel(key)
             arrive = partial(self._show_if_still_wanted, key, topic)
@@ -134,5 +133,9 @@ class MainWindow(QMainWindow):
     def _show_verdict(self, result: StudyResult) -> None:
         """A user who has moved on since pressing Run is left alone."""
         in_view = any(entry.key == self.current and entry.shows_study for entry in PANELS)
-        if result is self.session.result and self.current == self._run_from and not in_view:
-            self.request_panel("chance" if result.permutation else "models")
+        if result is not self.session.result or self.current != self._run_from:
+            return
+        if self.current == "chance" or (result.permutation and not in_view):
+            self.request_panel("chance", "verdict")
+        elif not in_view:
+            self.request_panel("models")

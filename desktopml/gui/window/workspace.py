@@ -27,7 +27,8 @@ class Workspace(QWidget):
         self._stack.addWidget(self._waiting)
         # A panel that asks for more room than the screen has must not push the window off it.
         self._stack.setMinimumSize(1, 1)
-        middle = QFrame(objectName="panels")
+        middle = QFrame()
+        middle.setObjectName("panels")
         lines = QVBoxLayout(middle)
         lines.addWidget(self.banner)
         lines.addWidget(self._stack, 1)
