@@ -42,6 +42,7 @@ def _application() -> Path:
     wheels, site = fresh(WORK / "wheel"), fresh(WORK / "application")
     run("uv", "build", "--wheel", "--out-dir", wheels)
     _install(HOST, site, *wheels.glob("*.whl"))
+    write(site / "sitecustomize.py", (PAYLOAD / "sitecustomize.py").read_bytes())
     _compile(site)
     _tidy(site)
     return site

@@ -3,7 +3,6 @@
 import ctypes
 import os
 import sys
-from pathlib import Path
 
 from desktopml.cli.main import main
 
@@ -21,7 +20,4 @@ if __name__ == "__main__":
     if sys.platform == "win32":
         # The task bar would otherwise show Python's icon.
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("DesktopML")
-    # pythonw.exe has no standard streams, and libraries write to them without looking.
-    if sys.stdout is None or sys.stderr is None:
-        sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     sys.exit(main())
