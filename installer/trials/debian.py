@@ -71,11 +71,13 @@ def _start_times(root: Path, command: str) -> list[float]:
 def _seconds_to_window(root: Path, command: str, display: str) -> float:
     screen = {"DISPLAY": display}
     started = time.perf_counter()
-    with subprocess.Popen(_inside(root, NOBODY, f"DISPLAY={display}", command), env=os.environ | screen) as window:
+    words = _inside(root, NOBODY, f"DISPLAY={display}", command)
+    with subprocess.Popen(words, env=os.environ | screen, stderr=subprocess.PIPE, text=True) as window:
         try:
             while subprocess.run(FIND_WINDOW, env=os.environ | screen, capture_output=True).returncode:
                 if window.poll() is not None or time.perf_counter() - started > 60:
-                    raise BuildError("The window did not open on X11.")
+                    window.kill()
+                    raise BuildError(f"The window did not open on X11:\n{window.communicate()[1]}")
                 time.sleep(0.02)
             return time.perf_counter() - started
         finally:
