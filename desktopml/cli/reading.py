@@ -1,15 +1,20 @@
 """The options with which every command reads its table."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from desktopml.engine.data.edits import where_filter
-from desktopml.engine.data.reading.options import DECIMAL_MARKS, DateOrder, ReadOptions
+from desktopml.engine.data.reading.options import AUTOMATIC, DECIMAL_MARKS, DateOrder, ReadOptions
 from desktopml.engine.data.reading.origin import origin_words, separator_named, typed_kinds
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.project.editing import with_edit
-from desktopml.project.model import Project
-from desktopml.text import msg, tr
+from desktopml.project.model import Project, is_project_file
+from desktopml.text import UserError, msg, tr
+
+if TYPE_CHECKING:
+    from desktopml.project.file import Saved
 
 
 def add_reading_options(parser: argparse.ArgumentParser, file_required: bool = True) -> None:
@@ -74,6 +79,8 @@ def load_project(arguments: argparse.Namespace, tick: Tick = no_tick) -> Project
     # The window starts from this module too, and should not wait for the readers' libraries.
     from desktopml.engine.data.reading.table import read_table
 
+    if is_project_file(arguments.file):
+        return open_project_file(arguments, tick).project
     options = read_options(arguments)
     reading = read_table(arguments.file, options, tick)
     # The reader passes over names that the table lacks, but a name typed here is a slip.
@@ -81,6 +88,21 @@ def load_project(arguments: argparse.Namespace, tick: Tick = no_tick) -> Project
         reading.dataset.position(name)
     origin = origin_words(arguments.file.resolve(), options)
     project = Project(arguments.file.name, reading.dataset, reading.dataset, (), reading.findings, origin)
-    for condition in arguments.where:
+    return _filtered(project, arguments.where)
+
+
+def open_project_file(arguments: argparse.Namespace, tick: Tick) -> "Saved":
+    from desktopml.project.file import load
+
+    if read_options(arguments) != AUTOMATIC:
+        raise UserError(msg("A project holds its table as it was read. Leave out the options for reading a file."))
+    saved = load(arguments.file, tick)
+    project = _filtered(saved.project, arguments.where)
+    results = tuple(result for result in saved.results if result.fingerprint == project.dataset.fingerprint)
+    return replace(saved, project=project, results=results)
+
+
+def _filtered(project: Project, conditions: list[str]) -> Project:
+    for condition in conditions:
         project = with_edit(project, where_filter(project.dataset, condition))
     return project

@@ -1,21 +1,26 @@
 """`desktopml study`: validate models, and test them against chance."""
 
 import argparse
+import time
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from desktopml.cli.output import add_json_option, emit, terminal_progress
-from desktopml.cli.reading import add_reading_options, load_project
+from desktopml.cli.reading import add_reading_options
+from desktopml.cli.saving import add_save_option, load_saved
 from desktopml.cli.study_json import study_payload
 from desktopml.cli.study_request import add_study_options, decision_from, spec_from
 from desktopml.engine.decisions.held_out import under_rule
 from desktopml.engine.explain.coefficients import Coefficients, coefficients
+from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Computing
 from desktopml.engine.study.design import study_design
 from desktopml.engine.study.permutation import expected_seconds
 from desktopml.engine.study.result import StudyResult
 from desktopml.engine.study.run import run_study
 from desktopml.engine.study.workers import Workers
+from desktopml.project.file import Saved, save
 from desktopml.project.model import Project
 from desktopml.text import msg
 from desktopml.views.blocks import Block, Paragraph
@@ -26,22 +31,26 @@ from desktopml.views.models.comparing import comparison_blocks
 from desktopml.views.models.scores import scores_table
 from desktopml.views.verdict import study_findings, verdict
 
+SAVE_EVERY_SECONDS = 20.0
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
     add_study_options(parser)
     add_json_option(parser)
+    add_save_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     computing = Computing(arguments.jobs, arguments.scheduler)
     with terminal_progress() as tick:
-        project = load_project(arguments, tick)
+        saved = load_saved(arguments, tick)
+        project = saved.project
         spec = spec_from(arguments, project.spec)
         design = study_design(project.dataset, spec)
         spec, decision = decision_from(arguments, spec, project.decision, design)
         project = replace(project, spec=spec, decision=decision)
-        result = run_study(project.dataset, spec, tick, computing)
+        result = _study(replace(saved, project=project), arguments.save, computing, tick)
         fits = [
             None if model.failure else coefficients(design, spec, index, computing=computing, tick=tick)
             for index, model in enumerate(result.models)
@@ -59,9 +68,26 @@ def run(arguments: argparse.Namespace) -> None:
     )
 
 
+def _study(saved: Saved, path: Path | None, computing: Computing, tick: Tick) -> StudyResult:
+    """A long test is saved as it goes, so that the same command on the project carries on after a kill."""
+    project, last_saved = saved.project, time.monotonic()
+
+    def keep(result: StudyResult) -> None:
+        nonlocal last_saved
+        if path and time.monotonic() - last_saved >= SAVE_EVERY_SECONDS:
+            save(path, project, (*saved.results, result))
+            last_saved = time.monotonic()
+
+    earlier = saved.result or next(reversed(saved.results), None)
+    result = run_study(project.dataset, project.spec, tick, computing, keep, earlier)
+    if path:
+        save(path, project, (*saved.results, result), tick)
+    return result
+
+
 def _blocks(project: Project, result: StudyResult, fits: list[Coefficients | None], cores: int) -> Iterator[Block]:
     yield verdict(result)
-    yield scores_table(result, project.dataset, project.decision)
+    yield scores_table(project, result)
     if result.classes:
         yield confusion_table(under_rule(result.working_models[0][1], result, project.dataset, project.decision))
     yield from comparison_blocks(result)

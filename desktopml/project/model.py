@@ -2,8 +2,10 @@
 
 import json
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import ClassVar, Protocol, TypeVar
 
+from cattrs import BaseValidationError
 from cattrs.preconf.json import make_converter
 
 from desktopml.engine.data.dataset import Dataset
@@ -11,7 +13,12 @@ from desktopml.engine.data.edits import Edit
 from desktopml.engine.findings import Finding
 from desktopml.engine.spec import Decision, StudySpec
 
+SUFFIX = ".dml"
 _CONVERTER = make_converter()
+
+
+def is_project_file(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX
 
 
 class PanelOptions(Protocol):
@@ -44,7 +51,11 @@ class Project:
         return kind.KEY in dict(self.panel_options)
 
     def options(self, kind: type[Options]) -> Options:
-        return _CONVERTER.structure(json.loads(dict(self.panel_options).get(kind.KEY, "{}")), kind)
+        try:
+            return _CONVERTER.structure(json.loads(dict(self.panel_options).get(kind.KEY, "{}")), kind)
+        except (BaseValidationError, ValueError, TypeError, RecursionError):
+            # Only a file changed by hand gets here, and one panel's options are no reason to refuse all of it.
+            return kind()
 
     def with_options(self, options: PanelOptions) -> "Project":
         updated = dict(self.panel_options) | {options.KEY: _CONVERTER.dumps(options)}

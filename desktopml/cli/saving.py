@@ -1,0 +1,29 @@
+"""Opens a project file in place of a table, and keeps a command's work with `--save`."""
+
+import argparse
+from pathlib import Path
+
+from desktopml.cli.reading import load_project, open_project_file
+from desktopml.engine.progress import Tick
+from desktopml.engine.study.run import library_versions
+from desktopml.project.atomic import check_writable
+from desktopml.project.file import Saved
+from desktopml.project.model import is_project_file
+from desktopml.text import UserError, msg, tr
+
+
+def add_save_option(parser: argparse.ArgumentParser) -> None:
+    purpose = msg("keep the table, the settings and the results in a .dml file")
+    parser.add_argument("--save", metavar="PROJECT", type=Path, help=tr(purpose))
+
+
+def load_saved(arguments: argparse.Namespace, tick: Tick) -> Saved:
+    """A project with its results, or a table with none. A `--save` that cannot work is refused now, before the work."""
+    if path := vars(arguments).get("save"):
+        # A slip must not put a project in the place of the table.
+        if not is_project_file(path):
+            raise UserError(msg("The name “{name}” must end in .dml.", name=path.name))
+        check_writable(path)
+    if is_project_file(arguments.file):
+        return open_project_file(arguments, tick)
+    return Saved(load_project(arguments, tick), (), library_versions())

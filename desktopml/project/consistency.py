@@ -1,0 +1,137 @@
+"""Checks that the parts of an opened file fit each other, so that no panel meets an index or a name that is wrong."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.data.edits import CutNumber, Edit, LogTransform
+from desktopml.engine.data.edits.draft import WORDED
+from desktopml.engine.data.reading.limits import MAX_CELLS
+from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.progress import Tick
+from desktopml.engine.spec import StudySpec
+from desktopml.engine.study.metrics import METRICS
+from desktopml.engine.study.plan import Plan
+from desktopml.engine.study.predictions import Predictions
+from desktopml.engine.study.result import ModelResult, Permutation, StudyResult, Tuning
+from desktopml.project.archive import Damaged
+from desktopml.project.model import Project
+
+# The years 1 to 9999, in days since 1970.
+DATE_LIMITS = (-719_162, 2_932_897)
+
+
+def check_project(project: Project, tick: Tick) -> None:
+    for dataset in {project.source, project.dataset}:
+        _check_dataset(dataset, tick)
+    _require("rows", np.isin(project.dataset.row_ids, project.source.row_ids).all())
+    _check_spec(project.spec, project.dataset)
+    _require("decision", project.decision.miss_cost_column in (None, *project.dataset.names))
+    _require("edits", all(map(_is_whole, project.edits)))
+
+
+def check_result(result: StudyResult, dataset: Dataset) -> None:
+    _require("fingerprint", result.fingerprint == dataset.fingerprint)
+    _check_spec(result.spec, dataset)
+    rows, classes, target = result.row_ids, result.classes, result.spec.columns.target
+    _require("result rows", rows.shape == (result.plan.row_count,) and np.isin(rows, dataset.row_ids).all())
+    _require("target", target is not None and set(classes) <= set(dataset.levels.get(target, ())))
+    _require("event", result.positive in (0, 1) if len(classes) == 2 else result.positive is None)
+    _require("models", result.working_models and len(result.models) == max(1, len(result.spec.models)))
+    _check_plan(result.plan)
+    for model in result.models:
+        _check_model(model, result)
+    for outlook in filter(None, (result.outlook, result.permutation and result.permutation.outlook)):
+        _require("outlook", 0 <= outlook.planned < outlook.possible and outlook.mirrors > 0)
+    if result.permutation:
+        _check_permutation(result.permutation)
+
+
+def _require(part: str, holds: object) -> None:
+    if not holds:
+        raise Damaged(part)
+
+
+def _are_indexes(values: NDArray[Any], count: int) -> bool:
+    return values.dtype.kind == "i" and bool(((values >= 0) & (values < count)).all())
+
+
+def _check_dataset(dataset: Dataset, tick: Tick) -> None:
+    names, row_ids = dataset.names, dataset.row_ids
+    _require("table", row_ids.ndim == 1 and dataset.values.shape == (len(row_ids), len(names)) and dataset.values.size)
+    _require("columns", len(dataset.kinds) == len(names) == len(dataset.positions))
+    _require("rows", _are_indexes(row_ids, MAX_CELLS) and np.diff(np.sort(row_ids)).all())
+    worded = {name for name, kind in zip(names, dataset.kinds, strict=True) if kind in WORDED}
+    _require("levels", worded == set(dataset.levels) and not np.isinf(dataset.values).any())
+    for position, (name, kind) in enumerate(zip(names, dataset.kinds, strict=True)):
+        if kind is not Kind.NUMERIC:
+            tick(1, 1)
+            cells = dataset.values[:, position]
+            low, high = DATE_LIMITS if kind is Kind.DATE else (0, len(dataset.levels[name]))
+            _require("cells", not ((cells < low) | (cells >= high) | (cells % 1 > 0) & (kind is not Kind.DATE)).any())
+
+
+def _check_spec(spec: StudySpec, dataset: Dataset) -> None:
+    """Values out of range are left to the study, which names them."""
+    columns = spec.columns
+    named = (columns.target, columns.group, spec.validation.order_by, *(columns.features or ()), *columns.ignore)
+    _require("roles", all(name is None or name in dataset.positions for name in named))
+    _require("models", all(model.learner in LEARNERS for model in spec.models))
+    _require("statistic", spec.chance.statistic in (None, *METRICS))
+
+
+def _is_whole(edit: Edit) -> bool:
+    if isinstance(edit, CutNumber):
+        return len(edit.labels) == len(edit.points) + 1
+    return not isinstance(edit, LogTransform) or (bool(edit.columns) and 1 < edit.base <= 10)
+
+
+def _check_plan(plan: Plan) -> None:
+    _require("folds", plan.rows.shape == plan.folds.shape == (plan.rows.size,) and plan.rows.size)
+    _require("folds", _are_indexes(plan.rows, plan.row_count) and np.isin(np.diff(plan.folds), (0, 1)).all())
+    _require("folds", plan.folds[0] == 0 and plan.repeats > 0 and plan.fold_count % plan.repeats == 0)
+
+
+def _check_model(model: ModelResult, result: StudyResult) -> None:
+    _require("models", model.spec.learner in LEARNERS and (model.predictions is None) != (model.failure is None))
+    if model.predictions is not None:
+        _check_predictions(model.predictions, result)
+    if model.tuning is not None:
+        _check_tuning(model.tuning)
+
+
+def _check_predictions(predictions: Predictions, result: StudyResult) -> None:
+    plan, class_count, outputs = result.plan, len(result.classes), predictions.outputs
+    by_entry = (predictions.truth, predictions.weights, predictions.blocks, predictions.units)
+    holds = (
+        (predictions.classes, predictions.positive) == (result.classes, result.positive)
+        and predictions.ruled is None
+        and np.array_equal(predictions.rows, plan.rows)
+        and all(array.shape == plan.rows.shape and np.isfinite(array).all() for array in by_entry)
+        and outputs.shape == (len(plan.rows), max(1, class_count))
+        and (outputs < np.inf).all()
+        and (not class_count or _are_indexes(predictions.truth, class_count))
+        and _are_indexes(predictions.blocks, plan.fold_count)
+        and _are_indexes(predictions.units, plan.row_count)
+        and (predictions.weights > 0).all()
+        and 0 < predictions.widening < np.inf
+    )
+    _require("predictions", holds)
+
+
+def _check_tuning(tuning: Tuning) -> None:
+    count = len(tuning.candidates)
+    _require("tuning", tuning.metric in tuning.scores and tuning.scores.keys() <= METRICS.keys())
+    _require("tuning", all(len(values) == len(tuning.names) for values in tuning.candidates))
+    _require("tuning", all(scores.shape == (count,) for scores in tuning.scores.values()))
+    _require("tuning", tuning.chosen.ndim == 1 and _are_indexes(tuning.chosen, count))
+
+
+def _check_permutation(test: Permutation) -> None:
+    observed, null = test.observed_reruns, test.null_reruns
+    _require("permutations", test.statistic in observed and observed.keys() == null.keys() <= METRICS.keys())
+    _require("permutations", test.reruns and test.done <= test.outlook.planned)
+    shapes = ((test.reruns,), (test.done, test.reruns))
+    _require("permutations", all((observed[key].shape, null[key].shape) == shapes for key in null))

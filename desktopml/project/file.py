@@ -1,0 +1,112 @@
+"""Saves and opens `.dml` files. docs/projects.md describes the format."""
+
+import zipfile
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from desktopml.engine.progress import Cancelled, Tick, no_tick
+from desktopml.engine.study.result import StudyResult
+from desktopml.engine.study.run import library_versions
+from desktopml.project.archive import ArchiveReader, Damaged, write_archive
+from desktopml.project.atomic import replacing
+from desktopml.project.consistency import check_project, check_result
+from desktopml.project.encoding import from_json, to_json
+from desktopml.project.model import Project
+from desktopml.text import Message, UserError, msg
+
+# The first entry rewrites a document of format 1 as one of format 2, and so on. Any change to a saved type needs one.
+MIGRATIONS: tuple[Callable[[dict[str, Any]], dict[str, Any]], ...] = ()
+FORMAT = len(MIGRATIONS) + 1
+
+
+@dataclass(frozen=True, eq=False)
+class Saved:
+    """All that a project file holds."""
+
+    project: Project
+    # Of the project's table, oldest first.
+    results: tuple[StudyResult, ...]
+    # Of DesktopML and its libraries, when the file was written.
+    versions: Mapping[str, str]
+
+    @property
+    def result(self) -> StudyResult | None:
+        """The result for the project's own settings."""
+        return next((result for result in reversed(self.results) if result.spec == self.project.spec), None)
+
+
+def save(
+    path: Path, project: Project, results: Iterable[StudyResult] = (), tick: Tick = no_tick, private: bool = False
+) -> None:
+    """Results for other tables belong to the undo history, which is not saved."""
+    own = {result.spec: result for result in results if result.fingerprint == project.dataset.fingerprint}
+    content, arrays = to_json(Saved(project, tuple(own.values()), library_versions()))
+    if project.dataset is project.source:
+        content["project"]["dataset"] = None
+    with replacing(path, private) as file:
+        write_archive(file, {"format": FORMAT, **content}, arrays, tick)
+
+
+def load(path: Path, tick: Tick = no_tick) -> Saved:
+    """Reads that file and no other, and runs nothing that it holds."""
+    try:
+        # Opening a pipe would wait for ever.
+        if not path.is_file():
+            raise UserError(msg("There is no project file “{name}”. Check its name and folder.", name=str(path)))
+        file = path.open("rb")
+    except OSError as error:
+        cause = msg("“{name}” could not be opened: {reason}.", name=path.name, reason=error.strerror)
+        raise UserError(cause) from error
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            return _read(ArchiveReader(archive, tick), path, tick)
+    except (UserError, Cancelled, MemoryError):
+        raise
+    except Exception as error:
+        # The zip, JSON and array libraries have some twenty ways to say this.
+        raise UserError(_damaged(path)) from error
+
+
+def _read(reader: ArchiveReader, path: Path, tick: Tick) -> Saved:
+    document = _in_present_format(reader.document(), path)
+    unedited = document["project"]["dataset"] is None
+    if unedited:
+        document["project"]["dataset"] = document["project"]["source"]
+    saved: Saved = from_json(document, Saved, reader.array)
+    if unedited:
+        saved = replace(saved, project=replace(saved.project, source=saved.project.dataset))
+    check_project(saved.project, tick)
+    _ = saved.project.dataset.fingerprint
+    for result in saved.results:
+        tick(1, 1)
+        check_result(result, saved.project.dataset)
+    return saved
+
+
+def _in_present_format(document: dict[str, Any], path: Path) -> dict[str, Any]:
+    found = document.pop("format")
+    if found < 1:
+        raise Damaged("format")
+    if found > FORMAT:
+        raise UserError(
+            msg(
+                "“{name}” was saved by a newer DesktopML, in format {found:d}; this one reads up to format {known}. "
+                "Update DesktopML to open it.",
+                name=path.name,
+                found=min(found, 10**6),
+                known=FORMAT,
+            )
+        )
+    for migrate in MIGRATIONS[found - 1 :]:
+        document = migrate(document)
+    return document
+
+
+def _damaged(path: Path) -> Message:
+    return msg(
+        "“{name}” is damaged, or is not a DesktopML project. If it was copied or sent to you, get it again; "
+        "otherwise open an earlier copy.",
+        name=path.name,
+    )
