@@ -46,12 +46,13 @@ def parse_model(typed: str) -> ModelSpec:
     learner = LEARNERS[key]
     spelling = {parameter.name.lower(): parameter.name for parameter in learner.parameters}
     given: dict[str, tuple[Value, ...]] = {}
-    for pair in filter(str.strip, rest.split(",")):
-        name, equals, values = map(str.strip, pair.partition("="))
-        if not equals:
-            raise UserError(
-                msg("“{pair}” in {model} is not of the form name=value. Decimals take a point.", pair=pair, model=typed)
-            )
+    pairs = [pair for pair in rest.split(",") if pair.strip()]
+    if odd := [pair for pair in pairs if "=" not in pair]:
+        raise UserError(
+            msg("“{pair}” in {model} is not of the form name=value. Decimals take a point.", pair=odd[0], model=typed)
+        )
+    for pair in pairs:
+        name, _, values = map(str.strip, pair.partition("="))
         checked = tuple(learner.checked(name, value) for value in values.split("/"))
         given[spelling[name.lower()]] = checked
     return ModelSpec(

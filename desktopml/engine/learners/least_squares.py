@@ -55,7 +55,7 @@ def _prepare_linear(stack: Stack, settings: Settings) -> Predictor:
         # QR drops the extra columns without squaring the condition number, as a Gram matrix would.
         basis, triangle = np.linalg.qr(train.mT)
         train, test = triangle.mT, test @ basis
-    return _predictor(np.linalg.pinv(train, rtol=COLLINEAR).mT, test.mT, stack.class_count)
+    return _predictor(np.asarray(np.linalg.pinv(train, rtol=COLLINEAR), np.float64).mT, test.mT, stack.class_count)
 
 
 def _ridge(settings: Settings, context: Context) -> Any:

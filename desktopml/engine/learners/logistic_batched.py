@@ -4,8 +4,10 @@ Arrays are S × L × D × (rows or columns), where D is 1 for two classes and th
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.learners.algebra import centred, principal_axes, softmax, targets, times
@@ -26,7 +28,7 @@ def prepare_logistic(stack: Stack, settings: Settings) -> Predictor:
     # Orthogonal columns speed up the solver, which repays the rotation only when many labelings share it.
     train, test = map(_with_intercept, principal_axes(stack) if sets == 1 or columns > rows else centred(stack))
     # The gradient alone decides the answer, so on scaled columns the direction can be found in single precision.
-    rough = train.astype(np.float32) if stack.centred and settings["C"] <= 100 else train
+    rough: NDArray[Any] = train.astype(np.float32) if stack.centred and settings["C"] <= 100 else train
     class_count, pulse = stack.class_count, stack.pulse
     penalty = np.append(np.full(train.shape[2] - 1, 1 / settings["C"]), 0.0)
 
@@ -50,7 +52,8 @@ def _with_intercept(values: Floats) -> Floats:
 
 
 def _sigmoid(logits: Floats) -> Floats:
-    return 1 / (1 + np.exp(np.minimum(-logits, 700.0)))
+    chances: Floats = 1 / (1 + np.exp(np.minimum(-logits, 700.0)))
+    return chances
 
 
 def _dot(first: Floats, second: Floats) -> Floats:
@@ -71,7 +74,7 @@ class _Fit:
 
     @property
     def binary(self) -> bool:
-        return self.members.shape[2] == 1
+        return bool(self.members.shape[2] == 1)
 
     def solve(self) -> Floats:
         weights = np.zeros((*self.members.shape[:3], self.train.shape[2]))

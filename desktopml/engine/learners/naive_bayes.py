@@ -54,7 +54,8 @@ def _prepare(stack: Stack, settings: Settings) -> Predictor:
         precisions = np.reciprocal(variances, out=variances)
         weighted = np.multiply(means, precisions, out=work)
         constant += np.vecdot(weighted, means)
-        return times(weighted, test.mT) - (times(precisions, test_squares.mT) + constant[..., None]) / 2
+        misfit: Floats = times(precisions, test_squares.mT) + constant[..., None]
+        return times(weighted, test.mT) - misfit / 2
 
     def predict(labels: Labels) -> Floats:
         averaging, _, log_shares = class_means(labels, class_count)

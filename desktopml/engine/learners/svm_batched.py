@@ -23,7 +23,7 @@ def prepare_svm(stack: Stack, settings: Settings) -> Predictor:
 
     def predict(labels: Labels) -> Floats:
         members = targets(labels, class_count)
-        present = members.any(axis=-1)
+        present = members.sum(axis=-1) > 0
         # One problem for each labeling and pair of classes. Rows of other classes have the sign 0.
         solvable = present[:, :, earlier] & present[:, :, later]
         signs = (members[:, :, later] - members[:, :, earlier])[solvable]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats
+from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.study.metrics import metrics_for
 from desktopml.engine.study.predictions import Predictions, single_predictions
 from desktopml.engine.study.splits import Stream, generator
@@ -63,7 +63,7 @@ def baselines(predictions: Predictions, seed: int = 0) -> tuple[Baseline, ...]:
     return tuple(found)
 
 
-def _table_predictions(like: Predictions, tables: Floats, probabilities: Floats) -> Predictions:
+def _table_predictions(like: Predictions, tables: Floats | Ints, probabilities: Floats) -> Predictions:
     """Confusion matrices as weighted predictions, one entry for each cell, so that every metric applies to them."""
     count = len(like.classes)
     truth, decided = np.divmod(np.arange(count**2), count)

@@ -1,6 +1,7 @@
 """The batched path's driver: each fold's label-free work is done once and serves every labeling."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -35,9 +36,9 @@ class BatchedFolds:
         """Labelings × entries × outputs; zero in the folds that a labeling does not use."""
         outputs = np.zeros((len(labelings), len(plan.rows), max(1, self._class_count)))
         serves = plan.serves(labelings)
-        needed = np.flatnonzero(serves.any(axis=0))
+        needed = np.flatnonzero(serves.any(axis=0)).tolist()
         for done, fold in enumerate(needed):
-            self._pulse = lambda done=done: tick(done, len(needed))  # type: ignore[misc]
+            self._pulse = partial(tick, done, len(needed))
             self._pulse()
             train, served = plan.train_rows(fold), np.flatnonzero(serves[:, fold])
             predictor = self._predictor(train, plan.test_rows(fold))

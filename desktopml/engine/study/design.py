@@ -127,7 +127,7 @@ def _whole_design(dataset: Dataset, spec: StudySpec) -> Design:
         raise UserError(msg("No column is left to predict from. Make a numeric or categorical column a predictor."))
     rows, findings = _complete_rows(dataset, [name for name in (target, columns.group, order_by) if name is not None])
     labels, classes = _labels(dataset, target, rows)
-    values = dataset.values[np.ix_(rows, [dataset.positions[name] for name in features])]
+    values = dataset.values[np.ix_(rows, np.array([dataset.positions[name] for name in features]))]
     return Design(
         features=features,
         levels={index: dataset.levels[name] for index, name in enumerate(features) if name in dataset.levels},

@@ -55,7 +55,7 @@ def statistic_of(chance: Chance, recipes: Sequence[Recipe]) -> Metric:
 def possible_statistics(dataset: Dataset, spec: StudySpec) -> list[Metric]:
     """Worked out from the target alone, quickly enough for a menu."""
     target = spec.columns.target
-    if target not in dataset.levels:
+    if target is None or target not in dataset.levels:
         return metrics_for(0, False)
     codes = dataset.column(target)
     class_count = np.count_nonzero(np.bincount(codes[~np.isnan(codes)].astype(np.int64)))

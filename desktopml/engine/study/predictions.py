@@ -62,7 +62,8 @@ class Predictions:
         """A score that rises with the belief in one class, rounded so that ties stay ties."""
         own, others = self.outputs[..., code], np.delete(self.outputs, code, axis=-1)
         if not self.has_probabilities:
-            return np.round(np.nan_to_num(own - others.max(axis=-1), posinf=1e100, neginf=-1e100), 8)
+            lead: Floats = np.nan_to_num(own - others.max(axis=-1), posinf=1e100, neginf=-1e100)
+            return np.round(lead, 8)
         # Log odds keep apart the risks that round to 0 or 1.
         log_odds: Floats = np.log(np.maximum(own, 1e-300)) - np.log(np.maximum(others.sum(axis=-1), 1e-300))
         return np.round(log_odds, 8)

@@ -20,6 +20,7 @@ class RowRecords:
     error: Floats
     # The mean probability of the event, or with more classes of the true one; a score if there are no probabilities.
     belief: Floats
+    worst_first: Ints
 
 
 def row_records(predictions: Predictions) -> RowRecords:
@@ -31,7 +32,8 @@ def row_records(predictions: Predictions) -> RowRecords:
     truth = predictions.truth
     if not predictions.classes:
         predicted = mean(predictions.values)
-        return RowRecords(rows, truth[first], times, predicted, mean(np.abs(predictions.values - truth)), predicted)
+        error = mean(np.abs(predictions.values - truth))
+        return RowRecords(rows, truth[first], times, predicted, error, predicted, np.argsort(-error, kind="stable"))
     count = len(predictions.classes)
     votes = np.bincount(of_entry * count + predictions.decided, minlength=len(rows) * count).reshape(-1, count)
     judged = truth if predictions.positive is None else np.full(len(truth), predictions.positive)
@@ -39,4 +41,6 @@ def row_records(predictions: Predictions) -> RowRecords:
     if not predictions.has_probabilities:
         lead = belief - np.where(judged[:, None] == np.arange(count), -np.inf, predictions.outputs).max(axis=1)
         belief = np.where(np.isfinite(lead), lead, np.nan)
-    return RowRecords(rows, truth[first], times, votes.argmax(axis=1), mean(predictions.decided != truth), mean(belief))
+    error, sureness = mean(predictions.decided != truth), mean(predictions.outputs[np.arange(len(truth)), truth])
+    worst_first = np.lexsort((sureness, -error))
+    return RowRecords(rows, truth[first], times, votes.argmax(axis=1), error, mean(belief), worst_first)

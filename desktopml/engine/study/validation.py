@@ -163,4 +163,5 @@ def _fit_some(
 
 
 def _predict_batch(design: Design, recipe: Recipe, plan: Plan, labelings: Labels) -> Floats:
-    return Validator(design, recipe, 0, Workers(1)).predict(plan, labelings, 1, no_tick)[0]
+    outputs: Floats = Validator(design, recipe, 0, Workers(1)).predict(plan, labelings, 1, no_tick)[0]
+    return outputs

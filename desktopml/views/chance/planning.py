@@ -13,7 +13,7 @@ from desktopml.engine.study.sample_size import enough_sizes, plan_for_sizes, siz
 from desktopml.text import Message, msg
 from desktopml.views.blocks import Block, Cell, Paragraph, Table, Verdict
 from desktopml.views.chance.null import outlook_text, validation_text
-from desktopml.views.chart import Axis, Chart, Line, Points, Role, Rule
+from desktopml.views.chart import Axis, Chart, Line, Mark, Points, Role, Rule
 
 CHARTED_SIZES = range(2, 9)
 
@@ -90,7 +90,7 @@ def _power_text(planned: PlannedStudy, power: Rate) -> Message:
 def _floor_chart(sizes: tuple[int, ...], floor: float) -> Chart:
     each = np.array(CHARTED_SIZES, dtype=np.float64)
     floors = np.array([plan_for_sizes((size,) * len(sizes))[1].floor() for size in CHARTED_SIZES])
-    marks = [
+    marks: list[Mark] = [
         Line(each * len(sizes), floors, colour=Role.MUTED, name=msg("Equal classes")),
         Points(each * len(sizes), floors, colour=Role.MUTED),
     ]

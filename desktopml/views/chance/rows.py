@@ -20,7 +20,7 @@ def held_out_blocks(dataset: Dataset, result: StudyResult, predictions: Predicti
     records = row_records(predictions)
     row_ids = result.row_ids[records.rows]
     places = np.searchsorted(dataset.row_ids, row_ids)
-    worst = np.argsort(-records.error, kind="stable")[:MOST_LISTED]
+    worst = records.worst_first[:MOST_LISTED]
     names = [dataset.row_name(place) for place in places[worst]]
     tips = tuple(map(dataset.row_name, places)) if len(places) <= MOST_NAMED_POINTS else None
     caption = msg("The {count} rows predicted worst.", count=len(worst)) if len(worst) < len(places) else None
@@ -153,6 +153,6 @@ def _error_chart(records: RowRecords, row_ids: Ints, tips: tuple[str, ...] | Non
         msg("Each row, predicted without it"),
         Axis(msg("Row"), whole_numbers=True),
         Axis(msg("Observed less predicted")),
-        (Points(row_ids + 1.0, records.truth - records.predicted, row_ids, tips=tips),),
+        (Points(row_ids.astype(np.float64) + 1, records.truth - records.predicted, row_ids, tips=tips),),
         msg("A row that was held out several times is shown at its average."),
     )

@@ -67,10 +67,12 @@ class ChancePanel(Panel):
         for name in ("permutations", "statistic", "reruns"):
             getattr(self, name).edited.connect(partial(self._set_chance, name))
         self.shown_score.edited.connect(self.update_soon)
-        session.studies.answered.connect(self._leave_planner)
 
     def open_topic(self, topic: str) -> None:
-        self.set_tab(Tab.PLANNER if topic == "planner" else Tab.TEST)
+        if topic == "planner":
+            self.set_tab(Tab.PLANNER)
+        elif self.current_tab == Tab.PLANNER:
+            self.set_tab(Tab.TEST)
 
     def refresh(self) -> None:
         project, tab = self.session.project, Tab(self.current_tab)
@@ -156,10 +158,6 @@ class ChancePanel(Panel):
     def _run_with(self, permutations: int) -> None:
         self._set_chance("permutations", permutations)
         self.session.run_study()
-
-    def _leave_planner(self, _result: StudyResult) -> None:
-        if self.current_tab == Tab.PLANNER:
-            self.set_tab(Tab.TEST)
 
 
 def _before_running(project: Project, tick: Tick) -> list[Block]:
