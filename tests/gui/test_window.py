@@ -146,7 +146,8 @@ def test_language_and_theme_switch_without_losing_work(driver, session):
     driver.set_look(dark=True, language="pt-BR", presentation=True)
     assert (session.result, driver.window.current) == (result, "models")
     assert "Executar" in driver.text()
-    assert QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel).buttons()[0].text().replace("&", "") == "Cancelar"
+    standard = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    assert standard.buttons()[0].text().replace("&", "") == "Cancelar"
     assert driver.window.grab().toImage().pixelColor(3, 400).name() == theme().window
     assert theme().dark
     assert settings.starting_language() == "pt-BR"
