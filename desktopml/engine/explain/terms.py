@@ -29,7 +29,7 @@ class Layout:
 
 
 def layout_of(design: Design, wanted: Mapping[str, str]) -> Layout:
-    """`wanted` names reference levels by column. The default is the first level that has rows."""
+    """`wanted` names reference levels by column. The default is the first of two levels, and the commonest of more."""
     encoder, _ = fit_encoder(design.values, level_counts_of(design), scale=False, gaps=design.columns_with_gaps)
     values = design.values.copy()
     values[:, encoder.filled] = np.where(np.isnan(values[:, encoder.filled]), encoder.fills, values[:, encoder.filled])
@@ -40,8 +40,11 @@ def layout_of(design: Design, wanted: Mapping[str, str]) -> Layout:
             names.append(name)
             sources.append((feature, None))
             continue
-        levels, present = design.levels[feature], np.unique(values[:, feature]).astype(np.int64).tolist()
-        references[feature] = next((code for code in present if levels[code] == wanted.get(name)), present[0])
+        levels, counts = design.levels[feature], np.bincount(values[:, feature].astype(np.int64))
+        present = np.flatnonzero(counts).tolist()
+        # Set against a rare level, every other level would get a wide interval.
+        usual = present[0] if len(present) == 2 else int(counts.argmax())
+        references[feature] = next((code for code in present if levels[code] == wanted.get(name)), usual)
         for code in present:
             if code != references[feature]:
                 names.append(name if (levels, code) == (("0", "1"), 1) else f"{name}: {levels[code]}")

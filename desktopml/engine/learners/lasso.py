@@ -33,8 +33,9 @@ def _estimator(settings: Settings, context: Context) -> Any:
 
 
 def _fit_to_table(settings: Settings, shape: Shape) -> Settings:
-    """The default follows the largest correlation that noise would reach among this many columns."""
-    automatic = min(STRONGEST_DEFAULT, math.sqrt(math.log(2 * shape.columns) / shape.rows) / 4)
+    """The default follows the largest correlation that noise would reach, eased where rows far outnumber columns."""
+    noise, easing = math.sqrt(math.log(2 * shape.columns) / shape.rows), min(1, shape.columns / shape.rows) ** 0.25
+    automatic = min(STRONGEST_DEFAULT, noise * easing / 4)
     return {**settings, "alpha": settings["alpha"] or float(f"{automatic:.2g}")}
 
 

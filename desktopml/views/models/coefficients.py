@@ -9,20 +9,21 @@ from desktopml.engine.explain.terms import INTERCEPT
 from desktopml.engine.study.result import SIGNIFICANCE
 from desktopml.text import Message, Text, first_few, msg, plural
 from desktopml.views.blocks import Block, Cell, Findings, Table, Verdict
-from desktopml.views.chart import Axis, Chart, Intervals, Role, Rule
+from desktopml.views.chart import Axis, Bars, Chart, Intervals, Role, Rule
 from desktopml.views.models.comparing import lines_height, named_axis
 from desktopml.views.models.scores import INTERVAL, interval_text
 
 MOST_LISTED = 200
 MOST_LISTED_WITHOUT_P = 30
-MOST_DRAWN = 24
+MOST_DRAWN = 15
 # Beyond this an odds ratio is no longer a number that can be drawn or stored.
 LARGEST_LOG_ODDS = 300
 
 
 def coefficient_blocks(found: Coefficients, charts: bool = False) -> list[Block]:
-    plots = _forest_plots(found) if charts else []
-    return [Findings(found.findings), *plots, _table(found)] if charts else [_table(found), Findings(found.findings)]
+    if charts:
+        return [Findings(found.findings), *_forest_plots(found), _table(found)]
+    return [_table(found), Findings(found.findings)]
 
 
 def coefficient_verdict(found: Coefficients, name: Text) -> Verdict:
@@ -31,7 +32,7 @@ def coefficient_verdict(found: Coefficients, name: Text) -> Verdict:
     if found.inference is None:
         if not effects:
             return Verdict(msg("The model uses no column at all."), how, Role.WARNING)
-        return Verdict(msg("The model leans most on {names}.", names=tuple(map(_label, effects[:3]))), how)
+        return Verdict(msg("The model leans most on {names}.", names=_quoted(effects[:3])), how)
     tested = [term for term in effects if not math.isnan(term.p)]
     clear = sorted((term for term in tested if term.p <= SIGNIFICANCE), key=lambda term: term.p)
     if not tested:
@@ -43,7 +44,7 @@ def coefficient_verdict(found: Coefficients, name: Text) -> Verdict:
         "{count} of {total} terms have p ≤ 0.05: {names}.",
         len(clear),
         total=len(tested),
-        names=first_few(tuple(map(_label, clear)), 3),
+        names=first_few(_quoted(clear), 3),
     )
     return Verdict(text, msg("{how} One term in twenty reaches that p by luck alone.", how=how))
 
@@ -51,6 +52,10 @@ def coefficient_verdict(found: Coefficients, name: Text) -> Verdict:
 def _label(term: Term) -> Text:
     name = msg("(Intercept)") if term.name == INTERCEPT else term.name
     return name if term.outcome is None else msg("{term} → {outcome}", term=name, outcome=term.outcome)
+
+
+def _quoted(terms: list[Term]) -> tuple[Message, ...]:
+    return tuple(msg("“{name}”", name=_label(term)) for term in terms)
 
 
 def _strongest(found: Coefficients, most: int) -> list[Term]:
@@ -111,20 +116,38 @@ def _units_caption(found: Coefficients) -> Message:
 
 def _forest_plots(found: Coefficients) -> list[Chart]:
     terms = _strongest(found, MOST_DRAWN)
+    if not terms:
+        return []
     if found.inference is None:
-        value = np.array([term.standardised for term in terms])
-        low, high = np.minimum(value, 0), np.maximum(value, 0)
-        title, axis, null = msg("Strongest terms"), Axis(msg("Coefficient per standard deviation")), 0.0
-        caption = msg("The lines only lead to zero: they are not intervals.")
-    else:
-        scale = _odds if found.log_odds else float
-        terms = [term for term in terms if not math.isnan(scale(term.low) + scale(term.high))]
-        value, low, high = (
-            np.array([scale(getattr(term, end)) for term in terms]) for end in ("estimate", "low", "high")
+        bars = Bars(
+            np.arange(len(terms), dtype=np.float64),
+            np.array([term.standardised for term in terms]),
+            thickness=0.65,
+            horizontal=True,
         )
-        title, null = msg("Estimates with their 95% intervals"), scale(0.0)
-        axis = Axis(msg("Odds ratio"), log=True) if found.log_odds else Axis(msg("Estimate"))
-        caption = msg("Each is for one unit of its column. An interval that crosses the dashed line allows no effect.")
-    marks = (Rule(null, colour=Role.MUTED), Intervals(np.arange(len(terms), dtype=np.float64), value, low, high))
-    names = named_axis([_label(term) for term in terms])
-    return [Chart(title, axis, names, marks, caption, height=lines_height(len(terms)))] if terms else []
+        axis, names = Axis(msg("Coefficient per standard deviation")), named_axis([_label(term) for term in terms])
+        return [Chart(msg("Strongest terms"), axis, names, (bars,), height=lines_height(len(terms)))]
+    scale = _odds if found.log_odds else float
+    numbers = {
+        name for name, (_, level) in zip(found.layout.names[1:], found.layout.sources, strict=True) if level is None
+    }
+    lines: dict[Text, list[float]] = {}
+    for term in terms:
+        step = _round_step(term) if term.name in numbers else 1
+        label = _label(term) if step == 1 else msg("{term} (per {step})", term=_label(term), step=step)
+        lines[label] = [scale(step * end) for end in (term.estimate, term.low, term.high)]
+    lines = {label: ends for label, ends in lines.items() if np.isfinite(ends).all()}
+    if not lines:
+        return []
+    value, low, high = np.array(list(lines.values())).T
+    marks = (Rule(scale(0.0), colour=Role.MUTED), Intervals(np.arange(len(lines), dtype=np.float64), value, low, high))
+    axis = Axis(msg("Odds ratio"), log=True) if found.log_odds else Axis(msg("Estimate"))
+    caption = msg("The strongest terms first. An interval that crosses the dashed line is consistent with no effect.")
+    title, names = msg("Estimates with their 95% intervals"), named_axis(list(lines))
+    return [Chart(title, axis, names, marks, caption, height=lines_height(len(lines)))]
+
+
+def _round_step(term: Term) -> float:
+    """The power of ten nearest to the column's spread: the effect of one gram or one cent would not show."""
+    step: float = 10 ** round(math.log10(term.standardised / term.estimate))
+    return step

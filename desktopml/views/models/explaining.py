@@ -3,25 +3,26 @@
 import numpy as np
 
 from desktopml.engine.explain.coefficients import LINEAR_LEARNERS, coefficients_of, unpenalised
-from desktopml.engine.explain.dependence import LogisticCurve, likeliest_feature, logistic_curve, partial_dependence
+from desktopml.engine.explain.dependence import (
+    logistic_curve,
+)
 from desktopml.engine.explain.importance import MOST_COLUMNS, Importance, permutation_importance
 from desktopml.engine.explain.learning_curve import Trend, learning_curve
 from desktopml.engine.explain.subject import Subject
 from desktopml.engine.learners.super_learner import SUPER_LEARNER, SuperLearner
 from desktopml.engine.learners.table import model_name
 from desktopml.engine.progress import Tick
-from desktopml.engine.study.design import Design
 from desktopml.engine.study.metrics import METRICS, headline_metric
 from desktopml.engine.study.result import StudyResult
-from desktopml.text import Message, Text, msg
+from desktopml.text import Text, msg
 from desktopml.views.blocks import Block, Verdict
-from desktopml.views.chart import Axis, Band, Bars, Chart, Intervals, Line, Mark, Points, Role, Rule
+from desktopml.views.chart import Axis, Band, Bars, Chart, Intervals, Line, Points, Role, Rule
 from desktopml.views.models.coefficients import coefficient_blocks, coefficient_verdict
 from desktopml.views.models.comparing import lines_height, named_axis
+from desktopml.views.models.effects import curve_chart, dependence_blocks
 from desktopml.views.models.options import Explanation, ModelsOptions
 
 MOST_BARS = 16
-MOST_POINTS = 2000
 EXPLANATION_NAMES = {
     Explanation.COEFFICIENTS: msg("Coefficients"),
     Explanation.IMPORTANCE: msg("Which columns matter"),
@@ -59,7 +60,7 @@ def explanation_blocks(subject: Subject, options: ModelsOptions, tick: Tick) -> 
         case Explanation.IMPORTANCE:
             return _importance(permutation_importance(subject, tick), model_name(subject.model))
         case Explanation.DEPENDENCE:
-            return _dependence(subject, options.column, tick)
+            return dependence_blocks(subject, options.column, tick)
         case Explanation.LEARNING:
             return _learning(subject, tick)
         case Explanation.WEIGHTS:
@@ -99,27 +100,14 @@ def _coefficients(subject: Subject, options: ModelsOptions, tick: Tick) -> list[
     return [
         coefficient_verdict(found, model_name(subject.model)),
         *coefficient_blocks(found, charts=True),
-        *([_curve_chart(subject.design, curve)] if curve else []),
+        *([curve_chart(subject.design, curve)] if curve else []),
     ]
-
-
-def _curve_chart(design: Design, curve: LogisticCurve) -> Chart:
-    column = design.values[:, design.features.index(curve.name)]
-    rows = np.flatnonzero(~np.isnan(column))[:: 1 + design.row_count // MOST_POINTS]
-    observed = (design.labels[rows] == design.positive).astype(np.float64)
-    marks: list[Mark] = [
-        Points(column[rows], observed, design.row_ids[rows], 5, colour=Role.MUTED, opacity=0.4, name=msg("Observed")),
-        Line(curve.grid, curve.risk, name=msg("Fitted")),
-    ]
-    if not np.isnan(curve.low).any():
-        marks.insert(0, Band(curve.grid, curve.low, curve.high, name=msg("95% interval")))
-    risk = Axis(msg("Probability of “{event}”", event=design.classes[design.positive or 0]), (-0.05, 1.05))
-    caption = msg("The other columns are held at their averages.")
-    return Chart(msg("The fitted logistic curve"), Axis(curve.name), risk, tuple(marks), caption)
 
 
 def _importance(found: Importance, name: Text) -> list[Block]:
-    steady = tuple(column for column, low in zip(found.names, found.low, strict=True) if low > 0)[:3]
+    steady = tuple(msg("“{name}”", name=column) for column, low in zip(found.names, found.low, strict=True) if low > 0)[
+        :3
+    ]
     how = msg(
         "{name}, on held-out rows. Columns that carry the same information hide each other's importance.", name=name
     )
@@ -142,51 +130,6 @@ def _importance(found: Importance, name: Text) -> list[Block]:
     axis = Axis(msg("Worsening of {score} when the column is shuffled", score=METRICS[found.metric].name))
     marks, names = (Rule(0.0, colour=Role.MUTED), ranges), named_axis(list(found.names[:count]))
     return [opening, Chart(msg("Permutation importance"), axis, names, marks, caption, height=lines_height(count))]
-
-
-def _dependence(subject: Subject, column: str | None, tick: Tick) -> list[Block]:
-    design = subject.design
-    name = column if column and column in design.features else likeliest_feature(design)
-    found = partial_dependence(subject, name, tick)
-    many = len(design.classes) > 2
-    outputs = list(range(len(design.classes))) if many else [design.positive or 0]
-    widest = max(outputs, key=lambda output: np.ptp(found.means[:, output]))
-    along = np.arange(len(found.grid), dtype=np.float64) if found.levels else found.grid
-    marks: list[Mark] = []
-    for output in outputs:
-        means = found.means[:, output]
-        colour, legend = (output, design.classes[output]) if many else (Role.ACCENT, None)
-        points = Points(means, along, size=9, colour=colour, name=legend)
-        marks.append(points if found.levels else Line(along, means, colour=colour, name=legend))
-    scale = _prediction_title(subject, None if many else widest)
-    axes = (Axis(scale), named_axis(list(found.levels))) if found.levels else (Axis(name), Axis(scale))
-    text = msg(
-        "{prediction} ranges from {low} to {high} with “{name}”.",
-        prediction=_prediction_title(subject, widest),
-        low=float(found.means[:, widest].min()),
-        high=float(found.means[:, widest].max()),
-        name=name,
-    )
-    how = msg(
-        "{name}, fitted on all rows. This shows what the model does, and is not proof of cause.",
-        name=model_name(subject.model),
-    )
-    caption = msg(
-        "The mean prediction if every row had this value, and kept its other columns. Rare values are left out."
-    )
-    height = lines_height(len(along)) if found.levels else 340
-    title = msg("Partial dependence on “{name}”", name=name)
-    return [Verdict(text, how), Chart(title, *axes, tuple(marks), caption, height=height)]
-
-
-def _prediction_title(subject: Subject, output: int | None) -> Message:
-    design, probabilities = subject.design, subject.recipe.has_probabilities
-    if not design.classes:
-        return msg("Predicted “{target}”", target=design.target)
-    if output is None:
-        return msg("Probability") if probabilities else msg("The model's score")
-    event = design.classes[output]
-    return msg("Probability of “{event}”", event=event) if probabilities else msg("Score for “{event}”", event=event)
 
 
 def _learning(subject: Subject, tick: Tick) -> list[Block]:

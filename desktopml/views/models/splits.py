@@ -1,6 +1,7 @@
 """A picture of which rows train, validate and test; and the sealed test part with its record."""
 
 import math
+from collections.abc import Iterable
 from datetime import datetime
 
 import numpy as np
@@ -10,11 +11,12 @@ from desktopml.engine.explain.sealed import sealed_predictions
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.learners.table import LEARNERS, model_name, models_of
 from desktopml.engine.progress import Tick, no_tick, part_of
-from desktopml.engine.spec import Computing, Scheme, Task
+from desktopml.engine.spec import Computing, Scheme, StudySpec, Task
 from desktopml.engine.study.design import Design, sealed_design, study_design
 from desktopml.engine.study.intervals import estimates_of
 from desktopml.engine.study.metrics import METRICS, headline_metric
 from desktopml.engine.study.plan import Plan, make_plan
+from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, msg, plural
 from desktopml.views.blocks import Block, Cell, Findings, Table, Verdict
@@ -63,6 +65,25 @@ def open_seal(project: Project, computing: Computing, tick: Tick = no_tick) -> t
     table = predictions_table(msg("Scores on the sealed rows"), predictions, spec.seed, part_of(tick, 9, 1, 10), True)
     chart = confusion_chart(predictions) if predictions.classes else predicted_against_observed(predictions, row_ids)
     return look, [Verdict(text, how), table, chart]
+
+
+def late_seal_blocks(project: Project, results: Iterable[StudyResult]) -> list[Block]:
+    """A warning when one of these studies has already used the rows that are now sealed."""
+    spec = project.spec
+
+    def sealing(of: StudySpec) -> tuple[float, str | None, str | None, int]:
+        return of.validation.sealed_share, of.validation.order_by, of.columns.group, of.seed
+
+    earlier = (each.spec for each in results if each.fingerprint == project.dataset.fingerprint)
+    if not spec.validation.sealed_share or not any(
+        each.columns.target == spec.columns.target and sealing(each) != sealing(spec) for each in earlier
+    ):
+        return []
+    message = msg(
+        "An earlier study used rows that are now sealed. If its result guided your choice of model, the final test "
+        "is not fully independent."
+    )
+    return [Findings((Finding("sealed-late", Severity.NOTE, message),))]
 
 
 def seal_status(project: Project) -> Message:

@@ -45,7 +45,7 @@ class ExplainTab:
         owner_help = msg("The categorical column whose reference level you want to choose.")
         self.reference_of = group.add(msg("Reference level of"), owner_help, ColumnChooser())
         level_help = msg("The other levels of the column are compared with this one.")
-        self.reference = group.add(msg("Reference level"), level_help, ColumnChooser(msg("The first")))
+        self.reference = group.add(msg("Reference level"), level_help, ColumnChooser(msg("Automatic")))
         self.kind.edited.connect(partial(self._set, "explanation"))
         self.unpenalised.edited.connect(partial(self._set, "unpenalised"))
         self.column.edited.connect(partial(self._set, "column"))

@@ -4,12 +4,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from desktopml.engine.decisions.held_out import under_rule
+from desktopml.engine.decisions.rows import cell_rows
 from desktopml.engine.study.metrics import headline_metric
 from desktopml.engine.study.result import StudyResult
 from desktopml.gui.forms import Check, Choice, Group
 from desktopml.gui.page import Page
 from desktopml.gui.panels.models.lineup import Lineup
 from desktopml.text import msg
+from desktopml.views.confusion.cell import place_of
 from desktopml.views.models.comparing import shared_metrics
 from desktopml.views.models.options import ModelsOptions
 from desktopml.views.models.section import score_blocks
@@ -29,6 +32,7 @@ class ScoresTab:
         self.metric.edited.connect(partial(self._set, "metric"))
         self.all_scores.edited.connect(partial(self._set, "all_scores"))
         self.best.edited.connect(self._test_best)
+        page.key_clicked.connect(self._select_cell)
 
     def show_result(self, result: StudyResult) -> None:
         project, options = self._lineup.project, self._session.options(ModelsOptions)
@@ -41,6 +45,12 @@ class ScoresTab:
             self._group.set_shown(control, len(result.working_models) > 1)
         self._group.set_shown(self.all_scores, bool(result.classes))
         self._page.work_out(partial(score_blocks, project, result), (result, project.decision, options))
+
+    def _select_cell(self, key: str) -> None:
+        if result := self._session.result:
+            project = self._lineup.project
+            ruled = under_rule(result.working_models[0][1], result, project.dataset, project.decision)
+            self._session.select(result.row_ids[cell_rows(ruled, *place_of(key, len(result.classes)))])
 
     def _set(self, name: str, value: Any) -> None:
         options = replace(self._session.options(ModelsOptions), **{name: value})

@@ -14,7 +14,7 @@ from desktopml.gui.widgets import button, label, link, row
 from desktopml.text import Message, msg, tr
 from desktopml.views.blocks import Block
 from desktopml.views.models.options import Look, SealRecord, is_open, look_digest
-from desktopml.views.models.splits import open_seal, record_blocks, seal_status, split_blocks
+from desktopml.views.models.splits import late_seal_blocks, open_seal, record_blocks, seal_status, split_blocks
 
 USUAL_SEALED_SHARE = 0.2
 OPENING = msg("Scoring the sealed test part")
@@ -65,9 +65,8 @@ class SplitsTab:
             if answer is None:
                 return
             seen = answer[1]
-        self._page.work_out(
-            lambda tick: [*seen[:1], *record_blocks(project), *seen[1:], *split_blocks(project)], project
-        )
+        late = late_seal_blocks(project, self._session.studies.results())
+        self._page.work_out(lambda tick: [*seen, *split_blocks(project), *late, *record_blocks(project)], project)
 
     def _list_columns(self, dataset: Dataset, target: str | None) -> None:
         if (dataset, target) != self._listed:

@@ -1,0 +1,190 @@
+"""The Models panel, through the real window."""
+
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.spec import Chance, Columns, ModelSpec, Scheme, StudySpec, Validation
+from desktopml.gui.panels.models import explain_tab
+from desktopml.text import tr
+from desktopml.views.blocks import Table
+from desktopml.views.chart import Chart
+from desktopml.views.models.options import SealRecord
+from desktopml.views.models.section import models_section
+from tests.studies import simulated
+
+SPEC = StudySpec(Columns("y"), validation=Validation(Scheme.KFOLD, 3), chance=Chance(0))
+
+
+@pytest.fixture
+def panel(driver):
+    values, labels = simulated((50, 30), 3, 1.0)
+    columns = {f"x{index}": column for index, column in enumerate(values.T)}
+    columns |= {"ward": list("pqrp") * 20, "day": 19_000.0 + np.arange(80), "y": np.array(["no", "yes"])[labels]}
+    driver.open_dataset(Dataset.from_columns(columns, {"day": Kind.DATE}), spec=SPEC)
+    return driver.show("models")
+
+
+def type_in(driver, edit, text):
+    edit.selectAll()
+    QTest.keyClicks(edit, text)
+    QTest.keyClick(edit, Qt.Key.Key_Return)
+    driver.wait()
+
+
+def pick(driver, choice, text):
+    choice.setCurrentIndex(choice.findText(text))
+    choice.activated.emit(choice.currentIndex())
+    driver.wait()
+
+
+def titled(blocks):
+    return {tr(block.title or ""): block for block in blocks if isinstance(block, Chart | Table)}
+
+
+def keys(driver):
+    return [model.learner for model in driver.session.project.spec.models]
+
+
+def test_one_model_shows_its_scores_beside_baselines_and_a_matrix_that_selects_rows(driver, panel):
+    driver.click("Run the study")
+    shown = titled(panel.page.blocks)
+    scores = shown["Logistic regression: scores on held-out rows"]
+    assert [tr(title) for title in scores.header[3:]] == ["Always “no”", "Random, even odds", "Random, in proportion"]
+    assert "Confusion matrix" in shown
+    panel.page.key_clicked.emit("1,2")
+    assert len(driver.session.selection) == 30
+
+
+def test_choosing_comparing_and_promoting_models(driver, panel):
+    driver.click("Add or change models")
+    assert "linear" not in panel.family_map.checks
+    driver.click("Nearest neighbours")
+    panel.family_map.checks["lda"].click()
+    driver.run()
+    shown = titled(panel.page.blocks)
+    assert len(shown["Differences in AUROC"].rows) == 3
+    assert len(shown["Scores with their 95% intervals"].y.ticks) == 3
+    pick(driver, panel.scores.metric, "Brier score")
+    assert "Differences in Brier score" in titled(panel.page.blocks)
+    driver.click("Make Discriminant analysis the primary model")
+    assert keys(driver) == ["lda", "logistic", "knn"]
+    driver.click("Remove Nearest neighbours")
+    driver.run()
+    driver.click("Test the best of these against chance")
+    assert driver.window.current == "chance"
+    assert len(driver.session.result.tested_models) == 2
+    assert driver.session.result.permutation.p < 0.01
+
+
+def test_the_last_model_cannot_be_removed(driver, panel):
+    driver.show("models", "choose")
+    panel.family_map.checks["logistic"].click()
+    driver.wait()
+    assert panel.family_map.checks["logistic"].value()
+    assert "A study needs a model" in driver.text()
+
+
+def test_settings_and_preparation_reach_the_study_and_can_be_undone(driver, panel):
+    driver.click("Settings")
+    type_in(driver, panel.settings.form.controls["C"], "0.5")
+    assert driver.session.project.spec.models == (ModelSpec("logistic", (("C", 0.5),)),)
+    pick(driver, panel.settings.form.controls["penalty"], "None")
+    assert driver.session.project.spec.models[0].parameters == (("penalty", "none"),)
+    driver.session.undo_stack.undo()
+    type_in(driver, panel.preparation.select, "2")
+    assert driver.run().models[0].settings["C"] == 0.5
+    assert "How often each column was among the best" in titled(panel.page.blocks)
+
+
+def test_the_grid_can_be_edited_and_a_slip_is_explained(driver, panel):
+    driver.show("models", "tuning")
+    driver.click("Tune and run")
+    assert panel.grid.fields["C"].text() == "0.001; 0.01; 0.1; 1; 10"
+    type_in(driver, panel.grid.fields["C"], "1; lots")
+    assert "C cannot be “lots”" in driver.text()
+    driver.set_look(language="pt-BR")
+    panel = driver.show("models")
+    type_in(driver, panel.grid.fields["C"], "0,5; 2")
+    type_in(driver, panel.grid.fields["penalty"], "l2 none")
+    assert driver.run().models[0].tuning.candidates == ((0.5, "l2"), (0.5, "none"), (2, "l2"), (2, "none"))
+    assert any(isinstance(block, Table) for block in panel.tuning_page.blocks)
+
+
+def test_the_seal_keeps_its_record_through_undo_and_the_report_never_breaks_it(driver, panel):
+    session = driver.session
+
+    def report():
+        return titled(models_section(session.project, driver.run()).blocks)
+
+    driver.show("models", "splits")
+    driver.click("Seal a test part")
+    assert len(driver.run().row_ids) == 64
+    assert "Scores on the sealed rows" not in report()
+    driver.show("models", "splits")
+    assert "never been opened" in driver.text()
+    driver.click("Open the test part")
+    assert "On the 16 sealed rows" in driver.text()
+    session.edit_spec("Another model", replace(session.project.spec, models=(ModelSpec("knn"),)))
+    driver.wait()
+    assert "sealed rows, AUROC" not in driver.text()
+    driver.click("Open the test part")
+    session.undo_stack.undo()
+    assert {"Scores on the sealed rows", "Every look at the test part", "Coefficients"} <= set(report())
+    session.undo_stack.undo()
+    assert [look.model.learner for look in session.options(SealRecord).looks] == ["logistic", "knn"]
+
+
+def test_a_split_by_date_holds_out_the_latest_rows(driver, panel):
+    driver.show("models", "splits")
+    panel.splits.order.choose("day")
+    driver.wait()
+    assert "validation starts at 2022-03-05" in driver.text()
+    assert driver.run().plan.rows.tolist() == list(range(56, 80))
+
+
+def test_every_explanation_is_shown(driver, panel):
+    driver.show("models", "explain")
+    assert "no honest intervals" in driver.text()
+    driver.click("Without a penalty, for p values")
+    panel.explain.reference.choose("r")
+    driver.wait()
+    shown = titled(panel.explain_page.blocks)
+    assert [tr(row[0]) for row in shown["Coefficients"].rows][-2:] == ["ward: p", "ward: q"]
+    assert {"Estimates with their 95% intervals", "The fitted logistic curve"} <= set(shown)
+    panel.explain.column.choose("x1")
+    for question, title in (
+        ("Which columns matter", "Permutation importance"),
+        ("The effect of one column", "Partial dependence on “x1”"),
+        ("Would more rows help?", "Learning curve"),
+    ):
+        pick(driver, panel.explain.kind, question)
+        assert title in titled(panel.explain_page.blocks)
+    driver.show("models", "choose")
+    panel.lineup.add(ModelSpec("superlearner", (("forest", False),)))
+    driver.show("models", "explain")
+    pick(driver, panel.explain.kind, "Weights of the members")
+    assert titled(panel.explain_page.blocks)["Weights of the members"].marks[0].end.sum() == pytest.approx(1)
+
+
+def test_a_cancelled_explanation_waits_to_be_asked_again(driver, panel, monkeypatch):
+    started = threading.Event()
+
+    def endless(subject, options, tick):
+        started.set()
+        while True:
+            tick(0, 1)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(explain_tab, "explanation_blocks", endless)
+        panel.open_topic("explain")
+        driver.wait_until(started.is_set)
+        driver.session.tasks.cancel_all()
+        driver.wait()
+    driver.click("Start again")
+    assert "Coefficients" in titled(panel.explain_page.blocks)
