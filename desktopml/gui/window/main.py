@@ -56,7 +56,7 @@ class MainWindow(QMainWindow):
         else:
             self.current = key
             self.workspace.await_panel(key)
-            arrive = partial(self._show_if_still_wanted, key, topic)
+            arrive = partial(self._build, key, topic)
             self.session.preview(self, "panel", lambda tick: panel_class(key), arrive)
 
     def show_panel(self, key: str, topic: str | None = None) -> Any:
@@ -109,6 +109,11 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self.workspace)
         self.workspace.show()
         self._show_title()
+
+    def _build(self, key: str, topic: str | None, loaded: object) -> None:
+        self.workspace.build_panel(key)
+        # Building and showing a large panel are a pause each; an empty job lets events through between them.
+        self.session.preview(self, ("show", key), lambda tick: None, partial(self._show_if_still_wanted, key, topic))
 
     def _show_if_still_wanted(self, key: str, topic: str | None, loaded: object) -> None:
         if self.current == key:

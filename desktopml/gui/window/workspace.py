@@ -47,10 +47,14 @@ class Workspace(QWidget):
         self.navigation.mark(key)
         self._stack.setCurrentWidget(self._waiting)
 
-    def show_panel(self, key: str) -> Any:
-        self.navigation.mark(key)
+    def build_panel(self, key: str) -> None:
         if key not in self.panels:
             self.panels[key] = panel_class(key)(self._session)
             self._stack.addWidget(self.panels[key])
+            self.panels[key].ensurePolished()
+
+    def show_panel(self, key: str) -> Any:
+        self.navigation.mark(key)
+        self.build_panel(key)
         self._stack.setCurrentWidget(self.panels[key])
         return self.panels[key]
