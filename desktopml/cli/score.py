@@ -5,8 +5,12 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
+
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options, load_project
+from desktopml.engine.data.dataset import Kind
+from desktopml.engine.data.edits import ChangeKind
 from desktopml.engine.decisions.evidence import threshold_metrics
 from desktopml.engine.decisions.existing import ExistingScores, Pair
 from desktopml.engine.decisions.rule import decision_from_costs
@@ -14,6 +18,8 @@ from desktopml.engine.decisions.sweep import NET_BENEFIT_THRESHOLDS
 from desktopml.engine.progress import Tick, part_of
 from desktopml.engine.spec import Columns, Decision
 from desktopml.engine.study.intervals import estimates
+from desktopml.project.editing import with_edit
+from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Heading
 from desktopml.views.confusion.costs import cost_blocks
@@ -50,22 +56,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     with terminal_progress() as tick:
         project = load_project(arguments, tick)
+        project = _with_two_values_as_classes(project, arguments.target)
         columns = Columns(arguments.target, arguments.positive, group=arguments.group)
         project = replace(project, spec=replace(project.spec, columns=columns))
         subjects = column_subjects(project, tuple(arguments.risk), tick)
         existing = subjects[0].existing
         assert existing is not None
-        judgements = _judgements(subjects, _decision(arguments, subjects[0]), tick)
+        judgements = _judgements(subjects, _decision(arguments, subjects), tick)
     findings = [*project.reading_findings, *existing.findings, *(one for each in judgements for one in each.findings)]
     emit(arguments, lambda: _payload(existing, judgements), lambda: _blocks(existing, subjects, judgements), findings)
 
 
-def _decision(arguments: argparse.Namespace, subject: Subject) -> Decision:
-    classes, positive = subject.predictions.classes, subject.predictions.positive
-    if arguments.threshold is not None and positive is None:
-        raise UserError(msg("--threshold needs a target with two classes. Leave it out."))
+def _with_two_values_as_classes(project: Project, target: str) -> Project:
+    values = project.dataset.column(target)
+    if project.dataset.kind(target) is Kind.NUMERIC and len(np.unique(values[~np.isnan(values)])) == 2:
+        return with_edit(project, ChangeKind(target, Kind.CATEGORICAL))
+    return project
+
+
+def _decision(arguments: argparse.Namespace, subjects: list[Subject]) -> Decision:
+    classes, positive = subjects[0].predictions.classes, subjects[0].predictions.positive
     decision = decision_from_costs(arguments.cost_fp, arguments.cost_fn, classes, positive)
-    return replace(decision, threshold=arguments.threshold)
+    decision = replace(decision, threshold=arguments.threshold)
+    if decision != Decision() and not any(subject.predictions.has_probabilities for subject in subjects):
+        raise UserError(
+            msg("A threshold and costs need two classes and a column of risks from 0 to 1. Leave them out.")
+        )
+    return decision
 
 
 def _judgements(subjects: list[Subject], decision: Decision, tick: Tick) -> list[Judgement]:

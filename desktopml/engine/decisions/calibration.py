@@ -17,8 +17,6 @@ MOST_GROUPS = 10
 EVENTS_PER_GROUP = 10
 EVENTS_PER_KNOT = 10
 KNOT_COUNTS = (3, 4, 5, 7)
-# The curve stops where this many rows, or one in a hundred if that is fewer, lie beyond it.
-ROWS_BEYOND_CURVE = 20
 CURVE_POINTS = 120
 
 
@@ -155,8 +153,11 @@ def _smooth_curve(log_odds: Floats, events: Floats, rows: Floats, tick: Tick) ->
     if not fits:
         return None
     fit, knots = min(fits, key=lambda pair: pair[0].deviance + len(pair[0].coefficients) * math.log(1 + scarcer))
-    beyond = min(0.01, ROWS_BEYOND_CURVE / rows.sum())
+    # Among the last few rows the curve would be extrapolation.
+    beyond = min(0.01, 1 / math.sqrt(rows.sum()))
     low, high = _quantiles(places, rows, np.array([beyond, 1 - beyond]))
+    # A sharp model puts most of its rare events among those few rows, and they are what matters.
+    high = max(high, *_quantiles(places, events, np.array([0.75])))
     evenly = logit(np.linspace(expit(low), expit(high), CURVE_POINTS))
     drawn = np.unique(np.concatenate([evenly, np.linspace(low, high, CURVE_POINTS // 2)]))
     terms = _spline(drawn, knots)

@@ -8,7 +8,7 @@ from desktopml.engine.arrays import Floats
 from desktopml.engine.decisions.sweep import Sweep
 
 THRESHOLDS_DRAWN = 200
-FEWEST_BINS, MOST_BINS = 10, 30
+FEWEST_BINS, MOST_BINS = 10, 25
 # When events are rarer than this, nearly all risks would share one bar of an even scale.
 RARE = 0.02
 LOWEST_DRAWN = 1e-6

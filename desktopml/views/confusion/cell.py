@@ -15,6 +15,7 @@ from desktopml.engine.study.row_records import row_records
 from desktopml.text import Message, Text, msg, plural
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Axis, Chart, Grid, Label, Role
+from desktopml.views.confusion.words import sentences
 
 # The true and the predicted class. None is a total: any class.
 Place: TypeAlias = tuple[int | None, int | None]
@@ -39,10 +40,10 @@ def cell_contents(
 ) -> CellContents:
     rows = cell_rows(ruled, *place)
     listed = rows[:MOST_LISTED]
-    records = row_records(ruled.take(np.isin(ruled.rows, listed))) if len(rows) else None
     positions, title = positions_of(dataset, row_ids[listed]), _title(ruled.classes, place, len(rows))
-    if records is None:
+    if not len(rows):
         return CellContents(Table(title, (), ()), None)
+    records = row_records(ruled.take(np.isin(ruled.rows, listed)))
     lines = []
     for position, at in zip(positions.tolist(), np.searchsorted(records.rows, listed).tolist(), strict=True):
         times = int(records.times_held_out[at])
@@ -51,13 +52,15 @@ def cell_contents(
         lines.append((dataset.row_name(position), ruled.classes[records.truth[at]], missed, belief))
     header = (msg("Row"), msg("True class"), msg("Times missed"), _belief_title(ruled))
     caption = msg("The first {count} are listed.", count=MOST_LISTED) if len(rows) > MOST_LISTED else None
+    if records.times_held_out.max() > 1:
+        caption = sentences(msg("These rows fell in the cell at least once."), caption)
     table = Table(title, header, tuple(lines), caption, tuple(row_ids[listed, None]))
     return CellContents(table, None if pixels is None else _pictures(title, dataset, pixels, positions))
 
 
 def _belief_title(ruled: Predictions) -> Message:
     if not ruled.has_probabilities:
-        return msg("Score")
+        return msg("Score of the row")
     return msg("Probability of the true class") if ruled.positive is None else msg("Predicted risk")
 
 

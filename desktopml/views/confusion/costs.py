@@ -66,7 +66,7 @@ def _rule_in_words(judgement: Judgement) -> Message:
         )
     else:
         implied = msg(
-            "The costs give a threshold of {false_alarm} / ({false_alarm} + {miss}) = {threshold:.5g}.",
+            "The least expected cost is at a threshold of {false_alarm} / ({false_alarm} + {miss}) = {threshold:.5g}.",
             false_alarm=false_alarm,
             miss=miss,
             threshold=threshold,
@@ -80,7 +80,8 @@ def _policies(judgement: Judgement) -> list[tuple[Message, float]]:
     event = predictions.positive
     listed = [(IN_USE, judgement.ruling.total_cost)]
     by_costs = rule_for(judgement.decision, judgement.subject.preparation) == judgement.decision
-    if policies.least_expected is not None and judgement.costs.given and by_costs:
+    overruled = event is not None and judgement.decision.threshold is not None
+    if policies.least_expected is not None and judgement.costs.given and by_costs and overruled:
         listed.append((msg("Least expected cost"), policies.least_expected))
     if predictions.has_probabilities:
         listed.append((msg("The likeliest class") if event is None else msg("Threshold 0.5"), policies.likeliest))
@@ -120,7 +121,7 @@ def _cost_curve(judgement: Judgement, curves: Curves, live: bool) -> Chart | Non
     marks = [
         Line(thresholds, totals, name=MODEL),
         Line(thresholds, np.full(len(totals), acting), 1.5, colour=Role.WARNING, name=ACT_ON_ALL),
-        Line(thresholds, np.full(len(totals), waiting), 1.5, dashed=True, colour=Role.MUTED, name=ACT_ON_NONE),
+        Line(thresholds, np.full(len(totals), waiting), 1.5, colour=Role.MUTED, name=ACT_ON_NONE),
     ]
     # The dearer of the two trivial policies may be so dear that it would flatten the part that matters.
     floor = min(0.0, float(policies.by_step.min()), policies.least_expected or 0.0)

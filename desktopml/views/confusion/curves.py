@@ -12,12 +12,12 @@ from desktopml.engine.decisions.sweep import Sweep, nearest_step, thinned_steps
 from desktopml.engine.study.metrics import event_counts
 from desktopml.engine.study.predictions import Predictions, ratio
 from desktopml.text import Message, Text, msg
-from desktopml.views.chart import Axis, Band, Bars, Chart, Handle, Intervals, Line, Points, Role, Rule
+from desktopml.views.chart import Axis, Band, Bars, Chart, Colour, Handle, Intervals, Line, Points, Role, Rule
 from desktopml.views.confusion.words import with_limits
 
 # The keys of the marks that can be dragged.
 ON_RISK_AXIS, ON_CURVE = "threshold", "operating point"
-HEIGHT = 250
+HEIGHT = 236
 DIAGONAL = np.array([0.0, 1.0])
 MODEL, THRESHOLD, PREDICTED_RISK = msg("Model"), msg("Threshold"), msg("Predicted risk")
 ACT_ON_ALL, ACT_ON_NONE = msg("Act on all"), msg("Act on none")
@@ -60,8 +60,8 @@ class Curves:
             return self.ranking
         tp, fp, fn, tn = event_counts(ruled)
         found = ratio(tp, tp + fn)
-        x, y = (found, np.nan_to_num(ratio(tp, tp + fp), nan=1.0))
-        x, y = (x, y) if self.precision_recall else (ratio(fp, fp + tn), found)
+        precision = np.nan_to_num(ratio(tp, tp + fp), nan=1.0)
+        x, y = (found, precision) if self.precision_recall else (ratio(fp, fp + tn), found)
         name = THRESHOLD if ruled.has_probabilities else msg("Its own boundary")
         point = (
             Handle(float(x), float(y), ON_CURVE, colour=Role.TEXT, name=name)
@@ -72,7 +72,7 @@ class Curves:
 
 
 def curves_of(
-    evidence: Evidence, precision_recall: bool, rivals: dict[str, Sweep], colours: tuple[int | Role, int | Role]
+    evidence: Evidence, precision_recall: bool, rivals: dict[str, Sweep], colours: tuple[Colour, Colour]
 ) -> Curves | None:
     """`rivals` share the ranking chart, the subject first. `colours` are those of the event and of the other rows."""
     sweep, calibration = evidence.sweep, evidence.calibration
@@ -124,15 +124,15 @@ def _decision_curve(evidence: Evidence, sweep: Sweep, spread: Spread) -> Chart:
     marks = (
         Line(thresholds, sweep.net_benefit(thresholds), name=MODEL),
         Line(thresholds, sweep.net_benefit_of_all(thresholds), 1.5, colour=Role.WARNING, name=ACT_ON_ALL),
-        Line(thresholds, np.zeros_like(thresholds), 1.5, dashed=True, colour=Role.MUTED, name=ACT_ON_NONE),
+        Line(thresholds, np.zeros_like(thresholds), 1.5, colour=Role.MUTED, name=ACT_ON_NONE),
     )
     limits = (-0.2 * top, 1.08 * top)
-    caption = msg("The model is worth using where its line is the highest.")
+    caption = msg("The highest line is the best choice.")
     if evidence.useful_range:
         clear = Band(
             np.array(evidence.useful_range), *np.repeat(limits, 2).reshape(2, 2), colour=Role.GOOD, opacity=0.1
         )
-        caption = msg("The model is worth using where its line is the highest: clearly so in the shaded range.")
+        caption = msg("The highest line is the best choice. Shaded: the model clearly wins.")
     return Chart(
         msg("Decision curve"),
         _risk_axis(THRESHOLD, spread),
@@ -143,18 +143,20 @@ def _decision_curve(evidence: Evidence, sweep: Sweep, spread: Spread) -> Chart:
     )
 
 
-def _distribution(predictions: Predictions, spread: Spread, colours: tuple[int | Role, int | Role]) -> Chart:
+def _distribution(predictions: Predictions, spread: Spread, colours: tuple[Colour, Colour]) -> Chart:
     event = predictions.positive or 0
     names = (predictions.classes[event], predictions.classes[1 - event] or msg("Other classes"))
     middles, widths = (spread.edges[1:] + spread.edges[:-1]) / 2, np.diff(spread.edges)
     bars = [
-        Bars(middles, shares, thickness=widths, colour=colour, name=name, opacity=0.6)
-        for shares, colour, name in zip((spread.of_events, spread.of_others), colours, names, strict=True)
+        Bars(middles + side * widths, shares, thickness=0.44 * widths, colour=colour, name=name)
+        for side, shares, colour, name in zip(
+            (0.22, -0.22), (spread.of_events, spread.of_others), colours, names, strict=True
+        )
     ]
     risks = predictions.has_probabilities
     return Chart(
         msg("Risks by outcome") if risks else msg("Scores by outcome"),
-        _risk_axis(PREDICTED_RISK if risks else msg("Score"), spread),
+        _risk_axis(PREDICTED_RISK if risks else msg("Score of the row"), spread),
         Axis(msg("Share of the class"), percent=True),
         tuple(reversed(bars)),
         msg("Each class adds up to 100%, so that a rare one stays visible."),

@@ -28,7 +28,7 @@ MOST_LISTED = 10
 def predicted_against_observed(predictions: Predictions, row_ids: Ints | None = None) -> Chart:
     """With `row_ids`, which `predictions.rows` index, the points can be selected."""
     once = predictions.take(first_entries(predictions))
-    ends = np.array([min(once.truth.min(), once.values.min()), max(once.truth.max(), once.values.max())])
+    ends = np.array([once.values.min(), once.values.max()])
     perfect = Line(ends, ends, width=1.2, dashed=True, colour=Role.MUTED, name=PERFECT)
     return Chart(
         msg("Predicted against observed"),

@@ -53,14 +53,14 @@ def _threshold_answer(judgement: Judgement, threshold: float) -> tuple[Message, 
         return text, Role.GOOD
     if standing is Standing.AHEAD:
         text = msg(
-            "Acting on the model pays at thresholds from {low} to {high}, but not clearly at {threshold:.3g}.",
+            "Acting on the model clearly pays at thresholds from {low} to {high}; at {threshold:.3g} it may be luck.",
             low=low,
             high=high,
             threshold=threshold,
         )
     else:
         text = msg(
-            "Acting on the model pays at thresholds from {low} to {high}, but not at {threshold:.3g}.",
+            "Acting on the model clearly pays at thresholds from {low} to {high}, but not at {threshold:.3g}.",
             low=low,
             high=high,
             threshold=threshold,

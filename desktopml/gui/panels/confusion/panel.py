@@ -23,7 +23,7 @@ from desktopml.text import Message, msg
 from desktopml.views.confusion.baselines import baseline_blocks
 from desktopml.views.confusion.cell import Place, place_of
 from desktopml.views.confusion.costs import cheapest_threshold, cost_blocks
-from desktopml.views.confusion.judgement import Groundwork, Judgement, groundwork_for, judge
+from desktopml.views.confusion.judgement import Judgement, groundwork_for, judge
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.overview import overview_blocks
 from desktopml.views.confusion.regression import regression_blocks
@@ -139,7 +139,7 @@ class ConfusionPanel(Panel):
         self._asked = asked
 
         def work(tick: Tick) -> Judgement:
-            groundwork: Groundwork = known.groundwork if known else groundwork_for(source[1](tick), tick)
+            groundwork = known.groundwork if known else groundwork_for(source[1](tick), tick)
             return judge(groundwork, decision, options, tick, place)
 
         self.session.preview(self, "judgement", work, self._judged, self._failed)
