@@ -14,9 +14,7 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
-      - uses: astral-sh/setup-uv@v6
-      - name: Install what Qt needs
-        run: |
-          sudo apt-get update
-          sudo apt-get install --yes fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libxkbcommon0
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
       - run: bash .ci/run

@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,10 @@ from desktopml.views.licences import components
 
 # Each file in this folder holds the same made-up table.
 TABLES = RESOURCES / "self-test"
-TABLE = {"dose": [1.5, 2.25, 3.0, 4.5, 5.75, 6.0], "resposta": ["não", "não", "não", "sim", "sim", "sim"]}
+TABLE: dict[str, list[Any]] = {
+    "dose": [1.5, 2.25, 3.0, 4.5, 5.75, 6.0],
+    "resposta": ["não", "não", "não", "sim", "sim", "sim"],
+}
 TABLE_FILES = (
     *("table.csv", "windows-1252.csv", "table.tsv.gz", "table.arff"),
     *("table.xlsx", "table.xlsb", "table.xls", "table.ods"),

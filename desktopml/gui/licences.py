@@ -21,6 +21,8 @@ class LicenceBrowser(QWidget):
         self.names = QListWidget()
         self.names.setAccessibleName(tr(msg("Software components")))
         self.names.setFixedWidth(LIST_WIDTH)
+        # Rows would otherwise be measured before the style sheet gives them their padding.
+        self.names.ensurePolished()
         self.names.addItems([component.name for component in self._components])
         self.text = QPlainTextEdit(readOnly=True)
         self.text.setAccessibleName(tr(msg("Licence text")))
