@@ -18,8 +18,8 @@ CELLS_PER_STEP = 500_000
 
 # What the mark in a number shows. In 1.250 or 1,250 it may be a decimal mark or a thousands mark.
 NO_MARK, POINT, COMMA, MAYBE_POINT, MAYBE_COMMA = MARKS = range(5)
-# In place of a count of decimals: as few digits as give the number back.
-SHORTEST = 16
+# In place of a count of decimals: as few digits as give the number back, or three digits after a thousands mark.
+SHORTEST, THOUSANDS = 16, 17
 
 
 def number_form(mark: Any, decimals: Any) -> Any:
@@ -28,7 +28,7 @@ def number_form(mark: Any, decimals: Any) -> Any:
 
 # A number that its format stores as a number.
 STORED = number_form(NO_MARK, SHORTEST)
-NUMBER_FORMS = len(MARKS) * (SHORTEST + 1)
+NUMBER_FORMS = len(MARKS) * (THOUSANDS + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +146,8 @@ class CellCollector:
 
 def spelled(value: float, form: int) -> str:
     decimals, mark = divmod(-1 - form, len(MARKS))
+    if decimals == THOUSANDS:
+        value, decimals = value / 1000, 3
     text = shortest(value) if decimals == SHORTEST else f"{value:.{decimals}f}"
     return text.replace(".", ",") if mark in (COMMA, MAYBE_COMMA) else text
 

@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools
-from desktopml.engine.data.reading.cells import Table
+from desktopml.engine.arrays import Bools, Floats
+from desktopml.engine.data.reading.cells import THOUSANDS, Table, number_form
 from desktopml.engine.data.reading.column import Column
 from desktopml.engine.data.reading.lexicon import Lexicon, Sort
-from desktopml.engine.progress import Tick
+from desktopml.engine.progress import Tick, no_tick
 
 
 class Census:
     def __init__(self, table: Table, lexicon: Lexicon, tick: Tick) -> None:
         self.table, self.lexicon = table, lexicon
         width = len(table.names)
-        self.values = np.empty(table.cells.forms.shape, order="F")
+        # Typing works in place, since a second copy of the largest table would take 800 MB.
+        self.values = table.cells.values
         # For each column, its cells of each `Sort`.
         self.counts = np.zeros((width, len(Sort)), np.int64)
         self.has_special = np.zeros(width, bool)
@@ -25,7 +26,6 @@ class Census:
 
     def _count(self, block: slice) -> None:
         forms, values = self.table.cells.forms[:, block], self.values[:, block]
-        values[:] = self.table.cells.values[:, block]
         sorts = self.lexicon.sorts.take(forms.T)
         for sort in range(int(sorts.min()), int(sorts.max()) + 1):
             self.counts[block, sort] = (sorts == sort).sum(axis=1, dtype=np.int32)
@@ -41,9 +41,23 @@ class Census:
         affected = self.counts[np.arange(len(commas)), thousands] > 0
         for block in self.table.cells.column_steps(tick):
             if affected[block].any():
-                values = self.values[:, block]
-                grouped = self.lexicon.sorts[self.table.cells.forms[:, block]] == thousands[block]
+                values, forms = self.values[:, block], self.table.cells.forms[:, block]
+                sorts = self.lexicon.sorts[forms]
+                grouped = sorts == thousands[block]
                 values[grouped] = np.round(values[grouped] * 1000)
+                plain = grouped & (forms < 0)
+                forms[plain] = number_form(sorts[plain].astype(np.int32), THOUSANDS)
+
+    def packed_values(self) -> Floats:
+        """The values, column after column without gaps. It uses up the cells."""
+        view, whole = self.values, self.values.base
+        if not (isinstance(whole, np.ndarray) and np.isfortran(whole) and view.strides == whole.strides):
+            return np.asfortranarray(view)
+        # Each column moves towards the start of the sheet's own memory, over the titles and names left behind.
+        packed: Floats = whole.ravel(order="F")[: view.size].reshape(view.shape, order="F")
+        for block in self.table.cells.column_steps(no_tick):
+            packed[:, block] = view[:, block]
+        return packed
 
     def column(self, position: int) -> Column:
         return Column(self.table, self.lexicon, position, self.values[:, position], self.counts[position])

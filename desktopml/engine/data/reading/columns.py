@@ -42,7 +42,7 @@ def typed_dataset(table: Table, lexicon: Lexicon, journal: Journal, tick: Tick) 
     typist.finish_numbers(part_of(tick, 5, 2, 10))
     finish_dates(typist.dated, journal, part_of(tick, 7, 1, 10))
     typist.finish_labels(part_of(tick, 8, 2, 10))
-    values = typist.census.values
+    values = typist.census.packed_values()
     return Dataset(tuple(named.names), tuple(typist.kinds), values, typist.levels, np.arange(len(values)))
 
 

@@ -118,10 +118,15 @@ def _convert(column: Column, order: DateOrder, journal: Journal, tick: Tick) -> 
         days[batch] = np.array(
             [days_since_1970(column.lexicon.texts[form], order) for form in forms[batch].tolist()], float
         )
-    column.values[:] = np.nan
-    column.values[written] = days[places]
-    strays = np.isnan(column.values) & ((column.sorts < Sort.EMPTY) | (column.sorts >= Sort.INFINITE))
-    if strays.any() and np.isnan(column.values).all():
+    values = np.full(len(written), np.nan)
+    values[written] = days[places]
+    _tell_strays(column, values, journal)
+    column.values[:] = values
+
+
+def _tell_strays(column: Column, values: Floats, journal: Journal) -> None:
+    strays = np.isnan(values) & ((column.sorts < Sort.EMPTY) | (column.sorts >= Sort.INFINITE))
+    if strays.any() and np.isnan(values).all():
         raise RefusedAsRead(
             msg(
                 "“{name}” should hold dates, but it has none: line {line:d} has “{text}”. "

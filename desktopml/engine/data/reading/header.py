@@ -66,7 +66,8 @@ class Survey:
         return bool((self.cells.forms[below][:, labels] == self.cells.forms[row, labels]).any())
 
     def holds_units(self, row: int) -> bool:
-        texts = [self.cells.text(row, column).strip() for column in np.flatnonzero(self.typed & self.present[row])]
+        columns = np.flatnonzero(self.typed & self.present[row]).tolist()
+        texts = [self.cells.text(row, column).strip() for column in columns]
         return 2 * sum(bool(_UNIT_CELL.fullmatch(text)) for text in texts) > len(texts)
 
     def spans_table(self, row: int) -> bool:

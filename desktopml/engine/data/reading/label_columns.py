@@ -70,9 +70,7 @@ def labels_of(column: Column, numbers_by_value: bool) -> Labels:
         numbers = list(map(shortest, values.tolist()))
     else:
         # As one complex number, a value and its form sort together.
-        pairs, inverse = np.unique(
-            column.table.cells.values[plain, column.position] + 1j * column.forms[plain], return_inverse=True
-        )
+        pairs, inverse = np.unique(column.values[plain] + 1j * column.forms[plain], return_inverse=True)
         numbers = list(map(spelled, pairs.real.tolist(), pairs.imag.astype(int).tolist()))
     places[plain] = inverse + len(spellings)
     return Labels(spellings + numbers, places)

@@ -1,5 +1,6 @@
 """A file's bytes, unpacked, and the text that they stand for."""
 
+import codecs
 import gzip
 import io
 import zlib
@@ -16,7 +17,7 @@ from desktopml.engine.progress import Tick
 from desktopml.text import UserError, msg
 
 GZIP_START = b"\x1f\x8b"
-BYTES_PER_STEP = 4_000_000
+BYTES_PER_STEP = 1_000_000
 FIRST_LINES, LINES_AROUND, LONGEST_LINE = 8, 4, 300
 
 
@@ -53,10 +54,10 @@ def _read_all(stream: io.BufferedIOBase, file: io.BufferedIOBase, size: int, tic
     return content.getvalue()
 
 
-def decoded(content: bytes, journal: Journal) -> str:
+def as_utf8(content: bytes, journal: Journal) -> bytes:
     if encoding := journal.options.encoding:
         try:
-            return content.decode(encoding)
+            return content.decode(encoding).encode()
         except (LookupError, UnicodeError):
             raise RefusedAsRead(
                 msg("The file is not text in the encoding “{encoding}”. Choose another encoding.", encoding=encoding)
@@ -65,12 +66,14 @@ def decoded(content: bytes, journal: Journal) -> str:
     journal.options = replace(journal.options, encoding=guess.original_encoding or "utf-8")
     if journal.options.encoding != "utf-8":
         journal.note("reading-encoding", msg("The text was read as {encoding}.", encoding=journal.options.encoding))
-    return guess.unicode_markup or ""
+    elif not guess.contains_replacement_characters:
+        return content
+    return (guess.unicode_markup or "").encode(errors="replace")
 
 
-def plain_lines(text: str, journal: Journal) -> bytes:
+def plain_lines(content: bytes, journal: Journal) -> bytes:
     """UTF-8 in which every line, the last one too, ends in a line feed."""
-    content = text.lstrip("\ufeff").rstrip("\x1a\0").encode(errors="replace")
+    content = content.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0")
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if (zero := content.find(b"\0")) >= 0:

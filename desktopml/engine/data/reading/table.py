@@ -16,7 +16,7 @@ from desktopml.engine.data.reading.lexicon import Lexicon
 from desktopml.engine.data.reading.limits import check_bytes
 from desktopml.engine.data.reading.options import AUTOMATIC, Reading, ReadOptions, RefusedAsRead, faulty_line
 from desktopml.engine.data.reading.orientation import offer_transposing, transposed
-from desktopml.engine.data.reading.source import decoded, excerpt, file_bytes, plain_lines
+from desktopml.engine.data.reading.source import as_utf8, excerpt, file_bytes, plain_lines
 from desktopml.engine.data.reading.statistical import is_statistical, read_statistical
 from desktopml.engine.data.reading.workbooks import OLD_EXCEL_START, ZIP_START, read_workbook
 from desktopml.engine.progress import Tick, no_tick, part_of
@@ -31,7 +31,7 @@ def read_table(path: Path, options: ReadOptions = AUTOMATIC, tick: Tick = no_tic
 def read_pasted(text: str, options: ReadOptions = AUTOMATIC, tick: Tick = no_tick) -> Reading:
     check_bytes(len(text))
     with _journal(options) as journal:
-        cells = _text_cells(plain_lines(text, journal), journal, part_of(tick, 0, 6, 10))
+        cells = _text_cells(plain_lines(text.encode(errors="replace"), journal), journal, part_of(tick, 0, 6, 10))
         return _reading(cells, journal, part_of(tick, 6, 4, 10))
 
 
@@ -58,7 +58,7 @@ def _file_cells(path: Path, journal: Journal, tick: Tick) -> Sheet | Table:
         )
     if is_statistical(content):
         return read_apart(read_statistical, content, journal, tick)
-    content = plain_lines(decoded(content, journal), journal)
+    content = plain_lines(as_utf8(content, journal), journal)
     return _text_cells(content, journal, tick)
 
 

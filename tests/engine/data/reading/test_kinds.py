@@ -220,6 +220,11 @@ def test_numbers_made_labels_stay_as_typed():
     assert last_column(reading)[1] == ["1.10", "1.1", "250.00"]
 
 
+def test_messages_and_labels_quote_numbers_as_typed():
+    assert last_column(read("x;ref / 0,5;1.250 / 1,5;a / 2,5;b", kinds=(("ref", Kind.TEXT),)))[1] == ["1.250", "a", "b"]
+    assert "“45031”" in told(read_column(["2023-01-01", "45031", "2023-01-03"]), "reading-stray-cells")
+
+
 def test_a_fault_in_many_columns_is_told_briefly():
     rows = [[f"c{column}" for column in range(40)], *([value] * 40 for value in [*MEASURES, "<0.5"])]
     reading = read("\n".join(map(",".join, rows)))
