@@ -139,15 +139,20 @@ class BatchedTrees:
         for place in range(len(keys) - min_leaf):
             scorer.add(keys[place] & class_mask)
             if place >= min_leaf - 1:
-                differs = ((keys[place] | class_mask) < keys[place + 1]).view(np.uint8)
+                below, above = keys[place], keys[place + 1]
                 for merit in scorer.merits(place + 1):
-                    merit *= differs
                     best = merit.argmax(axis=1)
+                    differs = (below[nodes, best] | class_mask) < above[nodes, best]
+                    # No cut falls between equal cells. They are rare in most tables, so they are masked only at need.
+                    if not differs.all():
+                        merit *= (below | class_mask) < above
+                        best = merit.argmax(axis=1)
+                        differs = merit[nodes, best] > 0
                     columns.append(best)
                     places.append(place)
-                    possible.append(differs[nodes, best])
+                    possible.append(differs)
                     left.append(scorer.counts[:, nodes, best])
-        others, cut = np.stack(left, axis=1).astype(np.float64), np.array(places)[:, None] + 0 * nodes
+        others, cut = np.stack(left, axis=1).astype(np.float64), np.tile(np.array(places)[:, None], len(nodes))
         offered = np.where(possible, np.array(columns) + part.start, -1)
         return offered, cut, np.concatenate([cut + 1 - others.sum(axis=0, keepdims=True), others])
 
@@ -167,32 +172,39 @@ class _TwoClasses:
 
 
 class _ManyClasses:
-    """Gini's gain rises with rows on the right × Σ left counts² + rows on the left × Σ right counts², an integer."""
+    """Gini's gain rises with the node's rows × Σ left counts² − 2 × rows on the left × Σ left count × class total.
+
+    Both sums grow by a small integer with each row. Terms that are the same in every column are left out.
+    """
 
     def __init__(self, keys: Small, totals: Ints) -> None:
-        sizes, shape = totals.sum(axis=0), keys.shape
-        # Unsigned sums may wrap round on the way, as long as the result fits.
-        self._type = np.min_scalar_type(max(256, int(sizes.max()) ** 3 // 4))
-        self._all_counts = np.zeros((len(totals), *shape), dtype=keys.dtype)
+        sizes, shortfalls = totals.sum(axis=0), totals.max(axis=0) - totals
+        highest = sizes * (1 + (totals * (totals - 1) // 2 + totals * shortfalls).sum(axis=0))
+        merit_type = np.min_scalar_type(max(256, int(highest.max())))
+        self._all_counts = np.zeros((len(totals), *keys.shape), dtype=keys.dtype)
         self.counts = self._all_counts[1:]
-        self._totals = totals.astype(keys.dtype)[:, :, None]
-        self._sizes = sizes.astype(self._type)[:, None]
-        self._left_squares = np.zeros(shape, dtype=self._type)
-        # Σ right counts² less Σ left counts².
-        self._excess = np.zeros(shape, dtype=self._type) + (totals**2).sum(axis=0).astype(self._type)[:, None]
+        self._shortfalls = shortfalls.astype(keys.dtype)[:, :, None]
+        self._sizes = sizes.astype(merit_type)[:, None]
+        # Pairs of one class on the left, from 1 so that every merit is above 0.
+        self._pairs = np.ones(keys.shape, dtype=merit_type)
+        self._rarity = np.zeros(keys.shape, dtype=merit_type)
 
     def add(self, classes: Small) -> None:
-        own_count, own_total = np.zeros((2, *classes.shape), dtype=classes.dtype)
-        for code, (count, total) in enumerate(zip(self._all_counts, self._totals, strict=True)):
+        is_own = (classes == 0).view(np.uint8)
+        own_count, own_shortfall = is_own * self._all_counts[0], is_own * self._shortfalls[0]
+        self._all_counts[0] += is_own
+        for code, count in enumerate(self.counts, 1):
             is_own = (classes == code).view(np.uint8)
             own_count += is_own * count
-            own_total += is_own * total
+            own_shortfall += is_own * self._shortfalls[code]
             count += is_own
-        self._left_squares += 2 * own_count.astype(self._type) + 1
-        self._excess -= 2 * own_total.astype(self._type)
+        self._pairs += own_count
+        self._rarity += own_shortfall
 
     def merits(self, rows: int) -> tuple[Small, ...]:
-        return (self._sizes * self._left_squares + rows * self._excess,)
+        merit = self._sizes * self._pairs
+        merit += rows * self._rarity
+        return (merit,)
 
 
 def _dense_ranks(train: Floats, key_type: np.dtype[Any]) -> Small:

@@ -5,8 +5,11 @@ from collections.abc import Mapping
 from desktopml.engine.trees.model import ROOT
 
 
-def tidy_positions(widths: Mapping[str, float], gap: float) -> dict[str, float]:
-    """The centre of each node, with the root at 0. Parents come before their children in `widths`."""
+def tidy_positions(widths: Mapping[str, float], gap: float, tails: Mapping[str, float]) -> dict[str, float]:
+    """The centre of each node, with the root at 0. Parents come before their children in `widths`.
+
+    `tails` gives the width of anything that hangs below a childless node, which other branches then keep clear of.
+    """
     outlines: dict[str, list[tuple[float, float]]] = {}
     reach: dict[str, float] = {}
     for path in reversed(list(widths)):
@@ -18,6 +21,8 @@ def tidy_positions(widths: Mapping[str, float], gap: float) -> dict[str, float]:
                 start = left[depth][0] - half if depth < len(left) else right[depth][0] + half
                 end = right[depth][1] + half if depth < len(right) else left[depth][1] - half
                 outline.append((start, end))
+        elif path in tails:
+            outline.append((-tails[path] / 2, tails[path] / 2))
         outlines[path] = outline
     positions = {ROOT: 0.0}
     for path in filter(None, widths):

@@ -12,7 +12,7 @@ from desktopml.engine.trees.layout import tidy_positions
 from desktopml.engine.trees.model import ROOT, SIDES, Tree
 from desktopml.text import Text, msg
 from desktopml.views.chart import Axis, Bars, Box, Boxes, Chart, Line, Mark, Role
-from desktopml.views.tree.cards import CARD_HEIGHT, Card, card_of
+from desktopml.views.tree.cards import CARD_HEIGHT, Card, card_of, text_width
 from desktopml.views.tree.words import contents, node_condition, predicted_class
 
 NODE_KEY, FOLD_KEY = "node:", "fold:"
@@ -76,7 +76,8 @@ class _Sketcher:
         for path in paths:
             paths += [path + side for side in SIDES] if path in opened and path in self._tree.splits else []
         cards = {path: self._card(path, path in opened) for path in paths}
-        x = tidy_positions({path: card.room for path, card in cards.items()}, GAP)
+        tails = {path: text_width(card.stub) for path, card in cards.items() if card.stub}
+        x = tidy_positions({path: card.room for path, card in cards.items()}, GAP, tails)
         label_lines = [0] * (len(paths[-1]) + 1)
         for path, card in cards.items():
             label_lines[len(path)] = max(label_lines[len(path)], len(card.label))
@@ -196,8 +197,11 @@ class _Painter:
             yield Box(x, y, card.label_width, lines, card.label, framed=False, highlighted=lit, key=key, tip=tip)
         if card.stub:
             y, advice = top + CARD_HEIGHT + STUB_HEIGHT / 2, msg("Click to unfold this branch.")
-            yield Box(x, y, card.width, 1.1, (card.stub,), framed=False, key=FOLD_KEY + path, tip=advice)
+            yield Box(
+                x, y, text_width(card.stub) + GAP, 1.1, (card.stub,), framed=False, key=FOLD_KEY + path, tip=advice
+            )
         ends_here = path + "L" not in self._x
+        ends_the_lit_path = path in self._look.lit and len(self._look.lit) == len(path) + 1
         yield Box(
             x,
             top + CARD_HEIGHT / 2,
@@ -206,7 +210,7 @@ class _Painter:
             card.lines,
             colour=Role.MUTED if not ends_here else predicted_class(node) if design.classes else Role.ACCENT,
             shares=tuple(node.counts.tolist()),
-            highlighted=path == self._look.selected or (ends_here and path in self._look.lit),
+            highlighted=path == self._look.selected or (ends_here and ends_the_lit_path),
             key=key,
             tip=tip,
         )

@@ -108,7 +108,9 @@ def _points(design: Design, rows: Ints, x: Floats, y: Floats) -> Iterator[Points
     labels, ids = design.labels[rows], design.row_ids[rows]
     if not design.classes:
         yield Points(x, y, ids, size, shade=labels, name=design.target)
-    for code in np.argsort(-np.bincount(labels), kind="stable").tolist() if design.classes and len(rows) else ():
+    # The legend keeps the order of the classes, while the rarest is drawn on top.
+    yield from (Points(x[:0], y[:0], colour=code, name=name) for code, name in enumerate(design.classes))
+    for code in sorted(range(len(design.classes)), key=lambda code: -np.count_nonzero(labels == code)):
         own = labels == code
         yield Points(x[own], y[own], ids[own], size, colour=code, name=design.classes[code], opacity=opacity)
 
@@ -119,10 +121,13 @@ def _fill(design: Design, found: Regions, outputs: Floats) -> Grid:
     leaves = found.leaves[np.ix_(across, up)].T
     x_limits, y_limits = ((float(edges[0]), float(edges[-1])) for edges in found.edges)
     if not design.classes:
-        limits = float(design.labels.min()), float(design.labels.max())
+        # A few extreme targets would otherwise leave all the regions one colour.
+        low, high = np.quantile(design.labels, [0.03, 0.97]).tolist()
+        limits = (low, high) if low < high else None
         return Grid(outputs[leaves, 0], x_limits, y_limits, value_limits=limits, opacity=0.45, name=design.target)
     even = 1 / len(design.classes)
-    strength = 0.2 + 0.8 * (outputs.max(axis=1) - even) / (1 - even)
+    # Pale, so that the points stand out.
+    strength = 0.07 + 0.23 * (outputs.max(axis=1) - even) / (1 - even)
     return Grid(likeliest(outputs).astype(np.float64)[leaves], x_limits, y_limits, "classes", strength=strength[leaves])
 
 

@@ -1,6 +1,7 @@
 """Training and validation error against the size of the tree."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -33,9 +34,11 @@ def pruning_blocks(pruned: Pruned, score: TreeScore | None, room: tuple[float, f
         all=len(analysis.path.tree.leaves),
     )
     yield Verdict(sentence, how_pruned(pruned))
-    look = Look(room, by_hand=pruned.by_hand, title=msg("The pruned tree"))
+    # Nothing is folded, so that every cut shows.
+    look = Look(room, frozenset(pruned.tree.splits), by_hand=pruned.by_hand, title=msg("The pruned tree"))
+    caption = msg("Drag the upright line or the λ slider to prune. Zoom in, or point at a node, to read it.")
     chart = pruning_chart(pruned, round(room[1]), draggable=True)
-    yield Row((chart, draw_tree(pruned.tree, pruned.design, look).chart))
+    yield Row((chart, replace(draw_tree(pruned.tree, pruned.design, look).chart, caption=caption)))
     yield Findings(tree_findings(pruned))
     if score:
         yield score_table(pruned, score)

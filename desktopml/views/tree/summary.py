@@ -47,7 +47,7 @@ def score_sentence(pruned: Pruned, score: TreeScore) -> Message:
         weighted = len(set(pruned.analysis.sample.class_weights)) > 1
         key = "balanced_accuracy" if weighted else "accuracy"
     figure = msg(
-        "{metric} {value:.3g} on held-out rows; {baseline} gives {guess:.3g}.",
+        "{metric} {value:.3g} on held-out rows. {baseline} gives {guess:.3g}.",
         metric=METRICS[key].name,
         value=score.held_out[key].value,
         baseline=score.baseline.name,
@@ -56,7 +56,7 @@ def score_sentence(pruned: Pruned, score: TreeScore) -> Message:
     low, high = score.held_out[key].low, score.held_out[key].high
     if low is not None:
         figure = msg(
-            "{metric} {value:.3g} ({low:.3g} to {high:.3g}) on held-out rows; {baseline} gives {guess:.3g}.",
+            "{metric} {value:.3g} ({low:.3g} to {high:.3g}) on held-out rows. {baseline} gives {guess:.3g}.",
             **dict(figure.arguments),
             low=low,
             high=high,
@@ -75,15 +75,20 @@ def score_table(pruned: Pruned, score: TreeScore) -> Table:
     rows = []
     for key, estimate in score.held_out.items():
         metric = METRICS[key]
-        limits = None if estimate.low is None else msg("{low:.3g} to {high:.3g}", low=estimate.low, high=estimate.high)
-        own, guess = (Cell(value, metric.style) for value in (score.training[key], score.baseline.scores[key]))
-        rows.append(
-            (Cell(metric.name, tip=metric.meaning), own, Cell(estimate.value, metric.style, bold=True), limits, guess)
-        )
+        figures = (score.training[key], estimate.value, estimate.low, estimate.high, score.baseline.scores[key])
+        cells = (Cell(figure, metric.style, bold=place == 1) for place, figure in enumerate(figures))
+        rows.append((Cell(metric.name, tip=metric.meaning), *cells))
     held_out = msg("Held out (optimistic)") if pruned.optimistic else msg("Held out")
     return Table(
         msg("How well this way of growing a tree predicts"),
-        (msg("Score"), msg("On its own rows"), held_out, msg("95% interval"), score.baseline.name),
+        (
+            msg("Score"),
+            msg("On its own rows"),
+            held_out,
+            msg("Lower 95% limit"),
+            msg("Upper 95% limit"),
+            score.baseline.name,
+        ),
         tuple(rows),
         msg(
             "Held-out scores come from an outer loop: each fold grows its own tree and, under a rule, chooses its own "

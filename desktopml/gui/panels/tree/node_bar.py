@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.model import ROOT
 from desktopml.gui.notices import selectable
-from desktopml.gui.widgets import button, column, label, link, row
+from desktopml.gui.widgets import button, column, label, link, row, set_tip
 from desktopml.render.theme import theme
 from desktopml.text import msg, tr
 from desktopml.views.tree.words import contents, rule_sentence
@@ -44,6 +44,7 @@ class NodeBar(QWidget):
     def show_node(self, pruned: Pruned, path: str) -> None:
         self._path, tree = path, pruned.tree
         self.rule.setText(tr(rule_sentence(tree, path, pruned.design, most_levels=4)))
+        set_tip(self.rule, rule_sentence(tree, path, pruned.design, most_levels=30))
         self._contents.setText(tr(contents(tree.nodes[path], pruned.design)))
         for way, step in self._steps.items():
             step.setEnabled(path in tree.splits if way else path != ROOT)

@@ -52,7 +52,9 @@ class TreePanel(Panel):
         super().__init__(session)
         self.pruned: Pruned | None = None
         self.focus: Focus = session.view_state.setdefault("tree", Focus())
-        self._analysis, self._stability, self._score = Stage(self, GROWING), Stage(self, RESAMPLING), Stage(self)
+        self._analysis, self._stability = Stage(self, GROWING), Stage(self, RESAMPLING)
+        self._score = Stage(self, msg("Scoring the tree on held-out rows"))
+        self._dragging = False
         self.canvas, self.growth = Canvas(self, self.focus), GrowthTab(self, self.focus)
         self.splits, self.settings = SplitsTab(self, self.focus), TreeSettings(self)
         self._add_actions()
@@ -69,6 +71,7 @@ class TreePanel(Panel):
         self.node_bar.chosen.connect(self.select_node)
         self.node_bar.rows_wanted.connect(self._show_rows)
         self.pages[Tab.PRUNING].dragged.connect(self._drag_size)
+        self.settings.penalty.track.sliderReleased.connect(self.update_soon)
         session.selection_changed.connect(self.update_soon)
 
     def open_topic(self, topic: str) -> None:
@@ -79,7 +82,7 @@ class TreePanel(Panel):
         for own_tab, part in ((Tab.TREE, self.canvas), (Tab.GROWTH, self.growth), (Tab.SPLITS, self.splits)):
             part.group.setVisible(tab == own_tab and self.pruned is not None)
         self.node_bar.setVisible(tab in (Tab.TREE, Tab.SPLITS))
-        self._actions.setVisible(self.pruned is not None)
+        self._actions.setVisible(self.pruned is not None and tab not in (Tab.GROWTH, Tab.SPLITS))
         self._body.setVisible(self.pruned is not None)
         self.page.setVisible(self.pruned is None)
         if self.pruned is None:
@@ -114,6 +117,7 @@ class TreePanel(Panel):
         if (pruned := analysis.pruned(options)) != self.pruned:
             self.pruned, self.focus.trial = pruned, None
             self._stability.forget()
+            self._score.forget()
         return self.pruned
 
     def _show_tab(self, pruned: Pruned) -> None:
@@ -139,6 +143,8 @@ class TreePanel(Panel):
                 self.show_blocks(lambda tick: (rules_table(pruned),), page, pruned)
 
     def _outer_score(self, pruned: Pruned) -> TreeScore | None:
+        if self._dragging or self.settings.penalty.track.isSliderDown():
+            return None
         score: TreeScore | None = self._score.need(pruned, partial(outer_score, pruned))
         return score
 
@@ -192,6 +198,8 @@ class TreePanel(Panel):
         self.session.show_panel("data", "selection")
 
     def _drag_size(self, key: str, leaves: float, y: float, finished: bool) -> None:
+        self._dragging = not finished
+        self.update_soon()
         if self.pruned:
             self.settings.set_penalty(self.pruned.analysis.path.penalty_for(leaves))
 
