@@ -12,6 +12,7 @@ from desktopml.text import Message, Text, first_few, msg, plural
 from desktopml.views.blocks import Block, Table, Verdict
 
 MOST_COLUMNS = 100
+FAULT_MARK = "→"
 FIRST_PREVIEWED, LAST_PREVIEWED, DOUBTED_PREVIEWED = 20, 4, 8
 
 
@@ -74,7 +75,7 @@ def numbered_lines(excerpt: tuple[tuple[int, str], ...], marked: int | None) -> 
     for number, text in excerpt:
         if number > previous + 1:
             lines.append(f"{'⋮':>7}")
-        lines.append(f"{'→' if number == marked else ' '}{number:>6}   {text}")
+        lines.append(f"{FAULT_MARK if number == marked else ' '}{number:>6}   {text}")
         previous = number
     return "\n".join(lines)
 

@@ -66,7 +66,8 @@ def test_a_refusal_marks_its_line_and_cancel_opens_nothing(driver):
     driver.open_file(FILES / "25_ragged_row.csv")
     preview = preview_of(driver)
     assert "Line 13 has 4 fields" in driver.text()
-    assert "→    13   45,72,8,x" in preview.lines.toPlainText()
+    (mark,) = preview.lines.extraSelections()
+    assert mark.cursor.selectedText() == "→    13   45,72,8,x"
     assert not preview.confirm.isEnabled()
     preview.reject()
     assert (preview_of(driver), driver.session.project) == (None, None)

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QRegularExpression, Qt, Signal
 from PySide6.QtGui import QFontDatabase, QResizeEvent
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QPlainTextEdit, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QPlainTextEdit, QProgressBar, QTextEdit, QVBoxLayout, QWidget
 
 from desktopml.engine.data.dataset import Kind
 from desktopml.engine.data.reading.options import GENES_IN_ROWS, Reading, ReadOptions, RefusedAsRead, faulty_line
@@ -19,7 +20,8 @@ from desktopml.gui.session import Session
 from desktopml.gui.widgets import ElidedLabel, Scroller, button, clear_layout, label, row
 from desktopml.render.theme import theme
 from desktopml.text import Message, Text, msg, tr
-from desktopml.views.reading import numbered_lines, preview_caption
+from desktopml.views.chart import Role
+from desktopml.views.reading import FAULT_MARK, numbered_lines, preview_caption
 
 MOST_FINDINGS = 25
 
@@ -92,8 +94,15 @@ class ImportPreview(QDialog):
 
     def _show_failure(self, message: Message, excerpt: tuple[tuple[int, str], ...] = ()) -> None:
         self.lines.setPlainText(numbered_lines(excerpt, faulty_line(message)))
+        self._mark_faulty_line()
         problem = Finding("", Severity.ERROR, message)
         self._settle(msg("The table cannot be read this way."), (problem,), with_lines=True)
+
+    def _mark_faulty_line(self) -> None:
+        mark: Any = QTextEdit.ExtraSelection()
+        mark.cursor = self.lines.document().find(QRegularExpression(f"^{FAULT_MARK}.*"))
+        mark.format.setBackground(theme().tint(Role.BAD, 0.2))
+        self.lines.setExtraSelections([] if mark.cursor.isNull() else [mark])
 
     def _settle(self, caption: Message, findings: tuple[Finding, ...], with_lines: bool) -> None:
         self._busy.hide()
