@@ -1,29 +1,25 @@
 """Runs a study. The window and the command line both come through here."""
 
-import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 
-import numpy as np
-
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.learners.table import models_of
-from desktopml.engine.progress import Cancelled, Tick, no_tick, part_of
+from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Chance, Computing, ModelSpec, Scheme, StudySpec
 from desktopml.engine.study.cautions import floor_cautions, model_cautions, table_cautions
 from desktopml.engine.study.design import Design, study_design
-from desktopml.engine.study.fitting import tuning_metric
 from desktopml.engine.study.labelings import allowed_shuffles
-from desktopml.engine.study.metrics import metrics_for
 from desktopml.engine.study.permutation import PermutationTest, check_chance, outlook_of, statistic_of
 from desktopml.engine.study.plan import MOST_FOLDS, Plan, make_plan, permutation_plan
 from desktopml.engine.study.preparation import fit_transform
 from desktopml.engine.study.recipe import Recipe, make_recipe, training_shape
-from desktopml.engine.study.result import ModelResult, Outlook, Permutation, StudyPreview, StudyResult, Tuning
-from desktopml.engine.study.validation import FitOutcome, Validator, predictions_of
+from desktopml.engine.study.result import Outlook, Permutation, StudyPreview, StudyResult
+from desktopml.engine.study.trials import validate_models
+from desktopml.engine.study.validation import Validator
 from desktopml.engine.study.workers import workers_for
 from desktopml.text import UserError, msg
 
@@ -52,12 +48,9 @@ def run_study(
     known = {model.spec: model for model in earlier.models if model.predictions is not None} if earlier else {}
     with workers_for(computing, lambda: tick(0, 1)) as workers:
         validators = [Validator(design, recipe, spec.seed, workers) for recipe in recipes]
-        efforts = [0 if model in known else _effort(recipe) for model, recipe in zip(models, recipes, strict=True)]
-        results = tuple(
-            known.get(model)
-            or _validate(model, validator, plan, part_of(tick, sum(efforts[:index]), efforts[index], sum(efforts)))
-            for index, (model, validator) in enumerate(zip(models, validators, strict=True))
-        )
+        new = {model: validator for model, validator in zip(models, validators, strict=True) if model not in known}
+        known |= validate_models(new, plan, workers.count, tick)
+        results = tuple(known[model] for model in models)
         working = [validator for validator, model in zip(validators, results, strict=True) if model.failure is None]
         if not working:
             raise UserError(results[0].failure or msg("No model could be fitted."))
@@ -131,12 +124,6 @@ def _earlier_test(earlier: StudyResult | None, result: StudyResult) -> Permutati
     return earlier.permutation if earlier and tested(earlier) == tested(result) else None
 
 
-def _effort(recipe: Recipe) -> float:
-    """A rough share of the progress bar."""
-    one_fit = 1 if recipe.batched else 10 * recipe.learner.complexity if recipe.learner.slow else 4
-    return one_fit * (5 * len(recipe.candidates) if recipe.grid else 1)
-
-
 def _outlook(design: Design, plan: Plan, spec: StudySpec) -> Outlook | None:
     if plan.scheme is Scheme.PAIR and design.units.count * (design.units.count - 1) // 2 > MOST_FOLDS:
         return None
@@ -149,47 +136,6 @@ def _wants_test(chance: Chance, outlook: Outlook | None, design: Design, recipes
     if chance.permutations is not None:
         return chance.permutations > 0
     return design.row_count <= AUTOMATIC_TEST_ROWS and all(recipe.batched for recipe in recipes)
-
-
-def _validate(model: ModelSpec, validator: Validator, plan: Plan, tick: Tick) -> ModelResult:
-    design, recipe = validator.design, validator.recipe
-    started = time.perf_counter()
-    try:
-        outputs, fits = validator.observe(plan, tick)
-    except Cancelled:
-        raise
-    except Exception as error:
-        # Whatever a library raises on an odd table, the other models' results still stand.
-        cause = error.message if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-        failure = msg("{name} could not be fitted. {cause}", name=recipe.learner.name, cause=cause)
-        return ModelResult(model, recipe.settings, None, failure)
-    if np.isnan(outputs).any() or np.isposinf(outputs).any():
-        failure = msg("{name} gave predictions that are not numbers. Turn scaling on.", name=recipe.learner.name)
-        return ModelResult(model, recipe.settings, None, failure)
-    return ModelResult(
-        model,
-        recipe.settings,
-        predictions_of(design, plan, design.labels, outputs, recipe.has_probabilities),
-        tuning=_tuning(design, recipe, plan, fits) if recipe.grid else None,
-        converged=all(fit.converged for fit in fits),
-        batched=recipe.batched is not None,
-        seconds=sum(fit.seconds for fit in fits) or time.perf_counter() - started,
-    )
-
-
-def _tuning(design: Design, recipe: Recipe, plan: Plan, fits: list[FitOutcome]) -> Tuning:
-    candidates = [tuple(settings[name] for name in recipe.grid) for settings in recipe.candidates]
-    chosen = [tuple(fit.settings[name] for name in recipe.grid) for fit in fits]
-    outputs = np.concatenate([fit.candidate_outputs for fit in fits if fit.candidate_outputs is not None], axis=1)
-    probabilities = recipe.learner.gives_probabilities
-    predictions = predictions_of(design, plan, design.labels, outputs, probabilities)
-    return Tuning(
-        names=tuple(recipe.grid),
-        candidates=tuple(candidates),
-        metric=tuning_metric(recipe).key,
-        scores={metric.key: metric.compute(predictions) for metric in metrics_for(len(design.classes), probabilities)},
-        chosen=np.array([candidates.index(values) for values in chosen if values in candidates], dtype=np.int64),
-    )
 
 
 def _selection(design: Design, spec: StudySpec, plan: Plan, pulse: Callable[[], None]) -> tuple[tuple[str, float], ...]:

@@ -60,6 +60,7 @@ def predictions_of(design: Design, plan: Plan, labelings: Labels, outputs: Float
         classes=design.classes,
         positive=design.positive,
         has_probabilities=probabilities,
+        crowding=len(design.features) / design.units.count,
     )
 
 
@@ -70,16 +71,16 @@ class Validator:
         self._fits_done = 0
         self._fit_seconds = 0.0
         large = design.row_count > LARGE_ROWS or design.values.size > LARGE_CELLS
-        self._on_workers = workers.remote or large or (recipe.learner.slow and workers.count > 1)
+        self.on_workers = workers.remote or large or (recipe.learner.slow and workers.count > 1)
 
-    def observe(self, plan: Plan, tick: Tick) -> tuple[Floats, list[FitOutcome]]:
-        """Entries × outputs for the real labels, with the record of each plain fit."""
+    def observe(self, plan: Plan, folds: range, tick: Tick) -> tuple[Floats, list[FitOutcome]]:
+        """The entries of these folds × outputs for the real labels, with the record of each plain fit."""
         labels = self.design.labels
         if self._batched:
-            return self._batched.predict(plan, labels[None], tick)[0], []
-        fits = [
-            Fit(labels, fold, self._seed_of(plan, fold, 0), bool(self.recipe.grid)) for fold in range(plan.fold_count)
-        ]
+            entries = slice(plan.starts[folds.start], plan.starts[folds.stop])
+            part = replace(plan, rows=plan.rows[entries], folds=plan.folds[entries] - folds.start)
+            return self._batched.predict(part, labels[None], tick)[0], []
+        fits = [Fit(labels, fold, self._seed_of(plan, fold, 0), bool(self.recipe.grid)) for fold in folds]
         outcomes = self._fit_all(plan, fits, tick)
         return np.concatenate([outcome.outputs for outcome in outcomes]), outcomes
 
@@ -98,7 +99,7 @@ class Validator:
     def expect(self, fit_count: int) -> None:
         """Move to the workers if this many more fits would take long here."""
         if self._workers.count > 1 and fit_count * self._seconds_per_fit > WORTH_WORKERS_SECONDS:
-            self._on_workers = True
+            self.on_workers = True
 
     @property
     def _seconds_per_fit(self) -> float:
@@ -125,7 +126,7 @@ class Validator:
 
     def _fit_as_finished(self, plan: Plan, fits: Sequence[Fit], pulse: Pulse) -> Iterator[tuple[int, FitOutcome]]:
         done = 0
-        while done < len(fits) and not self._on_workers:
+        while done < len(fits) and not self.on_workers:
             yield done, _fit_some(self.design, self.recipe, plan, [fits[done]], pulse)[0]
             done += 1
             self.expect(len(fits) - done)

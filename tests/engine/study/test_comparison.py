@@ -80,3 +80,11 @@ def test_no_share_of_a_gain_that_is_noise():
     result = compared(table_of(*simulated((30, 30), 5)), "logistic", "knn")
     assert simple_rival(result, [1, 3]) is None
     assert simple_rival(result, [3, 1]) is None
+
+
+@pytest.mark.parametrize("scheme", [Scheme.KFOLD, Scheme.PAIR, Scheme.LOO, Scheme.HOLDOUT])
+def test_a_model_predicts_the_same_alone_and_in_company(scheme):
+    dataset, validation = table_of(*simulated((6, 5), 3, 1.0)), Validation(scheme, 3, 2)
+    for model, predictions in compared(dataset, "knn", "lasso", validation=validation).working_models:
+        alone = compared(dataset, model.spec.learner, validation=validation).working_models[0][1]
+        np.testing.assert_array_equal(predictions.outputs, alone.outputs)
