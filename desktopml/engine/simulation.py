@@ -21,7 +21,7 @@ from desktopml.engine.study.run import run_study
 from desktopml.engine.study.workers import Workers
 from desktopml.text import Message, msg
 
-FRESH_ROWS = 4000
+FRESH_ROWS = 3000
 TABLES_PER_CALL = 10
 CLASS_NAMES = np.array(list("abcdefghijklmnopqrstuvwxyz"))
 

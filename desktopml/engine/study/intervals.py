@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
+from statistics import harmonic_mean
 
 import numpy as np
 from scipy.optimize import brentq
 
-from desktopml.engine.arrays import Bools
+from desktopml.engine.arrays import Bools, Floats
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.study.metrics import Metric, metrics_for
 from desktopml.engine.study.predictions import Predictions
@@ -20,6 +21,11 @@ WEIGHTS_AT_ONCE = 500_000
 # With fewer units, or fewer of a class, resampling cannot show how a score varies.
 FEWEST_UNITS = 20
 FEWEST_OF_A_CLASS = 10
+# The allowances for cross-validation, which `desktopml simulate` checks.
+AUROC_WIDENING = 1.5
+SHARED_ROWS_WIDENING = 12.0
+ROOMY = 0.1
+MOST_STRETCH = 4.0
 
 Limits = tuple[float, float] | tuple[None, None]
 NO_LIMITS = (None, None)
@@ -65,7 +71,8 @@ def estimates_of(
 ) -> dict[str, Estimate]:
     values = {metric.key: float(metric.compute(predictions)) for metric in metrics}
     limits = {key: _formula_limits(predictions, key, value) for key, value in values.items()}
-    resampled = _bootstrap_limits(predictions, [metric for metric in metrics if limits[metric.key] is None], seed, tick)
+    without_formula = [metric for metric in metrics if limits[metric.key] is None]
+    resampled = _bootstrap_limits(predictions, without_formula, values, seed, tick)
     return {key: Estimate(value, *(limits[key] or resampled[key])) for key, value in values.items()}
 
 
@@ -74,57 +81,91 @@ def _unit_count(predictions: Predictions, among: Bools | bool = True) -> float:
     return float(np.minimum(np.bincount(predictions.units, predictions.weights * among), 1).sum())
 
 
+def _stretch(predictions: Predictions) -> float:
+    """How much wider, in variance, an interval must be on its better side.
+
+    The final model learns from more rows than any fold did. That helps most when features are many for the rows.
+    """
+    crowding = predictions.crowding or 0.0
+    return 1.0 if crowding <= ROOMY else 1 + MOST_STRETCH * crowding / (1 + crowding)
+
+
+def _proportion_limits(predictions: Predictions, share: float, among: Bools | bool) -> tuple[float, float]:
+    count = _unit_count(predictions, among)
+    low, high = wilson(share, count)[0], wilson(share, count / _stretch(predictions))[1]
+    if predictions.crowding is None:
+        return low, high
+    # A lone hit or miss may belong to the fit of one fold, and the final model may never repeat it.
+    return 0.0 if share * count < 1.5 else low, 1.0 if (1 - share) * count < 1.5 else high
+
+
+def _auroc_limits(predictions: Predictions, auroc: float, events: float, others: float) -> tuple[float, float]:
+    if predictions.crowding is None:
+        return newcombe(auroc, events, others)
+    better_side = AUROC_WIDENING * _stretch(predictions)
+    return newcombe(auroc, events, others, AUROC_WIDENING)[0], newcombe(auroc, events, others, better_side)[1]
+
+
 def _formula_limits(predictions: Predictions, key: str, value: float) -> Limits | None:
     """None for a score that has no formula."""
-    truth, event, widening = predictions.truth, predictions.positive, predictions.widening
+    truth, event = predictions.truth, predictions.positive
     if math.isnan(value):
         return NO_LIMITS
     if key in ("accuracy", "sensitivity", "specificity", "precision", "npv"):
         judged = predictions.decided if key in ("precision", "npv") else truth
         among = True if key == "accuracy" else (judged == event) == (key in ("sensitivity", "precision"))
-        return wilson(value, _unit_count(predictions, among) / widening)
+        return _proportion_limits(predictions, value, among)
     if key not in ("auroc", "balanced_accuracy"):
         return None
     members = [truth == code for code in np.unique(truth)]
     if key == "balanced_accuracy":
-        recalls = np.array([predictions.mean(predictions.decided == truth, rows) for rows in members])
-        limits = np.array(
-            [
-                wilson(recall, _unit_count(predictions, rows) / widening)
-                for recall, rows in zip(recalls, members, strict=True)
-            ]
-        )
-        below, above = np.linalg.norm(limits - recalls[:, None], axis=0) / len(members)
-        return float(value - below), float(value + above)
-    if len(members) == 2:
-        return newcombe(value, _unit_count(predictions, members[0]), _unit_count(predictions, members[1]), widening)
+        recalls = [float(predictions.mean(predictions.decided == truth, rows)) for rows in members]
+        limits = [_proportion_limits(predictions, *pair) for pair in zip(recalls, members, strict=True)]
+        margins = np.abs(np.array(limits) - np.array(recalls)[:, None])
+        # Chance errors of the classes are independent, but the gain from more rows is shared.
+        above = margins[:, 1].sum() if _stretch(predictions) > 1 else np.linalg.norm(margins[:, 1])
+        return float(value - np.linalg.norm(margins[:, 0]) / len(members)), float(value + above / len(members))
+    counts = [_unit_count(predictions, rows) for rows in members]
+    if len(counts) == 2:
+        return _auroc_limits(predictions, value, *counts)
     # The classes' AUROCs move together, so their mean is given the width of a typical class's.
-    typical = 1 / np.mean([1 / _unit_count(predictions, rows) for rows in members])
-    return newcombe(value, typical, typical * (len(members) - 1), widening)
+    typical = harmonic_mean(counts)
+    return _auroc_limits(predictions, value, typical, typical * (len(counts) - 1))
 
 
-def _bootstrap_limits(predictions: Predictions, metrics: list[Metric], seed: int, tick: Tick) -> dict[str, Limits]:
-    _, units = np.unique(predictions.units, return_inverse=True)
-    count = int(units.max()) + 1
+def _bootstrap_limits(
+    predictions: Predictions, metrics: list[Metric], values: dict[str, float], seed: int, tick: Tick
+) -> dict[str, Limits]:
+    count = len(np.unique(predictions.units))
     class_counts = [_unit_count(predictions, predictions.truth == code) for code in range(len(predictions.classes))]
+    limits: dict[str, Limits] = dict.fromkeys((metric.key for metric in metrics), NO_LIMITS)
     if not metrics or count < FEWEST_UNITS or min(class_counts, default=count) < FEWEST_OF_A_CLASS - 0.5:
-        return dict.fromkeys((metric.key for metric in metrics), NO_LIMITS)
-    rng = generator(seed, Stream.BOOTSTRAP)
+        return limits
+    # Folds share training rows, which resampling the predictions cannot see. It matters less as rows grow.
+    shared = 1.0 if predictions.crowding is None else 1 + SHARED_ROWS_WIDENING / math.sqrt(count)
+    for metric, scores in zip(metrics, _resampled_scores(predictions, metrics, seed, tick), strict=True):
+        value, defined = values[metric.key], scores[~np.isnan(scores)]
+        # Resamples that all agree, as after no error at all, say nothing about other samples.
+        if len(defined) > 0.9 * len(scores) and np.ptp(np.quantile(defined, [0.025, 0.975])) > 0:
+            widening = shared * np.array([1.0, math.sqrt(_stretch(predictions))])[:: metric.direction]
+            ends = value + (np.quantile(defined, [0.025, 0.975]) - value) * np.sqrt(widening)
+            low, high = np.clip(ends, *metric.limits).tolist()
+            limits[metric.key] = (min(low, value), max(high, value))
+    return limits
+
+
+def _resampled_scores(predictions: Predictions, metrics: list[Metric], seed: int, tick: Tick) -> Floats:
+    """Metrics × resamples of the units."""
+    _, units = np.unique(predictions.units, return_inverse=True)
+    count, rng = int(units.max()) + 1, generator(seed, Stream.BOOTSTRAP)
     total = max(FEWEST_RESAMPLES, min(RESAMPLES, RESAMPLED_WEIGHTS // len(units)))
     step = max(1, WEIGHTS_AT_ONCE // len(units))
     scores = []
     for start in range(0, total, step):
         tick(start, total)
-        # Smaller resamples vary more, which widens the interval and keeps it within the score's range.
-        draws = rng.integers(count, size=(min(step, total - start), round(count / predictions.widening)))
-        cells = draws + count * np.arange(len(draws))[:, None]
-        copies = np.bincount(cells.ravel(), minlength=count * len(draws)).reshape(-1, count)
+        size = min(step, total - start)
+        cells = rng.integers(count, size=(size, count)) + count * np.arange(size)[:, None]
+        copies = np.bincount(cells.ravel(), minlength=count * size).reshape(size, count)
         resampled = replace(predictions, weights=predictions.weights * copies[:, units])
         scores.append([metric.compute(resampled) for metric in metrics])
-    limits: dict[str, Limits] = {}
-    for metric, values in zip(metrics, np.concatenate(scores, axis=1), strict=True):
-        defined = values[~np.isnan(values)]
-        low, high = np.quantile(defined, [0.025, 0.975]) if len(defined) > 0.9 * total else (0.0, 0.0)
-        # Resamples that all agree, as after no error at all, say nothing about other samples.
-        limits[metric.key] = (float(low), float(high)) if low < high else NO_LIMITS
-    return limits
+    return np.concatenate(scores, axis=1)

@@ -30,8 +30,9 @@ class Predictions:
     has_probabilities: bool
     # The classes that a decision rule chose, in place of the likeliest ones.
     ruled: Ints | None = None
-    # How many times more a score varies than it would on independent predictions of one fixed model.
-    widening: float = 1.0
+    # Features per independent unit of the smallest class, when these predictions stand in for a model fitted on
+    # all rows. None for a fixed model's own predictions.
+    crowding: float | None = None
 
     @cached_property
     def decided(self) -> Ints:

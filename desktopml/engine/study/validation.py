@@ -60,7 +60,7 @@ def predictions_of(design: Design, plan: Plan, labelings: Labels, outputs: Float
         classes=design.classes,
         positive=design.positive,
         has_probabilities=probabilities,
-        crowding=len(design.features) / design.units.count,
+        crowding=len(design.features) / int(design.units.class_counts.min(initial=design.units.count)),
     )
 
 
