@@ -12,6 +12,7 @@ MSI = DIST / f"DesktopML-{VERSION}-windows.msi"
 # Windows knows all versions as one product by this code, so it must never change.
 UPGRADE_CODE = uuid.UUID("6f1c2b0e-8a47-4d35-9b6e-d3a5c07e41f2")
 TOP = "[INSTALLDIR]"
+MAXIMUM_INCLUDED = 0x200
 NEWER_INSTALLED = "A newer version of DesktopML is already installed."
 
 # wixl 0.101 has no Environment element. "=-*" sets the system's variable, and takes the entry out on uninstalling.
@@ -33,7 +34,17 @@ def pack(top: Path, version: str, output: Path) -> None:
     source = fresh(WORK / "msi") / "desktopml.wxs"
     ElementTree(describe(top, version)).write(source, encoding="utf-8", xml_declaration=True)
     run("wixl", "--arch", "x64", "--output", output, source)
-    run("msibuild", output, *(word for query in ADD_TO_PATH for word in ("-q", query)))
+    queries = (*ADD_TO_PATH, *_replace_same_version(version))
+    run("msibuild", output, *(word for query in queries for word in ("-q", query)))
+
+
+def _replace_same_version(version: str) -> tuple[str, str]:
+    """wixl ignores AllowSameVersionUpgrades, so a rebuilt package would be installed beside the first."""
+    return (
+        "DELETE FROM `Upgrade` WHERE `ActionProperty` = 'WIX_UPGRADE_DETECTED'",
+        "INSERT INTO `Upgrade` (`UpgradeCode`, `VersionMax`, `Attributes`, `ActionProperty`) "
+        f"VALUES ('{{{str(UPGRADE_CODE).upper()}}}', '{version}', {MAXIMUM_INCLUDED}, 'WIX_UPGRADE_DETECTED')",
+    )
 
 
 def describe(top: Path, version: str) -> Element:
@@ -42,7 +53,7 @@ def describe(top: Path, version: str) -> Element:
     product = SubElement(wix, "Product", Id="*", Name="DesktopML", Version=version)
     product.attrib.update(UpgradeCode=str(UPGRADE_CODE).upper(), Language="1033", Manufacturer="The DesktopML project")
     SubElement(product, "Package", InstallerVersion="500", Compressed="yes", InstallScope="perMachine")
-    SubElement(product, "MajorUpgrade", AllowSameVersionUpgrades="yes", DowngradeErrorMessage=NEWER_INSTALLED)
+    SubElement(product, "MajorUpgrade", DowngradeErrorMessage=NEWER_INSTALLED)
     SubElement(product, "Media", Id="1", Cabinet="desktopml.cab", EmbedCab="yes")
     SubElement(product, "Icon", Id="desktopml.ico", SourceFile=_source(top / "desktopml.ico"))
     SubElement(product, "Property", Id="ARPPRODUCTICON", Value="desktopml.ico")
