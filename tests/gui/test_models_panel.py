@@ -16,7 +16,7 @@ from desktopml.views.blocks import Table
 from desktopml.views.chart import Chart
 from desktopml.views.models.options import SealRecord
 from desktopml.views.models.section import models_section
-from tests.studies import simulated
+from tests.studies import simulated, table_of
 
 SPEC = StudySpec(Columns("y"), validation=Validation(Scheme.KFOLD, 3), chance=Chance(0))
 
@@ -188,3 +188,12 @@ def test_a_cancelled_explanation_waits_to_be_asked_again(driver, panel, monkeypa
         driver.wait()
     driver.click("Start again")
     assert "Coefficients" in titled(panel.explain_page.blocks)
+
+
+def test_models_that_are_all_guessing_have_no_winner(driver):
+    models = (ModelSpec("ridge"), ModelSpec("knn"))
+    driver.open_dataset(table_of(*simulated(60, 20)), spec=replace(SPEC, models=models))
+    panel = driver.show("models")
+    driver.run()
+    assert tr(panel.page.blocks[0].text).startswith("No model is clearly above the baseline")
+    assert "Predicted against observed" in titled(panel.page.blocks)

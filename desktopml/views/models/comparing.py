@@ -8,7 +8,7 @@ import numpy as np
 from desktopml.engine.learners.table import LEARNERS, model_name
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.study.baselines import Baseline, baselines
-from desktopml.engine.study.comparison import Comparisons, comparisons, fitted_models, simple_rival
+from desktopml.engine.study.comparison import Comparisons, baseline_of, comparisons, fitted_models, simple_rival
 from desktopml.engine.study.intervals import Estimate, estimates_of
 from desktopml.engine.study.metrics import METRICS, Metric, headline_metric, metrics_for
 from desktopml.engine.study.result import SIGNIFICANCE, StudyResult
@@ -57,12 +57,28 @@ def comparison_blocks(
     ranking = sorted(found, key=lambda index: np.nan_to_num(-metric.direction * found[index].value, nan=math.inf))
     ranked = {index: found[index] for index in ranking}
     rules, tests = baselines(models[ranking[0]], result.spec.seed), comparisons(result, metric.key)
-    blocks: list[Block] = [_verdict(result, metric, ranked, tests)]
+    blocks: list[Block] = [_no_winner(result, tick) or _verdict(result, metric, ranked, tests)]
     if charts:
         blocks.append(_interval_plot(names, metric, ranked, rules))
     blocks.append(_models_table(result, metric, ranked, rules))
     blocks.append(Paragraph(tests.refusal, muted=True) if tests.refusal else _pairs_table(names, tests, ranking))
     return [*blocks, Paragraph(_selection_remark(result), muted=True)]
+
+
+def _no_winner(result: StudyResult, tick: Tick) -> Verdict | None:
+    """A ranking of models that may all be guessing must not read as a win."""
+    metric = headline_metric(len(result.classes))
+    best = max((each for _, each in result.working_models), key=lambda each: float(metric.compute(each)))
+    found = estimates_of(best, [metric], result.spec.seed, tick)[metric.key]
+    if (found.value if found.low is None else found.low) > baseline_of(metric):
+        return None
+    detail = msg(
+        "The best {score} is {value:.2f}, against a baseline of {baseline:.2f}.",
+        score=metric.name,
+        value=found.value,
+        baseline=baseline_of(metric),
+    )
+    return Verdict(msg("No model is clearly above the baseline, so their order may be noise."), detail, Role.WARNING)
 
 
 def _verdict(result: StudyResult, metric: Metric, ranked: dict[int, Estimate], tests: Comparisons) -> Verdict:

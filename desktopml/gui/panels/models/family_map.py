@@ -112,4 +112,5 @@ class FamilyMap(Scroller):
         if wanted:
             self._lineup.add(ModelSpec(key))
         else:
-            self._lineup.remove(index for index, model in enumerate(self._lineup.models) if model.learner == key)
+            leaving = [index for index, model in enumerate(self._lineup.models) if model.learner == key]
+            self._lineup.remove(leaving, rerun=False)

@@ -58,21 +58,17 @@ class Lineup(QObject):
         self._set(msg("Add a model"), (*self.models, model))
         self.pick(len(self.models) - 1)
 
-    def remove(self, indexes: Iterable[int]) -> None:
+    def remove(self, indexes: Iterable[int], rerun: bool = True) -> None:
         leaving = set(indexes)
         if staying := [model for index, model in enumerate(self.models) if index not in leaving]:
-            self._set(msg("Remove a model"), staying)
+            self._rearrange(msg("Remove a model"), staying, rerun)
         else:
             self.session.tell(msg("A study needs a model. Tick another one before you remove this one."))
-        self.pick(0)
+            self.pick(0)
 
     def make_primary(self, index: int) -> None:
-        """The same predictions serve in any order, so a study that has been run is brought up to date at once."""
-        models, result = self.models, self.session.result
-        self._set(msg("Choose the primary model"), (models[index], *models[:index], *models[index + 1 :]))
-        self.pick(0)
-        if result and self.project.spec.chance.permutations is None:
-            self.session.run_study()
+        models = self.models
+        self._rearrange(msg("Choose the primary model"), (models[index], *models[:index], *models[index + 1 :]))
 
     def set_parameter(self, name: str, value: Value) -> None:
         """Only what differs from the default, and still applies, is kept. A value that is set is no longer tuned."""
@@ -92,6 +88,14 @@ class Lineup(QObject):
 
     def set_tuning(self, tune: bool) -> None:
         self.session.edit_spec(msg("Change the tuning"), replace(self.project.spec, tune=tune))
+
+    def _rearrange(self, label: Message, models: Iterable[ModelSpec], rerun: bool = True) -> None:
+        """The predictions are already there, so a result is brought up to date unless a long test was asked for."""
+        result = self.session.result
+        self._set(label, models)
+        self.pick(0)
+        if rerun and result and not self.project.spec.chance.permutations:
+            self.session.run_study()
 
     def _replace(self, label: Message, model: ModelSpec) -> None:
         if model != self.model:

@@ -125,5 +125,6 @@ class ModelsPanel(Panel):
     def _start_afresh(self) -> None:
         """Results for the last table must not linger, nor new fits start before they are asked for."""
         self.set_tab(Tab.SCORES)
+        self.explain.forget_table()
         for page in (self.page, self.splits_page, self.explain_page):
             page.show_blocks(())
