@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from desktopml.cli.output import add_json_option, emit, terminal_progress
-from desktopml.cli.reading import add_reading_options, load_project
+from desktopml.cli.reading import add_reading_options
+from desktopml.cli.saving import add_save_option, load_saved
 from desktopml.cli.study_options import add_column_options, columns_from, parse_model
 from desktopml.engine.learners.tree import TREE
 from desktopml.engine.progress import part_of
@@ -16,6 +17,7 @@ from desktopml.engine.trees.analysis import Pruned, TreeScore, analyse, outer_sc
 from desktopml.engine.trees.importance import importances
 from desktopml.engine.trees.model import ROOT
 from desktopml.engine.trees.options import TreeOptions
+from desktopml.project.file import save
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Paragraph, Verdict
@@ -35,11 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--score", action="store_true", help=tr(msg("also score the tree on held-out rows, in an outer loop")))
     add("--image", type=Path, metavar="FILE", help=tr(msg("draw the tree in a .svg, .png or .pdf file")))
     add_json_option(parser)
+    add_save_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     with terminal_progress() as tick:
-        project = _with_request(load_project(arguments, tick), arguments)
+        saved = load_saved(arguments, tick)
+        project = _with_request(saved.project, arguments)
         options = _options(project, arguments)
         design = study_design(project.dataset, project.spec)
         whole = 6 if arguments.score else 1
@@ -47,6 +51,8 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.image:
             _save_image(pruned, arguments.image)
         score = outer_score(pruned, part_of(tick, 1, 5, whole)) if arguments.score else None
+        if arguments.save:
+            save(arguments.save, project.with_options(options), saved.results)
     findings = (*project.reading_findings, *tree_findings(pruned))
     emit(arguments, lambda: _payload(pruned, score), lambda: _blocks(pruned, score), findings)
 

@@ -23,7 +23,8 @@ Small: TypeAlias = NDArray[Any]
 # Past this, the series of comparisons grows too long.
 MOST_ROWS = 200
 # Columns × nodes in one array: enough to hide the cost of a call, few enough to stay in the processor's cache.
-CELLS_AT_ONCE = 30_000
+CELLS_AT_ONCE = 120_000
+MOST_NODES_AT_ONCE = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +107,7 @@ class BatchedTrees:
 
     def _batches(self, sizes: Ints) -> Iterator[Ints]:
         """Nodes of about the same size go together, since all are padded to the largest."""
-        step = max(1, min(1000, CELLS_AT_ONCE // self._ranks.shape[2]))
+        step = max(1, min(MOST_NODES_AT_ONCE, CELLS_AT_ONCE // self._ranks.shape[2]))
         order = np.argsort(sizes, kind="stable")
         return (order[start : start + step] for start in range(0, len(order), step))
 

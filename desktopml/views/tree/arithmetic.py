@@ -12,7 +12,7 @@ from desktopml.views.blocks import Block, Cell, Heading, Paragraph, Table
 from desktopml.views.chart import Role
 from desktopml.views.tree.words import question
 
-PARTS = (msg("This node"), msg("Left"), msg("Right"))
+PARTS = (msg("This node"), msg("Left side"), msg("Right side"))
 MOST_WRITTEN_CLASSES = 4
 
 

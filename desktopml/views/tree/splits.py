@@ -122,7 +122,12 @@ def _runners_up(examined: Examination, design: Design, shown: Split) -> Table:
         rows.append((words, *sides, *(Cell(working.gain, ".3g") for working in workings)))
     return Table(
         RUNNERS_UP_TITLE,
-        (msg("Question"), msg("Left"), msg("Right"), *(CRITERIA[criterion].name for criterion in examined.ranked)),
+        (
+            msg("Question"),
+            msg("Left side"),
+            msg("Right side"),
+            *(CRITERIA[criterion].name for criterion in examined.ranked),
+        ),
         tuple(rows),
         msg("The rows on each side, then the gain under each criterion. Click a line to work through that split."),
     )

@@ -13,7 +13,7 @@ from desktopml.gui.jobs import Progress
 from desktopml.gui.page import BlockList
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.tree.state import Focus
-from desktopml.gui.widgets import button, row
+from desktopml.gui.widgets import button, column
 from desktopml.render.plot import ChartView
 from desktopml.render.theme import theme
 from desktopml.text import msg, tr
@@ -43,10 +43,12 @@ class Canvas(QWidget):
         self.view.installEventFilter(self)
         self.group = group = panel.add_group(msg("Drawing"))
         advice = msg("Hides or shows what hangs from the selected node. The tree itself does not change.")
-        self._fold = group.add_widget(button(msg("Fold this branch"), self._toggle_selected, tip=advice))
+        self._fold = button(msg("Fold this branch"), self._toggle_selected, tip=advice)
         unfold = button(msg("Unfold all"), self._unfold_all, tip=msg("Shows every node; zoom in to read a large tree."))
-        refold = button(msg("Fit"), partial(self._open, None), tip=msg("Folds just enough to keep the text readable."))
-        group.add_widget(row(unfold, refold, spacing=4))
+        refold = button(
+            msg("Fold to fit"), partial(self._open, None), tip=msg("Folds just enough to keep the text readable.")
+        )
+        group.add_widget(column(self._fold, unfold, refold, spacing=4))
         advice = msg("Type a row's number to light its path. Rows selected in any other panel light theirs too.")
         self.followed = group.add(msg("Follow a row"), advice, NumberField(1, whole=True, optional=True))
         self.followed.setPlaceholderText(tr(msg("Row number")))

@@ -1,0 +1,189 @@
+"""The Tree panel, through the real window."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QFileDialog
+
+from desktopml.engine.spec import Columns, StudySpec, Validation
+from desktopml.engine.study.design import study_design
+from desktopml.engine.trees.growing import Growth, grow
+from desktopml.engine.trees.sample import Sample
+from desktopml.text import tr
+from desktopml.views.blocks import Row, Table, Verdict
+from desktopml.views.chart import Boxes, Line, Role
+from desktopml.views.tree.drawing import Look, draw_tree
+from tests.gui.driver import drag
+from tests.studies import simulated, table_of
+
+SPEC = StudySpec(Columns("y"), validation=Validation(folds=2))
+TOPICS = ("tree", "growth", "splits", "pruning", "importance", "rules")
+
+
+@pytest.fixture
+def panel(driver):
+    """Class b where x0 > 0 and the ward is not p; x1 is noise."""
+    rng = np.random.default_rng(0)
+    values, ward = np.round(rng.normal(size=(200, 2)), 2), rng.choice(["p", "q", "<b>r"], 200)
+    driver.open_dataset(table_of(values, ((values[:, 0] > 0) & (ward != "p")).astype(int), ward=ward), spec=SPEC)
+    return driver.show("tree")
+
+
+def boxes(chart):
+    return next(mark for mark in chart.marks if isinstance(mark, Boxes)).boxes
+
+
+def cards(panel):
+    return {box.key.removeprefix("node:"): box for box in boxes(panel.canvas.view.chart) if box.framed}
+
+
+def click(driver, box):
+    drag(driver.panel.canvas.view, (box.x, box.y))
+    driver.wait()
+
+
+def verdict(page):
+    return tr(next(block for block in page.blocks if isinstance(block, Verdict)).text)
+
+
+def tables(page):
+    flat = [each for block in page.blocks for each in (block.blocks if isinstance(block, Row) else [block])]
+    return [block for block in flat if isinstance(block, Table)]
+
+
+def test_a_node_gives_its_rule_and_rows_and_a_row_lights_its_path(driver, panel):
+    assert "A tree of 3 leaves" in driver.text()
+    assert "on held-out rows" in driver.text()
+    leaf = next(path for path, card in cards(panel).items() if card.lines[0] == "b")
+    click(driver, cards(panel)[leaf])
+    assert "ward is one of [<b>r, q], then predict y = b" in panel.node_bar.rule.text()
+    design = panel.pruned.design
+    assert driver.session.selection.tolist() == np.flatnonzero(design.labels == 1).tolist()
+    panel.select_node("")
+    driver.session.select([np.flatnonzero(design.labels == 1)[0]])
+    driver.wait()
+    assert cards(panel)[leaf].highlighted
+    lit = [mark for mark in panel.canvas.view.chart.marks if isinstance(mark, Line) and mark.colour is Role.ACCENT]
+    assert sum(np.isnan(mark.x).sum() for mark in lit) == 2
+
+
+def test_folding_and_walking(driver, panel):
+    driver.click("Fold this branch")
+    assert list(cards(panel)) == [""]
+    click(driver, next(box for box in boxes(panel.canvas.view.chart) if box.key == "fold:"))
+    assert len(cards(panel)) == 5
+    driver.click("Go to the left branch")
+    assert cards(panel)["L"].highlighted
+
+
+def test_pruning_is_live_optimistic_and_one_step_to_undo(driver, panel):
+    analysis, track = panel.pruned.analysis, panel.settings.penalty.track
+    for position in (track.maximum() // 2, track.maximum()):
+        track.setValue(position)
+        driver.wait()
+    assert (list(cards(panel)), panel.pruned.analysis) == ([""], analysis)
+    assert "Optimistic" in driver.text()
+    driver.session.undo_stack.undo()
+    driver.show("tree", "pruning")
+    assert len(panel.pruned.tree.leaves) == 3
+    view = panel.tabs.currentWidget().chart_views()[0]
+    drag(view, (3, 0.1), (2.1, 0.1))
+    driver.wait()
+    assert len(panel.pruned.tree.leaves) == 2
+
+
+def test_stepping_through_growth(driver, panel):
+    driver.show("tree", "growth")
+    assert verdict(panel.growth.page).startswith("Split 2 of 2: ward")
+    driver.click("Back")
+    assert verdict(panel.growth.page).startswith("Split 1 of 2: x0 ≤")
+    panel.growth.up.choose(None)
+    driver.wait()
+    assert tr(panel.growth.page.chart_views()[1].chart.title) == "The tree as a step function"
+
+
+def test_choosing_a_split_by_hand(driver, panel):
+    driver.show("tree", "splits")
+    assert not panel.splits.use.isEnabled()
+    panel.splits.column.choose("x1")
+    driver.wait()
+    panel.splits.threshold.edited.emit(99.0)
+    driver.wait()
+    assert "one side without rows" in driver.text()
+    panel.splits.threshold.edited.emit(0.25)
+    driver.wait()
+    driver.click("Use this split")
+    assert tr(cards(panel)[""].lines[0]) == "x1 (by hand)"
+    assert (panel.pruned.tree.splits[""].threshold, len(panel.pruned.tree.leaves)) == (0.25, 6)
+    assert "Optimistic" in driver.text()
+    driver.click("Use in the study")
+    assert not driver.session.project.spec.models
+    driver.click("Forget hand-chosen splits")
+    driver.click("Use in the study")
+    assert driver.session.project.spec.models[0].learner == "tree"
+
+
+def test_moving_a_level_to_the_other_side(driver, panel):
+    driver.show("tree", "splits")
+    panel.splits.column.choose("ward")
+    driver.wait()
+    panel.splits.page.row_clicked.emit(tables(panel.splits.page)[0], 2)
+    driver.wait()
+    assert verdict(panel.splits.page).startswith("Asking whether ward is <b>r would gain")
+
+
+def test_stability_can_be_cancelled_and_started_again(driver, panel):
+    driver.session.tasks.hold(True)
+    panel.open_topic("stability")
+    driver.wait_until(driver.session.tasks.jobs)
+    driver.session.tasks.cancel_all()
+    driver.session.tasks.hold(False)
+    driver.wait_until(lambda: "You cancelled" in driver.text())
+    driver.click("Start again")
+    assert "“x0” is the first question" in verdict(panel.tabs.currentWidget())
+
+
+@pytest.mark.parametrize(("button", "ending"), [("Save the rules…", "txt"), ("Save the figure…", "svg")])
+def test_exports(driver, panel, tmp_path, button, ending):
+    driver.click(button)
+    dialog = panel.findChild(QFileDialog)
+    dialog.fileSelected.emit(str(tmp_path / f"out.{dialog.defaultSuffix()}"))
+    dialog.reject()
+    driver.wait()
+    assert "ward" in (tmp_path / f"out.{ending}").read_text("utf-8")
+
+
+def test_settings_for_one_target_do_not_break_another(driver, panel):
+    panel.settings.criterion.edited.emit("entropy")
+    panel.settings.set_penalty(0.01)
+    driver.set_target("x0")
+    assert (panel.pruned.analysis.growth.criterion, panel.pruned.rule) == ("squared", "readable")
+    for topic in TOPICS[1:]:
+        driver.show("tree", topic)
+        assert panel.tabs.currentWidget().blocks
+
+
+@pytest.mark.parametrize(
+    "values", [np.ones((6, 1)), np.full((6, 2), np.nan), np.array([[1, 2, 3, np.nan, np.nan, np.nan]]).T]
+)
+def test_every_tab_copes_with_a_barren_table(driver, values):
+    driver.open_dataset(table_of(values, [0, 0, 0, 1, 1, 1]), spec=replace(SPEC, validation=Validation()))
+    panel = driver.show("tree")
+    for topic in (*TOPICS[1:], "stability"):
+        driver.show("tree", topic)
+        assert panel.tabs.currentWidget().blocks
+
+
+def test_a_tree_of_two_thousand_nodes_is_folded_to_fit_and_nothing_overlaps():
+    values, labels = simulated(1001, 3, 1.0)
+    design = study_design(table_of(values, labels), SPEC)
+    tree = grow(Sample(values, labels, np.zeros(0)), Growth("squared"))
+    fitted = draw_tree(tree, design, Look((940, 460))).chart
+    assert 940 / np.ptp(fitted.x.limits) >= 13.5
+    whole = draw_tree(tree, design, Look((940, 460), frozenset(tree.splits))).chart
+    assert sum(box.framed for box in boxes(whole)) == 2001
+    for chart in (fitted, whole):
+        x, y, width, height = np.array([(box.x, box.y, box.width, box.height) for box in boxes(chart)], np.float32).T
+        across, down = (np.abs(at - at[:, None]) < (size + size[:, None]) / 2 for at, size in ((x, width), (y, height)))
+        assert (across & down).sum() == len(x)
