@@ -7,6 +7,8 @@ from types import ModuleType
 
 from PySide6.QtWidgets import QWidget
 
+from desktopml.engine.data.dataset import Kind
+from desktopml.engine.data.edits import ChangeKind
 from desktopml.engine.data.roles import ColumnRole, with_role
 from desktopml.engine.findings import Finding
 from desktopml.engine.spec import Scheme
@@ -57,6 +59,13 @@ def _recalibrate(session: Session, finding: Finding, parent: QWidget) -> None:
         session.run_study()
 
 
+def _treat_as_classes(session: Session, finding: Finding, parent: QWidget) -> None:
+    if project := session.project:
+        edit = ChangeKind(finding.subjects[0], Kind.CATEGORICAL)
+        # Models for numbers may not suit classes.
+        session.apply_edits(edit.describe(), (*project.edits, edit), replace(project.spec, models=()))
+
+
 def _importing() -> ModuleType:
     # Imported late: its preview shows findings, and so depends on this module.
     return import_module("desktopml.gui.importing.opening")
@@ -64,6 +73,7 @@ def _importing() -> ModuleType:
 
 _MEND_IN_DATA = _show(msg("Mend it in Data"), "data", "health")
 _LEAVE_OUT = _give_role(msg("Leave out of the predictors"), ColumnRole.IGNORED)
+_RUN = Action(msg("Run the study"), lambda session, finding, parent: session.run_study())
 _RECALIBRATE = Action(msg("Recalibrate"), _recalibrate)
 _REVIEW_READING = Action(
     msg("Review how it was read…"), lambda session, _, parent: _importing().review_reading(session, parent)
@@ -77,10 +87,14 @@ ACTIONS: dict[str, Action] = {
     "mixed-target": _MEND_IN_DATA,
     "one-row-class": _MEND_IN_DATA,
     "pooled-auroc": _validate_by(msg("Run with leave-pair-out"), Scheme.PAIR),
+    "coded-target": Action(msg("Treat as classes"), _treat_as_classes),
     "no-event-predicted": Action(msg("Use that threshold"), _use_threshold),
     "needs-probabilities": _RECALIBRATE,
     "distorted-risks": _RECALIBRATE,
     "costs-in-weights": _show(msg("Compare the remedies"), "confusion", "imbalance"),
+    "drift": _show(msg("Compare the columns"), "predict", "drift"),
+    "not-validated": _RUN,
+    "other-versions": _RUN,
     "genes-in-rows": Action(msg("Transpose"), lambda session, _, parent: _importing().transpose_table(session, parent)),
     "labels-merged": Action(
         msg("Keep them apart"),

@@ -113,6 +113,10 @@ def test_costs_set_the_threshold_and_impossible_ones_change_nothing(driver):
     driver.show("confusion", "costs")
     rows = driver.session.result.models[0].predictions.rows
     assert drawn_matrix(panel) == matrix_at(driver, 50 / (50 + amounts[rows]))
+    driver.click("Edit the cost matrix…")
+    dialog = driver.window.findChild(CostDialog)
+    assert dialog.grid.item(1, 0).text() == "amount"
+    dialog.accept()
     driver.click("Use the cheapest on these rows")
     assert panel.judgement.ruling.total_cost == pytest.approx(panel.judgement.policies.by_step.min())
 
@@ -189,3 +193,12 @@ def test_a_number_gets_its_own_page_and_images_get_pictures(driver):
     assert chart(panel, "Truly “3”, predicted “3”").chart.marks[0].scale == "grey"
     driver.show("confusion", "baselines")
     assert "is above every baseline" in driver.text()
+
+
+def test_class_codes_that_were_read_as_numbers_become_classes_in_one_click(driver):
+    values, labels = simulated((20, 20, 20), 3, 0.7)
+    driver.open_dataset(table_of(values, labels.astype(float)), spec=StudySpec(Columns("y"), chance=Chance(0)))
+    driver.run()
+    driver.show("confusion")
+    driver.click("Treat as classes")
+    assert driver.run().classes == ("0", "1", "2")

@@ -167,7 +167,8 @@ def _smooth_curve(log_odds: Floats, events: Floats, rows: Floats, tick: Tick) ->
 
 
 def _quantiles(ordered: Floats, weights: Floats, shares: Floats) -> Floats:
-    return ordered.take(np.searchsorted(np.cumsum(weights), shares * weights.sum()), mode="clip")
+    found: Floats = ordered.take(np.searchsorted(np.cumsum(weights), shares * weights.sum()), mode="clip")
+    return found
 
 
 def _spline(x: Floats, knots: Floats) -> Floats:

@@ -9,8 +9,8 @@ from desktopml.engine.decisions.sweep import Sweep
 
 THRESHOLDS_DRAWN = 200
 FEWEST_BINS, MOST_BINS = 10, 25
-# When events are rarer than this, nearly all risks would share one bar of an even scale.
-RARE = 0.02
+# Events rarer than this get a logarithmic scale, if most other rows would share the first bar of an even one.
+RARE = 0.05
 LOWEST_DRAWN = 1e-6
 
 
@@ -47,7 +47,8 @@ def spread_of(sweep: Sweep, are_risks: bool) -> Spread:
     below = np.cumsum(events / sweep.events + others / sweep.others) / 2
     low, high = levels[np.searchsorted(below, [0.005, 0.995]).clip(max=len(levels) - 1)].tolist()
     count = int(np.clip(2 * np.sqrt(min(sweep.events, sweep.others)), FEWEST_BINS, MOST_BINS))
-    logarithmic = are_risks and sweep.prevalence < RARE and high > 30 * max(low, LOWEST_DRAWN)
+    crowded = others[levels < high / count].sum() > 0.6 * sweep.others
+    logarithmic = bool(are_risks and sweep.prevalence < RARE and crowded and high > 10 * LOWEST_DRAWN)
     if logarithmic:
         lowest = max(low, float(levels[levels > 0][0]), LOWEST_DRAWN)
         edges = np.geomspace(min(lowest, sweep.prevalence / 10), min(1.0, 1.5 * high), count + 1)

@@ -83,7 +83,7 @@ def judge(
     ruling = ruling_of(groundwork.evidence, decision, subject.preparation, costs, policies)
     ruled = ruling.ruled
     findings = (
-        *(subject.existing.findings if subject.existing else ()),
+        *subject.findings,
         *(rule_findings(ruled, decision, subject.preparation) if subject.decides else ()),
     )
     intervals = estimates_of(ruled, threshold_metrics(len(ruled.classes), options.beta), subject.seed, tick)

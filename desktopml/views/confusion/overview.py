@@ -31,9 +31,9 @@ def overview_blocks(judgement: Judgement, live: bool = False) -> Iterator[Block]
         yield Row(curves.charts(ruling.ruled if subject.decides else None, ruling.threshold, live))
     if subject.decides:
         yield Row((_matrix(judgement, live), _scores(judgement)))
-        if cell := judgement.cell:
-            yield Row((cell.pictures, cell.table)) if cell.pictures else cell.table
     yield notes
+    if subject.decides and (cell := judgement.cell):
+        yield Row((cell.pictures, cell.table)) if cell.pictures else cell.table
     yield risk_scores(judgement.evidence, subject.fixed)
     if subject.existing and subject.existing.pairs:
         yield paired_tests(subject.existing)

@@ -45,7 +45,7 @@ def regression_blocks(subject: Subject, tick: Tick = no_tick) -> Iterator[Block]
     row_ids = subject.source[1] if subject.source else None
     scores, (mean,) = estimates(predictions, subject.seed, tick), baselines(predictions)
     yield _verdict(subject, scores, mean)
-    yield Findings(subject.existing.findings if subject.existing else ())
+    yield Findings(subject.findings)
     yield Row((predicted_against_observed(predictions, row_ids), _residuals(predictions, row_ids)))
     yield Row((_scores(scores, mean), _residual_histogram(predictions)))
     if subject.source:

@@ -6,6 +6,7 @@ from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.decisions.existing import ExistingScores, existing_scores
 from desktopml.engine.decisions.rule import miss_costs_of
+from desktopml.engine.findings import Finding
 from desktopml.engine.learners.table import model_name
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Decision, Preparation
@@ -14,6 +15,9 @@ from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Text, msg
 from desktopml.views.confusion.options import ConfusionOptions
+
+# The study's findings that could make a good verdict false, and so must stand beside it.
+UNDERMINING = ("give-away", "likely-subject", "duplicated-rows", "mixed-target", "coded-target")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,7 @@ class Subject:
     source: tuple[Dataset, Ints] | None = None
     # For a column: itself and those it is compared with.
     existing: ExistingScores | None = None
+    findings: tuple[Finding, ...] = ()
 
     @property
     def decides(self) -> bool:
@@ -48,7 +53,8 @@ def chosen_model(result: StudyResult, options: ConfusionOptions) -> int:
 def study_subject(project: Project, result: StudyResult) -> Subject:
     model, predictions = result.working_models[chosen_model(result, project.options(ConfusionOptions))]
     spec, source = result.spec, (project.dataset, result.row_ids)
-    return Subject(model_name(model.spec), predictions, spec.preparation, False, spec.seed, source)
+    findings = tuple(finding for finding in result.findings if finding.code in UNDERMINING)
+    return Subject(model_name(model.spec), predictions, spec.preparation, False, spec.seed, source, None, findings)
 
 
 def score_columns(project: Project) -> tuple[str, ...]:
@@ -60,6 +66,6 @@ def column_subjects(project: Project, names: tuple[str, ...], tick: Tick) -> lis
     existing = existing_scores(project.dataset, project.spec.columns, names, tick)
     source = (project.dataset, existing.row_ids)
     return [
-        Subject(msg("“{name}”", name=name), predictions, source=source, existing=existing)
+        Subject(msg("“{name}”", name=name), predictions, source=source, existing=existing, findings=existing.findings)
         for name, predictions in existing.predictions.items()
     ]

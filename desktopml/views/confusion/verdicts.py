@@ -43,6 +43,12 @@ def constant_policy(judgement: Judgement, code: int) -> Message:
 
 def _threshold_answer(judgement: Judgement, threshold: float) -> tuple[Message, Role]:
     standing = judgement.ruling.standing
+    if judgement.evidence.useful_range is None and standing is not Standing.NO_BETTER:
+        text = msg(
+            "Acting on the model at {threshold:.3g} comes out ahead on these rows, but that could be luck.",
+            threshold=threshold,
+        )
+        return text, Role.WARNING
     if judgement.evidence.useful_range is None:
         return msg("At no threshold is the model shown to beat both acting on all and acting on none."), Role.WARNING
     low, high = judgement.evidence.useful_range

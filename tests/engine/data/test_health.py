@@ -103,3 +103,9 @@ def test_listing_samples_and_edits_loads_no_heavy_library():
         "print(sorted({'pandas', 'scipy', 'sklearn'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"
+
+
+def test_a_numeric_target_of_few_whole_numbers_may_be_classes():
+    assert check({"y": np.arange(ROWS) % 10})["coded-target"] == ("y",)
+    assert "coded-target" not in check({"y": np.arange(ROWS) % 40})
+    assert "coded-target" not in check({"y": np.arange(ROWS) % 10 / 4})

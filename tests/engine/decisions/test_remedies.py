@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from desktopml.engine.decisions.evidence import evidence_of
 from desktopml.engine.decisions.remedies import compare_remedies, remedy_specs, run_trials
 from desktopml.engine.decisions.rule import decision_from_costs
-from desktopml.engine.spec import Decision, Imbalance, Preparation, Scheme, Validation
+from desktopml.engine.spec import Computing, Decision, Imbalance, Preparation, Scheme, Validation
 from desktopml.engine.study.imbalance import balanced_weights, resampled_rows
 from desktopml.engine.study.run import run_study
 from tests.studies import request, simulated, table_of
@@ -17,6 +17,10 @@ CLASSES = ("a", "b")
 
 def study(model, steps=None, **parameters):
     return replace(request(model, steps=steps, **parameters), validation=Validation(Scheme.KFOLD, 3, 1))
+
+
+def trials_of(table, spec, decision):
+    return run_trials(table, remedy_specs(spec, spec.models[0], decision, CLASSES), computing=Computing(jobs=1))
 
 
 def scores(table, spec):
@@ -70,9 +74,9 @@ def test_recalibration_undoes_the_inflation_of_weights_and_finds_nothing_in_nois
 
 
 def test_moving_the_threshold_saves_as_much_as_a_correction_and_keeps_the_risks():
-    table, spec = table_of(*simulated((1800, 200), 3, 0.6)), study("logistic")
+    table, spec = table_of(*simulated((900, 100), 3, 0.6)), study("logistic")
     decision = decision_from_costs(1, 9, CLASSES, 1)
-    trials = run_trials(table, remedy_specs(spec, spec.models[0], decision, CLASSES))
+    trials = trials_of(table, spec, decision)
     comparison = compare_remedies(trials, table, decision)
     moved, plain = comparison.moved, comparison.moved.evidence.predictions
     acted, events = plain.risks >= 0.1, plain.truth == 1
@@ -87,8 +91,6 @@ def test_moving_the_threshold_saves_as_much_as_a_correction_and_keeps_the_risks(
 
 
 def test_a_model_without_probabilities_is_recalibrated_to_move_its_threshold():
-    table, spec = table_of(*simulated((180, 20), 3, 0.6)), study("svm")
-    comparison = compare_remedies(
-        run_trials(table, remedy_specs(spec, spec.models[0], Decision(), CLASSES)), table, Decision()
-    )
+    table, spec = table_of(*simulated((180, 20), 3, 0.6)), study("svm", kernel="rbf")
+    comparison = compare_remedies(trials_of(table, spec, Decision()), table, Decision())
     assert comparison.moved.ruled.confusion[1, 1] > comparison.untouched.ruled.confusion[1, 1]

@@ -30,6 +30,7 @@ def _check(dataset: Dataset, columns: Columns, tick: Tick, advise: bool) -> tupl
         explained += target.mixed_scales(dataset, columns.target, varying)
     varying = varying[~np.isin(varying, [dataset.position(finding.subjects[0]) for finding in explained])]
     if columns.target is not None:
+        findings += target.coded_classes(dataset, columns.target)
         findings += give_aways(dataset, columns.target, varying, part_of(tick, 3, 1, 5))
     if advise:
         findings += target.target_faults(dataset, columns.target) if columns.target is not None else []

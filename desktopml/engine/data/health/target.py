@@ -9,6 +9,8 @@ from desktopml.engine.data.summary import present_levels, spread_rows
 from desktopml.engine.findings import Finding, Severity
 from desktopml.text import first_few, msg, plural
 
+MOST_CODES = 12
+
 
 def target_faults(dataset: Dataset, target: str) -> list[Finding]:
     column = dataset.column(target)
@@ -58,6 +60,21 @@ def _class_sizes(dataset: Dataset, target: str) -> list[Finding]:
         base=max(sizes.values()) / total,
     )
     return [Finding("imbalance", Severity.NOTE, message, (target, rarest))]
+
+
+def coded_classes(dataset: Dataset, target: str) -> list[Finding]:
+    """A numeric target that may be class codes, such as digits. Counts look the same, so the user decides."""
+    column = dataset.column(target)
+    codes = np.unique(column[~np.isnan(column)]) if dataset.kind(target) is Kind.NUMERIC else np.zeros(0)
+    if not 2 <= len(codes) <= min(MOST_CODES, len(column) / 2) or np.any(codes % 1):
+        return []
+    message = msg(
+        "“{target}” has only {count} different whole numbers, and is predicted as a quantity. "
+        "If they are codes for classes, change its kind to categorical.",
+        target=target,
+        count=len(codes),
+    )
+    return [Finding("coded-target", Severity.WARNING, message, (target,))]
 
 
 def mixed_scales(dataset: Dataset, target: str, predictors: Ints) -> list[Finding]:

@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
 
-from desktopml.engine.arrays import Floats
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.decisions.rule import (
     MOST_COST,
@@ -31,9 +30,12 @@ CHANGE_COSTS = msg("Change the costs")
 
 
 class CostDialog(QDialog):
-    def __init__(self, parent: QWidget, classes: tuple[str, ...], matrix: Floats) -> None:
+    def __init__(self, parent: QWidget, target: Target, decision: Decision) -> None:
         super().__init__(parent)
-        self.matrix, self._classes = matrix, classes
+        classes, event = target.classes, target.positive
+        self.matrix, self._classes = cost_matrix(decision, classes), classes
+        self._column = decision.miss_cost_column
+        self._cell_of_column = None if event is None or self._column is None else (event, 1 - event)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(tr(msg("Cost matrix")))
         self.grid, self.problem = self._make_grid(), label(style="error")
@@ -62,6 +64,9 @@ class CostDialog(QDialog):
         mark = "," if catalog().decimal_comma else "."
         for (true, predicted), cost in np.ndenumerate(self.matrix):
             item = QTableWidgetItem(format(cost, ".15g").replace(".", mark))
+            if (true, predicted) == self._cell_of_column:
+                item.setText(self._column or "")
+                item.setFlags(Qt.ItemFlag.NoItemFlags)
             item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
             grid.setItem(true, predicted, item)
         return grid
@@ -79,6 +84,9 @@ class CostDialog(QDialog):
         super().accept()
 
     def _typed(self, true: int, predicted: int) -> float:
+        if (true, predicted) == self._cell_of_column:
+            # The column takes this cell's place, but the matrix must stay valid for when it is taken away.
+            return max(float(self.matrix[true, predicted]), self._typed(true, true) + 1)
         item = self.grid.item(true, predicted)
         text = item.text().strip() if item else ""
         if (cost := parse_number(text or "0")) is None:
@@ -153,11 +161,11 @@ class CostControls:
     def _edit_matrix(self) -> None:
         if (project := self._session.project) is None:
             return
-        classes = target_of(project).classes
-        dialog = CostDialog(self._group.window(), classes, cost_matrix(project.decision, classes))
+        target = target_of(project)
+        dialog = CostDialog(self._group.window(), target, project.decision)
 
         def changed(project: Project) -> Decision:
-            return with_cost_matrix(project.decision, classes, dialog.matrix)
+            return with_cost_matrix(project.decision, target.classes, dialog.matrix)
 
         dialog.accepted.connect(partial(edit_decision, self._session, CHANGE_COSTS, changed))
         dialog.open()

@@ -20,6 +20,7 @@ from desktopml.gui.session import Session
 from desktopml.gui.widgets import label, link, without_mnemonic
 from desktopml.render.theme import theme
 from desktopml.text import Message, msg
+from desktopml.views.blocks import Findings
 from desktopml.views.confusion.baselines import baseline_blocks
 from desktopml.views.confusion.cell import Place, place_of
 from desktopml.views.confusion.costs import cheapest_threshold, cost_blocks
@@ -162,7 +163,7 @@ class ConfusionPanel(Panel):
         elif self.current_tab == Tab.COSTS:
             page.show_blocks(cost_blocks(judgement, live=True))
         elif self.current_tab == Tab.BASELINES:
-            page.show_blocks(baseline_blocks(judgement))
+            page.show_blocks((*baseline_blocks(judgement), Findings(judgement.findings)))
 
     def _show_tabs(self, target: Target, options: ConfusionOptions) -> None:
         assert self.tabs is not None
