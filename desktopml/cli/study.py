@@ -3,6 +3,7 @@
 import argparse
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,7 +23,8 @@ from desktopml.engine.study.run import run_study
 from desktopml.engine.study.workers import Workers
 from desktopml.project.file import Saved, save
 from desktopml.project.model import Project
-from desktopml.text import msg
+from desktopml.project.predicting import PredictRecord, chosen_model, fit_project
+from desktopml.text import UserError, msg
 from desktopml.views.blocks import Block, Paragraph
 from desktopml.views.chance.null import facts_table, untested_text, validation_text
 from desktopml.views.confusion.matrix import confusion_table
@@ -81,6 +83,11 @@ def _study(saved: Saved, path: Path | None, computing: Computing, tick: Tick) ->
     earlier = saved.result or next(reversed(saved.results), None)
     result = run_study(project.dataset, project.spec, tick, computing, keep, earlier)
     if path:
+        save(path, project, (*saved.results, result), tick)
+        # Saved first, since this is one more fit, which may be slow or fail.
+        with suppress(UserError):
+            witness = fit_project(project, chosen_model(project), computing, tick)[1]
+            project = project.with_options(project.options(PredictRecord).with_witness(witness))
         save(path, project, (*saved.results, result), tick)
     return result
 

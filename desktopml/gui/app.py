@@ -12,6 +12,8 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from desktopml.gui.jobs import Progress
+from desktopml.gui.keeping.autosave import Autosaver
+from desktopml.gui.keeping.faults import FaultHandler
 from desktopml.gui.settings import starting_language
 from desktopml.gui.style import application, apply_language
 from desktopml.gui.window.main import MainWindow
@@ -44,12 +46,16 @@ def create_window(language: str | None = None) -> MainWindow:
 def run_window(language: str | None, at_start: Callable[[MainWindow], object]) -> int:
     window = create_window(language)
     Housekeeper(window)
+    autosaver = Autosaver(window.session, window.keeper, window)
+    FaultHandler(window, autosaver.save_now, window.session.tell).install()
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
     application().processEvents()
     QTimer.singleShot(0, window, lambda: at_start(window))
+    QTimer.singleShot(0, window, autosaver.offer_recovery)
     status = application().exec()
     window.session.close()
+    autosaver.close()
     return status
 
 

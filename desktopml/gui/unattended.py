@@ -70,13 +70,13 @@ def unattended_window() -> Iterator[UnattendedWindow]:
     with tempfile.TemporaryDirectory(prefix="desktopml-") as folder, _caught_errors() as errors:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         window = create_window(catalog().language)
+        window.session.may_discard = lambda: True
         try:
             window.show()
             unattended = UnattendedWindow(window, errors)
             yield unattended
             unattended.settle()
         finally:
-            window.session.may_discard = lambda: True
             window.close()
             window.deleteLater()
             QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

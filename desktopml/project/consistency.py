@@ -43,7 +43,7 @@ def check_result(result: StudyResult, dataset: Dataset) -> None:
     _check_plan(result.plan)
     for model in result.models:
         _check_model(model, result)
-    for outlook in filter(None, (result.outlook, result.permutation and result.permutation.outlook)):
+    for outlook in filter(None, (result.outlook, result.permutation.outlook if result.permutation else None)):
         _require("outlook", 0 <= outlook.planned < outlook.possible and outlook.mirrors > 0)
     if result.permutation:
         _check_permutation(result.permutation)
@@ -116,7 +116,7 @@ def _check_predictions(predictions: Predictions, result: StudyResult) -> None:
         and _are_indexes(predictions.blocks, plan.fold_count)
         and _are_indexes(predictions.units, plan.row_count)
         and (predictions.weights > 0).all()
-        and 0 < predictions.widening < np.inf
+        and 0 <= (predictions.crowding or 0) < np.inf
     )
     _require("predictions", holds)
 

@@ -62,9 +62,7 @@ def from_json(data: Any, kind: Any, array_named: Callable[[str], NDArray[Any]]) 
 
     def array(name: str, wanted: Any) -> NDArray[Any]:
         found, (cell_type,) = array_named(name), get_args(get_args(wanted)[1])
-        if cell_type is not Any and found.dtype != cell_type:
-            raise Damaged(name)
-        return found
+        return found if cell_type is Any else found.astype(cell_type, casting="safe", copy=False)
 
     converter = Converter(forbid_extra_keys=True, detailed_validation=False)
     converter.register_structure_hook_func(_is_array, array)
@@ -112,6 +110,8 @@ def _value(value: Any) -> Any:
 def _scalar(value: Any, kind: type) -> Any:
     """cattrs would make do with `str(value)` or `bool(value)`, whatever the value."""
     value = _value(value)
+    if kind in (int, bool) and isinstance(value, int | float) and value == kind(value):
+        return kind(value)
     if not isinstance(value, int | float if kind is float else kind):
         raise Damaged(kind.__name__)
     return value

@@ -63,6 +63,8 @@ class Driver:
         with tempfile.TemporaryDirectory() as folder:
             keep_settings_in(folder)
             window = create_window(language)
+            # A question about saving would wait for ever; the tests of that question put it back.
+            window.session.may_discard = lambda: True
             window.resize(*size)
             window.show()
             driver = cls(window)

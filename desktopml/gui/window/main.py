@@ -10,6 +10,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
+from desktopml.gui.keeping.keeper import Keeper
 from desktopml.gui.panels import PANELS, is_loaded, panel_class
 from desktopml.gui.session import Session
 from desktopml.gui.settings import preference, saved_computing, set_preference
@@ -33,7 +34,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session = Session(saved_computing())
         self.session.setParent(self)
-        self.opener = Opener(self.session, self)
+        self.keeper = Keeper(self.session, self)
+        self.opener = Opener(self.session, self.keeper, self)
         self.current = "welcome"
         self._run_from: str | None = None
         self.setWindowIcon(application_icon())
@@ -43,6 +45,7 @@ class MainWindow(QMainWindow):
         self._restyle(presentation=False)
         self.session.panel_requested.connect(self.request_panel)
         self.session.opened.connect(self._show_new_table)
+        self.keeper.changed.connect(self._show_title)
         self.session.studies.started.connect(self._note_start)
         self.session.studies.answered.connect(self._show_verdict)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
@@ -124,12 +127,12 @@ class MainWindow(QMainWindow):
             self._restyle(theme().presentation)
 
     def _show_title(self) -> None:
-        project = self.session.project
         # Qt takes [*] for the place of the unsaved mark, unless it is doubled.
-        self.setWindowTitle(f"{project.title.replace('[*]', '[*][*]')} – DesktopML" if project else "DesktopML")
+        name = self.keeper.name.replace("[*]", "[*][*]")
+        self.setWindowTitle(f"{name}[*] – DesktopML" if self.session.project else "DesktopML")
+        self.setWindowModified(self.keeper.modified)
 
     def _show_new_table(self) -> None:
-        self._show_title()
         self.request_panel("data")
 
     def _note_start(self) -> None:

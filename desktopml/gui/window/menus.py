@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from desktopml.engine.data.samples import SAMPLES
+from desktopml.gui.keeping.keeper import SAVE, SAVE_AS
 from desktopml.gui.panels import PANELS
 from desktopml.gui.settings import preference, recent_files
 from desktopml.gui.widgets import after_typing, without_mnemonic
@@ -54,6 +55,9 @@ class Menus(QMenuBar):
         samples = menu.addMenu(tr(msg("Open a sample")))
         for sample in SAMPLES:
             add_action(samples, sample.title, partial(opener.open_sample, sample))
+        menu.addSeparator()
+        self.save = add_action(menu, SAVE, self._window.keeper.save, Standard.Save)
+        self.save_as = add_action(menu, SAVE_AS, self._window.keeper.save_as, "Ctrl+Shift+S")
         menu.addSeparator()
         add_action(menu, msg("Quit"), self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
@@ -106,7 +110,8 @@ class Menus(QMenuBar):
         self.undo.setEnabled(session.undo_stack.canUndo())
         self.redo.setEnabled(session.undo_stack.canRedo())
         self._clear.setEnabled(len(session.selection) > 0)
-        self._target.setEnabled(session.project is not None)
+        for action in (self.save, self.save_as, self._target):
+            action.setEnabled(session.project is not None)
         self.run.setEnabled(bool(session.project and session.project.spec.columns.target) and not session.studying)
         self._cancel.setEnabled(bool(session.tasks.jobs()))
 

@@ -11,20 +11,22 @@ from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.reading.options import AUTOMATIC, TABLE_SUFFIXES, ReadOptions
 from desktopml.engine.data.samples import Sample
 from desktopml.engine.spec import StudySpec
+from desktopml.gui.keeping.keeper import Keeper
 from desktopml.gui.session import Session
 from desktopml.gui.settings import recent_files, remember_file
+from desktopml.project.model import SUFFIX, is_project_file
 from desktopml.text import msg, tr
 
 READERS = "desktopml.gui.importing.opening"
 
 
 class Opener:
-    def __init__(self, session: Session, window: QWidget) -> None:
-        self._session, self._window = session, window
+    def __init__(self, session: Session, keeper: Keeper, window: QWidget) -> None:
+        self._session, self._keeper, self._window = session, keeper, window
 
     def choose_file(self) -> None:
-        patterns = " ".join(f"*.{suffix}" for suffix in TABLE_SUFFIXES)
-        tables, everything = tr(msg("Tables")), tr(msg("All files"))
+        patterns = " ".join([f"*{SUFFIX}", *(f"*.{suffix}" for suffix in TABLE_SUFFIXES)])
+        tables, everything = tr(msg("Tables and projects")), tr(msg("All files"))
         kinds = f"{tables} ({patterns});;{everything} (*)"
         folder = next((str(path.parent) for path in recent_files()), "")
         chosen, _ = QFileDialog.getOpenFileName(self._window, tr(msg("Open a file")), folder, kinds)
@@ -34,7 +36,10 @@ class Opener:
     def open_path(self, path: Path, options: ReadOptions = AUTOMATIC) -> None:
         if path.is_file():
             remember_file(path)
-        self._with_readers(lambda readers: readers.open_table(self._session, self._window, path, options))
+        if is_project_file(path):
+            self._keeper.open(path)
+        else:
+            self._with_readers(lambda readers: readers.open_table(self._session, self._window, path, options))
 
     def paste(self) -> None:
         self._with_readers(lambda readers: readers.paste_table(self._session, self._window))

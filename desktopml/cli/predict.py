@@ -1,0 +1,197 @@
+"""`desktopml predict`: apply a project's model to a file of new rows."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from desktopml.cli.output import add_json_option, emit, terminal_progress
+from desktopml.cli.reading import add_reading_options, read_options
+from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.data.edits import apply_edits, where_filter
+from desktopml.engine.data.reading.options import Reading
+from desktopml.engine.data.reading.table import read_table
+from desktopml.engine.predict.forecast import Forecast, forecast, in_own_units, required_columns, target_logs
+from desktopml.engine.predict.matching import Matching, as_in_training, lies_sideways, likely_name, spare_columns
+from desktopml.engine.progress import Tick
+from desktopml.engine.spec import Computing
+from desktopml.engine.study.result import StudyResult
+from desktopml.project import predicting
+from desktopml.project.file import load
+from desktopml.project.model import Project, is_project_file
+from desktopml.text import UserError, first_few, msg, plural, tr
+from desktopml.views.blocks import Block, Paragraph
+from desktopml.views.confusion.matrix import confusion_table
+from desktopml.views.predict.drift import drift_table
+from desktopml.views.predict.overview import file_verdict
+from desktopml.views.predict.rows import predictions_sheet, row_flags, rows_table
+from desktopml.views.predict.trial import trial_findings, trial_table, trial_verdict
+from desktopml.views.predict.words import acting_threshold
+from desktopml.views.spreadsheets import check_spreadsheet_path, save_sheets
+
+ROWS_PRINTED = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", metavar="PROJECT", type=Path, help=tr(msg("a .dml file with a target")))
+    add_reading_options(parser)
+    add = parser.add_argument
+    add("--out", metavar="FILE", type=Path, help=tr(msg("write every prediction to a .csv or .xlsx file")))
+    add("--model", metavar="KEY|N", help=tr(msg("which of the project's models, by its key or its place from 1")))
+    renamed = msg("the training column OLD is called NEW in this file; repeatable")
+    add("--column", metavar="OLD=NEW", action="append", default=[], help=tr(renamed))
+    absent = msg("predict without this column, as if it were missing in every row; repeatable")
+    add("--absent", metavar="COLUMN", action="append", default=[], help=tr(absent))
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    _check_paths(arguments)
+    with terminal_progress() as tick:
+        saved = load(arguments.project, tick)
+        project, index = saved.project, _model_index(saved.project, arguments.model)
+        if project.spec.columns.target is None:
+            raise UserError(msg("The project has no target. Choose one in the window, or save it with “study”."))
+        matching = _matching(arguments, project)
+        reading = _read(arguments, project, matching, tick)
+        predictor, witness = predicting.fit_project(project, index, Computing(), tick)
+        _ask_about_lacking(required_columns(predictor, project.decision), reading.dataset, project, matching)
+        found = forecast(predictor, reading.dataset, project.decision, matching, tick)
+        trial = predicting.trial_of(found, arguments.file.name, tick)
+        if arguments.out:
+            save_sheets(arguments.out, [predictions_sheet(found)], tick)
+    findings = (
+        *predicting.change_findings(project.options(predicting.PredictRecord), predictor, witness, saved.result),
+        *predicting.reading_findings(reading),
+        *found.findings,
+        *(trial_findings(found) if trial else found.truth.findings),
+    )
+    emit(
+        arguments, lambda: _payload(found, trial), lambda: _blocks(found, trial, saved.result, arguments.out), findings
+    )
+
+
+def _check_paths(arguments: argparse.Namespace) -> None:
+    if not is_project_file(arguments.project):
+        raise UserError(msg("Name the project first, and then the new rows. “study --save” makes a project."))
+    if arguments.out:
+        check_spreadsheet_path(arguments.out)
+        if arguments.out.exists() and arguments.file.exists() and arguments.out.samefile(arguments.file):
+            raise UserError(msg("The predictions would replace the file of new rows. Choose another name."))
+
+
+def _model_index(project: Project, typed: str | None) -> int:
+    if typed is None:
+        return predicting.chosen_model(project)
+    keys = [model.learner for model in project.spec.models]
+    places = [str(place) for place in range(1, max(1, len(keys)) + 1)]
+    if keys.count(typed) == 1 or typed in places:
+        return keys.index(typed) if typed in keys else places.index(typed)
+    choices = tuple(f"{place} ({key})" for place, key in zip(places, keys, strict=False)) or ("1",)
+    raise UserError(
+        msg("“{typed}” does not name one of the project's models: {choices}.", typed=typed, choices=choices)
+    )
+
+
+def _matching(arguments: argparse.Namespace, project: Project) -> Matching:
+    def checked(name: str) -> str:
+        if name not in project.dataset.positions:
+            project.source.position(name)
+        return name
+
+    matching = Matching()
+    for word in arguments.column:
+        cuts = [place for place, character in enumerate(word) if character == "="]
+        if not cuts:
+            raise UserError(msg("“{word}” does not name two columns. Write it as OLD=NEW.", word=word))
+        cut = next((place for place in cuts if word[:place] in project.dataset.positions), cuts[0])
+        matching = matching.with_column(checked(word[:cut]), word[cut + 1 :])
+    for name in arguments.absent:
+        matching = matching.with_column(checked(name), None)
+    return matching
+
+
+def _read(arguments: argparse.Namespace, project: Project, matching: Matching, tick: Tick) -> Reading:
+    names = predicting.known_columns(project)
+    options = as_in_training(read_options(arguments), predicting.training_of(project), names, matching)
+    reading = read_table(arguments.file, options, tick)
+    if lies_sideways(reading.dataset, names):
+        reading = read_table(arguments.file, replace(options, transpose=not options.transpose), tick)
+    table = reading.dataset
+    for _, other in matching.renamed:
+        table.position(other)
+    for condition in arguments.where:
+        table = apply_edits(table, [where_filter(table, condition)], tick)
+    return replace(reading, dataset=table)
+
+
+def _ask_about_lacking(required: tuple[str, ...], table: Dataset, project: Project, matching: Matching) -> None:
+    if not (lacking := matching.lacking(required, table)):
+        return
+    spare = spare_columns(table, predicting.known_columns(project), matching)
+    raise UserError(
+        plural(
+            "The file has no column {names}, which the model needs. If it has another name there, say so with "
+            '--column "{first}={likely}". To predict without it, add --absent "{first}".',
+            "The file lacks {count} columns that the model needs: {names}. For each that has another name there, say "
+            'so as in --column "{first}={likely}". To predict without one, add --absent "{first}".',
+            len(lacking),
+            names=first_few(lacking),
+            first=lacking[0],
+            likely=likely_name(lacking[0], spare) or msg("NAME"),
+        )
+    )
+
+
+def _blocks(
+    found: Forecast, trial: predicting.Trial | None, result: StudyResult | None, out: Path | None
+) -> Iterator[Block]:
+    yield file_verdict(found)
+    yield rows_table(found, most=ROWS_PRINTED)
+    if out:
+        yield Paragraph(msg("Every row is in {path}", path=str(out)))
+    if found.drift.drifted.any():
+        yield drift_table(found, min(ROWS_PRINTED, int(found.drift.drifted.sum())))
+    if trial and found.scored:
+        yield trial_verdict(found, trial, result)
+        yield trial_table(trial)
+        if found.scored.classes:
+            yield confusion_table(found.scored)
+
+
+def _payload(found: Forecast, trial: predicting.Trial | None) -> dict[str, Any]:
+    predictor, drift, rows = found.predictor, found.drift, range(found.table.row_count)
+    design, outputs = predictor.design, found.outputs
+    payload: dict[str, Any] = {
+        "rows": len(rows),
+        "model": predictor.model.learner,
+        "classes": design.classes or None,
+        "positive": None if design.positive is None else design.classes[design.positive],
+        "threshold": acting_threshold(predictor, found.decision),
+        "flags": [row_flags(found, row) or None for row in rows],
+        "drift": [
+            {"column": name, "gap": gap, "p": p_value, "differs": differs}
+            for name, gap, p_value, differs in zip(
+                predictor.features, drift.gaps, drift.p_values, drift.drifted, strict=True
+            )
+        ],
+        "validation": trial and _trial_payload(found, trial),
+    }
+    if found.decided is None:
+        logged = {"predicted_logarithm": outputs[:, 0]} if target_logs(predictor) else {}
+        return payload | {"predicted": in_own_units(predictor, outputs[:, 0])} | logged
+    payload["predicted"] = [design.classes[code] for code in found.decided]
+    if not predictor.has_probabilities:
+        return payload | {"scores": outputs}
+    return payload | (
+        {"probabilities": outputs} if design.positive is None else {"probability": outputs[:, design.positive]}
+    )
+
+
+def _trial_payload(found: Forecast, trial: predicting.Trial) -> dict[str, Any]:
+    scores = {key: {"value": value, "low": low, "high": high} for key, value, low, high in trial.scores}
+    confusion = found.scored.confusion.astype(np.int64) if found.scored and found.scored.classes else None
+    return {"rows": trial.rows, "scores": scores, "confusion": confusion}

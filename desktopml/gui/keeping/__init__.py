@@ -1,0 +1,1 @@
+"""Keeps the work of a window: saving, autosave, recovery, and unexpected faults."""

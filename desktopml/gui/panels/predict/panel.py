@@ -1,0 +1,320 @@
+"""Wires the model, a file of new rows and a typed case to their pages."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QStackedWidget
+
+from desktopml.engine.data.reading.options import Reading
+from desktopml.engine.data.reading.table import read_table
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.learners.table import model_name
+from desktopml.engine.predict.case import Answer, answers_of_row, case_table, entries_of, error_range
+from desktopml.engine.predict.forecast import Forecast, forecast, required_columns
+from desktopml.engine.predict.matching import Matching, spare_columns
+from desktopml.engine.predict.predictor import Predictor, one_model
+from desktopml.engine.progress import Tick
+from desktopml.gui.forms import Check, Choice, ColumnChooser
+from desktopml.gui.page import Page
+from desktopml.gui.panel import Needs, Panel
+from desktopml.gui.panels.predict import files
+from desktopml.gui.panels.predict.case import CaseTab
+from desktopml.gui.panels.predict.matching import MatchingForm
+from desktopml.gui.panels.predict.state import State, state_of
+from desktopml.gui.session import Session
+from desktopml.gui.widgets import ElidedLabel, button, label, link, row
+from desktopml.project import predicting
+from desktopml.project.predicting import PredictOptions, PredictRecord, Trial
+from desktopml.text import UserError, msg, tr
+from desktopml.views.blocks import Block, Table
+from desktopml.views.predict.drift import drift_blocks
+from desktopml.views.predict.overview import case_blocks, file_blocks
+from desktopml.views.predict.trial import trial_blocks
+
+ROWS, DRIFT, TEST, CASE = range(4)
+TOPICS = {"rows": ROWS, "drift": DRIFT, "test": TEST, "case": CASE}
+MOST_FIELDS = 100
+CHOOSE_FILE = msg("Choose a file…")
+INVITATIONS = {
+    ROWS: (
+        msg("Which rows do you want to predict?"),
+        msg("Choose a file with the columns that the model learned from, in any order. Or type one case."),
+    ),
+    DRIFT: (
+        msg("Are the new rows like the training rows?"),
+        msg("A model can be trusted only on rows like those it learned from. Choose a file to compare them."),
+    ),
+    TEST: (
+        msg("Test the model on other data"),
+        msg("Choose a file from another time or place that has the target column too."),
+    ),
+}
+NOT_VALIDATED = Finding(
+    "not-validated",
+    Severity.NOTE,
+    msg("This model has not been validated, so nothing is known of how well it predicts. Run the study."),
+)
+
+
+class PredictPanel(Panel):
+    needs = Needs.TARGET
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.found: Forecast | None = None
+        self._model_findings: tuple[Finding, ...] = ()
+        self._running: list[bool] = []
+        self._add_model_options()
+        self._add_file_options()
+        self.pages, self.form, self._first = [Page(session) for _ in range(CASE)], MatchingForm(), QStackedWidget()
+        self._first.addWidget(self.pages[ROWS])
+        self._first.addWidget(self.form)
+        self.case = CaseTab(session, self._start_case_again, self._copy_selected_row)
+        self.add_tab(msg("New rows"), self._first)
+        self.add_tab(msg("Drift"), self.pages[DRIFT])
+        self.add_tab(msg("Independent test"), self.pages[TEST])
+        self.add_tab(msg("One case"), self.case)
+        self.form.answered.connect(self._set_matching)
+        self.case.answered.connect(self._set_answer)
+        self.pages[DRIFT].row_clicked.connect(self._chart_column)
+        session.tasks.progressed.connect(self._notice_steps)
+        session.selection_changed.connect(self.update_soon)
+
+    @property
+    def state(self) -> State:
+        return state_of(self.session)
+
+    def open_topic(self, topic: str) -> None:
+        self.set_tab(TOPICS.get(topic, ROWS))
+
+    def refresh(self) -> None:
+        self.found = None
+        page = self.case.page if self.current_tab == CASE else self.pages[self.current_tab]
+        try:
+            if self.current_tab == CASE:
+                self._show_case(page)
+            else:
+                self._show_file(page)
+        except UserError as error:
+            page.show_error(error.message)
+        self._show_options()
+
+    def _add_model_options(self) -> None:
+        group = self._model_group = self.add_group(msg("Model"))
+        self.model = group.add(msg("Predict with"), msg("Which of the study's models is fitted on all rows."), Choice())
+        show = self.session.show_panel
+        group.add_widget(row(link(msg("Choose the models"), partial(show, "models", "choose"), "cube-outline"), None))
+        self._rule = group.add_widget(
+            row(link(msg("Threshold and costs"), partial(show, "confusion", "costs"), "scale-balance"), None)
+        )
+        self.model.edited.connect(self._set_model)
+
+    def _add_file_options(self) -> None:
+        group = self._file_group = self.add_group(msg("New rows"))
+        group.add_widget(button(CHOOSE_FILE, self._choose_file, "folder-open-outline"))
+        self._name = group.add_widget(ElidedLabel(style="strong"))
+        self._review = group.add_widget(row(link(msg("How the file was read…"), self._review_file), None))
+        self._rematch = group.add_widget(
+            row(link(msg("Match the columns again"), partial(self._set_matching, Matching())), None)
+        )
+        truth_help = msg("The column of the new file that holds the true outcomes, to score the model by.")
+        self.truth = group.add(msg("True values"), truth_help, ColumnChooser(msg("None")))
+        flags_help = msg("Rows with a missing value, a category not seen in training, or a value outside its range.")
+        self.only_flagged = group.add(msg("Show only flagged rows"), flags_help, Check())
+        self._save = group.add_widget(button(msg("Save the predictions…"), self._save_file, "tray-arrow-down"))
+        self._saved = group.add_widget(label(style="small"))
+        self.truth.edited.connect(self._set_truth)
+        self.only_flagged.edited.connect(self._set_only_flagged)
+
+    def _show_options(self) -> None:
+        project, state, group = self.project, self.state, self._file_group
+        self.model.set_choices(enumerate(map(model_name, project.spec.models)))
+        self.model.set_value(predicting.chosen_model(project))
+        self._model_group.set_shown(self.model, len(project.spec.models) > 1)
+        self._rule.setVisible(project.spec.columns.target in project.dataset.levels)
+        group.setVisible(self.current_tab != CASE)
+        self._name.setText(state.path.name if state.path else "")
+        for part in (self._name, self._review, self.truth):
+            group.set_shown(part, state.reading is not None)
+        self._rematch.setVisible(state.matching != Matching())
+        self._save.setVisible(self.found is not None)
+        self._saved.hide()
+        group.set_shown(self.only_flagged, self.found is not None and self.current_tab == ROWS)
+        self.only_flagged.set_value(state.only_flagged)
+        if state.reading:
+            table, source = state.reading.dataset, project.spec.columns.target or ""
+            self.truth.set_names(table.names)
+            self.truth.set_value(state.matching.found([source], table).get(source))
+
+    def _predictor(self, page: Page) -> Predictor | None:
+        project, session, index = self.project, self.session, predicting.chosen_model(self.project)
+        work = partial(predicting.fit_project, project, index, session.computing)
+        inputs = (project.dataset, one_model(project.spec, index))
+        if (fitted := self.state.fitting.outcome(session, inputs, work, page, self.update_soon)) is None:
+            return None
+        predictor, witness = fitted
+        record = project.options(PredictRecord)
+        changes = tuple(predicting.change_findings(record, predictor, witness, session.result))
+        self._model_findings = changes if predictor.held_out(session.result) else (*changes, NOT_VALIDATED)
+        self._keep(record.with_witness(witness))
+        return predictor
+
+    def _keep(self, record: PredictRecord) -> None:
+        if record != self.project.options(PredictRecord):
+            self.session.keep_options(record)
+
+    def _show_file(self, page: Page) -> None:
+        state, decision = self.state, self.project.decision
+        self._first.setCurrentIndex(0)
+        if state.path is None:
+            title, detail = INVITATIONS[self.current_tab]
+            page.show_message(title, detail, CHOOSE_FILE, self._choose_file, "file-table-outline")
+            return
+        if (predictor := self._predictor(page)) is None or (reading := self._reading(page)) is None:
+            return
+        table, matching, name = reading.dataset, state.matching, state.path.name
+        if self._asks_for_columns(page, required_columns(predictor, decision), reading):
+            return
+
+        def work(tick: Tick) -> tuple[Forecast, Trial | None]:
+            found = forecast(predictor, table, decision, matching, tick)
+            return found, predicting.trial_of(found, name, tick)
+
+        inputs = (predictor, table, decision, matching)
+        if outcome := state.predicting.outcome(self.session, inputs, work, page, self.update_soon):
+            self.found, trial = outcome
+            if trial:
+                self._keep(self.project.options(PredictRecord).with_trial(trial))
+            self._show_forecast(page, self.found, trial, (*self._model_findings, *predicting.reading_findings(reading)))
+
+    def _reading(self, page: Page) -> Reading | None:
+        """A column that has been matched since, or has become a predictor, must be read as it was for training."""
+        state = self.state
+        assert state.reading is not None
+        assert state.path is not None
+        options = files.options_for(self.project, state.reading.options, state.matching)
+        if options == state.read_with:
+            return state.reading
+        work = partial(read_table, state.path, options)
+        return state.rereading.outcome(self.session, (state.reading.dataset, options), work, page, self.update_soon)
+
+    def _asks_for_columns(self, page: Page, required: tuple[str, ...], reading: Reading) -> bool:
+        matching = self.state.matching
+        if not (lacking := matching.lacking(required, reading.dataset)):
+            return False
+        spare = spare_columns(reading.dataset, predicting.known_columns(self.project), matching)
+        self.form.ask(lacking, len(required), spare, matching)
+        self._first.setCurrentWidget(self.form)
+        title = msg("The file lacks columns that the model needs")
+        page.show_message(title, None, msg("Match the columns"), partial(self.set_tab, ROWS), "alert-outline")
+        return True
+
+    def _show_forecast(self, page: Page, found: Forecast, trial: Trial | None, findings: tuple[Finding, ...]) -> None:
+        only_flagged, charted, result = self.state.only_flagged, self.state.charted_column, self.session.result
+        if self.current_tab == ROWS:
+            self.show_blocks(
+                lambda _: file_blocks(found, findings, only_flagged), page, (found, findings, only_flagged)
+            )
+        elif self.current_tab == DRIFT:
+            self.show_blocks(lambda _: drift_blocks(found, charted), page, (found, charted))
+        elif trial:
+            self.show_blocks(partial(trial_blocks, found, trial, result), page, (found, result))
+        else:
+            advice = msg(
+                "To score the model, at least two rows need their true “{target}”. If the file has it under another "
+                "name, choose that column under “True values”.",
+                target=found.predictor.design.target,
+            )
+            causes = (finding.message for finding in found.truth.findings if finding.severity is not Severity.NOTE)
+            page.show_message(msg("These rows cannot be scored"), next(causes, advice), icon="file-question-outline")
+
+    def _show_case(self, page: Page) -> None:
+        predictor, decision, state = self._predictor(page), self.project.decision, self.state
+        names = required_columns(predictor, decision) if predictor else ()
+        if predictor is None or len(names) > MOST_FIELDS:
+            self.case.show_form((), {})
+            if names:
+                self._refuse_typing(page, len(names))
+            return
+        self.case.show_form(entries_of(predictor, names), state.answers)
+        self.case.copy_row.setVisible(len(self.session.selection) == 1)
+        if unreadable := self.case.unreadable:
+            advice = msg("Type a number, or a date as 2024-12-31, or leave the field empty.")
+            page.show_message(msg("“{name}” cannot be read", name=unreadable[0]), advice, icon="pencil-outline")
+            return
+        entries, findings, result = self.case.entries, self._model_findings, self.session.result
+        answers = {entry.name: state.answers.get(entry.name, entry.typical) for entry in entries}
+
+        def work(tick: Tick) -> Iterator[Block]:
+            found = forecast(predictor, case_table(entries, answers), decision, Matching(), tick)
+            return case_blocks(found, findings, error_range(predictor, result))
+
+        self.show_blocks(work, page, (predictor, decision, answers, findings, result))
+
+    def _refuse_typing(self, page: Page, count: int) -> None:
+        detail = msg(
+            "Put the case in a file, as one row. Or keep only the best features, in Models: "
+            "the form then asks for those alone."
+        )
+        title = msg("The model needs {count} columns, too many to type", count=count)
+        page.show_message(title, detail, CHOOSE_FILE, self._choose_file, "form-textbox")
+
+    def _notice_steps(self) -> None:
+        state = self.state
+        running = [step.is_running(self.session) for step in (state.fitting, state.rereading, state.predicting)]
+        if running != self._running:
+            self._running = running
+            self.update_soon()
+
+    def _choose_file(self) -> None:
+        if self.current_tab == CASE:
+            self.set_tab(ROWS)
+        files.choose_file(self, self.state)
+
+    def _review_file(self) -> None:
+        if (state := self.state).path and state.reading:
+            files.read_file(self, state, state.path, state.reading.options, review=True, may_turn=False)
+
+    def _save_file(self) -> None:
+        if self.found and self.state.path:
+            files.save_predictions(self, self.found, self.state.path, self._note_saved)
+
+    def _note_saved(self, path: Path) -> None:
+        self._saved.setText(tr(msg("Saved as {name}", name=path.name)))
+        self._saved.show()
+
+    def _set_model(self, index: int) -> None:
+        self.session.edit_options(msg("Choose the model to predict with"), PredictOptions(index))
+
+    def _set_matching(self, matching: Matching) -> None:
+        self.state.matching = matching
+        self.update_soon()
+
+    def _set_truth(self, column: str | None) -> None:
+        self._set_matching(self.state.matching.with_column(self.project.spec.columns.target or "", column))
+
+    def _set_only_flagged(self, only: bool) -> None:
+        self.state.only_flagged = only
+        self.update_soon()
+
+    def _chart_column(self, table: Table, place: int) -> None:
+        if self.found:
+            self.state.charted_column = self.found.predictor.features[self.found.drift.order[place]]
+            self.update_soon()
+
+    def _set_answer(self, name: str, answer: Answer) -> None:
+        self.state.answers[name] = answer
+        self.update_soon()
+
+    def _start_case_again(self) -> None:
+        self._fill_case({})
+
+    def _copy_selected_row(self) -> None:
+        training = predicting.training_of(self.project)
+        self._fill_case(answers_of_row(training, self.case.entries, int(self.session.selection[0])))
+
+    def _fill_case(self, answers: dict[str, Answer]) -> None:
+        self.state.answers = answers
+        self.case.fill(answers)
+        self.update_soon()

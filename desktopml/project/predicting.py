@@ -1,0 +1,177 @@
+"""A project's model, and the record that shows whether it still predicts what it did.
+
+A file holds no fitted model, which could only be a pickle. The model is fitted again, and its answers on
+a few fixed rows are compared with those that it gave before.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from desktopml.engine.data.reading.options import Reading
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.predict.forecast import Forecast
+from desktopml.engine.predict.matching import needed_columns
+from desktopml.engine.predict.predictor import Predictor, Training, fit_predictor, one_model
+from desktopml.engine.progress import Tick
+from desktopml.engine.spec import Computing, Decision, StudySpec
+from desktopml.engine.study.design import feature_names
+from desktopml.engine.study.intervals import estimates
+from desktopml.engine.study.result import StudyResult
+from desktopml.engine.study.run import library_versions
+from desktopml.project.model import Project
+from desktopml.text import Argument, msg
+
+WITNESS_ROWS = 24
+MOST_KEPT = 20
+# Processors round differently, and solvers stop within a tolerance.
+SAME_ANSWER = 1e-4
+
+
+@dataclass(frozen=True)
+class PredictOptions:
+    KEY: ClassVar[str] = "predict"
+
+    # A place among the study's models.
+    model: int = 0
+
+
+@dataclass(frozen=True)
+class Witness:
+    fingerprint: str
+    spec: StudySpec
+    versions: tuple[tuple[str, str], ...]
+    outputs: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The scores on an independent test file, whose rows are not kept."""
+
+    fingerprint: str
+    spec: StudySpec
+    decision: Decision
+    file: str
+    rows: int
+    # (score, value, low, high); None is undefined.
+    scores: tuple[tuple[str, float | None, float | None, float | None], ...]
+    drifted: bool
+    overlaps: bool
+
+
+@dataclass(frozen=True)
+class PredictRecord:
+    KEY: ClassVar[str] = "predict-record"
+
+    witnesses: tuple[Witness, ...] = ()
+    trials: tuple[Trial, ...] = ()
+
+    def witness_of(self, fingerprint: str, spec: StudySpec) -> Witness | None:
+        return next((each for each in self.witnesses if (each.fingerprint, each.spec) == (fingerprint, spec)), None)
+
+    def with_witness(self, witness: Witness) -> "PredictRecord":
+        """The first one stays, or a change would be told only once."""
+        if self.witness_of(witness.fingerprint, witness.spec):
+            return self
+        return replace(self, witnesses=(*self.witnesses, witness)[-MOST_KEPT:])
+
+    def with_trial(self, trial: Trial) -> "PredictRecord":
+        def subject(each: Trial) -> object:
+            return each.fingerprint, each.spec, each.decision, each.file, each.rows
+
+        if trial in self.trials:
+            return self
+        others = (each for each in self.trials if subject(each) != subject(trial))
+        return replace(self, trials=(*others, trial)[-MOST_KEPT:])
+
+
+def chosen_model(project: Project) -> int:
+    index = project.options(PredictOptions).model
+    return index if 0 <= index < len(project.spec.models) else 0
+
+
+def training_of(project: Project) -> Training:
+    return Training(project.source, project.edits, project.dataset)
+
+
+def known_columns(project: Project) -> tuple[str, ...]:
+    """All that any of the project's models could ask of new rows."""
+    spec, columns = project.spec, project.spec.columns
+    features = feature_names(project.dataset, columns, spec.validation.order_by)
+    roles = (*features, columns.target, columns.group, project.decision.miss_cost_column)
+    return needed_columns(training_of(project), roles)
+
+
+def fit_project(project: Project, index: int, computing: Computing, tick: Tick) -> tuple[Predictor, Witness]:
+    predictor = fit_predictor(training_of(project), one_model(project.spec, index), computing, tick)
+    values = predictor.values
+    # Each is pieced together from several training rows, since many models know their own rows by heart.
+    starts = np.arange(WITNESS_ROWS) * len(values) // WITNESS_ROWS
+    rows = (starts[:, None] + np.arange(values.shape[1]) % 3 * (len(values) // 3 + 1)) % len(values)
+    outputs = np.maximum(predictor.outputs(np.take_along_axis(values, rows, 0)), -1e300)
+    versions = tuple(library_versions().items())
+    return predictor, Witness(project.dataset.fingerprint, predictor.spec, versions, tuple(outputs.ravel().tolist()))
+
+
+def trial_of(found: Forecast, file: str, tick: Tick) -> Trial | None:
+    def defined(number: float | None) -> float | None:
+        return float(number) if number is not None and np.isfinite(number) else None
+
+    if (scored := found.scored) is None:
+        return None
+    spec, drift = found.predictor.spec, found.drift
+    scores = tuple(
+        (key, defined(each.value), defined(each.low), defined(each.high))
+        for key, each in estimates(scored, spec.seed, tick).items()
+    )
+    return Trial(
+        fingerprint=found.predictor.training.dataset.fingerprint,
+        spec=spec,
+        decision=found.decision,
+        file=file,
+        rows=len(scored.rows),
+        scores=scores,
+        drifted=bool(drift.drifted.any() or drift.shifted_together),
+        overlaps=any(finding.code == "not-independent" for finding in found.truth.findings),
+    )
+
+
+def change_findings(
+    record: PredictRecord, predictor: Predictor, now: Witness, result: StudyResult | None
+) -> Iterator[Finding]:
+    before = record.witness_of(now.fingerprint, now.spec)
+    if before is None:
+        if result is not None and (changes := _version_changes(result.versions)):
+            message = msg(
+                "The study was run with other software ({changes}). The model has been fitted again, and may differ "
+                "a little from the one that was validated. Run the study again to be sure.",
+                changes=changes,
+            )
+            yield Finding("other-versions", Severity.NOTE, message)
+        return
+    comparable = len(before.outputs) == len(now.outputs)
+    difference = float(np.abs(np.subtract(before.outputs, now.outputs)).max()) if comparable else np.inf
+    unit = 1.0 if predictor.design.classes else float(predictor.design.labels.std())
+    if not difference <= SAME_ANSWER * unit:
+        message = msg(
+            "This model no longer predicts exactly what it did when the project was saved: its outputs on trial rows "
+            "differ by up to {difference:.2g}. What has changed: {changes}. Run the study again before relying on it.",
+            difference=difference,
+            changes=_version_changes(dict(before.versions)) or msg("the computer"),
+        )
+        yield Finding("predictions-changed", Severity.WARNING, message)
+
+
+def reading_findings(reading: Reading) -> Iterator[Finding]:
+    """Under a code of their own, since the usual ones have buttons that act on the training table."""
+    for finding in reading.findings:
+        if finding.severity is not Severity.NOTE:
+            yield Finding("new-rows-reading", finding.severity, finding.message)
+
+
+def _version_changes(before: Mapping[str, str]) -> tuple[Argument, ...]:
+    return tuple(
+        f"{name} {before[name]} → {now}" for name, now in library_versions().items() if before.get(name, now) != now
+    )

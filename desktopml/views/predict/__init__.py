@@ -1,0 +1,1 @@
+"""Pages of the Predict panel and of `desktopml predict`."""

@@ -1,0 +1,124 @@
+"""The new rows beside the training rows, column by column."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats
+from desktopml.engine.data.dataset import Kind, iso_date
+from desktopml.engine.data.summary import bin_edges
+from desktopml.engine.predict.drift import counts_by_level
+from desktopml.engine.predict.forecast import Forecast, drift_findings
+from desktopml.text import UNDEFINED, Text, msg, plural
+from desktopml.views.blocks import Block, Cell, Table, Verdict
+from desktopml.views.chart import Axis, Bars, Chart, Role
+
+MOST_COLUMNS = 200
+MOST_LEVELS = 10
+TRAINING, NEW = msg("Training rows"), msg("New rows")
+
+
+def drift_blocks(found: Forecast, column: str | None) -> Iterator[Block]:
+    """`column` is the one to draw; without it, the one that differs most."""
+    features = found.predictor.features
+    yield drift_verdict(found)
+    yield column_chart(found, features.index(column) if column in features else int(found.drift.order[0]))
+    yield drift_table(found)
+
+
+def drift_verdict(found: Forecast) -> Verdict:
+    method = msg(
+        "Each column that the model uses is compared, allowing for chance and for the number of columns. "
+        "A change in how the columns relate to the target cannot be seen here."
+    )
+    if finding := next(drift_findings(found), None):
+        return Verdict(finding.message, method, Role.WARNING)
+    if not found.drift.can_tell:
+        return Verdict(
+            msg("There are too few rows to tell whether the new ones differ from the training rows."), method
+        )
+    return Verdict(msg("No sign that the new rows differ from the training rows."), method, Role.GOOD)
+
+
+def drift_table(found: Forecast, most: int = MOST_COLUMNS) -> Table:
+    drift, features = found.drift, found.predictor.features
+    rows = []
+    for place in drift.order[:most].tolist():
+        old, new = found.predictor.values[:, place], found.values[:, place]
+        differs = bool(drift.drifted[place])
+        missing = msg("{old:.0%} → {new:.0%}", old=float(np.isnan(old).mean()), new=float(np.isnan(new).mean()))
+        rows.append(
+            (
+                Cell(features[place], bold=differs),
+                *(_summary(found, place, cells) for cells in (old, new)),
+                missing,
+                Cell(float(drift.gaps[place]), ".0%"),
+                Cell(msg("Yes"), bold=True, tone=Role.WARNING) if differs else Cell(msg("No"), tone=Role.MUTED),
+            )
+        )
+    caption = msg(
+        "Numbers show their median and range, and categories the commonest. The gap is the largest difference "
+        "between the shares of rows below a value, in a category, or missing."
+    )
+    if (more := len(features) - most) > 0:
+        caption = plural(
+            "{caption} {count} more column, which differs less, is not shown.",
+            "{caption} {count} more columns, which differ less, are not shown.",
+            more,
+            caption=caption,
+        )
+    header = (msg("Column"), TRAINING, NEW, msg("Missing"), msg("Gap"), msg("Differs"))
+    return Table(None, header, tuple(rows), caption)
+
+
+def column_chart(found: Forecast, place: int) -> Chart:
+    name, levels = found.predictor.features[place], found.predictor.levels.get(place)
+    samples = (found.predictor.values[:, place], found.values[:, place])
+    if levels is None:
+        pooled = np.concatenate(samples)
+        edges = bin_edges(pooled[~np.isnan(pooled)]) if not np.isnan(pooled).all() else np.arange(2.0)
+        counts = [np.histogram(np.clip(cells[~np.isnan(cells)], edges[0], edges[-1]), edges)[0] for cells in samples]
+        centres, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
+        dates = tuple(
+            (float(day), iso_date(round(day))) for day in edges[[0, len(edges) // 2, -1]] if _is_date(found, place)
+        )
+        axis = Axis(name, ticks=dates or None)
+    else:
+        counts = [counts_by_level(cells, len(levels)) for cells in samples]
+        larger = np.maximum(counts[0] / len(samples[0]), counts[1] / len(samples[1]))
+        shown = np.sort(np.argsort(-larger, kind="stable")[: min(MOST_LEVELS, np.count_nonzero(larger))])
+        names = _level_names(levels)
+        counts, centres, widths = (
+            [each[shown] for each in counts],
+            np.arange(len(shown), dtype=np.float64),
+            np.array(0.8),
+        )
+        axis = Axis(name, ticks=tuple((float(spot), names[code]) for spot, code in enumerate(shown)))
+    bars = tuple(
+        Bars(centres + side * 0.22 * widths, count / len(cells), thickness=0.42 * widths, colour=colour, name=title)
+        for count, cells, side, colour, title in zip(
+            counts, samples, (-1, 1), (Role.FAINT, Role.ACCENT), (TRAINING, NEW), strict=True
+        )
+    )
+    return Chart(name, axis, Axis(msg("Share of rows"), percent=True), bars, height=230)
+
+
+def _level_names(levels: tuple[str, ...]) -> tuple[Text, ...]:
+    return (*levels, msg("not in training"), msg("missing"))
+
+
+def _is_date(found: Forecast, place: int) -> bool:
+    return found.rows.kind(found.predictor.features[place]) is Kind.DATE
+
+
+def _summary(found: Forecast, place: int, cells: Floats) -> Text:
+    known = cells[~np.isnan(cells)]
+    if not len(known):
+        return UNDEFINED
+    if (levels := found.predictor.levels.get(place)) is not None:
+        counts = counts_by_level(known, len(levels))
+        commonest = _level_names(levels)[int(counts.argmax())]
+        return msg("{level} ({share:.0%})", level=commonest, share=float(counts.max() / len(cells)))
+    numbers = np.quantile(known, [0, 0.5, 1]).tolist()
+    low, median, high = (iso_date(round(day)) for day in numbers) if _is_date(found, place) else numbers
+    return msg("{median} ({low} to {high})", median=median, low=low, high=high)

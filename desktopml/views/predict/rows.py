@@ -1,0 +1,131 @@
+"""The predictions row by row, for the page and for a file."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.predict.forecast import Forecast, in_own_units, target_logs
+from desktopml.text import Argument, Message, Text, first_few, msg, plural
+from desktopml.views.blocks import Cell, Table
+from desktopml.views.chart import Role
+from desktopml.views.spreadsheets import Entry, Sheet
+
+MOST_ROWS_SHOWN = 500
+MOST_CLASSES_SHOWN = 5
+# The new rows' own columns are saved beside the predictions, unless they are as many as genes.
+MOST_SAVED_COLUMNS = 200
+MOST_NAMED = 3
+
+
+def row_flags(found: Forecast, row: int) -> Text:
+    flags, features = found.flags, found.predictor.features
+    if not flags.flagged[row]:
+        return ""
+
+    def names(places: Ints) -> Argument:
+        named = tuple(features[place] for place in places[:MOST_NAMED])
+        return msg("{items} and {count} more", items=named, count=more) if (more := len(places) - len(named)) else named
+
+    parts: list[Message] = []
+    if len(unseen := np.flatnonzero(flags.unseen[row])):
+        levels = tuple(found.rows.cell(row, found.rows.positions[features[place]]) for place in unseen)
+        parts.append(msg("not in training: {levels}", levels=first_few(levels, MOST_NAMED)))
+    if len(outside := np.flatnonzero(flags.outside[row])):
+        far = msg("far outside the training range: {names}", names=names(outside))
+        parts.append(far if flags.far[row] else msg("outside the training range: {names}", names=names(outside)))
+    if len(missing := np.flatnonzero(flags.missing[row])):
+        parts.append(msg("missing: {names}", names=names(missing)))
+    joined = parts[0]
+    for part in parts[1:]:
+        joined = msg("{first}; {second}", first=joined, second=part)
+    return joined
+
+
+def predicted_numbers(found: Forecast) -> list[tuple[Message, Floats]]:
+    """Probabilities, scores or predicted values, each with its title."""
+    predictor = found.predictor
+    design, outputs = predictor.design, found.outputs
+    if not design.classes:
+        plain = msg("Predicted {target}", target=design.target)
+        if not target_logs(predictor):
+            return [(plain, outputs[:, 0])]
+        own = in_own_units(predictor, outputs[:, 0])
+        logged = msg("Predicted {target}, as a logarithm", target=design.target), outputs[:, 0]
+        return [logged] if own is None else [(plain, own), logged]
+    codes = range(len(design.classes)) if design.positive is None else [design.positive]
+    if predictor.has_probabilities:
+        return [(msg("Probability of {name}", name=design.classes[code]), outputs[:, code]) for code in codes]
+    return [(msg("Score for {name}", name=design.classes[code]), outputs[:, code]) for code in codes]
+
+
+def rows_table(found: Forecast, only_flagged: bool = False, most: int = MOST_ROWS_SHOWN) -> Table:
+    design, table, numbers = found.predictor.design, found.table, predicted_numbers(found)
+    rows = np.flatnonzero(found.flags.flagged) if only_flagged else np.arange(table.row_count)
+    if len(numbers) > MOST_CLASSES_SHOWN and found.decided is not None:
+        title = msg("Its probability") if found.predictor.has_probabilities else msg("Its score")
+        numbers = [(title, np.take_along_axis(found.outputs, found.decided[:, None], 1)[:, 0])]
+    truth = found.truth.column
+
+    def line(row: int) -> Iterator[Cell | Text | float | None]:
+        yield table.row_name(row)
+        if found.decided is not None:
+            yield Cell(design.classes[found.decided[row]], bold=True)
+        for place, (_, values) in enumerate(numbers):
+            yield Cell(float(values[row]), ".3f" if design.classes else "", bold=not (design.classes or place))
+        if truth is not None:
+            yield _true_value(found, truth, row)
+        doubtful = found.flags.far[row] or found.flags.unseen[row].any()
+        yield Cell(row_flags(found, row), tone=Role.WARNING if doubtful else Role.MUTED)
+
+    first = table.names[table.kinds.index(Kind.IDENTIFIER)] if Kind.IDENTIFIER in table.kinds else msg("Row")
+    known = [] if truth is None else [msg("True {target}", target=design.target)]
+    header = (first, *_class_title(found), *(title for title, _ in numbers), *known, msg("Flags"))
+    caption = None
+    if (more := len(rows) - most) > 0:
+        caption = plural(
+            "{count} more row is not shown. A saved file has them all.",
+            "{count} more rows are not shown. A saved file has them all.",
+            more,
+        )
+    return Table(None, header, tuple(tuple(line(row)) for row in rows[:most]), caption)
+
+
+def predictions_sheet(found: Forecast) -> Sheet:
+    """Every row, in the order of the file."""
+    table, classes, numbers = found.table, found.predictor.design.classes, predicted_numbers(found)
+    identifiers = [place for place, kind in enumerate(table.kinds) if kind is Kind.IDENTIFIER]
+    few = len(table.names) <= MOST_SAVED_COLUMNS
+    others = [place for place, kind in enumerate(table.kinds) if few and kind is not Kind.IDENTIFIER]
+
+    def line(row: int) -> list[Entry]:
+        return [
+            int(table.row_ids[row]) + 1,
+            *(table.cell(row, place) for place in identifiers),
+            *([] if found.decided is None else [classes[found.decided[row]]]),
+            *(float(values[row]) for _, values in numbers),
+            row_flags(found, row) or None,
+            *(table.cell(row, place) for place in others),
+        ]
+
+    header: tuple[Text, ...] = (
+        msg("Row"),
+        *(table.names[place] for place in identifiers),
+        *_class_title(found),
+        *(title for title, _ in numbers),
+        msg("Flags"),
+        *(table.names[place] for place in others),
+    )
+    return Sheet(msg("Predictions"), header, map(line, range(table.row_count)), table.row_count)
+
+
+def _class_title(found: Forecast) -> list[Message]:
+    return [] if found.decided is None else [msg("Predicted {target}", target=found.predictor.design.target)]
+
+
+def _true_value(found: Forecast, column: Dataset, row: int) -> str | float | None:
+    """In the units of the first column of predictions."""
+    cell = column.cell(row, column.position(found.predictor.design.target))
+    own = in_own_units(found.predictor, np.array(cell)) if isinstance(cell, float) else None
+    return cell if own is None else float(own)

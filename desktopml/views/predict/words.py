@@ -1,0 +1,56 @@
+"""What the model is, and how it decides."""
+
+from desktopml.engine.decisions.rule import has_costs, rule_for, threshold_of
+from desktopml.engine.learners.table import model_name
+from desktopml.engine.predict.forecast import target_logs
+from desktopml.engine.predict.predictor import Predictor
+from desktopml.engine.spec import Decision
+from desktopml.text import Message, msg
+from desktopml.views.confusion.words import sentences
+
+
+def how_predicted(predictor: Predictor, decision: Decision) -> Message:
+    name, rows = model_name(predictor.model), predictor.design.row_count
+    fit = (
+        msg("{name}, fitted on the {rows} rows that are not sealed.", name=name, rows=rows)
+        if predictor.spec.validation.sealed_share
+        else msg("{name}, fitted on all {rows} rows.", name=name, rows=rows)
+    )
+    return sentences(fit, _rule_text(predictor, decision) if predictor.design.classes else _units_text(predictor))
+
+
+def acting_threshold(predictor: Predictor, decision: Decision) -> float | None:
+    design = predictor.design
+    if not predictor.has_probabilities:
+        return None
+    return threshold_of(rule_for(decision, predictor.spec.preparation), design.classes, design.positive)
+
+
+def _rule_text(predictor: Predictor, decision: Decision) -> Message:
+    design, rule = predictor.design, rule_for(decision, predictor.spec.preparation)
+    if not predictor.has_probabilities:
+        return msg("It gives scores, not probabilities, and the class with the highest score is chosen.")
+    if design.positive is None:
+        cheapest = msg("The class with the lowest expected cost is chosen.")
+        return cheapest if has_costs(rule, design.classes) else msg("The likeliest class is chosen.")
+    event, threshold = design.classes[design.positive], acting_threshold(predictor, decision)
+    if threshold is None:
+        return msg(
+            "“{event}” is chosen when that is expected to cost less, given each row's “{column}”.",
+            event=event,
+            column=rule.miss_cost_column,
+        )
+    return msg("“{event}” is chosen from a probability of {threshold:.3g} upwards.", event=event, threshold=threshold)
+
+
+def _units_text(predictor: Predictor) -> Message | None:
+    logs, target = target_logs(predictor), predictor.design.target
+    if any(log.per_million for log in logs):
+        return msg("Predictions are logarithms of counts per million, as “{target}” is in the table.", target=target)
+    if logs:
+        return msg(
+            "The model predicts the logarithm of “{target}”. Turned back into its own units, that is a typical "
+            "value, somewhat below the average.",
+            target=target,
+        )
+    return None
