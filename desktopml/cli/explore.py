@@ -117,7 +117,7 @@ def _clusters(source: Source, options: ExploreOptions, arguments: argparse.Names
                 "within": each.within,
                 "gap": found.gap.value[each.k - 1],
                 "gap_limit": found.gap.limit[each.k - 1],
-                "separate_groups": max(1, each.islands),
+                "separate_groups": each.groups,
                 "sizes": each.sizes,
             }
             for each in found.solutions

@@ -48,7 +48,7 @@ def pairwise_distances(first: Floats, second: Floats, distance: str, p: float = 
         return _minkowski(first, second, p)
     matrix: Floats = cdist(first, second, "cityblock" if distance == "manhattan" else distance)
     if distance == "hamming":
-        return np.rint(matrix * first.shape[1])
+        matrix = np.rint(matrix * first.shape[1])
     # A row of zeros has no direction, so it is like no other.
     return np.nan_to_num(matrix, nan=1.0) if distance == "cosine" else matrix
 

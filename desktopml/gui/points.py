@@ -92,7 +92,7 @@ class PointsPanel(Panel, Generic[Options]):
         return self.pages[topic]
 
     def add_drawing_page(self) -> None:
-        page = self.add_page(DRAW, msg("Draw"))
+        page = self.add_page(DRAW, msg("Draw points"))
         page.plot_clicked.connect(self._dab)
         page.dragged.connect(self._paint)
 

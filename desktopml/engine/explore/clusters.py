@@ -7,7 +7,7 @@ import numpy as np
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.summary import spread_rows
 from desktopml.engine.explore.components import Components, principal_components
-from desktopml.engine.explore.evidence import FEWEST_MEMBERS, Gap, blurred, gap_statistic, islands
+from desktopml.engine.explore.evidence import FEWEST_MEMBERS, Gap, blurred, gap_statistic, separate_groups
 from desktopml.engine.explore.kmeans import cluster_means, kmeans, refine
 from desktopml.engine.explore.space import Space
 from desktopml.engine.findings import Finding, Severity
@@ -22,7 +22,6 @@ STARTS_LIMITS = (10, 100)
 ROWS_TIMES_STARTS = 30_000
 # The silhouette compares every pair of rows.
 SILHOUETTE_ROWS = 3000
-MOST_STRAY_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,18 +32,13 @@ class Solution:
     within: float
     silhouette: float
     calinski_harabasz: float
-    # The groups that valleys keep apart, among the `judged` clusters that are more than a few stray rows.
-    islands: int
-    judged: int
+    # The groups that valleys keep apart, and whether each cluster is one of them, a few stray rows aside.
+    groups: int
+    all_apart: bool
 
     @property
     def sizes(self) -> Ints:
         return np.bincount(self.labels, minlength=self.k)
-
-    @property
-    def all_apart(self) -> bool:
-        strays = self.sizes[self.sizes < FEWEST_MEMBERS].sum()
-        return self.islands == self.judged > 1 and bool(strays <= MOST_STRAY_SHARE * len(self.labels))
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +79,8 @@ def find_clusters(
         labels = _largest_first(labels, k)
         ratio = (total - within) / (k - 1) / (within / (len(terms) - k)) if within > 1e-12 * total else np.inf
         width = _silhouette(distances, labels[compared])
-        solutions.append(Solution(k, labels, within, width, ratio, *islands(smooth, labels[rows])))
+        groups, all_apart = separate_groups(smooth, labels[rows], gap.deviations[k - 1])
+        solutions.append(Solution(k, labels, within, width, ratio, groups, all_apart))
     suggested = _suggest(solutions, gap)
     findings = (*_size_findings(len(terms)), *_stray_findings(solutions, suggested))
     return Clustering(tuple(solutions), total, gap, suggested, starts, findings)
@@ -93,7 +88,7 @@ def find_clusters(
 
 def _suggest(solutions: list[Solution], gap: Gap) -> int:
     """By Calinski-Harabasz among the solutions that pass both checks, preferring those whose clusters are all apart."""
-    passing = [each for each in solutions if gap.passes[each.k - 1] and each.islands > 1]
+    passing = [each for each in solutions if gap.passes[each.k - 1] and each.groups > 1]
     return max(passing, key=lambda each: (each.all_apart, each.calinski_harabasz)).k if passing else 1
 
 
@@ -108,7 +103,8 @@ def _euclidean(points: Floats) -> Floats:
     squares *= -2
     squares += lengths
     squares += lengths[:, None]
-    return np.sqrt(squares.clip(0, out=squares), out=squares)
+    distances: Floats = np.sqrt(squares.clip(0, out=squares), out=squares)
+    return distances
 
 
 def _silhouette(distances: Floats, labels: Ints) -> float:

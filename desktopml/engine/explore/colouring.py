@@ -22,7 +22,7 @@ class Colouring:
 
 def colouring_of(dataset: Dataset, name: str | None) -> Colouring:
     """Classes are counted among the levels that have rows, as in a study, so that each keeps its colour."""
-    if name not in dataset.positions:
+    if name is None or name not in dataset.positions:
         return Colouring(None, np.full(dataset.row_count, np.nan))
     column = dataset.column(name)
     if name not in dataset.levels:

@@ -20,12 +20,12 @@ REFERENCE_STARTS = 4
 GAP_ROWS = 400
 GAP_COMPONENTS = 12
 # The gap must exceed this many standard deviations of the references.
-GAP_DEVIATIONS = 2.5
+GAP_DEVIATIONS = 2.0
 # A smaller cluster is a few stray rows.
 FEWEST_MEMBERS = 3
-# A valley is at most this dense beside the lower peak, and at most this likely under an even density.
+MOST_STRAY_SHARE = 0.05
+# A valley is at most this dense beside the lower peak.
 VALLEY_DEPTH = 0.5
-VALLEY_CHANCE = 0.01
 # Along the line from one centre (0) to the other (1): half-widths of the peaks, and the ends of the valleys.
 PEAK_REACHES = np.array([0.05, 0.1, 0.2, 0.3])
 VALLEY_ENDS = np.array([ends for ends in combinations(np.arange(1, 10) / 10, 2) if ends[1] - ends[0] > 0.15])
@@ -36,14 +36,22 @@ class Gap:
     """For k from 1: how much lower the logarithm of the sum of squares is than in the references."""
 
     value: Floats
-    # What chance can reach.
-    limit: Floats
+    # Its standard deviation among the references.
+    spread: Floats
     # References × k: the share of their variation that is left within clusters.
     reference_shares: Floats
 
     @property
+    def limit(self) -> Floats:
+        return GAP_DEVIATIONS * self.spread
+
+    @property
+    def deviations(self) -> Floats:
+        return self.value / (self.spread + 1e-9)
+
+    @property
     def passes(self) -> Bools:
-        return self.value > self.limit + 1e-9
+        return self.deviations > GAP_DEVIATIONS
 
 
 def blurred(terms: Floats, indicators: tuple[Ints, ...], random: np.random.Generator) -> Floats:
@@ -74,32 +82,48 @@ def gap_statistic(scores: Floats, most: int, random: np.random.Generator, tick: 
         within = kmeans_of_each(tables, k, REFERENCE_STARTS, random, part_of(tick, k - 1, 1, most))[1]
         shares[:, k - 1] = np.maximum((within + rest) / total, 1e-12)
     logs = np.log(shares)
-    return Gap(logs[1:].mean(axis=0) - logs[0], GAP_DEVIATIONS * logs[1:].std(axis=0, ddof=1), shares[1:])
+    return Gap(logs[1:].mean(axis=0) - logs[0], logs[1:].std(axis=0, ddof=1), shares[1:])
 
 
-def islands(scores: Floats, labels: Ints) -> tuple[int, int]:
-    """The groups left once clusters with no valley between them are joined, and the number of clusters judged."""
+def separate_groups(scores: Floats, labels: Ints, gap_deviations: float) -> tuple[int, bool]:
+    """The groups left once clusters with no valley between them are joined, and whether every cluster stands apart."""
+    k = int(labels.max()) + 1
     # With many components for the rows, the line between any two groups would show a valley.
-    scores = scores[:, : max(labels.max() + 1, len(scores) // 20)]
+    scores = scores[:, : max(k, len(scores) // 20)]
     members = [scores[labels == label] for label in np.flatnonzero(np.bincount(labels) >= FEWEST_MEMBERS)]
-    touching = np.eye(len(members), dtype=bool)
+    if len(members) < 2:
+        return 1, False
+    chances = np.zeros((len(members), len(members)))
     for first, second in combinations(range(len(members)), 2):
-        touching[first, second] = not _has_valley(members[first], members[second])
-    return (int(connected_components(touching, directed=False)[0]) if members else 0), len(members)
+        chances[first, second] = _valley_chance(members[first], members[second])
+    every, some = _valley_limits(gap_deviations, np.bincount(labels))
+    if chances.max() <= every and sum(map(len, members)) >= (1 - MOST_STRAY_SHARE) * len(labels):
+        return len(members), True
+    return int(connected_components(chances > some, directed=False)[0]), False
 
 
-def _has_valley(first: Floats, second: Floats) -> bool:
+def _valley_limits(gap_deviations: float, sizes: Ints) -> tuple[float, float]:
+    """The chance allowed to valleys when every pair of clusters has one, and when only some pairs do.
+
+    The larger the gap, the less is asked of them. Long tails give large gaps too, but very unequal clusters.
+    """
+    if gap_deviations > 6 and sizes.min() >= 0.6 * sizes.mean():
+        return 0.05, 0.01
+    return (0.01, 1e-5) if gap_deviations > 3 else (0.001, 1e-8)
+
+
+def _valley_chance(first: Floats, second: Floats) -> float:
+    """How likely an even density is to thin out as much as these rows do between their centres; 1 with no valley."""
     start = np.median(first, axis=0)
     line = np.median(second, axis=0) - start
     if not line.any():
-        return False
+        return 1.0
     places = np.sort((np.vstack([first, second]) - start) @ line / (line @ line))
     low, high = VALLEY_ENDS.T[..., None]
     inside, width = np.searchsorted(places, high) - np.searchsorted(places, low), high - low
-    both = np.ones(len(VALLEY_ENDS), dtype=bool)
+    sides = []
     for centre, room in ((0, low), (1, 1 - high)):
         peak = np.searchsorted(places, centre + PEAK_REACHES) - np.searchsorted(places, centre - PEAK_REACHES)
-        deep = inside / width <= VALLEY_DEPTH * peak / (2 * PEAK_REACHES)
-        unlikely = bdtr(inside, inside + peak, width / (width + 2 * PEAK_REACHES)) <= VALLEY_CHANCE
-        both &= (deep & unlikely & (room + 1e-9 >= PEAK_REACHES)).any(axis=1)
-    return bool(both.any())
+        deep = (inside / width <= VALLEY_DEPTH * peak / (2 * PEAK_REACHES)) & (room + 1e-9 >= PEAK_REACHES)
+        sides.append(np.where(deep, bdtr(inside, inside + peak, width / (width + 2 * PEAK_REACHES)), 1).min(axis=1))
+    return float(np.maximum(*sides).min())

@@ -69,7 +69,7 @@ def axis_columns(dataset: Dataset, columns: Columns) -> tuple[str, ...]:
 
 def column_plane(dataset: Dataset, x: str, y: str, colouring: Colouring, scale: bool = True) -> Plane:
     points = np.column_stack([dataset.column(x), dataset.column(y)])
-    complete = np.isfinite(points).all(axis=1)
+    complete = np.isfinite(points[:, 0]) & np.isfinite(points[:, 1])
     if complete.sum() < 2:
         raise UserError(msg("Fewer than two rows have values in both “{x}” and “{y}”. Choose other columns.", x=x, y=y))
     note = plural(

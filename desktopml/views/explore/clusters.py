@@ -24,12 +24,19 @@ from desktopml.views.scatter import plane_points
 
 HEIGHT = 400
 CURVE_HEIGHT = 225
+FAINT_SILHOUETTE = 0.25
 
 
 def clustering_of(source: Source, options: ExploreOptions, tick: Tick = no_tick) -> Clustering:
-    space, most, seed = source.space(options.scale, options.categories), options.most_clusters, options.seed
-    components = source.components(space)
-    return source.remember("clusters", (space, most, seed), lambda: find_clusters(space, components, most, seed, tick))
+    def find() -> Clustering:
+        space = source.space(options.scale, options.categories)
+        return find_clusters(space, source.components(space), options.most_clusters, options.seed, tick)
+
+    return source.remember("clusters", options.search, find)
+
+
+def has_clustering(source: Source, options: ExploreOptions) -> bool:
+    return source.knows("clusters", options.search)
 
 
 def cluster_column(source: Source, options: ExploreOptions, tick: Tick = no_tick) -> AddColumn:
@@ -89,14 +96,15 @@ def cluster_blocks(source: Source, options: ExploreOptions, tick: Tick = no_tick
     solution = found.solution(options.k)
     colouring = Colouring(None, solution.labels.astype(np.float64), cluster_names(solution.k))
     plane = replace(cluster_plane(source, space), colouring=colouring)
-    centres = cluster_means(plane.points, solution.labels, solution.k).tolist()
-    numbers = (Label(x, y, str(index + 1), bold=True, colour=Role.TEXT) for index, (x, y) in enumerate(centres))
+    centres = cluster_means(plane.points, solution.labels, solution.k)
+    discs = Points(centres[:, 0], centres[:, 1], size=24, colour=Role.TEXT, opacity=0.85)
+    numbers = (Label(x, y, str(index + 1), bold=True, colour=Role.SURFACE) for index, (x, y) in enumerate(centres))
     caption = msg("Clusters are found on all {count} columns, so they may overlap here.", count=len(space.features))
     picture = Chart(
         msg("The clusters"),
         Axis(plane.titles[0]),
         Axis(plane.titles[1]),
-        (*plane_points(plane, source.is_table), *numbers),
+        (*plane_points(plane, source.is_table), discs, *numbers),
         caption if len(space.features) > 2 else None,
         zoomable=True,
         height=HEIGHT,
@@ -116,18 +124,24 @@ def _findings(source: Source, options: ExploreOptions, found: Clustering) -> tup
 def _count_verdict(found: Clustering) -> Verdict:
     if found.suggested_k == 1:
         detail = (
-            msg("The rows are unevenly spread, but no group is both tighter than chance and set off by a sparse gap.")
+            msg("Some of the pieces that k-means cuts are tight, but the rows do not clearly thin out between them.")
             if found.gap.passes.any()
             else msg("k-means cuts any cloud into pieces, and these are no tighter than the pieces of one even cloud.")
         )
         return Verdict(msg("No clear clusters."), detail, Role.MUTED)
     solution = found.solution(None)
-    detail = (
-        msg("They are tighter than chance gives, and the rows thin out between them.")
-        if solution.all_apart
-        else msg("There are separate groups, but some of these clusters run into each other: the number is uncertain.")
-    )
-    return Verdict(msg("The rows fall into {k} clusters.", k=solution.k), detail, Role.GOOD)
+    text = msg("The rows fall into {k} clusters.", k=solution.k)
+    if not solution.all_apart:
+        detail = msg(
+            "There are separate groups, but some of these clusters run into each other: the number is uncertain."
+        )
+        return Verdict(text, detail)
+    if solution.silhouette < FAINT_SILHOUETTE:
+        detail = msg(
+            "They pass both checks, but are faint: rows differ almost as much within a cluster as between them."
+        )
+        return Verdict(text, detail)
+    return Verdict(text, msg("They are tighter than chance gives, and the rows thin out between them."), Role.GOOD)
 
 
 def _solution_verdict(found: Clustering, solution: Solution) -> Verdict:
@@ -156,7 +170,7 @@ def _solutions_table(found: Clustering) -> Table:
             Cell(each.silhouette, ".2f"),
             Cell(float(found.gap.value[each.k - 1]), ".3f"),
             msg("Yes") if found.gap.passes[each.k - 1] else msg("No"),
-            max(1, each.islands),
+            each.groups,
             int(each.sizes.min()),
         )
         for each in found.solutions
@@ -181,7 +195,7 @@ def _profile_chart(space: Space, solution: Solution) -> Chart:
         Axis(msg("Cluster"), ticks=tuple((number, str(number)) for number in range(1, solution.k + 1))),
         Axis("", ticks=tuple(enumerate(map(space.term_name, profiles.terms))), reversed=True),
         (Grid(profiles.departures, *limits, "diverging", (-2, 2), texts=texts),),
-        msg("Means, for the columns that differ most. Blue is below the overall mean, and orange above."),
+        msg("Means, for the columns that differ most. Blue is below the overall mean, and red above."),
         height=min(HEIGHT, 100 + 50 * count),
     )
 
@@ -193,7 +207,7 @@ def _crossed(source: Source, space: Space, solution: Solution, other: Colouring)
     if other.name is None:
         return Table(msg("Cluster sizes"), header, tuple(starts), row_ids=row_ids)
     crossed = cross_table(solution, other)
-    rows = tuple(
+    rows: tuple[tuple[Cell | Text | float, ...], ...] = tuple(
         (*start, *(Cell(count, bold=count == max(counts), tone=None if count else Role.MUTED) for count in counts))
         for start, counts in zip(starts, crossed.counts.tolist(), strict=True)
     )

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from desktopml.engine.arrays import Floats
 from desktopml.engine.explore.colouring import colouring_of
 from desktopml.engine.explore.components import SHUFFLES, Components, NoiseLevel, heaviest, noise_level
 from desktopml.engine.explore.space import Space
 from desktopml.engine.geometry.plane import Plane, component_plane
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.study.design import feature_names
-from desktopml.text import msg, plural
+from desktopml.text import Text, msg, plural
 from desktopml.views.blocks import Block, Cell, Findings, Row, Table, Verdict
 from desktopml.views.chart import Axis, Bars, Chart, Label, Line, Mark, Points, Role
 from desktopml.views.explore.options import ExploreOptions
@@ -16,7 +17,8 @@ from desktopml.views.points import Source
 from desktopml.views.scatter import plane_points
 
 HEIGHT = 400
-MOST_SHOWN = 15
+FEWEST_SHOWN = 10
+MOST_SHOWN = 40
 MOST_LOADINGS = 10
 MOST_ARROWS = 8
 MOST_AXES = 10
@@ -76,14 +78,19 @@ def _verdict(components: Components, noise: NoiseLevel) -> Verdict:
     return Verdict(text, msg("A component is a weighted sum of columns that tend to vary together."))
 
 
+def _shown_shares(components: Components, noise: NoiseLevel) -> Floats:
+    """Enough components to see where they sink into the noise."""
+    return components.proportion[: min(MOST_SHOWN, max(FEWEST_SHOWN, noise.standing_out + 3))]
+
+
 def _variance_chart(components: Components, noise: NoiseLevel) -> Chart:
-    shares, count = components.proportion[:MOST_SHOWN], noise.standing_out
-    numbers, highest = np.arange(1.0, len(shares) + 1), noise.highest[:MOST_SHOWN]
+    shares, count = _shown_shares(components, noise), noise.standing_out
+    numbers, highest = np.arange(1.0, len(shares) + 1), noise.highest[: len(shares)]
     bars = (
         Bars(numbers[:count], shares[:count], name=msg("Above noise")),
         Bars(numbers[count:], shares[count:], colour=Role.FAINT, name=msg("Within noise")),
     )
-    marks = (
+    marks: tuple[Mark, ...] = (
         *(each for each in bars if len(each.position)),
         Line(numbers, highest, 1.5, dashed=True, colour=Role.TEXT, name=msg("What noise reaches")),
         Points(numbers, highest, size=5, colour=Role.TEXT),
@@ -120,7 +127,7 @@ def _arrows(space: Space, components: Components, plane: Plane, pair: tuple[int,
     tips = components.loadings[list(pair)].T * plane.points.std(axis=0)
     terms = heaviest(np.hypot(*tips.T), MOST_ARROWS)
     reach = np.abs(plane.points).max(axis=0)
-    tips = 0.85 * tips[terms] / (np.abs(tips[terms]) / reach).max()
+    tips = 0.62 * tips[terms] / (np.abs(tips[terms]) / reach).max()
     lines = np.stack([np.zeros_like(tips), tips, np.full(tips.shape, np.nan)], axis=1).reshape(-1, 2)
     names = tuple(space.term_name(term) for term in terms)
     marks: list[Mark] = [
@@ -137,8 +144,8 @@ def _arrows(space: Space, components: Components, plane: Plane, pair: tuple[int,
 
 
 def _variance_table(space: Space, components: Components, noise: NoiseLevel) -> Table:
-    shares = components.proportion[:MOST_SHOWN]
-    rows = tuple(
+    shares = _shown_shares(components, noise)
+    rows: tuple[tuple[Cell | Text, ...], ...] = tuple(
         (
             Cell(index + 1, bold=index < noise.standing_out),
             *(Cell(float(each[index]), ".1%") for each in (shares, shares.cumsum(), noise.typical, noise.highest)),

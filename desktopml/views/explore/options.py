@@ -1,5 +1,6 @@
 """The settings of the Explore panel."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -24,6 +25,11 @@ class ExploreOptions:
     # Which random start the animation shows.
     start: int = 0
     seed: int = 0
+
+    @property
+    def search(self) -> Hashable:
+        """The settings on which the search for clusters depends."""
+        return self.scale, self.categories, self.most_clusters, self.seed
 
     def compared_column(self, source: Source) -> str | None:
         return self.column if self.column in source.dataset.positions else source.columns.target

@@ -35,7 +35,7 @@ def bits_blocks(options: GeometryOptions) -> tuple[Block, ...]:
         ),
         (
             msg("Jaccard"),
-            msg("1 − {both} in both / {either} in either", both=both, either=either)
+            msg("1 − ({both} in both ÷ {either} in either)", both=both, either=either)
             if either
             else msg("Two empty sets are alike"),
             Cell(jaccard, ".2f", bold=True),
@@ -73,7 +73,9 @@ def _strips(bits: Bools) -> Chart:
         )
         for (strip, place), bit in np.ndenumerate(bits)
     )
-    differing = (Label(place, 1.75, "≠", bold=True, colour=Role.BAD) for place in np.flatnonzero(bits[0] != bits[1]))
+    differing = (
+        Label(float(place), 1.75, "≠", bold=True, colour=Role.BAD) for place in np.flatnonzero(bits[0] != bits[1])
+    )
     across = Axis(msg("Item"), (-0.6, bits.shape[1] - 0.4), tuple(enumerate(ITEMS[: bits.shape[1]])))
     down = Axis("", (-0.5, 2.1), tuple(enumerate(POINT_NAMES[:2])), reversed=True)
     return Chart(msg("As bits: 1 is present, 0 is absent"), across, down, (Boxes(boxes, 0.5), *differing), height=190)

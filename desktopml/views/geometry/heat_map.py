@@ -77,13 +77,13 @@ def distances_verdict(matrix: Floats, colouring: Colouring, space: Space) -> Ver
     detail = plural("Measured over {count} column.", "Measured over {count} columns.", len(space.features))
     if colouring.classes and (means := separation(matrix, colouring.values)):
         text = msg(
-            "On average, rows are {within:.3g} apart within a class and {between:.3g} apart between classes.",
+            "On average, rows are {within} apart within a class and {between} apart between classes.",
             within=means.within,
             between=means.between,
         )
         return Verdict(text, detail)
     pairs = matrix[np.triu_indices(len(matrix), 1)]
-    return Verdict(msg("Rows are from {low:.3g} to {high:.3g} apart.", low=pairs.min(), high=pairs.max()), detail)
+    return Verdict(msg("Rows are from {low} to {high} apart.", low=pairs.min(), high=pairs.max()), detail)
 
 
 def advice_table(mix: ColumnMix) -> Table:
@@ -103,10 +103,10 @@ def advice_table(mix: ColumnMix) -> Table:
 def _chart(source: Source, shown: HeatMap, name: Text) -> Chart:
     count, colouring = len(shown.rows), shown.colouring
     limits, strip = (-0.5, count - 0.5), 0.03 * count
-    # The zeros of the diagonal would use up most of the colour scale, and so would one outlying row.
-    low, high = np.quantile(shown.matrix[np.triu_indices(count, 1)], [0, 0.99]).tolist()
+    # The zeros of the diagonal would use up most of the colour scale, and so would a few odd pairs.
+    low, high = np.quantile(shown.matrix[np.triu_indices(count, 1)], [0.01, 0.99]).tolist()
     scale = (low, high) if high > low else None
-    marks: list[Mark] = [Grid(shown.matrix, limits, limits, value_limits=scale, name=name)]
+    marks: list[Mark] = [Grid(shown.matrix, limits, limits, value_limits=scale, name=msg("Distance"))]
     for code, label in enumerate(colouring.classes if len(colouring.classes) <= MOST_COLOURS else ()):
         edges = np.flatnonzero(np.diff(np.r_[False, colouring.values == code, False])).reshape(-1, 2) - 0.5
         for horizontal in (False, True):
@@ -116,4 +116,6 @@ def _chart(source: Source, shown: HeatMap, name: Text) -> Chart:
     span = (limits[0] - strip * (len(marks) > 1), limits[1])
     axes = Axis(msg("Row"), span, ticks), Axis(msg("Row"), span, ticks, reversed=True)
     caption = msg("Dark squares along the diagonal are groups of similar rows.")
-    return Chart(msg("Distances between rows"), *axes, tuple(marks), caption, equal_units=True, height=470)
+    return Chart(
+        msg("Distances between rows: {name}", name=name), *axes, tuple(marks), caption, equal_units=True, height=450
+    )

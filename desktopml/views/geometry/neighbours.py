@@ -8,14 +8,14 @@ from desktopml.engine.arrays import Floats
 from desktopml.engine.distances import Fit, advise, distance_name
 from desktopml.engine.geometry.neighbours import Neighbourhood, neighbourhood
 from desktopml.engine.geometry.plane import Plane
-from desktopml.text import Message, first_few, msg, plural
+from desktopml.text import Message, first_few, msg
 from desktopml.views.blocks import Block, Findings, Paragraph, Row, Verdict
 from desktopml.views.chart import Chart, Handle, Mark, Points, Role
 from desktopml.views.geometry.board import path
 from desktopml.views.geometry.options import GeometryOptions
 from desktopml.views.geometry.scene import Scene
 
-HEIGHT = 420
+HEIGHT = 400
 # More spokes and rings than this hide the data.
 MOST_MARKED = 100
 
@@ -59,7 +59,7 @@ def _verdict(plane: Plane, found: list[Neighbourhood]) -> Verdict:
 
 def _chart(scene: Scene, query: Floats, distance: str, p: float, found: Neighbourhood | None) -> Chart:
     plane, name, advice = scene.plane, distance_name(distance, p), advise(distance, scene.plane.mix)
-    handle = Handle(query[0], query[1], "query", "?", colour=Role.TEXT)
+    handle = Handle(query[0], query[1], "query", colour=Role.TEXT)
     if found is None:
         return scene.chart(msg("{name} does not apply", name=name), (*scene.points, handle), HEIGHT, advice.reason)
     near = plane.points[found.rows[:MOST_MARKED]]
@@ -73,18 +73,17 @@ def _chart(scene: Scene, query: Floats, distance: str, p: float, found: Neighbou
         Points(near[:, 0], near[:, 1], size=scene.points[0].size + 6, hollow=True, colour=Role.TEXT),
         handle,
     )
-    caption = advice.reason
-    if len(found.rows) > found.k and advice.fit is not Fit.POOR:
-        caption = msg("Rows tied for the last place share its vote, so {count} take part.", count=len(found.rows))
-    return scene.chart(msg("{name}: {vote}", name=name, vote=_tally(plane, found)), marks, HEIGHT, caption)
+    tied = len(found.rows) > found.k and advice.fit is not Fit.POOR
+    caption = msg("Rows tied for the last place share its vote.") if tied else advice.reason
+    if len(found.vote):
+        caption = msg("{vote} {note}", vote=_tally(plane, found), note=caption)
+    # The title stays the same during a drag: one that wrapped would move the plot under the mouse.
+    return replace(scene.chart(name, marks, HEIGHT, caption), zoomable=True)
 
 
 def _tally(plane: Plane, found: Neighbourhood) -> Message:
-    classes = plane.colouring.classes
-    if not len(found.vote):
-        return plural("the nearest row", "the {count} nearest rows", found.k)
-    if not classes:
-        return msg("mean {value}", value=found.vote[0])
+    if not (classes := plane.colouring.classes):
+        return msg("Their mean is {value}.", value=found.vote[0])
     ranked = np.argsort(-found.vote, kind="stable")[: np.count_nonzero(found.vote)]
     votes = (msg("{votes:.3g} for {name}", votes=found.k * found.vote[code], name=classes[code]) for code in ranked)
-    return msg("{value}", value=first_few(tuple(votes), 3))
+    return msg("Votes: {votes}.", votes=first_few(tuple(votes), 4))

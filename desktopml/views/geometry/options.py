@@ -15,7 +15,7 @@ BOARD = 5.0
 @dataclass(frozen=True)
 class GeometryOptions:
     KEY: ClassVar[str] = "geometry"
-    pair: tuple[Point, ...] = ((1.0, 4.0), (4.0, -1.0))
+    pair: tuple[Point, ...] = ((-3.0, 1.0), (1.0, 4.0))
     trio: tuple[Point, ...] = ((-1.0, -1.0), (3.0, 2.0), (3.0, -1.5))
     trio_distance: str = "minkowski"
     bits: tuple[str, ...] = ("110100100000", "100110100010")
@@ -27,8 +27,8 @@ class GeometryOptions:
     scale: bool = True
     categories: bool | None = None
     # As shares of the plane's width and height, so that it stays in view whatever the columns.
-    query: Point = (0.55, 0.45)
-    k: int = 5
+    query: Point = (0.45, 0.6)
+    k: int = 15
     distance: str = "euclidean"
     second_distance: str | None = "manhattan"
     # The left and the right model. An empty key, or one that does not suit the target, gets the default.

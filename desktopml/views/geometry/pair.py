@@ -43,7 +43,7 @@ def pair_blocks(options: GeometryOptions) -> tuple[Block, ...]:
         ),
         msg("A is at ({first}) and B at ({second}). Drag either point.", first=options.pair[0], second=options.pair[1]),
     )
-    chart = board(msg("Five ways from A to B"), _drawings(first, second, values, p), "pair", options.pair, 460)
+    chart = board(msg("Five ways from A to B"), _drawings(first, second, values, p), "pair", options.pair, 500)
     table = Table(msg("The formulas, filled in"), (msg("Distance"), msg("Formula"), msg("Value")), rows, caption)
     return verdict, Row((chart, table))
 
@@ -76,9 +76,10 @@ def _drawings(first: Floats, second: Floats, values: dict[str, float], p: float)
     ]
     if first.any() and second.any():
         arc, degrees = angle_arc(first, second, ARC_RADIUS)
+        x, y = (0.55 * arc[len(arc) // 2]).tolist()
         marks += [
             path(np.array([first, (0, 0), second]), COLOURS["cosine"], width=1),
             path(arc, COLOURS["cosine"], names["cosine"], 3),
-            Label(*(0.55 * arc[len(arc) // 2]).tolist(), msg("{angle:.0f}°", angle=degrees), colour=Role.TEXT),
+            Label(x, y, msg("{angle:.0f}°", angle=degrees), colour=Role.TEXT),
         ]
     return marks

@@ -30,9 +30,9 @@ INSTANT_ROWS = 100_000
 class GeometryPanel(PointsPanel[GeometryOptions]):
     def __init__(self, session: Session) -> None:
         super().__init__(session, GeometryOptions)
-        self._columns_group = self._add_column_controls()
         self._distance_group = self._add_distance_controls()
         self._model_groups = (self.add_group(msg("Left model")), self.add_group(msg("Right model")))
+        self._columns_group = self._add_column_controls()
         self.learner_forms = tuple(group.add_widget(LearnerForm()) for group in self._model_groups)
         for side, form in enumerate(self.learner_forms):
             form.edited.connect(partial(self._set_model, side))
@@ -70,6 +70,7 @@ class GeometryPanel(PointsPanel[GeometryOptions]):
             map_distance=topic == "map",
             map_by_class=topic == "map" and source.columns.target is not None,
             p="minkowski" in distances,
+            scale=topic != "map" or DISTANCES[options.map_distance or "euclidean"].measures,
         )
         self._short_cut.setVisible(topic == "rules")
         self._reset.setVisible(topic in BOARDS)
