@@ -79,3 +79,9 @@ def test_a_saved_tree_comes_back_in_the_command_and_the_report(iris, tmp_path, c
     blocks = tree_section(load(path).project).blocks
     assert len(next(block for block in blocks if isinstance(block, Table)).rows) == 3
     assert sum(isinstance(block, Chart) for block in blocks) == 3
+
+
+def test_the_deepest_tree_prints(tmp_path, capsys):
+    path = tmp_path / "chain.csv"
+    path.write_text("x,y\n" + "\n".join(f"{row}.5,{'ab'[row % 2]}" for row in range(210)))
+    assert as_json(capsys, "tree", str(path), "--target", "y", "--model", "tree:min_leaf=1,prune=0")["leaves"] == 201

@@ -127,7 +127,10 @@ def analyse(design: Design, spec: StudySpec, options: TreeOptions, tick: Tick = 
     validation = cross_validate(path, sample, growth, fit_seed(spec.seed), part_of(tick, 1, 4, 5))
     if validation:
         # Worked out here, so that choosing a λ later takes no time.
+        _ = validation.errors
+        tick(1, 1)
         _ = validation.standard_error
+        tick(1, 1)
     errors = path.losses(sample, loss_for(growth.criterion), path.penalties) / sample.weights.sum()
     return Analysis(design, plan, shape, spec.seed, weighing, growth, options, sample, path, validation, errors)
 

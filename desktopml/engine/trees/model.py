@@ -34,7 +34,7 @@ class Split:
     def categorical(self) -> bool:
         return math.isnan(self.threshold)
 
-    @property
+    @cached_property
     def shown_threshold(self) -> float:
         """The threshold itself if it is short; otherwise rounded, but still parting the training rows as it does."""
         if abs((short := float(f"{self.threshold:.7g}")) - self.threshold) <= 1e-12 * abs(short) < self.margin:

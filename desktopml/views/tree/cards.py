@@ -1,23 +1,21 @@
 """What each node and branch of the drawing says, and the room that it needs, in heights of a line of text."""
 
 import math
-import textwrap
 import unicodedata
 from dataclasses import dataclass
 
 from desktopml.engine.study.design import Design
 from desktopml.engine.trees.model import Tree
 from desktopml.engine.trees.rules import Condition, side_condition
-from desktopml.text import Text, first_few, msg, tr
+from desktopml.text import Text, msg, tr
 from desktopml.views.tree.words import exact, leaf_count, own_share, prediction, row_count
 
 CARD_HEIGHT = 2.95
 NARROWEST_CARD = 4.0
 PADDING = 1.0
 LONGEST_NAME = 26
-LABEL_LETTERS = 18
+LABEL_LETTERS = 17
 MOST_LABEL_LINES = 3
-MOST_NAMED_LEVELS = 5
 
 
 @dataclass(frozen=True)
@@ -90,11 +88,15 @@ def _branch_lines(condition: Condition, design: Design) -> tuple[str, ...]:
 
 
 def _level_lines(levels: tuple[str, ...]) -> list[str]:
-    """As many levels as fit, and the number of the rest."""
-    names = tuple(map(_shortened, levels))
-    for count in range(min(len(names), MOST_NAMED_LEVELS), 0, -1):
-        text = tr(msg("{value}", value=first_few(names, count)))
-        lines = textwrap.wrap(text, LABEL_LETTERS, break_long_words=False, break_on_hyphens=False)
-        if len(lines) <= MOST_LABEL_LINES:
-            break
-    return lines
+    """Whole names, as many as fit, and then the number of the rest."""
+    lines: list[list[str]] = []
+    for name in map(_shortened, levels):
+        if lines and len(", ".join([*lines[-1], name])) <= LABEL_LETTERS:
+            lines[-1].append(name)
+        else:
+            lines.append([name])
+    texts = [", ".join(line) for line in lines]
+    if len(lines) > MOST_LABEL_LINES:
+        rest = sum(map(len, lines[MOST_LABEL_LINES - 1 :]))
+        return [f"{texts[0]},", texts[1], tr(msg("and {count} more", count=rest))]
+    return [*(f"{text}," for text in texts[:-1]), texts[-1]]

@@ -118,7 +118,7 @@ def tree_findings(pruned: Pruned) -> tuple[Finding, ...]:
         found.append(Finding("hand-split-lost", Severity.NOTE, message))
     if pruned.tree.splits and len(pruned.design.features) > pruned.design.row_count:
         message = msg(
-            "With more columns than rows, some column parts the rows well by luck alone. "
+            "With more columns than rows, some column can part the rows well by luck alone. "
             "Test the tree against chance before reading anything into its splits."
         )
         found.append(Finding("lucky-splits", Severity.WARNING, message))

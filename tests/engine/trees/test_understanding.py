@@ -13,6 +13,7 @@ from desktopml.engine.spec import Validation
 from desktopml.engine.study.design import study_design
 from desktopml.engine.study.fitting import fit_on_all_rows
 from desktopml.engine.study.imbalance import balanced_weights
+from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.run import run_study
 from desktopml.engine.trees.analysis import analyse, outer_score
 from desktopml.engine.trees.candidates import examine
@@ -175,8 +176,8 @@ def test_the_panels_tree_and_score_are_those_of_the_studys_tree_model():
     pruned = pruned_on(dataset, spec=spec)
     assert isinstance(pruned.rule, str)
     assert fit_on_all_rows(pruned.design, spec).estimator.tree.splits == pruned.tree.splits
-    studied = run_study(dataset, spec).models[0].estimates["brier"]
-    assert outer_score(pruned).held_out["brier"].value == pytest.approx(studied.value)
+    studied = METRICS["brier"].compute(run_study(dataset, spec).models[0].predictions)
+    assert outer_score(pruned).held_out["brier"].value == pytest.approx(studied)
 
 
 def test_noise_is_pruned_away_by_default():

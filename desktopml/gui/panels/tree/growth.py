@@ -43,6 +43,8 @@ class GrowthTab(QObject):
         inputs = (pruned, options.across, options.up, options.plotted_columns_only)
         plane: Plane | None = self._plane.need(inputs, partial(plane_of, pruned, options))
         if plane is None:
+            if self._plane.error:
+                self.page.show_error(self._plane.error)
             return
         steps, names, selection = len(plane.tree.splits), pruned.design.features, self._panel.session.selection
         step = steps if self._focus.step is None else min(self._focus.step, steps)

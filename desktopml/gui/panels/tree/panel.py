@@ -126,7 +126,7 @@ class TreePanel(Panel):
             case Tab.TREE:
                 self.canvas.show_tree(pruned, self._outer_score(pruned))
             case Tab.GROWTH:
-                self.growth.show_tree(pruned, self._half_room(205))
+                self.growth.show_tree(pruned, self._half_room(222))
             case Tab.SPLITS:
                 self.splits.show_node(pruned)
             case Tab.PRUNING:

@@ -49,6 +49,11 @@ class SplitsTab(QObject):
         self._pruned, path, design = pruned, self._focus.selected, pruned.design
         examined = self._stage.need((pruned.analysis, path), partial(_examine, pruned, path))
         if examined is None:
+            # The split in view belongs to another node.
+            self._shown = None
+            self.use.setEnabled(False)
+            if self._stage.error:
+                self.page.show_error(self._stage.error)
             return
         made = pruned.tree.splits.get(path)
         best = next(iter(examined.ranked[examined.growth.criterion]), None)
