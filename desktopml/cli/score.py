@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from desktopml.cli.output import add_json_option, emit, terminal_progress
-from desktopml.cli.reading import add_reading_options, load_project
+from desktopml.cli.reading import add_reading_options
+from desktopml.cli.saving import add_save_option, load_saved
+from desktopml.cli.study_options import columns_from
 from desktopml.engine.data.dataset import Kind
 from desktopml.engine.data.edits import ChangeKind
 from desktopml.engine.decisions.evidence import threshold_metrics
@@ -16,9 +18,10 @@ from desktopml.engine.decisions.existing import ExistingScores, Pair
 from desktopml.engine.decisions.rule import decision_from_costs
 from desktopml.engine.decisions.sweep import NET_BENEFIT_THRESHOLDS
 from desktopml.engine.progress import Tick, part_of
-from desktopml.engine.spec import Columns, Decision
+from desktopml.engine.spec import Decision
 from desktopml.engine.study.intervals import estimates
 from desktopml.project.editing import with_edit
+from desktopml.project.file import save
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Heading
@@ -51,20 +54,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cost-fp", metavar="COST", type=float, help=tr(msg("the cost of a false alarm")))
     add("--cost-fn", metavar="COST", type=float, help=tr(msg("the cost of a missed event")))
     add_json_option(parser)
+    add_save_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     with terminal_progress() as tick:
-        project = load_project(arguments, tick)
-        project = _with_two_values_as_classes(project, arguments.target)
-        columns = Columns(arguments.target, arguments.positive, group=arguments.group)
-        project = replace(project, spec=replace(project.spec, columns=columns))
-        subjects = column_subjects(project, tuple(arguments.risk), tick)
+        saved, names = load_saved(arguments, tick), tuple(dict.fromkeys(arguments.risk))
+        project = _with_roles(_with_two_values_as_classes(saved.project, arguments.target), arguments)
+        subjects = column_subjects(project, names, tick)
         existing = subjects[0].existing
         assert existing is not None
-        judgements = _judgements(subjects, _decision(arguments, subjects), tick)
+        project = replace(project, decision=_decision(arguments, subjects, project.decision))
+        judgements = _judgements(subjects, project.decision, tick)
+        if arguments.save:
+            options = replace(project.options(ConfusionOptions), judges_columns=True, score_columns=names)
+            save(arguments.save, project.with_options(options), saved.results)
     findings = [*project.reading_findings, *existing.findings, *(one for each in judgements for one in each.findings)]
     emit(arguments, lambda: _payload(existing, judgements), lambda: _blocks(existing, subjects, judgements), findings)
+
+
+def _with_roles(project: Project, arguments: argparse.Namespace) -> Project:
+    saved = project.spec.columns
+    columns = columns_from(argparse.Namespace(**vars(arguments), features=None, ignore=None), saved)
+    # A saved rule is about the saved event.
+    same_event = (columns.target, columns.positive) == (saved.target, saved.positive)
+    return replace(
+        project, spec=replace(project.spec, columns=columns), decision=project.decision if same_event else Decision()
+    )
 
 
 def _with_two_values_as_classes(project: Project, target: str) -> Project:
@@ -74,11 +90,13 @@ def _with_two_values_as_classes(project: Project, target: str) -> Project:
     return project
 
 
-def _decision(arguments: argparse.Namespace, subjects: list[Subject]) -> Decision:
+def _decision(arguments: argparse.Namespace, subjects: list[Subject], saved: Decision) -> Decision:
     classes, positive = subjects[0].predictions.classes, subjects[0].predictions.positive
     decision = decision_from_costs(arguments.cost_fp, arguments.cost_fn, classes, positive)
     decision = replace(decision, threshold=arguments.threshold)
-    if decision != Decision() and not any(subject.predictions.has_probabilities for subject in subjects):
+    if decision == Decision():
+        return saved
+    if not any(subject.predictions.has_probabilities for subject in subjects):
         raise UserError(
             msg("A threshold and costs need two classes and a column of risks from 0 to 1. Leave them out.")
         )

@@ -6,6 +6,9 @@ import pytest
 from sklearn import metrics
 
 from desktopml.cli.main import main
+from desktopml.project.file import load
+from desktopml.text import tr
+from desktopml.views.confusion.section import confusion_section
 from tests.risks import calibrated
 
 
@@ -49,6 +52,14 @@ def test_scores_match_scikit_learn_on_the_rows_that_have_every_score(table, scor
     assert [point["threshold"] for point in risk["net_benefit"]] == [step / 100 for step in range(1, 100)]
     assert set(marker) == {"column", "scores"}
     assert {"rows-left-out", "not-risks"} <= {finding["code"] for finding in found["findings"]}
+
+
+def test_a_saved_project_keeps_the_scores_and_the_rule(score, tmp_path, capsys):
+    path = tmp_path / "scores.dml"
+    first = score("--risk", "risk", "--cost-fp", "1", "--cost-fn", "4", "--save", str(path), "--json")
+    assert main(["score", str(path), "--target", "outcome", "--risk", "risk", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["risks"] == first["risks"]
+    assert "“risk”: AUROC" in tr(confusion_section(load(path).project, None).blocks[1].detail)
 
 
 def test_tiny_scores_are_not_taken_for_ties(table, score):
