@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
 from desktopml.engine.learners.contract import BOTH_TASKS, BatchedPath, Context, Family, Learner, Shape
-from desktopml.engine.learners.svm_batched import TOLERANCE, prepare_svm
+from desktopml.engine.learners.svm_batched import prepare_svm
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.text import UserError, msg
 
@@ -15,6 +15,8 @@ from desktopml.text import UserError, msg
 MOST_ROWS = 50_000
 BATCHED_ROWS = 200
 MOST_STEPS = 2_000_000
+# libsvm keeps its kernel in single precision, and can circle for ever below this.
+TIGHTEST_TOLERANCE = 1e-5
 
 
 def _estimator(settings: Settings, context: Context) -> Any:
@@ -22,7 +24,7 @@ def _estimator(settings: Settings, context: Context) -> Any:
         "kernel": settings["kernel"],
         "C": settings["C"],
         "gamma": settings["gamma"] or "scale",
-        "tol": TOLERANCE if context.rows <= BATCHED_ROWS else 1e-3,
+        "tol": TIGHTEST_TOLERANCE if context.rows <= BATCHED_ROWS else 1e-3,
         "max_iter": MOST_STEPS,
     }
     if context.class_count:

@@ -28,7 +28,10 @@ _COUNTER = re.compile(rf"{_NUMBER_WORD}|{_THING}|observation|index|idx|indice|se
 _AXIS = re.compile(
     r"\b([xyt]\d?|time|tempo|day|dia|week|semana|month|mes|year|ano|age|idade|dose|hour|hora|rank|size)s?\b"
 )
-_CLASS = re.compile(r"class|classe|label|rotulo|group|grupo|condition|condicao|diagnosis|diagnostico")
+_CLASS = re.compile(
+    r"class|classe|label|rotulo|group|grupo|condition|condicao|diagnosis|diagnostico|category|categoria"
+    r"|(sub)?(type|tipo)|species|especie|cultivar|variety|variedade|cluster|digit|digito"
+)
 _TARGET = re.compile(r"y|(.* )?(class|classe|label|target|alvo|group|grupo|outcome|desfecho|status|response|resposta)")
 # Enough rows that 1, 2, 3 … cannot be a measurement by accident.
 FEWEST_COUNTED_ROWS = 20
