@@ -22,7 +22,7 @@ from desktopml.views.explore.clusters import cluster_blocks, clustering_of, coun
 from desktopml.views.explore.components import component_blocks, noise_of
 from desktopml.views.explore.options import ExploreOptions
 from desktopml.views.geometry.heat_map import advice_table, distances_verdict, measured_space
-from desktopml.views.points import Source
+from desktopml.views.points import Source, table_source
 
 # The JSON, the text, and the findings.
 Outcome: TypeAlias = tuple[dict[str, Any], Callable[[], tuple[Block, ...]], tuple[Finding, ...]]
@@ -68,7 +68,8 @@ def run(arguments: argparse.Namespace) -> None:
         columns = columns_from(arguments, project.spec.columns)
         if arguments.compared:
             project.dataset.position(arguments.compared)
-        source = Source(project.dataset, replace(columns, target=arguments.compared or columns.target))
+        columns = replace(columns, target=arguments.compared or columns.target)
+        source = table_source(replace(project, spec=replace(project.spec, columns=columns)))
         method = {"pca": _components, "kmeans": _clusters, "distances": _distances}[arguments.method]
         payload, blocks, findings = method(source, _options(project, arguments), arguments, tick)
     emit(arguments, lambda: payload, blocks, project.reading_findings + findings)

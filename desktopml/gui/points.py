@@ -64,7 +64,7 @@ class PointsPanel(Panel, Generic[Options]):
     def source(self) -> Source:
         points, project = self.points, self.session.project
         table = project if points.source == TABLE else None
-        key = (table.dataset, table.spec.columns) if table else points
+        key = (table.dataset, table.spec.columns, table.spec.validation, table.spec.seed) if table else points
         if self._source is None or self._source[0] != key:
             self._source = key, table_source(table) if table else own_source(points)
         return self._source[1]

@@ -12,13 +12,14 @@ from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.explore.colouring import colouring_of
 from desktopml.engine.explore.components import Components, principal_components
 from desktopml.engine.explore.space import Space, make_space, worded_features
+from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.geometry import generators
 from desktopml.engine.geometry.generators import CLASS_COLUMN, CLASS_NAMES, REACH, X_COLUMN, Y_COLUMN
 from desktopml.engine.geometry.plane import Plane, Span, column_plane
 from desktopml.engine.spec import Columns
-from desktopml.engine.study.design import feature_names
+from desktopml.engine.study.design import feature_names, sealed_design
 from desktopml.project.model import Project
-from desktopml.text import msg, plural
+from desktopml.text import UserError, msg, plural
 from desktopml.views.blocks import Block, Verdict
 from desktopml.views.chart import Axis, Chart, Handle, Role
 from desktopml.views.scatter import coloured_points
@@ -70,8 +71,10 @@ class PointsOptions:
 class Source:
     """A table with its roles. It remembers its last few results, so that a slider redoes only what it affects."""
 
-    def __init__(self, dataset: Dataset, columns: Columns, stretch: float | None = None) -> None:
-        self.dataset, self.columns = dataset, columns
+    def __init__(
+        self, dataset: Dataset, columns: Columns, stretch: float | None = None, findings: tuple[Finding, ...] = ()
+    ) -> None:
+        self.dataset, self.columns, self._findings = dataset, columns, findings
         # None for the user's table.
         self.stretch = stretch
         self._remembered: dict[Hashable, tuple[Hashable, Any]] = {}
@@ -96,15 +99,19 @@ class Source:
         return name in self._remembered and self._remembered[name][0] == inputs
 
     def space(self, scale: bool, categories: bool | None) -> Space:
-        inputs = (scale, categories)
-        return self.remember("space", inputs, lambda: make_space(self.dataset, self.columns, scale, categories))
+        def make() -> Space:
+            space = make_space(self.dataset, self.columns, scale, categories)
+            return replace(space, findings=self._findings + space.findings)
+
+        return self.remember("space", (scale, categories), make)
 
     def components(self, space: Space) -> Components:
         return self.remember("components", space, lambda: principal_components(space.terms))
 
     def column_plane(self, x: str, y: str, scale: bool) -> Plane:
         if self.stretch is None:
-            return column_plane(self.dataset, x, y, colouring_of(self.dataset, self.columns.target), scale)
+            plane = column_plane(self.dataset, x, y, colouring_of(self.dataset, self.columns.target), scale)
+            return replace(plane, findings=self._findings + plane.findings)
         # A class keeps its brush's colour while other classes have no points yet.
         colouring = replace(colouring_of(self.dataset, CLASS_COLUMN), values=self.dataset.column(CLASS_COLUMN))
         colouring = replace(colouring, classes=CLASS_NAMES[: int(colouring.values.max(initial=0)) + 1])
@@ -112,7 +119,20 @@ class Source:
 
 
 def table_source(project: Project) -> Source:
-    return Source(project.dataset, project.spec.columns)
+    """The table without its sealed test part, since choices made while looking at those rows would spoil the test."""
+    dataset, spec = project.dataset, project.spec
+    features = feature_names(dataset, spec.columns, spec.validation.order_by) if spec.validation.sealed_share else ()
+    if not features or spec.columns.target is None:
+        return Source(dataset, spec.columns)
+    try:
+        # Which rows are sealed does not depend on the predictors, and one is quicker to copy than all.
+        sealed = sealed_design(dataset, replace(spec, columns=replace(spec.columns, features=features[:1]))).row_ids
+    except UserError:
+        # A study that cannot be set up has no test part yet.
+        return Source(dataset, spec.columns)
+    note = msg("The rows of the sealed test part ({count}) are left out here.", count=len(sealed))
+    findings = (Finding("rows-left-out", Severity.NOTE, note),)
+    return Source(dataset.take_rows(~np.isin(dataset.row_ids, sealed)), spec.columns, findings=findings)
 
 
 def own_source(options: PointsOptions) -> Source:

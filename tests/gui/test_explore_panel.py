@@ -1,6 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 
 from desktopml.engine.data.summary import present_levels
+from desktopml.engine.spec import Validation
+from desktopml.engine.study.design import study_design
 from desktopml.gui.panels import explore
 from desktopml.views.blocks import Verdict
 from desktopml.views.explore.options import ExploreOptions
@@ -65,3 +69,13 @@ def test_a_long_search_can_be_cancelled_and_started_again(driver, monkeypatch):
     driver.wait()
     driver.click("Search again")
     assert "The rows fall into 3 clusters." in driver.text()
+
+
+def test_sealed_rows_stay_out_of_sight(driver):
+    driver.open_sample("iris")
+    spec = replace(driver.session.project.spec, validation=Validation(sealed_share=0.2))
+    driver.session.edit_spec("", spec)
+    marks = driver.show("explore", "components").pages["components"].chart_views()[0].chart.marks
+    shown = np.sort(np.concatenate([mark.row_ids for mark in marks]))
+    assert shown.tolist() == study_design(driver.session.project.dataset, spec).row_ids.tolist()
+    assert "sealed test part (30)" in driver.text()
