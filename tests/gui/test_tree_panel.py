@@ -181,6 +181,8 @@ def test_a_tree_of_two_thousand_nodes_is_folded_to_fit_and_nothing_overlaps():
     tree = grow(Sample(values, labels, np.zeros(0)), Growth("squared"))
     fitted = draw_tree(tree, design, Look((940, 460))).chart
     assert 940 / np.ptp(fitted.x.limits) >= 13.5
+    newest = next(reversed(tree.splits))
+    assert newest in draw_tree(tree, design, Look((940, 460), always_open=newest)).opened
     whole = draw_tree(tree, design, Look((940, 460), frozenset(tree.splits))).chart
     assert sum(box.framed for box in boxes(whole)) == 2001
     for chart in (fitted, whole):

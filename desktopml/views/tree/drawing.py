@@ -39,6 +39,8 @@ class Look:
     room: tuple[float, float] | None = None
     # The nodes whose children show. None opens as many as stay readable, in the order of growth.
     opened: frozenset[str] | None = None
+    # A node that is opened in any case, with those above it.
+    always_open: str = ROOT
     selected: str | None = None
     # Nodes whose branches are lit.
     lit: frozenset[str] = frozenset()
@@ -87,7 +89,7 @@ class _Sketcher:
         height = len(label_lines) * (CARD_HEIGHT + BEND) - BEND + sum(label_lines) + stub * STUB_HEIGHT
         return _Placed(cards, x, label_lines, left - GAP / 2, width + GAP, height + GAP)
 
-    def fitting(self, room: tuple[float, float]) -> frozenset[str]:
+    def fitting(self, room: tuple[float, float], always_open: str) -> frozenset[str]:
         """The whole tree if it fits; otherwise each split in turn, as long as it leaves the text readable."""
 
         def fits(opened: frozenset[str]) -> bool:
@@ -97,7 +99,7 @@ class _Sketcher:
         splits = list(self._tree.splits)
         if len(splits) <= MOST_TRIED_SPLITS and fits(frozenset(splits)):
             return frozenset(splits)
-        opened = frozenset(splits[:1])
+        opened = frozenset(always_open[:depth] for depth in range(len(always_open) + 1))
         for path in splits[1:MOST_TRIED_SPLITS]:
             if path[:-1] in opened and fits(opened | {path}):
                 opened |= {path}
@@ -115,7 +117,7 @@ def draw_tree(tree: Tree, design: Design, look: Look = Look()) -> Drawing:
     outer = look.room or SHEET_ROOM
     room = (max(outer[0] - 4, 50), max(outer[1] - heading, 50))
     sketcher = _Sketcher(tree, design, look.by_hand)
-    opened = sketcher.fitting(room) if look.opened is None else look.opened
+    opened = sketcher.fitting(room, look.always_open) if look.opened is None else look.opened
     placed = sketcher.place(opened)
     line = min(LARGEST_LINE, room[0] / placed.width, room[1] / placed.height) if look.room else USUAL_LINE
     width, height = (room[0] / line, room[1] / line) if look.room else (max(placed.width, 24), placed.height)

@@ -30,7 +30,7 @@ def growth_blocks(
     yield _step_verdict(pruned, tree, newest, len(plane.tree.splits))
     chosen = design.values[np.isin(design.row_ids, selection)]
     lit = frozenset(path for path, _ in tree.route(chosen))
-    look = Look(room, selected=newest, lit=lit, title=msg("The tree so far"))
+    look = Look(room, always_open=newest or ROOT, selected=newest, lit=lit, title=msg("The tree so far"))
     yield Row((draw_tree(tree, design, look).chart, regions_chart(pruned, plane, tree, newest, round(room[1]))))
     names = first_few(tuple(design.features[column] for column in plane.columns))
     if plane.regrown:
