@@ -15,11 +15,11 @@ from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.learners.contract import Context, Pulse, no_pulse
 from desktopml.engine.learners.table import models_of
 from desktopml.engine.parameters import Settings
-from desktopml.engine.spec import StudySpec
+from desktopml.engine.spec import Scheme, StudySpec
 from desktopml.engine.study.design import Design
 from desktopml.engine.study.imbalance import class_weights, resampled_rows
 from desktopml.engine.study.metrics import METRICS, Metric
-from desktopml.engine.study.plan import make_plan
+from desktopml.engine.study.plan import Plan, make_plan
 from desktopml.engine.study.predictions import single_predictions
 from desktopml.engine.study.preparation import Transform, fit_transform
 from desktopml.engine.study.recipe import Recipe, make_recipe, training_shape
@@ -75,6 +75,12 @@ class FittedModel:
 def fit_seed(seed: int, fold: int = 0, rerun: int = 0) -> int:
     """The same for every labeling, so that reruns on real and shuffled labels are alike."""
     return int(generator(seed, Stream.FIT, fold, rerun).integers(2**31))
+
+
+def fold_seed(seed: int, plan: Plan, fold: int, rerun: int = 0) -> int:
+    # Pairs are numbered differently for real and shuffled labels, so they go by their rows.
+    first, *_, last = plan.test_rows(fold) if plan.scheme is Scheme.PAIR else (0, fold)
+    return fit_seed(seed, int(first * plan.row_count + last), rerun)
 
 
 def tuning_metric(recipe: Recipe) -> Metric:

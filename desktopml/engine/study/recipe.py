@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from desktopml.engine.learners.contract import BatchedPath, Grid, Learner, Shape
-from desktopml.engine.learners.table import LEARNERS, learner_for
+from desktopml.engine.learners.table import LEARNERS, learner_for, models_of
 from desktopml.engine.parameters import Settings
 from desktopml.engine.spec import Imbalance, ModelSpec, Preparation, StudySpec
 from desktopml.engine.study.design import Design
@@ -64,6 +64,12 @@ class Recipe:
 
 def is_random(learner: Learner, preparation: Preparation) -> bool:
     return learner.random or preparation.imbalance in (Imbalance.OVERSAMPLE, Imbalance.UNDERSAMPLE)
+
+
+def recipes_of(design: Design, spec: StudySpec, plan: Plan) -> list[Recipe]:
+    """One for each model of the study."""
+    shape = training_shape(design, spec.preparation, plan)
+    return [make_recipe(design, spec, model, shape) for model in models_of(spec, design.task)]
 
 
 def make_recipe(design: Design, spec: StudySpec, model: ModelSpec, shape: Shape) -> Recipe:

@@ -16,7 +16,7 @@ from desktopml.engine.study.labelings import allowed_shuffles
 from desktopml.engine.study.permutation import PermutationTest, check_chance, outlook_of, statistic_of
 from desktopml.engine.study.plan import MOST_FOLDS, Plan, make_plan, permutation_plan
 from desktopml.engine.study.preparation import fit_transform
-from desktopml.engine.study.recipe import Recipe, make_recipe, training_shape
+from desktopml.engine.study.recipe import Recipe, recipes_of
 from desktopml.engine.study.result import Outlook, Permutation, StudyPreview, StudyResult
 from desktopml.engine.study.trials import validate_models
 from desktopml.engine.study.validation import Validator
@@ -104,8 +104,7 @@ def _set_up(dataset: Dataset, spec: StudySpec) -> tuple[Design, Plan, list[Recip
     check_chance(spec.chance)
     design = study_design(dataset, spec)
     plan = make_plan(design, spec.validation, spec.seed)
-    shape = training_shape(design, spec.preparation, plan)
-    recipes = [make_recipe(design, spec, model, shape) for model in models_of(spec, design.task)]
+    recipes = recipes_of(design, spec, plan)
     statistic_of(spec.chance, recipes if spec.chance.best_of_models else recipes[:1])
     if spec.chance.permutations:
         permutation_plan(design, plan)

@@ -15,7 +15,7 @@ from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Scheme
 from desktopml.engine.study.batching import BatchedFolds
 from desktopml.engine.study.design import Design
-from desktopml.engine.study.fitting import fit_model, fit_seed, predict_candidates
+from desktopml.engine.study.fitting import fit_model, fold_seed, predict_candidates
 from desktopml.engine.study.plan import Plan
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.recipe import Recipe
@@ -80,7 +80,7 @@ class Validator:
             entries = slice(plan.starts[folds.start], plan.starts[folds.stop])
             part = replace(plan, rows=plan.rows[entries], folds=plan.folds[entries] - folds.start)
             return self._batched.predict(part, labels[None], tick)[0], []
-        fits = [Fit(labels, fold, self._seed_of(plan, fold, 0), bool(self.recipe.grid)) for fold in folds]
+        fits = [Fit(labels, fold, fold_seed(self._seed, plan, fold), bool(self.recipe.grid)) for fold in folds]
         outcomes = self._fit_all(plan, fits, tick)
         return np.concatenate([outcome.outputs for outcome in outcomes]), outcomes
 
@@ -90,7 +90,7 @@ class Validator:
             remote = self._workers.remote and len(labelings) > 1
             return (self._remote_batches if remote else self._batched.predict)(plan, labelings, tick)[None]
         places = [(rerun, *place) for rerun in range(reruns) for place in np.argwhere(plan.serves(labelings))]
-        fits = [Fit(labelings[index], fold, self._seed_of(plan, fold, rerun)) for rerun, index, fold in places]
+        fits = [Fit(labelings[index], fold, fold_seed(self._seed, plan, fold, rerun)) for rerun, index, fold in places]
         outputs = np.zeros((reruns, len(labelings), len(plan.rows), max(1, len(self.design.classes))))
         for (rerun, index, fold), outcome in zip(places, self._fit_all(plan, fits, tick), strict=True):
             outputs[rerun, index, plan.entries(fold)] = outcome.outputs
@@ -104,11 +104,6 @@ class Validator:
     @property
     def _seconds_per_fit(self) -> float:
         return self._fit_seconds / max(1, self._fits_done)
-
-    def _seed_of(self, plan: Plan, fold: int, rerun: int) -> int:
-        # Pairs are numbered differently for real and shuffled labels, so they go by their rows.
-        first, *_, last = plan.test_rows(fold) if plan.scheme is Scheme.PAIR else (0, fold)
-        return fit_seed(self._seed, int(first * plan.row_count + last), rerun)
 
     def _remote_batches(self, plan: Plan, labelings: Labels, tick: Tick) -> Floats:
         parts = np.array_split(labelings, min(len(labelings), self._workers.count))
