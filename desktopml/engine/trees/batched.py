@@ -81,7 +81,7 @@ class BatchedTrees:
             np.vstack([nodes.members & left, nodes.members & ~left]),
             np.vstack([nodes.visitors & visits_left, nodes.visitors & ~visits_left]),
         )
-        return children.take(children.visitors.any(axis=1))
+        return children.take(np.flatnonzero(children.visitors.any(axis=1)))
 
     def _best_cuts(self, members: Bools, sets: Ints, classes: Ints, counts: Ints) -> tuple[Ints, Ints]:
         """Each node's column, and the place in its sorted rows after which it is cut; -1 where it stays a leaf."""

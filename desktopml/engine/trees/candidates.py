@@ -87,7 +87,7 @@ class Examination:
         cuts = np.flatnonzero(np.isfinite(gains) & ~np.isnan(cells[1:]))
         if len(cuts) > MOST_CURVE_POINTS:
             cuts = np.union1d(cuts[:: math.ceil(len(cuts) / MOST_CURVE_POINTS)], cuts[gains[cuts].argmax()])
-        shares = (cuts + 1) / max(1, np.count_nonzero(~np.isnan(cells)))
+        shares = (cuts + 1) / max(1, int(np.count_nonzero(~np.isnan(cells))))
         return GainCurve(midpoint(cells[cuts], cells[cuts + 1]), gains[cuts] / self.sample.weights.sum(), shares)
 
     def best_of(self, column: int) -> Split | None:

@@ -55,9 +55,10 @@ def divisions(sample: Sample, rows: Ints, column: int, criterion: str, pulse: Pu
         ends = np.cumsum(sizes[present])[:-1]
         return Divisions(column, present, missing_code, gains[ends - 1], ends.astype(np.float64))
     sums, sides = _level_sums(sample, rows, codes, len(sizes)), None
+    left_rows: Floats
     if len(present) <= MOST_LEVELS_TRIED_IN_FULL:
         sides = _every_division(len(present))
-        left, left_rows = sums[:, present] @ sides.T, sides @ sizes[present].astype(np.float64)
+        left, left_rows = sums[:, present] @ sides.T, sizes[present].astype(np.float64) @ sides.T
     else:
         present = present[np.argsort(_leanings(sums[:, present], sizes[present]), kind="stable")]
         left, left_rows = sums[:, present].cumsum(axis=1)[:, :-1], sizes[present].cumsum(dtype=np.float64)[:-1]

@@ -108,7 +108,8 @@ class PruningPath:
                 total = LOSSES[loss](self.tree.nodes[path].output[None], sample.labels[rows]) @ weights[rows]
                 changes[start] += total
                 changes[end] -= total
-        return np.maximum(changes.cumsum()[:-1], 0.0)
+        totals: Floats = np.maximum(changes.cumsum()[:-1], 0.0)
+        return totals
 
 
 def _own_strengths(tree: Tree) -> dict[str, float]:

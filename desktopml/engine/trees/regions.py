@@ -103,7 +103,7 @@ def _plotted_columns(pruned: Pruned, options: TreeOptions) -> tuple[int, ...]:
 
 def _edges(tree: Tree, sample: Sample, column: int) -> Floats:
     if column in sample.level_counts:
-        return np.arange(sample.level_counts[column] + 1) - 0.5
+        return np.arange(-0.5, sample.level_counts[column], dtype=np.float64)
     cells = sample.values[:, column]
     known = cells[~np.isnan(cells)]
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)

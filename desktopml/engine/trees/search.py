@@ -43,10 +43,10 @@ class Search:
         self._sent_left = np.zeros(len(sample.labels), dtype=bool)
 
     def root(self) -> Part:
-        order = np.empty(self._cells.shape, dtype=np.int64)
-        for lines in self._chunks(order.shape[1]):
+        order: Ints = np.empty(self._cells.shape, dtype=np.int64)
+        for lines in self._chunks(len(self.sample.labels)):
             order[lines] = self._cells[lines].argsort(axis=1)
-        return Part(np.arange(order.shape[1]), order)
+        return Part(np.arange(len(self.sample.labels)), order)
 
     def divide(self, part: Part, left: Bools) -> tuple[Part, Part]:
         self._sent_left[part.rows] = left

@@ -37,8 +37,8 @@ class Stability:
         return Counter(split.column for split in self.roots)
 
     def thresholds(self, column: int) -> Floats:
-        found = np.array([split.threshold for split in self.roots if split.column == column])
-        return found[np.isfinite(found)]
+        found: Floats = np.array([split.threshold for split in self.roots if split.column == column])
+        return found.compress(np.isfinite(found))
 
 
 def stability(pruned: Pruned, tick: Tick = no_tick) -> Stability:

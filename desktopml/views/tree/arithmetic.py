@@ -51,7 +51,7 @@ def _side_by_side(examined: Examination, design: Design, workings: dict[str, Wor
     rows.append((Cell(msg("Gain"), bold=True), *blank, *gains))
     weights = examined.sample.class_weights
     caption = msg("Each count is multiplied by its class's weight: {weights}.", weights=tuple(weights.tolist()))
-    header = ("", msg("Rows"), *classes, *(CRITERIA[criterion].name for criterion in workings))
+    header: tuple[Text, ...] = ("", msg("Rows"), *classes, *(CRITERIA[criterion].name for criterion in workings))
     return Table(None, header, tuple(rows), caption if len(set(weights)) > 1 else None)
 
 

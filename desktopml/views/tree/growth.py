@@ -78,7 +78,7 @@ def regions_chart(pruned: Pruned, plane: Plane, tree: Tree, newest: str | None, 
         marks = _step_marks(design, found, outputs, rows, places[0])
         return Chart(msg("The tree as a step function"), axes[0], up, tuple(marks), caption, height=height)
     fresh = np.array([newest is not None and leaf[:-1] == newest for leaf in tree.leaves])
-    layers = (_fill(design, found, outputs), *_points(design, rows, *places), *_borders(found, fresh))
+    layers: tuple[Mark, ...] = (_fill(design, found, outputs), *_points(design, rows, *places), *_borders(found, fresh))
     return Chart(msg("The regions of its leaves"), axes[0], axes[1], layers, caption, height=height)
 
 
@@ -133,9 +133,10 @@ def _fill(design: Design, found: Regions, outputs: Floats) -> Grid:
 
 def _borders(found: Regions, fresh: Bools) -> Iterator[Line]:
     """Between cells of different leaves. The border between the two `fresh` leaves is the newest split."""
+    across, up = found.edges
     for newest in (False, True):
-        x, y = _border_segments(found.leaves, *found.edges, fresh, newest)
-        more_y, more_x = _border_segments(found.leaves.T, *found.edges[::-1], fresh, newest)
+        x, y = _border_segments(found.leaves, across, up, fresh, newest)
+        more_y, more_x = _border_segments(found.leaves.T, up, across, fresh, newest)
         colour, width = (Role.TEXT, 2.6) if newest else (Role.MUTED, 1.2)
         yield Line(np.append(x, more_x), np.append(y, more_y), width, colour=colour)
 

@@ -74,10 +74,9 @@ def _threshold_chart(examined: Examination, design: Design, shown: Split) -> Cha
             marks.append(Points(curve.thresholds[best], gains[best], size=8, colour=colour))
     if np.isfinite(shown.threshold):
         marks.append(Rule(shown.threshold, dashed=False, key="threshold", colour=Role.WARNING))
-    name = design.features[shown.column]
     return Chart(
         msg("Gain against threshold"),
-        Axis(name),
+        Axis(design.features[shown.column]),
         Axis(msg("Gain")) if design.classes else Axis(msg("Share of the error removed"), percent=True),
         tuple(marks),
         msg("A dot marks each criterion's best. Drag the upright line to try another threshold."),
@@ -114,7 +113,7 @@ def _columns_chart(examined: Examination, design: Design, shown: Split) -> Chart
 
 
 def _runners_up(examined: Examination, design: Design, shown: Split) -> Table:
-    rows = []
+    rows: list[tuple[Cell | Text | float, ...]] = []
     for split in examined.ranked[examined.growth.criterion]:
         workings = [examined.working(split, criterion) for criterion in examined.ranked]
         sides = (node.rows for node in workings[0].nodes[1:])

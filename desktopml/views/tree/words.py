@@ -112,7 +112,7 @@ def rules_text(tree: Tree, design: Design) -> str:
 def rules_table(pruned: Pruned) -> Table:
     tree, design = pruned.tree, pruned.design
     largest = sorted(sorted(tree.leaves, key=lambda leaf: -tree.nodes[leaf].rows)[:MOST_LISTED_RULES])
-    rows = []
+    rows: list[tuple[Cell | Text | float, ...]] = []
     for leaf in largest:
         node = tree.nodes[leaf]
         right = (Cell(own_share(node), ".0%"),) if design.classes else ()
