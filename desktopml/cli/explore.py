@@ -6,8 +6,10 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from desktopml.cli.output import add_json_option, emit, terminal_progress
-from desktopml.cli.reading import add_reading_options, load_project
+from desktopml.cli.reading import add_reading_options
+from desktopml.cli.saving import add_save_option, load_saved
 from desktopml.cli.study_options import add_column_options, columns_from
+from desktopml.engine.data.roles import ColumnRole, with_role
 from desktopml.engine.distances import DEFAULT_POWER, DISTANCES, POWER_LIMITS
 from desktopml.engine.explore.clusters import MOST_CLUSTERS
 from desktopml.engine.explore.colouring import colouring_of
@@ -15,6 +17,7 @@ from desktopml.engine.explore.matrix import check_row_count, distance_findings, 
 from desktopml.engine.findings import Finding
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.progress import Tick
+from desktopml.project.file import save
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Table
@@ -22,6 +25,7 @@ from desktopml.views.explore.clusters import cluster_blocks, clustering_of, coun
 from desktopml.views.explore.components import component_blocks, noise_of
 from desktopml.views.explore.options import ExploreOptions
 from desktopml.views.geometry.heat_map import advice_table, distances_verdict, measured_space
+from desktopml.views.geometry.options import GeometryOptions
 from desktopml.views.points import Source, table_source
 
 # The JSON, the text, and the findings.
@@ -58,21 +62,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         if name == "distances":
             method.add_argument("--distance", choices=DISTANCES, default="euclidean", help=tr(msg("what “near” means")))
         add_json_option(method)
+        add_save_option(method)
 
 
 def run(arguments: argparse.Namespace) -> None:
     for name, parameter in _NUMBERS.items():
         setattr(arguments, name, parameter.check(vars(arguments).get(name)))
     with terminal_progress() as tick:
-        project = load_project(arguments, tick)
-        columns = columns_from(arguments, project.spec.columns)
-        if arguments.compared:
-            project.dataset.position(arguments.compared)
-        columns = replace(columns, target=arguments.compared or columns.target)
-        source = table_source(replace(project, spec=replace(project.spec, columns=columns)))
+        saved = load_saved(arguments, tick)
+        project = _with_columns(saved.project, arguments)
+        options = _options(project, arguments)
         method = {"pca": _components, "kmeans": _clusters, "distances": _distances}[arguments.method]
-        payload, blocks, findings = method(source, _options(project, arguments), arguments, tick)
+        payload, blocks, findings = method(table_source(project), options, arguments, tick)
+        if arguments.save:
+            save(arguments.save, _with_settings(project, options, arguments), saved.results)
     emit(arguments, lambda: payload, blocks, project.reading_findings + findings)
+
+
+def _with_columns(project: Project, arguments: argparse.Namespace) -> Project:
+    columns = columns_from(arguments, project.spec.columns)
+    if arguments.compared:
+        project.dataset.position(arguments.compared)
+        columns = with_role(columns, (arguments.compared,), ColumnRole.TARGET)
+    return replace(project, spec=replace(project.spec, columns=columns))
+
+
+def _with_settings(project: Project, options: ExploreOptions, arguments: argparse.Namespace) -> Project:
+    """The project with the panel set up to show what was asked for here."""
+    if arguments.method != "distances":
+        return project.with_options(options)
+    geometry = replace(project.options(GeometryOptions), scale=options.scale, categories=options.categories)
+    return project.with_options(replace(geometry, map_distance=arguments.distance, p=arguments.p or DEFAULT_POWER))
 
 
 def _options(project: Project, arguments: argparse.Namespace) -> ExploreOptions:

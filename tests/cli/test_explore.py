@@ -58,3 +58,10 @@ def test_distances(explore):
 )
 def test_refusals(explore, words, cause):
     assert cause in explore(*words, status=2)
+
+
+def test_a_saved_project_keeps_the_settings(explore, tmp_path, capsys):
+    path = str(tmp_path / "kept.dml")
+    first = explore("kmeans", "--no-scale", "--max-k", "3", "--ignore", "c", "--save", path, "--json")
+    assert main(["explore", "kmeans", path, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out) == first
