@@ -1,5 +1,6 @@
 """Permutation importance: how much worse held-out predictions get when one column is shuffled."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -36,6 +37,8 @@ class Importance:
     mean: Floats
     low: Floats
     high: Floats
+    # How many of the first columns have a mean loss above its standard error.
+    clear: int
     # Whether each fold tried only the columns most related to the target in its training rows.
     screened: bool
     # Whether the model was clearly above the baseline on these folds.
@@ -65,6 +68,7 @@ def permutation_importance(subject: Subject, tick: Tick) -> Importance:
         mean=samples.mean(axis=1),
         low=samples.min(axis=1),
         high=samples.max(axis=1),
+        clear=int(np.cumprod(samples.mean(axis=1) > samples.std(axis=1) / math.sqrt(samples.shape[1] - 1)).sum()),
         screened=min(len(design.features), recipe.preparation.select or len(design.features)) > MOST_COLUMNS,
         model_works=beats_baseline(subject, np.array([fold.headline for fold in folds])),
     )
@@ -75,7 +79,12 @@ def beats_baseline(subject: Subject, scores: Floats) -> bool:
     gains = scores[~np.isnan(scores)] - baseline_of(headline_metric(len(subject.design.classes)))
     train, test = subject.folds[0]
     gain = corrected_t(gains, len(test) / len(train))
-    return gain.difference > 0 and not gain.low <= 0
+    if not math.isnan(gain.low) or not subject.design.classes:
+        return gain.difference > 0 and not gain.low <= 0
+    # One fold, or folds that agree exactly, show no spread; that of a guess's AUROC stands in.
+    counts = subject.design.take(np.unique(np.concatenate([rows for _, rows in subject.folds]))).units.class_counts
+    rarest = max(1, int(counts.min()))
+    return gain.difference > 2 * math.sqrt((counts.sum() + 1) / (12 * rarest * max(1, counts.sum() - rarest)))
 
 
 def _fold_losses(design: Design, recipe: Recipe, train: Ints, test: Ints, seed: int, pulse: Pulse) -> _FoldLosses:

@@ -28,11 +28,14 @@ def validate_models(
     """Models differ a thousandfold in cost, so each does a few folds first, and those times weigh the rest."""
     trials, total = [_Trial(validator, plan) for validator in validators.values()], plan.fold_count
     first = min(total, worker_count * math.ceil(FIRST_SHARE * total / worker_count)) if len(trials) > 1 else total
+    started = time.perf_counter()
     for folds in filter(None, (range(first), range(first, total))):
-        stage = part_of(tick, folds.start, len(folds), total)
         efforts = [trial.effort(len(folds), worker_count) for trial in trials]
+        # Once efforts are seconds, progress is the time spent against the time to come.
+        spent = time.perf_counter() - started if folds.start else 0.0
+        whole = spent + sum(efforts) if folds.start else sum(efforts) * total / first
         for index, trial in enumerate(trials):
-            trial.advance(folds, part_of(stage, sum(efforts[:index]), efforts[index], sum(efforts)))
+            trial.advance(folds, part_of(tick, spent + sum(efforts[:index]), efforts[index], whole))
     return {model: trial.result(model) for model, trial in zip(validators, trials, strict=True)}
 
 
