@@ -21,6 +21,7 @@ from desktopml.project.model import Project
 
 # The years 1 to 9999, in days since 1970.
 DATE_LIMITS = (-719_162, 2_932_897)
+ROUNDING = 1e-4
 
 
 def check_project(project: Project, tick: Tick) -> None:
@@ -112,6 +113,7 @@ def _check_predictions(predictions: Predictions, result: StudyResult) -> None:
         and all(array.shape == plan.rows.shape and np.isfinite(array).all() for array in by_entry)
         and outputs.shape == (len(plan.rows), max(1, class_count))
         and (outputs < np.inf).all()
+        and (not predictions.has_probabilities or (class_count and np.abs(outputs - 0.5).max() <= 0.5 + ROUNDING))
         and (not class_count or _are_indexes(predictions.truth, class_count))
         and _are_indexes(predictions.blocks, plan.fold_count)
         and _are_indexes(predictions.units, plan.row_count)

@@ -11,6 +11,7 @@ from typing import ClassVar
 import numpy as np
 
 from desktopml.engine.data.reading.options import Reading
+from desktopml.engine.decisions.delong import delong_auroc
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.predict.forecast import Forecast
 from desktopml.engine.predict.matching import needed_columns
@@ -122,10 +123,10 @@ def trial_of(found: Forecast, file: str, tick: Tick) -> Trial | None:
     if (scored := found.scored) is None:
         return None
     spec, drift = found.predictor.spec, found.drift
-    scores = tuple(
-        (key, defined(each.value), defined(each.low), defined(each.high))
-        for key, each in estimates(scored, spec.seed, tick).items()
+    estimated = estimates(scored, spec.seed, tick) | (
+        {} if scored.positive is None else {"auroc": delong_auroc(scored)}
     )
+    scores = tuple((key, defined(each.value), defined(each.low), defined(each.high)) for key, each in estimated.items())
     return Trial(
         fingerprint=found.predictor.training.dataset.fingerprint,
         spec=spec,

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
 
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.project.atomic import check_writable, replacing
@@ -22,6 +21,7 @@ from desktopml.views.numbers import FORMULA_STARTS
 Entry: TypeAlias = Cell | Text | float | None
 SPREADSHEET_SUFFIXES = (".csv", ".xlsx")
 MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT, LONGEST_TITLE = 1_048_575, 16_384, 32_767, 31
+MOST_CELLS = 5_000_000
 CELLS_PER_TICK = 5000
 _SIGNED_NUMBER = re.compile(r"[+-]\d+([.,]\d+)?")
 _BARRED_IN_TITLES = re.compile(r"[\[\]:*?/\\'\x00-\x1f]")
@@ -96,15 +96,19 @@ def _csv_text(value: str | float | None) -> str:
 
 
 def _write_workbook(file: BinaryIO, sheets: Sequence[Sheet], tick: Tick) -> None:
-    if any(sheet.row_count > MOST_ROWS or len(sheet.header) > MOST_COLUMNS for sheet in sheets):
+    cells = sum(sheet.row_count * len(sheet.header) for sheet in sheets)
+    if cells > MOST_CELLS or any(sheet.row_count > MOST_ROWS or len(sheet.header) > MOST_COLUMNS for sheet in sheets):
         raise UserError(
             msg(
-                "A workbook holds at most {rows} rows and {columns} columns. Save as CSV instead.",
+                "A workbook holds at most {rows} rows, {columns} columns and {cells} cells. Save as CSV instead.",
                 rows=MOST_ROWS,
                 columns=MOST_COLUMNS,
+                cells=MOST_CELLS,
             )
         )
-    workbook = xlsxwriter.Workbook(file, {"in_memory": True, "use_zip64": True})
+    # In memory, so that no cell passes through the temporary folder.
+    packed = io.BytesIO()
+    workbook = xlsxwriter.Workbook(packed, {"in_memory": True})
     bold = workbook.add_format({"bold": True})
     for place, sheet in enumerate(sheets):
         page = workbook.add_worksheet(_page_title(tr(sheet.title), place, len(sheets)))
@@ -115,10 +119,9 @@ def _write_workbook(file: BinaryIO, sheets: Sequence[Sheet], tick: Tick) -> None
         for row, line in enumerate(_lines(sheets, place, tick)):
             for column, value in enumerate(line):
                 _write_cell(page, row, column, value)
-    try:
-        workbook.close()
-    except FileCreateError as error:
-        raise error.args[0] from None
+    workbook.close()
+    tick(1, 1)
+    file.write(packed.getvalue())
 
 
 def _page_title(title: str, place: int, count: int) -> str | None:

@@ -11,6 +11,7 @@ from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.decisions.rule import positions_of
 from desktopml.engine.predict.matching import layout_of
 from desktopml.engine.predict.predictor import Predictor, Training
+from desktopml.engine.progress import Tick
 from desktopml.engine.study.result import StudyResult
 
 # A number, days since 1970, a level, or None for missing.
@@ -30,11 +31,12 @@ class Entry:
     limits: tuple[float, float] | None = None
 
 
-def entries_of(predictor: Predictor, names: Sequence[str]) -> tuple[Entry, ...]:
+def entries_of(predictor: Predictor, names: Sequence[str], tick: Tick) -> tuple[Entry, ...]:
     tables = (predictor.training.source, predictor.training.dataset)
     rows = {table: positions_of(table, predictor.design.row_ids) for table in tables}
     entries = []
-    for name in names:
+    for done, name in enumerate(names):
+        tick(done, len(names))
         table = layout_of(predictor.training, name)
         cells = table.column(name)[rows[table]]
         # Codes such as -999 that an edit takes for missing must not set the range.

@@ -15,8 +15,8 @@ from desktopml.gui.session import Session
 from desktopml.text import Message, msg
 
 SOONEST_SECONDS = 1.0
-RETRY_SECONDS = 30.0
-# A large project is saved less often, so that this takes a tenth of the time at most.
+LATEST_SECONDS = 60.0
+# A large project is saved less often, so that this takes about a tenth of the time.
 REST_PER_SECOND = 10
 RECOVER, LATER, DELETE = msg("Recover"), msg("Not now"), msg("Delete it")
 NO_FOLDER = msg("No folder of your own can be written on this computer.")
@@ -35,10 +35,6 @@ class Autosaver(QObject):
         self._timer.timeout.connect(self.save_now)
         keeper.changed.connect(self._schedule)
         session.opened.connect(self._start_afresh)
-
-    @property
-    def up_to_date(self) -> bool:
-        return self._runner.idle and self._copied == self._wanted()
 
     def save_now(self) -> None:
         if not self._runner.idle:
@@ -82,6 +78,7 @@ class Autosaver(QObject):
 
     def _start_afresh(self) -> None:
         self._rest = SOONEST_SECONDS
+        self._timer.stop()
 
     def _copy(self, work: Work, file: KnownFile | None) -> None:
         try:
@@ -89,15 +86,18 @@ class Autosaver(QObject):
         except OSError:
             self._fail(NO_FOLDER)
             return
-        name, started = self._keeper.name, time.monotonic()
+        name = self._keeper.name
 
-        def write(tick: Tick) -> None:
+        def write(tick: Tick) -> float:
+            # The clock on the wall would count the waits for a running study, when copies matter most.
+            started = time.thread_time()
             slot.write_label(name, file)
             work.write(slot.project, tick, private=True)
+            return time.thread_time() - started
 
-        def finish(_: None) -> None:
+        def finish(seconds: float) -> None:
             self._copied, self._warned = (work, file), False
-            self._rest = max(SOONEST_SECONDS, REST_PER_SECOND * (time.monotonic() - started))
+            self._rest = min(LATEST_SECONDS, max(SOONEST_SECONDS, REST_PER_SECOND * seconds))
             self._timer.stop()
             self._schedule()
 
@@ -111,7 +111,7 @@ class Autosaver(QObject):
         # Cleaners of temporary files remove folders.
         if self._slot and not self._slot.folder.is_dir():
             self._drop_slot()
-        self._timer.start(round(1000 * RETRY_SECONDS))
+        self._timer.start(round(1000 * LATEST_SECONDS))
 
     def _drop_slot(self) -> None:
         if self._slot:

@@ -1,6 +1,10 @@
 """New rows that have their true values, scored as an independent test; and the record of such tests."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.learners.table import model_name
@@ -13,8 +17,8 @@ from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
 from desktopml.project.predicting import PredictRecord, Trial
 from desktopml.text import Message, Text, msg
-from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Section, Table, Verdict
-from desktopml.views.chart import Role
+from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Row, Section, Table, Verdict
+from desktopml.views.chart import Chart, Handle, Points, Role, Rule
 from desktopml.views.confusion.section import judging_blocks
 from desktopml.views.confusion.words import sentences
 from desktopml.views.models.scores import INTERVAL, MAIN_SCORES, interval_text
@@ -40,7 +44,25 @@ def trial_blocks(found: Forecast, trial: Trial, result: StudyResult | None, tick
     # A rule that does not go by each row's cost has not asked the new rows for it.
     uncosted = found.decision.miss_cost_column is not None and costs is None
     decision = Decision(found.decision.threshold) if uncosted else found.decision
-    yield from judging_blocks(found.truth.predictions, decision, found.predictor.spec.preparation, costs, tick)
+    yield from map(
+        _fixed, judging_blocks(found.truth.predictions, decision, found.predictor.spec.preparation, costs, tick)
+    )
+
+
+def _fixed(block: Any) -> Any:
+    """A threshold that was dragged to suit these rows would no longer be tested by them."""
+    match block:
+        case Row():
+            return Row(tuple(map(_fixed, block.blocks)))
+        case Chart():
+            return replace(block, marks=tuple(map(_fixed, block.marks)))
+        case Rule():
+            return replace(block, key=None)
+        case Handle():
+            return Points(np.array([block.x]), np.array([block.y]), size=11, colour=block.colour, name=block.name)
+        case Findings():
+            return Findings(tuple(each for each in block.findings if each.code != "optimistic-threshold"))
+    return block
 
 
 def trial_verdict(found: Forecast, trial: Trial, result: StudyResult | None) -> Verdict:
@@ -58,7 +80,7 @@ def trial_verdict(found: Forecast, trial: Trial, result: StudyResult | None) -> 
     if high < expected:
         worse = msg("That is below the {expected:.2f} of the study: expect the lower figure.", expected=expected)
         return Verdict(text, sentences(limits, worse), Role.WARNING)
-    return Verdict(text, sentences(limits, msg("The study had led one to expect {expected:.2f}.", expected=expected)))
+    return Verdict(text, sentences(limits, msg("The study gave {expected:.2f}.", expected=expected)))
 
 
 def trial_table(trial: Trial) -> Table:

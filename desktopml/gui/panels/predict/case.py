@@ -1,23 +1,32 @@
 """The form for one case, beside its prediction."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QWidget
 
 from desktopml.engine.data.dataset import Kind, iso_date
 from desktopml.engine.data.edits.kinds import read_date
-from desktopml.engine.predict.case import Answer, Entry
+from desktopml.engine.findings import Finding
+from desktopml.engine.predict.case import Answer, Entry, answers_of_row, case_table, entries_of, error_range
+from desktopml.engine.predict.forecast import forecast
+from desktopml.engine.predict.matching import Matching
+from desktopml.engine.predict.predictor import Predictor
+from desktopml.engine.progress import Tick
 from desktopml.gui.forms import ColumnChooser
 from desktopml.gui.forms.numbers import parse_number
 from desktopml.gui.page import Page
-from desktopml.gui.session import Session
+from desktopml.gui.panel import Panel
+from desktopml.gui.panels.predict.state import State, state_of
 from desktopml.gui.widgets import ElidedLabel, Scroller, clear_layout, column, label, link, row, set_flag, set_tip
+from desktopml.project.predicting import training_of
 from desktopml.render.theme import theme
 from desktopml.text import Message, catalog, msg, tr
+from desktopml.views.blocks import Block
+from desktopml.views.predict.overview import case_blocks
 
 FIELD_PIXELS = 142
 # Beyond each of these counts of fields, the form gains a column.
@@ -33,7 +42,6 @@ class TypedField(QLineEdit):
     def __init__(self, kind: Kind) -> None:
         super().__init__(placeholderText=tr(MISSING))
         self._kind = kind
-        self.readable = True
         self.textEdited.connect(self._read)
 
     def set_value(self, value: Answer) -> None:
@@ -44,7 +52,7 @@ class TypedField(QLineEdit):
         else:
             self.setText(value or "")
         self.setCursorPosition(0)
-        self._mark(readable=True)
+        set_flag(self, "invalid", False)
 
     def _read(self, typed: str) -> None:
         text = typed.strip()
@@ -53,34 +61,25 @@ class TypedField(QLineEdit):
             value = parse_number(text)
         elif text and self._kind is Kind.DATE:
             value = None if math.isnan(days := read_date(text, day_first=True)) else days
-        self._mark(readable=value is not None or not text)
+        set_flag(self, "invalid", value is None and bool(text))
         self.edited.emit(value)
-
-    def _mark(self, readable: bool) -> None:
-        self.readable = readable
-        set_flag(self, "invalid", not readable)
 
 
 Field: TypeAlias = TypedField | ColumnChooser
 
 
 class CaseTab(QWidget):
-    # A column's name, and its answer.
-    answered = Signal(str, object)
-
-    def __init__(self, session: Session, start_again: Callable[[], None], copy_row: Callable[[], None]) -> None:
+    def __init__(self, panel: Panel) -> None:
         super().__init__()
+        self._panel, self._session = panel, panel.session
         self.fields: dict[str, Field] = {}
         self.entries: Sequence[Entry] = ()
-        self.page, self._form, self._grid = Page(session), Scroller("page"), QGridLayout()
+        self._shown_for: State | None = None
+        self.page, self._form, self._grid = Page(panel.session), Scroller("page"), QGridLayout()
         self._grid.setHorizontalSpacing(12)
-        self._grid.setVerticalSpacing(7)
-        self.copy_row = link(msg("Selected row"), copy_row, "table-row", msg("Fill the form from the selected row."))
-        typical = link(msg("Typical values"), start_again, "restore", msg("Put the typical values back."))
-        self._form.stack.setContentsMargins(22, 14, 6, 14)
-        self._form.stack.addWidget(label(msg("Fields start at typical values. Empty one if it is not known."), "small"))
+        self._grid.setVerticalSpacing(8)
+        self._form.stack.setContentsMargins(22, 18, 6, 14)
         self._form.stack.addLayout(self._grid)
-        self._form.stack.addWidget(row(typical, self.copy_row, None))
         self._form.stack.addStretch(1)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -88,18 +87,34 @@ class CaseTab(QWidget):
         layout.addWidget(self._form)
         layout.addWidget(self.page, 1)
         self._form.hide()
+        self._add_options()
 
-    @property
-    def unreadable(self) -> tuple[str, ...]:
-        return tuple(
-            name for name, field in self.fields.items() if isinstance(field, TypedField) and not field.readable
-        )
-
-    def show_form(self, entries: Sequence[Entry], answers: Mapping[str, Answer]) -> None:
-        self._form.setVisible(bool(entries))
-        if entries == self.entries:
+    def show_case(self, predictor: Predictor, names: tuple[str, ...], findings: tuple[Finding, ...]) -> None:
+        panel, state = self._panel, state_of(self._session)
+        describe = partial(entries_of, predictor, names)
+        entries = state.describing.outcome(self._session, (predictor, names), describe, self.page, panel.update_soon)
+        self.show_form(entries or ())
+        if entries is None:
             return
-        self.entries = entries
+        if unreadable := [name for name, each in self.fields.items() if each.property("invalid")]:
+            advice = msg("Type a number, or a date as 2024-12-31, or leave the field empty.")
+            self.page.show_message(msg("“{name}” cannot be read", name=unreadable[0]), advice, icon="pencil-outline")
+            return
+        decision, result = panel.project.decision, self._session.result
+        answers = {entry.name: state.answers.get(entry.name, entry.typical) for entry in entries}
+
+        def work(tick: Tick) -> Iterator[Block]:
+            found = forecast(predictor, case_table(entries, answers), decision, Matching(), tick)
+            return case_blocks(found, findings, error_range(predictor, result))
+
+        panel.show_blocks(work, self.page, (predictor, decision, answers, findings, result))
+
+    def show_form(self, entries: Sequence[Entry]) -> None:
+        self._form.setVisible(bool(entries))
+        state = state_of(self._session)
+        if (entries, state) == (self.entries, self._shown_for):
+            return
+        self.entries, self._shown_for = entries, state
         clear_layout(self._grid)
         columns = 1 + sum(len(entries) > step for step in COLUMN_STEPS)
         self.fields = {entry.name: self._field(entry) for entry in entries}
@@ -110,11 +125,39 @@ class CaseTab(QWidget):
         for place in range(self._grid.columnCount()):
             self._grid.setColumnStretch(place, int(place < columns))
         self._form.setFixedWidth(theme().pixels(40 + (12 + FIELD_PIXELS) * max(2, columns)))
-        self.fill(answers)
+        self._fill(state.answers)
 
-    def fill(self, answers: Mapping[str, Answer]) -> None:
+    def _add_options(self) -> None:
+        self.options = self._panel.add_group(msg("The case"))
+        advice = msg(
+            "Each field starts at a typical value. Type values as they stand in your original file, "
+            "and empty a field that is not known."
+        )
+        self.options.add_widget(label(advice, "small"))
+        self.options.add_widget(row(link(msg("Back to typical values"), partial(self._start, {}), "restore"), None))
+        self._copy = self.options.add_widget(row(link(msg("Copy the selected row"), self._copy_row, "table-row"), None))
+        self._session.selection_changed.connect(self._offer_row)
+        self._offer_row()
+
+    def _offer_row(self) -> None:
+        self._copy.setVisible(len(self._session.selection) == 1)
+
+    def _copy_row(self) -> None:
+        self._start(answers_of_row(training_of(self._panel.project), self.entries, int(self._session.selection[0])))
+
+    def _start(self, answers: Mapping[str, Answer]) -> None:
+        state_of(self._session).answers = dict(answers)
+        self._fill(answers)
+        self._panel.update_soon()
+
+    def _fill(self, answers: Mapping[str, Answer]) -> None:
         for entry in self.entries:
-            self.fields[entry.name].set_value(answers.get(entry.name, entry.typical))  # type: ignore[arg-type]
+            answer: Any = answers.get(entry.name, entry.typical)
+            self.fields[entry.name].set_value(answer)
+
+    def _answer(self, name: str, answer: Answer) -> None:
+        state_of(self._session).answers[name] = answer
+        self._panel.update_soon()
 
     def _field(self, entry: Entry) -> Field:
         field = ColumnChooser(MISSING) if entry.kind is Kind.CATEGORICAL else TypedField(entry.kind)
@@ -123,7 +166,7 @@ class CaseTab(QWidget):
         field.setAccessibleName(entry.name)
         field.setMinimumWidth(1)
         set_tip(field, _help(entry))
-        field.edited.connect(partial(self.answered.emit, entry.name))
+        field.edited.connect(partial(self._answer, entry.name))
         return field
 
 

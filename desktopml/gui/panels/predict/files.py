@@ -5,53 +5,69 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog
 
-from desktopml.engine.data.reading.options import AUTOMATIC, TABLE_SUFFIXES, Reading, ReadOptions
+from desktopml.engine.data.reading.options import TABLE_SUFFIXES, Reading, ReadOptions
 from desktopml.engine.data.reading.origin import origin_options
+from desktopml.engine.data.reading.table import read_table
 from desktopml.engine.predict.forecast import Forecast
 from desktopml.engine.predict.matching import Matching, as_in_training, lies_sideways
+from desktopml.engine.progress import Tick
 from desktopml.gui.importing.opening import read_other_table
 from desktopml.gui.keeping.question import path_to_save
 from desktopml.gui.panel import Panel
-from desktopml.gui.panels.predict.state import State
+from desktopml.gui.panels.predict.state import CASE, ROWS, NewFile, state_of
 from desktopml.gui.settings import recent_files
-from desktopml.project.model import Project
+from desktopml.project.model import Project, is_project_file
 from desktopml.project.predicting import known_columns, training_of
 from desktopml.text import msg, tr
 from desktopml.views.predict.rows import predictions_sheet
 from desktopml.views.spreadsheets import save_sheets
 
 
-def choose_file(panel: Panel, state: State) -> None:
+def choose_file(panel: Panel) -> None:
     patterns = " ".join(f"*.{suffix}" for suffix in TABLE_SUFFIXES)
     kinds = f"{tr(msg('Tables'))} ({patterns});;{tr(msg('All files'))} (*)"
-    folder = next((str(path.parent) for path in (state.path, *recent_files()) if path), "")
+    last = state_of(panel.session).file
+    folder = next((str(path.parent) for path in ([last.path] if last else recent_files())), "")
     chosen, _ = QFileDialog.getOpenFileName(panel, tr(msg("Choose the new rows")), folder, kinds)
     if chosen:
-        turned = origin_options(panel.project.origin).transpose
-        read_file(panel, state, Path(chosen), replace(AUTOMATIC, transpose=turned))
+        open_file(panel, Path(chosen))
 
 
-def options_for(project: Project, options: ReadOptions, matching: Matching) -> ReadOptions:
-    return as_in_training(replace(options, kinds=()), training_of(project), known_columns(project), matching)
+def dropped_table(event: QDropEvent) -> Path | None:
+    path = next((Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()), None)
+    return None if path is None or is_project_file(path) else path
 
 
-def read_file(
-    panel: Panel, state: State, path: Path, options: ReadOptions, review: bool = False, may_turn: bool = True
-) -> None:
+def open_file(panel: Panel, path: Path) -> None:
+    if panel.current_tab == CASE:
+        panel.set_tab(ROWS)
+    read_file(panel, path, ReadOptions(transpose=origin_options(panel.project.origin).transpose))
+
+
+def read_file(panel: Panel, path: Path, options: ReadOptions, review: bool = False, may_turn: bool = True) -> None:
     """The preview comes up when the reader is in doubt, or with `review`."""
-    project, matching = panel.project, state.matching if review else Matching()
+    state, project = state_of(panel.session), panel.project
+    matching, names = state.matching if review else Matching(), known_columns(project)
+    asked = as_in_training(replace(options, kinds=()), training_of(project), names, matching)
 
     def arrive(reading: Reading) -> None:
-        if may_turn and lies_sideways(reading.dataset, known_columns(project)):
-            read_file(panel, state, path, replace(options, transpose=not reading.options.transpose), may_turn=False)
+        if may_turn and lies_sideways(reading.dataset, names):
+            read_file(panel, path, ReadOptions(reading.options.sheet, not reading.options.transpose), may_turn=False)
             return
-        state.path, state.reading, state.matching = path, reading, matching
-        state.read_with = options_for(project, reading.options, matching)
+        state.file, state.matching = NewFile(path, reading, asked), matching
         panel.update_soon()
 
-    read_other_table(panel.session, panel, path, options_for(project, options, matching), arrive, review)
+    read_other_table(panel.session, panel, path, asked, arrive, review)
+
+
+def suited_reading(opened: NewFile, project: Project, matching: Matching, tick: Tick) -> Reading:
+    """A column that has been matched since, or has become a predictor, must be read as it was for training."""
+    options = replace(opened.reading.options, kinds=())
+    options = as_in_training(options, training_of(project), known_columns(project), matching)
+    return opened.reading if options.kinds == opened.asked.kinds else read_table(opened.path, options, tick)
 
 
 def save_predictions(panel: Panel, found: Forecast, source: Path, on_saved: Callable[[Path], object]) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from desktopml.engine.predict.matching import Matching, likely_name
-from desktopml.gui.forms import ColumnChooser
+from desktopml.gui.forms import Check, ColumnChooser
 from desktopml.gui.notices import VerdictCard
 from desktopml.gui.widgets import Scroller, button, clear_layout, label, row
 from desktopml.render.theme import theme
@@ -25,6 +25,7 @@ class MatchingForm(Scroller):
         self.stack.setContentsMargins(22, 18, 22, 18)
         self.stack.setSpacing(16)
         self.choosers: dict[str, ColumnChooser] = {}
+        self.without: dict[str, Check] = {}
         self._asked: object = None
 
     def ask(self, lacking: Sequence[str], needed: int, spare: Sequence[str], matching: Matching) -> None:
@@ -35,10 +36,12 @@ class MatchingForm(Scroller):
         card = VerdictCard()
         card.show_block(_question(lacking, needed))
         self.stack.addWidget(card)
-        self.choosers = {}
+        self.choosers, self.without = {}, {}
         if len(lacking) <= MOST_ASKED:
             self.stack.addWidget(self._fields(lacking, spare))
-            self.stack.addWidget(row(button(msg("Predict with these columns"), self._answer, primary=True), None))
+            self.confirm = button(msg("Predict with these columns"), self._answer, primary=True)
+            self.stack.addWidget(row(self.confirm, None))
+            self._allow()
         elif len(lacking) < needed:
             self.stack.addWidget(row(button(msg("Predict without them"), self._answer), None))
         self.stack.addStretch(1)
@@ -52,9 +55,9 @@ class MatchingForm(Scroller):
         grid.addWidget(label(msg("In this file it is"), "small", wrap=False), 0, 1)
         free = list(spare)
         for line, name in enumerate(lacking, start=1):
-            chooser = self.choosers[name] = ColumnChooser(msg("Not there: predict without it"))
+            chooser = self.choosers[name] = ColumnChooser()
             chooser.setAccessibleName(name)
-            chooser.setFixedWidth(theme().pixels(300))
+            chooser.setFixedWidth(theme().pixels(260))
             chooser.set_names(spare)
             if likely := likely_name(name, free):
                 chooser.set_value(likely)
@@ -63,13 +66,24 @@ class MatchingForm(Scroller):
             caption.setFixedWidth(theme().pixels(200))
             grid.addWidget(caption, line, 0)
             grid.addWidget(chooser, line, 1)
+            self.without[name] = Check(msg("Predict without it"))
+            grid.addWidget(self.without[name], line, 2)
+            chooser.edited.connect(self._allow)
+            self.without[name].edited.connect(self._allow)
         grid.setColumnStretch(2, 1)
         return holder
+
+    def _allow(self) -> None:
+        """Every column needs an answer of its own, and no two the same one."""
+        for name, chooser in self.choosers.items():
+            chooser.setEnabled(not self.without[name].value())
+        chosen = [chooser.value() for name, chooser in self.choosers.items() if not self.without[name].value()]
+        self.confirm.setEnabled(None not in chosen and len(set(chosen)) == len(chosen))
 
     def _answer(self) -> None:
         matching = self._matching
         for name, chooser in self.choosers.items():
-            matching = matching.with_column(name, chooser.value())
+            matching = matching.with_column(name, None if self.without[name].value() else chooser.value())
         self.answered.emit(
             matching if self.choosers else Matching(matching.renamed, (*matching.absent, *self._lacking))
         )

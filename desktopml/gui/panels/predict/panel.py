@@ -1,16 +1,15 @@
 """Wires the model, a file of new rows and a typed case to their pages."""
 
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from desktopml.engine.data.reading.options import Reading
-from desktopml.engine.data.reading.table import read_table
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.learners.table import model_name
-from desktopml.engine.predict.case import Answer, answers_of_row, case_table, entries_of, error_range
 from desktopml.engine.predict.forecast import Forecast, forecast, required_columns
 from desktopml.engine.predict.matching import Matching, spare_columns
 from desktopml.engine.predict.predictor import Predictor, one_model
@@ -21,18 +20,17 @@ from desktopml.gui.panel import Needs, Panel
 from desktopml.gui.panels.predict import files
 from desktopml.gui.panels.predict.case import CaseTab
 from desktopml.gui.panels.predict.matching import MatchingForm
-from desktopml.gui.panels.predict.state import State, state_of
+from desktopml.gui.panels.predict.state import CASE, DRIFT, ROWS, TEST, State, state_of
 from desktopml.gui.session import Session
 from desktopml.gui.widgets import ElidedLabel, button, label, link, row
 from desktopml.project import predicting
 from desktopml.project.predicting import PredictOptions, PredictRecord, Trial
 from desktopml.text import UserError, msg, tr
-from desktopml.views.blocks import Block, Table
+from desktopml.views.blocks import Table
 from desktopml.views.predict.drift import drift_blocks
-from desktopml.views.predict.overview import case_blocks, file_blocks
+from desktopml.views.predict.overview import file_blocks
 from desktopml.views.predict.trial import trial_blocks
 
-ROWS, DRIFT, TEST, CASE = range(4)
 TOPICS = {"rows": ROWS, "drift": DRIFT, "test": TEST, "case": CASE}
 MOST_FIELDS = 100
 CHOOSE_FILE = msg("Choose a file…")
@@ -70,16 +68,15 @@ class PredictPanel(Panel):
         self.pages, self.form, self._first = [Page(session) for _ in range(CASE)], MatchingForm(), QStackedWidget()
         self._first.addWidget(self.pages[ROWS])
         self._first.addWidget(self.form)
-        self.case = CaseTab(session, self._start_case_again, self._copy_selected_row)
+        self.case = CaseTab(self)
         self.add_tab(msg("New rows"), self._first)
         self.add_tab(msg("Drift"), self.pages[DRIFT])
         self.add_tab(msg("Independent test"), self.pages[TEST])
         self.add_tab(msg("One case"), self.case)
         self.form.answered.connect(self._set_matching)
-        self.case.answered.connect(self._set_answer)
         self.pages[DRIFT].row_clicked.connect(self._chart_column)
         session.tasks.progressed.connect(self._notice_steps)
-        session.selection_changed.connect(self.update_soon)
+        self.setAcceptDrops(True)
 
     @property
     def state(self) -> State:
@@ -99,6 +96,16 @@ class PredictPanel(Panel):
         except UserError as error:
             page.show_error(error.message)
         self._show_options()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """A table that is dropped here is new rows, and does not replace the project."""
+        if self.session.project and self.project.spec.columns.target and files.dropped_table(event):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := files.dropped_table(event):
+            files.open_file(self, path)
 
     def _add_model_options(self) -> None:
         group = self._model_group = self.add_group(msg("Model"))
@@ -134,16 +141,17 @@ class PredictPanel(Panel):
         self._model_group.set_shown(self.model, len(project.spec.models) > 1)
         self._rule.setVisible(project.spec.columns.target in project.dataset.levels)
         group.setVisible(self.current_tab != CASE)
-        self._name.setText(state.path.name if state.path else "")
+        self.case.options.setVisible(self.current_tab == CASE and bool(self.case.entries))
+        self._name.setText(state.file.path.name if state.file else "")
         for part in (self._name, self._review, self.truth):
-            group.set_shown(part, state.reading is not None)
+            group.set_shown(part, state.file is not None)
         self._rematch.setVisible(state.matching != Matching())
         self._save.setVisible(self.found is not None)
         self._saved.hide()
         group.set_shown(self.only_flagged, self.found is not None and self.current_tab == ROWS)
         self.only_flagged.set_value(state.only_flagged)
-        if state.reading:
-            table, source = state.reading.dataset, project.spec.columns.target or ""
+        if state.file:
+            table, source = state.file.reading.dataset, project.spec.columns.target or ""
             self.truth.set_names(table.names)
             self.truth.set_value(state.matching.found([source], table).get(source))
 
@@ -167,13 +175,13 @@ class PredictPanel(Panel):
     def _show_file(self, page: Page) -> None:
         state, decision = self.state, self.project.decision
         self._first.setCurrentIndex(0)
-        if state.path is None:
+        if state.file is None:
             title, detail = INVITATIONS[self.current_tab]
             page.show_message(title, detail, CHOOSE_FILE, self._choose_file, "file-table-outline")
             return
         if (predictor := self._predictor(page)) is None or (reading := self._reading(page)) is None:
             return
-        table, matching, name = reading.dataset, state.matching, state.path.name
+        table, matching, name = reading.dataset, state.matching, state.file.path.name
         if self._asks_for_columns(page, required_columns(predictor, decision), reading):
             return
 
@@ -189,15 +197,11 @@ class PredictPanel(Panel):
             self._show_forecast(page, self.found, trial, (*self._model_findings, *predicting.reading_findings(reading)))
 
     def _reading(self, page: Page) -> Reading | None:
-        """A column that has been matched since, or has become a predictor, must be read as it was for training."""
-        state = self.state
-        assert state.reading is not None
-        assert state.path is not None
-        options = files.options_for(self.project, state.reading.options, state.matching)
-        if options == state.read_with:
-            return state.reading
-        work = partial(read_table, state.path, options)
-        return state.rereading.outcome(self.session, (state.reading.dataset, options), work, page, self.update_soon)
+        project, opened, matching = self.project, self.state.file, self.state.matching
+        assert opened is not None
+        inputs = (opened, project.dataset, project.spec.columns, project.decision.miss_cost_column, matching.renamed)
+        work = partial(files.suited_reading, opened, project, matching)
+        return self.state.rereading.outcome(self.session, inputs, work, page, self.update_soon)
 
     def _asks_for_columns(self, page: Page, required: tuple[str, ...], reading: Reading) -> bool:
         matching = self.state.matching
@@ -230,55 +234,40 @@ class PredictPanel(Panel):
             page.show_message(msg("These rows cannot be scored"), next(causes, advice), icon="file-question-outline")
 
     def _show_case(self, page: Page) -> None:
-        predictor, decision, state = self._predictor(page), self.project.decision, self.state
-        names = required_columns(predictor, decision) if predictor else ()
-        if predictor is None or len(names) > MOST_FIELDS:
-            self.case.show_form((), {})
-            if names:
-                self._refuse_typing(page, len(names))
+        predictor = self._predictor(page)
+        names = required_columns(predictor, self.project.decision) if predictor else ()
+        if predictor and len(names) <= MOST_FIELDS:
+            self.case.show_case(predictor, names, self._model_findings)
             return
-        self.case.show_form(entries_of(predictor, names), state.answers)
-        self.case.copy_row.setVisible(len(self.session.selection) == 1)
-        if unreadable := self.case.unreadable:
-            advice = msg("Type a number, or a date as 2024-12-31, or leave the field empty.")
-            page.show_message(msg("“{name}” cannot be read", name=unreadable[0]), advice, icon="pencil-outline")
-            return
-        entries, findings, result = self.case.entries, self._model_findings, self.session.result
-        answers = {entry.name: state.answers.get(entry.name, entry.typical) for entry in entries}
-
-        def work(tick: Tick) -> Iterator[Block]:
-            found = forecast(predictor, case_table(entries, answers), decision, Matching(), tick)
-            return case_blocks(found, findings, error_range(predictor, result))
-
-        self.show_blocks(work, page, (predictor, decision, answers, findings, result))
-
-    def _refuse_typing(self, page: Page, count: int) -> None:
-        detail = msg(
-            "Put the case in a file, as one row. Or keep only the best features, in Models: "
-            "the form then asks for those alone."
-        )
-        title = msg("The model needs {count} columns, too many to type", count=count)
-        page.show_message(title, detail, CHOOSE_FILE, self._choose_file, "form-textbox")
+        self.case.show_form(())
+        if names:
+            detail = msg(
+                "Put the case in a file, as one row. Or keep only the best features, in Models: "
+                "the form then asks for those alone."
+            )
+            title = msg("The model needs {count} columns, too many to type", count=len(names))
+            page.show_message(title, detail, CHOOSE_FILE, self._choose_file, "form-textbox")
 
     def _notice_steps(self) -> None:
         state = self.state
-        running = [step.is_running(self.session) for step in (state.fitting, state.rereading, state.predicting)]
+        running = [
+            step.is_running(self.session)
+            for step in (state.fitting, state.rereading, state.predicting, state.describing)
+        ]
         if running != self._running:
             self._running = running
             self.update_soon()
 
     def _choose_file(self) -> None:
-        if self.current_tab == CASE:
-            self.set_tab(ROWS)
-        files.choose_file(self, self.state)
+        files.choose_file(self)
 
     def _review_file(self) -> None:
-        if (state := self.state).path and state.reading:
-            files.read_file(self, state, state.path, state.reading.options, review=True, may_turn=False)
+        if opened := self.state.file:
+            files.read_file(self, opened.path, opened.reading.options, review=True, may_turn=False)
 
     def _save_file(self) -> None:
-        if self.found and self.state.path:
-            files.save_predictions(self, self.found, self.state.path, self._note_saved)
+        if self.found and self.state.file:
+            files.save_predictions(self, self.found, self.state.file.path, self._note_saved)
 
     def _note_saved(self, path: Path) -> None:
         self._saved.setText(tr(msg("Saved as {name}", name=path.name)))
@@ -302,19 +291,3 @@ class PredictPanel(Panel):
         if self.found:
             self.state.charted_column = self.found.predictor.features[self.found.drift.order[place]]
             self.update_soon()
-
-    def _set_answer(self, name: str, answer: Answer) -> None:
-        self.state.answers[name] = answer
-        self.update_soon()
-
-    def _start_case_again(self) -> None:
-        self._fill_case({})
-
-    def _copy_selected_row(self) -> None:
-        training = predicting.training_of(self.project)
-        self._fill_case(answers_of_row(training, self.case.entries, int(self.session.selection[0])))
-
-    def _fill_case(self, answers: dict[str, Answer]) -> None:
-        self.state.answers = answers
-        self.case.fill(answers)
-        self.update_soon()

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.reading.options import Reading, ReadOptions
-from desktopml.engine.predict.case import Answer
+from desktopml.engine.predict.case import Answer, Entry
 from desktopml.engine.predict.forecast import Forecast
 from desktopml.engine.predict.matching import Matching
 from desktopml.engine.predict.predictor import Predictor
@@ -19,6 +19,7 @@ from desktopml.project.predicting import Trial, Witness
 from desktopml.text import Message, msg
 
 Outcome = TypeVar("Outcome")
+ROWS, DRIFT, TEST, CASE = range(4)
 
 
 class Step(Generic[Outcome]):
@@ -60,17 +61,24 @@ class Step(Generic[Outcome]):
         then()
 
 
+@dataclass(frozen=True, eq=False)
+class NewFile:
+    path: Path
+    reading: Reading
+    # What the project asked of the reader at the time.
+    asked: ReadOptions
+
+
 @dataclass(eq=False)
 class State:
-    path: Path | None = None
-    reading: Reading | None = None
-    read_with: ReadOptions | None = None
+    file: NewFile | None = None
     matching: Matching = field(default_factory=Matching)
     only_flagged: bool = False
     charted_column: str | None = None
     # Only what the user typed; the other fields show typical values.
     answers: dict[str, Answer] = field(default_factory=dict)
     fitting: Step[tuple[Predictor, Witness]] = field(default_factory=lambda: Step(msg("Fitting the model on all rows")))
+    describing: Step[tuple[Entry, ...]] = field(default_factory=lambda: Step(msg("Preparing the form")))
     rereading: Step[Reading] = field(default_factory=lambda: Step(msg("Reading the new rows")))
     predicting: Step[tuple[Forecast, Trial | None]] = field(default_factory=lambda: Step(msg("Predicting")))
 

@@ -1,0 +1,154 @@
+import csv
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from python_calamine import CalamineWorkbook
+from sklearn.metrics import roc_auc_score
+
+from desktopml.cli import study
+from desktopml.cli.main import main
+from desktopml.engine.study import run
+from desktopml.project import predicting
+from desktopml.project.file import load, save
+
+FILES = Path(__file__).parents[1] / "fixtures" / "files"
+TRAIN, NEW = FILES / "21_train.csv", FILES / "22_predict_new_levels.csv"
+
+
+@pytest.fixture
+def command(capsys):
+    def call(*words, status=0):
+        assert main([*map(str, words), "--json"]) == status
+        printed = capsys.readouterr()
+        return printed.err if status else json.loads(printed.out)
+
+    return call
+
+
+@pytest.fixture
+def project_of(command, tmp_path):
+    def make(table, target, *more):
+        command(
+            "study", table, "--target", target, "--folds", 2, "--permutations", 0, "--save", tmp_path / "p.dml", *more
+        )
+        return tmp_path / "p.dml"
+
+    return make
+
+
+def written(path, text):
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def messages(answer):
+    return {finding["code"]: finding["message"] for finding in answer["findings"]}
+
+
+def test_another_dialect_and_order_with_new_levels_and_gaps(command, project_of, tmp_path):
+    project = project_of(TRAIN, "evento")
+    answer = command("predict", project, NEW, "--out", tmp_path / "out.csv")
+    assert "Goiânia (2 rows) was not in training" in messages(answer)["unseen-levels"]
+    assert "drift" not in messages(answer)
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["código"] for row in rows] == [f"N00{number}" for number in range(1, 9)]
+    assert [float(row["Probability of sim"]) for row in rows] == answer["probability"]
+    assert ["Goiânia" in row["Flags"] for row in rows] == [False, True, False, True, False, False, False, False]
+    clean = written(tmp_path / "clean.csv", "idade,imc,cidade\n55,28.6,RECIFE\n")
+    assert command("predict", project, clean)["probability"] == pytest.approx(answer["probability"][:1])
+
+
+def test_a_renamed_column_stops_and_asks(command, project_of, tmp_path):
+    project = project_of(TRAIN, "evento")
+    renamed = written(tmp_path / "new.csv", "Idade (anos),imc,cidade\n55,28.6,Recife\n")
+    assert '--column "idade=Idade (anos)"' in command(
+        "predict", project, renamed, "--out", tmp_path / "o.csv", status=2
+    )
+    assert not (tmp_path / "o.csv").exists()
+    matched = command("predict", project, renamed, "--column", "idade=Idade (anos)")
+    assert matched["probability"] == pytest.approx(command("predict", project, NEW)["probability"][:1])
+    assert "idade" in messages(command("predict", project, renamed, "--absent", "idade"))["filled-values"]
+
+
+def test_slips_are_named(command, project_of, tmp_path):
+    project, new = project_of(TRAIN, "evento"), written(tmp_path / "new.csv", "idade,imc,cidade\n55,28.6,Recife\n")
+    assert "project first" in command("predict", new, project, status=2)
+    assert "would replace" in command("predict", project, new, "--out", new, status=2)
+    assert ".csv or .xlsx" in command("predict", project, new, "--out", project, status=2)
+    assert "Did you mean" in command("predict", project, new, "--column", "idad=imc", status=2)
+    assert "project's models" in command("predict", project, new, "--model", "2", status=2)
+    assert "must end in .dml" in command("study", new, "--target", "imc", "--save", new, status=2)
+    assert "as it was read" in command("study", project, "--transpose", status=2)
+
+
+def test_a_file_with_the_target_is_an_independent_test(command, project_of, tmp_path):
+    header, *lines = TRAIN.read_text("utf-8").splitlines()
+    first = written(tmp_path / "a.csv", "\n".join([header, *lines[:24]]))
+    second = written(tmp_path / "b.csv", "\n".join([header.replace("evento", "outcome"), *lines[24:]]))
+    project = project_of(first, "evento", "--model", "knn", "--model", "lda", "--cost-fp", 1, "--cost-fn", 4)
+    answer = command("predict", project, second, "--model", "lda", "--column", "evento=outcome")
+    truth, risks = np.array([line.endswith("sim") for line in lines[24:]]), np.array(answer["probability"])
+    scores = answer["validation"]["scores"]
+    assert (answer["model"], answer["threshold"]) == ("lda", 0.2)
+    assert scores["auroc"]["value"] == pytest.approx(roc_auc_score(truth, risks))
+    assert scores["accuracy"]["value"] == pytest.approx(np.mean(truth == (risks >= 0.2)))
+    assert "not-independent" not in messages(answer)
+    assert "not-independent" in messages(command("predict", project, TRAIN))
+
+
+def test_formulas_and_markup_stay_text(command, project_of, tmp_path):
+    table = FILES / "13_formula_and_html_cells.csv"
+    command("predict", project_of(table, "estenose"), table, "--out", tmp_path / "out.xlsx")
+    header, *rows = (
+        CalamineWorkbook.from_path(tmp_path / "out.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+    )
+    with table.open(encoding="utf-8", newline="") as file:
+        original = list(csv.DictReader(file))
+    for name in ("faixa [anos]", "cruzes", "nota", "estenose"):
+        assert [row[header.index(name)] for row in rows] == [row[name] for row in original]
+
+
+def test_one_sample_with_genes_in_rows(command, project_of, tmp_path):
+    values = np.round(np.random.default_rng(0).normal(size=(8, 30)), 3)
+    names = [f"gene{number}" for number in range(30)]
+    rows = [",".join([*map(str, row), "ab"[place % 2]]) for place, row in enumerate(values)]
+    project = project_of(written(tmp_path / "a.csv", "\n".join([",".join([*names, "y"]), *rows])), "y")
+    turned = written(tmp_path / "b.csv", "\n".join(["gene,S1", *map("{},{}".format, names, values[0])]))
+    expected = command("predict", project, tmp_path / "a.csv")["probability"][:1]
+    assert command("predict", project, turned)["probability"] == pytest.approx(expected)
+
+
+def test_a_reopened_project_predicts_the_same_or_says_why_not(command, project_of, monkeypatch):
+    path = project_of(TRAIN, "evento", "--model", "forest", "--jobs", 1)
+    first = command("predict", path, NEW)
+    assert command("predict", path, NEW) == first
+    newer = run.library_versions() | {"scikit-learn": "99.0"}
+    monkeypatch.setattr(predicting, "library_versions", lambda: newer)
+    assert command("predict", path, NEW) == first
+    monkeypatch.setattr("desktopml.engine.explain.subject.fit_seed", lambda seed: 1)
+    assert "→ 99.0" in messages(command("predict", path, NEW))["predictions-changed"]
+    saved = load(path)
+    save(path, replace(saved.project, panel_options=()), saved.results)
+    assert "→ 99.0" in messages(command("predict", path, NEW))["other-versions"]
+
+
+def test_an_interrupted_study_carries_on_from_its_project(command, tmp_path, monkeypatch):
+    def save_and_stop(path, project, results):
+        save(path, project, results)
+        if results[-1].permutation.done:
+            raise KeyboardInterrupt
+
+    words = ("study", TRAIN, "--target", "evento", "--model", "centroid", "--folds", 2, "--permutations", 300)
+    with monkeypatch.context() as patch:
+        patch.setattr(study, "SAVE_EVERY_SECONDS", 0)
+        patch.setattr(study, "save", save_and_stop)
+        command(*words, "--save", tmp_path / "p.dml", status=130)
+    before = load(tmp_path / "p.dml").result
+    assert before.partial
+    assert command("study", tmp_path / "p.dml", "--save", tmp_path / "p.dml") == command(*words)
+    after = load(tmp_path / "p.dml").result
+    assert (after.partial, after.models[0].seconds) == (False, before.models[0].seconds)

@@ -1,0 +1,249 @@
+import os
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QAbstractButton, QFileDialog
+
+from desktopml.gui.keeping import autosave, folders, keeper
+from desktopml.gui.keeping.autosave import Autosaver
+from desktopml.gui.keeping.faults import FaultHandler
+from desktopml.gui.keeping.question import Question
+from desktopml.gui.keeping.slots import abandoned_slots
+from desktopml.gui.panels import PANELS
+from desktopml.gui.settings import recent_files
+from desktopml.project.file import FORMAT, load, save
+from tests.projects import FIXTURES
+
+LONG_STUDY = """
+import sys
+from dataclasses import replace
+from pathlib import Path
+from desktopml.gui.app import run_window
+from desktopml.gui.keeping import folders
+from tests.studies import request, simulated, table_of
+
+def start(window):
+    session = window.session
+    session.open_dataset("simulated", table_of(*simulated((30, 30), 5)), spec=request("centroid", permutations=10**6))
+    session.edit("notes", replace(session.project, notes="Do not lose me"))
+    session.run_study()
+
+folders._candidates = lambda: [Path(sys.argv[1])]
+run_window("en", start)
+"""
+
+
+@pytest.fixture(autouse=True)
+def private(tmp_path, monkeypatch):
+    monkeypatch.setattr(folders, "_candidates", lambda: [tmp_path / "home" / "private", tmp_path / "temporary"])
+    monkeypatch.setattr(autosave, "SOONEST_SECONDS", 0.01)
+    return tmp_path / "home" / "private"
+
+
+@pytest.fixture
+def answers(driver, monkeypatch):
+    """The buttons to press, in order. A question that nobody expects fails the test."""
+    waiting, ask = [], Question.ask
+
+    def press(dialog):
+        text = waiting.pop(0)
+        QTimer.singleShot(0, next(each for each in dialog.findChildren(QAbstractButton) if each.text() == text).click)
+        return ask(dialog)
+
+    monkeypatch.setattr(Question, "ask", press)
+    driver.session.may_discard = driver.window.keeper.may_discard
+    yield waiting
+    assert not waiting
+
+
+@pytest.fixture
+def path(tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "work"), ""))
+    return tmp_path / "work.dml"
+
+
+@pytest.fixture
+def autosaver(driver):
+    made = Autosaver(driver.session, driver.window.keeper, driver.window)
+    yield made
+    made.close()
+
+
+def write_notes(driver, notes):
+    driver.session.edit("notes", replace(driver.session.project, notes=notes))
+
+
+def test_saving_clears_the_mark_and_reopening_brings_all_back(driver, answers, path):
+    window = driver.window
+    assert not window.menus.save.isEnabled()
+    driver.open_sample("iris")
+    assert not window.isWindowModified()
+    p_value = driver.run().permutation.p
+    window.menus.save.trigger()
+    driver.wait()
+    assert (window.windowTitle(), window.isWindowModified()) == ("work.dml[*] – DesktopML", False)
+    assert recent_files() == [path]
+    write_notes(driver, "more")
+    assert window.isWindowModified()
+    driver.session.undo_stack.undo()
+    assert not window.isWindowModified()
+    driver.open_sample("wine")
+    assert window.keeper.file is None
+    driver.open_file(path)
+    assert (driver.session.result.permutation.p, window.isWindowModified()) == (p_value, False)
+
+
+def test_looking_at_a_sample_is_not_work_but_a_slow_study_is(driver, answers, monkeypatch):
+    driver.open_sample("iris")
+    driver.run()
+    driver.show("predict", "case")
+    assert driver.window.keeper.may_discard()
+    monkeypatch.setattr(keeper, "SLOW_STUDY_SECONDS", 0)
+    driver.run()
+    answers.append("Cancel")
+    assert not driver.window.close()
+
+
+def test_each_answer_to_the_question_is_obeyed(driver, answers, path, monkeypatch):
+    driver.open_sample("iris")
+    write_notes(driver, "mine")
+    answers.append("Cancel")
+    driver.open_sample("wine")
+    assert driver.session.project.notes == "mine"
+    answers.append("Save")
+    driver.open_sample("wine")
+    assert (driver.session.project.notes, load(path).project.notes) == ("", "mine")
+    write_notes(driver, "not saved")
+    for chosen in ("", str(path.parent / "gone" / "a.dml")):
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, chosen=chosen: (chosen, ""))
+        answers.append("Save")
+        assert not driver.window.close()
+    assert "folder does not exist" in driver.text()
+    answers.append("Don't save")
+    driver.open_file(path)
+    write_notes(driver, "newer")
+    answers.append("Save")
+    driver.open_file(path)
+    assert driver.session.project.notes == "newer"
+
+
+def test_closing_waits_for_a_save_and_another_windows_save_is_not_replaced_unasked(driver, answers, path):
+    driver.open_sample("iris")
+    driver.window.keeper.save()
+    driver.wait()
+    save(path, replace(driver.session.project, notes="theirs"))
+    os.utime(path, (1, 1))
+    write_notes(driver, "mine")
+    answers.append("Cancel")
+    driver.window.keeper.save()
+    driver.wait()
+    assert load(path).project.notes == "theirs"
+    answers.append("Replace")
+    driver.window.keeper.save()
+    assert driver.window.close()
+    assert load(path).project.notes == "mine"
+
+
+def test_a_damaged_project_leaves_the_window_as_it_was(driver, answers, path):
+    driver.open_sample("iris")
+    write_notes(driver, "mine")
+    path.write_bytes(b"PK")
+    driver.open_file(path)
+    assert "is damaged" in driver.text()
+    assert driver.session.project.notes == "mine"
+
+
+def test_every_panel_shows_a_saved_project_and_leaves_it_unchanged(driver):
+    driver.open_file(FIXTURES / f"format-{FORMAT}.dml")
+    for entry in PANELS:
+        driver.show(entry.key)
+        assert "cannot be shown" not in driver.text(), entry.key
+        assert not driver.window.isWindowModified(), entry.key
+
+
+def test_a_kill_during_a_study_loses_nothing(driver, answers, autosaver, private):
+    def copied():
+        return [load(each) for each in private.glob("*/project.dml")]
+
+    with subprocess.Popen([sys.executable, "-c", LONG_STUDY, private], cwd=Path(__file__).parents[2]) as child:
+        try:
+            deadline = time.monotonic() + 120
+            while not any(each.result and each.result.permutation.done for each in copied()):
+                assert child.poll() is None
+                assert time.monotonic() < deadline
+                time.sleep(0.2)
+            assert abandoned_slots() == []
+        finally:
+            child.kill()
+    (left,) = copied()
+    answers.extend(["Not now", "Recover"])
+    autosaver.offer_recovery()
+    autosaver.offer_recovery()
+    driver.wait()
+    assert driver.session.project.notes == "Do not lose me"
+    assert driver.session.result.permutation.done == left.result.permutation.done
+    assert driver.window.isWindowModified()
+    assert (len(copied()), abandoned_slots()) == (1, [])
+    answers.append("Cancel")
+    assert not driver.window.close()
+
+
+@pytest.mark.parametrize("home_is_writable", [True, False])
+def test_the_copy_is_private_follows_the_work_and_goes_once_saved(driver, autosaver, private, path, home_is_writable):
+    if not home_is_writable:
+        private.parent.write_text("a file where the folder should be")
+    root = private if home_is_writable else private.parents[1] / "temporary"
+    driver.open_sample("iris")
+    for notes in ("first", "second"):
+        write_notes(driver, notes)
+        driver.wait_until(lambda notes=notes: [load(each).project.notes for each in root.glob("*/*.dml")] == [notes])
+    (copy,) = root.glob("*/*.dml")
+    assert sys.platform == "win32" or not any(each.stat().st_mode & 0o077 for each in (copy, copy.parent, root))
+    driver.window.keeper.save()
+    driver.wait_until(lambda: not list(root.iterdir()))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions")
+def test_a_folder_that_others_can_read_is_never_used(driver, autosaver, private):
+    for folder in folders._candidates():
+        folder.mkdir(parents=True)
+        folder.chmod(0o777)
+    driver.open_sample("iris")
+    write_notes(driver, "mine")
+    driver.wait_until(lambda: "Autosave is not working" in driver.text())
+    assert not list(private.iterdir())
+
+
+@pytest.mark.parametrize("where", ["slot", "job", "thread"])
+def test_a_fault_anywhere_is_met_calmly_and_logged_without_cells(driver, private, monkeypatch, capsys, where):
+    def fail(*_):
+        try:
+            float(driver.session.project.notes)
+        except ValueError as error:
+            raise KeyError(driver.session.project.notes) from error
+
+    driver.open_sample("iris")
+    write_notes(driver, "Maria da Silva")
+    protected = []
+    with monkeypatch.context() as patch:
+        for owner, hook in ((sys, "excepthook"), (sys, "unraisablehook"), (threading, "excepthook")):
+            patch.setattr(owner, hook, getattr(owner, hook))
+        FaultHandler(driver.window, lambda: protected.append(True), driver.session.tell).install()
+        {
+            "slot": lambda: QTimer.singleShot(0, fail),
+            "job": lambda: driver.session.run_task("failing", fail, print),
+            "thread": threading.Thread(target=fail).start,
+        }[where]()
+        driver.wait_until(lambda: "your work is safe" in driver.text())
+    log = (private / "faults.log").read_text("utf-8")
+    assert all(part in log for part in ("KeyError", "caused by builtins.ValueError", "fail", "numpy"))
+    assert "Maria" not in log + capsys.readouterr().err + driver.text()
+    driver.click("Carry on")
+    assert protected
+    assert driver.session.project.notes == "Maria da Silva"
