@@ -1,0 +1,99 @@
+"""`desktopml report`: a project's report, tables, held-out predictions and script."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+from desktopml.cli.output import terminal_progress
+from desktopml.engine.progress import Tick
+from desktopml.engine.spec import Computing
+from desktopml.engine.study.result import StudyResult
+from desktopml.engine.study.run import run_study
+from desktopml.project.file import Saved, load
+from desktopml.project.model import Project, is_project_file
+from desktopml.render.document import check_report_path, save_report
+from desktopml.render.export import ensure_application
+from desktopml.text import Message, UserError, msg, tr
+from desktopml.views.report.document import build_report
+from desktopml.views.report.options import ReportOptions
+from desktopml.views.report.script.export import check_script_path, export_script
+from desktopml.views.report.sections import TOPICS
+from desktopml.views.report.sheets import check_sheet_path, predictions_sheet, table_sheets
+from desktopml.views.spreadsheets import save_sheets
+
+OUTPUTS = (
+    ("out", "FILE.html|.pdf", msg("write the report here")),
+    ("tables", "FILE.csv|.xlsx", msg("write the report's tables here")),
+    ("predictions", "FILE.csv|.xlsx", msg("write the held-out predictions here")),
+    ("script", "FILE.py", msg("write a scikit-learn script that reproduces the scores")),
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", metavar="PROJECT", type=Path, help=tr(msg("a .dml file, which is left unchanged")))
+    for name, form, purpose in OUTPUTS:
+        parser.add_argument(f"--{name}", metavar=form, type=Path, help=tr(purpose))
+    keys = tuple(topic.key for topic in TOPICS)
+    only = msg("only these sections, of: {keys}", keys=keys)
+    parser.add_argument("--sections", nargs="+", choices=keys, metavar="SECTION", help=tr(only))
+    parser.add_argument("--jobs", type=int, metavar="N", help=tr(msg("the number of processes; all cores by default")))
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if not is_project_file(arguments.project):
+        raise UserError(msg("A report is made from a project. Make one with: desktopml study FILE --save PROJECT.dml"))
+    with terminal_progress() as tick:
+        saved = load(arguments.project, tick)
+        _check_outputs(arguments, saved.project)
+        project = _with_sections(saved.project, arguments.sections)
+        said = _write(arguments, project, _result(saved, Computing(arguments.jobs), tick), tick)
+    print(*map(tr, said), sep="\n")
+
+
+def _check_outputs(arguments: argparse.Namespace, project: Project) -> None:
+    """Before the study, which may take long."""
+    given = {name: path for name, _, _ in OUTPUTS if (path := getattr(arguments, name))}
+    if not given:
+        raise UserError(msg("Name the report's file with --out, as in --out report.pdf."))
+    if len({path.resolve() for path in given.values()}) < len(given):
+        raise UserError(msg("Two outputs have the same name. Give each a file of its own."))
+    if project.spec.columns.target is None and given.keys() & {"predictions", "script"}:
+        raise UserError(msg("This project has no target, and so no predictions and no script. Choose one first."))
+    checks: dict[str, Callable[[Path], None]] = {"out": check_report_path, "script": check_script_path}
+    for name, path in given.items():
+        checks.get(name, lambda sheet: check_sheet_path(sheet, project))(path)
+
+
+def _with_sections(project: Project, keys: list[str] | None) -> Project:
+    if keys is None:
+        return project
+    choices = tuple((topic.key, topic.key in keys) for topic in TOPICS)
+    return project.with_options(ReportOptions(project.options(ReportOptions).title, choices))
+
+
+def _result(saved: Saved, computing: Computing, tick: Tick) -> StudyResult | None:
+    project = saved.project
+    if saved.result or project.spec.columns.target is None:
+        return saved.result
+    return run_study(project.dataset, project.spec, tick, computing, earlier=next(reversed(saved.results), None))
+
+
+def _write(arguments: argparse.Namespace, project: Project, result: StudyResult | None, tick: Tick) -> list[Message]:
+    written = [path for path in (arguments.out, arguments.tables, arguments.predictions) if path]
+    remarks: list[Message] = []
+    if arguments.out or arguments.tables:
+        ensure_application()
+        report = build_report(project, result, tick)
+        if arguments.out:
+            save_report(arguments.out, report, tick)
+        if arguments.tables:
+            save_sheets(arguments.tables, table_sheets(report), tick)
+        if report.caveat:
+            remarks.append(msg("{name}: {caveat}", name=report.caveat.text, caveat=report.caveat.detail))
+    if result and arguments.predictions:
+        save_sheets(arguments.predictions, [predictions_sheet(project, result)], tick)
+    if result and arguments.script:
+        exported = export_script(arguments.script, project, result, tick)
+        written += exported.files
+        remarks += exported.limits
+    return [*(msg("Saved “{name}”.", name=str(path)) for path in written), *remarks]

@@ -1,0 +1,5 @@
+"""The Report panel."""
+
+from desktopml.gui.panels.report.panel import ReportPanel
+
+__all__ = ["ReportPanel"]

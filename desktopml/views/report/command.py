@@ -1,0 +1,191 @@
+"""The command line that repeats a study."""
+
+import re
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+
+from desktopml.engine.data.dataset import iso_date
+from desktopml.engine.data.edits import Edit, where_filter
+from desktopml.engine.data.edits.rows import FilterLevels, FilterRange
+from desktopml.engine.data.reading.origin import origin_options, origin_words
+from desktopml.engine.data.reading.table import read_table
+from desktopml.engine.decisions.costs import cost_weights
+from desktopml.engine.decisions.rule import cost_matrix, has_costs
+from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.spec import Imbalance, ModelSpec, Scheme, StudySpec, Validation, Value
+from desktopml.engine.study.result import StudyResult
+from desktopml.project.model import Project
+from desktopml.text import Message, UserError, msg
+
+ON_WINDOWS = sys.platform == "win32"
+# The Windows prompt stops at 8,191 characters.
+LONGEST_LINE = 6000
+_PLAIN_ON_WINDOWS = re.compile(r"[A-Za-z0-9_=-]+")
+# No quotes keep these as text in both the Command Prompt and PowerShell, which also hands words to batch files bare.
+_ACTIVE_ON_WINDOWS = re.compile(r'["“”„%!$`&|<>^]|\\$')
+_NO_OPTION_FOR_COSTS = msg("these costs or class weights have no option")
+
+
+@dataclass(frozen=True)
+class Command:
+    # Empty when the project must first be saved.
+    line: str
+    remark: Message
+
+
+class _NoOption(Exception):
+    """Options cannot say what the project holds."""
+
+    def __init__(self, reason: Message) -> None:
+        self.reason = reason
+
+
+def study_command(
+    project: Project, result: StudyResult, saved_as: Path | None, tick: Tick = no_tick, windows: bool = ON_WINDOWS
+) -> Command:
+    """`saved_as` is a file that holds the project as it is now, if there is one."""
+    try:
+        line = _line_of_options(project, result, _table_file(project), windows)
+        _check_file_unchanged(project, tick)
+    except _NoOption as lack:
+        if saved_as is None:
+            return Command("", msg("The command needs the saved project, because {reason}.", reason=lack.reason))
+        remark = msg("This command repeats the study from the saved project, because {reason}.", reason=lack.reason)
+        if windows and _ACTIVE_ON_WINDOWS.search(str(saved_as)):
+            remark = msg("{remark} Run it in the project's folder.", remark=remark)
+            return Command(_project_line(_beside(saved_as.name), windows), remark)
+        return Command(_project_line(str(saved_as.absolute()), windows), remark)
+    return Command(line, msg("This command repeats the study from the table's file."))
+
+
+def printed_command(project: Project, result: StudyResult) -> Command:
+    """For a document, which should not tell strangers the names of the author's folders."""
+    try:
+        name = _beside(PureWindowsPath(_table_file(project)).name)
+        line = _line_of_options(project, result, name, ON_WINDOWS)
+    except _NoOption as lack:
+        remark = msg(
+            "To repeat the study, run this command with the name of the saved project. It is needed because {reason}.",
+            reason=lack.reason,
+        )
+        return Command(_project_line("PROJECT.dml", ON_WINDOWS), remark)
+    return Command(line, msg("To repeat the study, run this command in the folder of the table's file."))
+
+
+def _table_file(project: Project) -> str:
+    if not project.origin:
+        raise _NoOption(msg("the table does not come from a file of its own"))
+    return project.origin[0]
+
+
+def _beside(name: str) -> str:
+    return f"./{name}" if name.startswith("-") else name
+
+
+def _check_file_unchanged(project: Project, tick: Tick) -> None:
+    try:
+        found = read_table(Path(project.origin[0]), origin_options(project.origin), tick).dataset.fingerprint
+    except UserError:
+        found = None
+    if found != project.source.fingerprint:
+        raise _NoOption(msg("the table's file has moved or changed since it was read"))
+
+
+def _project_line(file: str, windows: bool) -> str:
+    try:
+        return _quoted(("desktopml", "study", file, "--afresh"), windows)
+    except _NoOption:
+        raise UserError(
+            msg("A terminal would act on signs in the project's name. Save it under a plainer one.")
+        ) from None
+
+
+def _line_of_options(project: Project, result: StudyResult, file: str, windows: bool) -> str:
+    # Rebuilt, so that a project from elsewhere cannot slip other options in.
+    reading = origin_words(Path(file), origin_options(project.origin))[1:]
+    filters = [f"--where={_condition(project, edit)}" for edit in project.edits]
+    given = [*_spec_options(project.spec), *_decision_options(project, result)]
+    # After an equals sign, a value that starts with a dash is not taken for an option.
+    options = [f"--{name}" if value is True else f"--{name}={value}" for name, value in given if _is_set(value)]
+    line = _quoted(("desktopml", "study", _beside(file), *reading, *filters, *options), windows)
+    if len(line) > LONGEST_LINE:
+        raise _NoOption(msg("its options would be too long for a terminal"))
+    return line
+
+
+def _is_set(value: Value) -> bool:
+    return value is not None and value is not False
+
+
+def _quoted(words: Sequence[str], windows: bool) -> str:
+    for word in words:
+        # Some versions of argparse drop a value of two dashes.
+        if not word.isprintable() or word.endswith("=--") or (windows and _ACTIVE_ON_WINDOWS.search(word)):
+            raise _NoOption(msg("a name holds signs that a terminal would act on"))
+    if not windows:
+        return shlex.join(words)
+    return " ".join(word if _PLAIN_ON_WINDOWS.fullmatch(word) else f'"{word}"' for word in words)
+
+
+def _condition(project: Project, edit: Edit) -> str:
+    match edit:
+        case FilterLevels(column, (level,)):
+            condition = f"{column}={level}"
+        case FilterRange(column, float() as low):
+            condition = f"{column}={iso_date(low) if edit.dates else repr(low).removesuffix('.0')}"
+        case _:
+            condition = ""
+    try:
+        if where_filter(project.source, condition) == edit:
+            return condition
+    except UserError:
+        pass
+    raise _NoOption(msg("the changes to the table have no option"))
+
+
+def _spec_options(spec: StudySpec) -> Iterator[tuple[str, Value]]:
+    columns, steps, splits, chance = spec.columns, spec.preparation, spec.validation, spec.chance
+    yield from (("target", columns.target), ("positive", columns.positive), ("group", columns.group))
+    yield from (("features", name) for name in columns.features or ())
+    yield from (("ignore", name) for name in columns.ignore)
+    yield from (("model", _model_word(model, spec.tune)) for model in spec.models)
+    yield from (("tune", spec.tune), ("no-scale", not steps.scale), ("select", steps.select))
+    yield from (("components", steps.components), ("recalibrate", steps.recalibrate))
+    yield "imbalance", steps.imbalance is not Imbalance.NONE and steps.imbalance
+    yield "validation", splits.scheme is not Scheme.AUTO and splits.scheme
+    if splits.scheme in (Scheme.AUTO, Scheme.KFOLD):
+        yield from (("folds", splits.folds), ("repeats", splits.repeats))
+    yield "holdout-share", splits.holdout_share != Validation().holdout_share and splits.holdout_share
+    yield from (("order-by", splits.order_by), ("sealed-share", splits.sealed_share or None))
+    yield from (("permutations", chance.permutations), ("statistic", chance.statistic), ("reruns", chance.reruns))
+    yield from (("best-of-models", chance.best_of_models), ("seed", spec.seed))
+
+
+def _model_word(model: ModelSpec, tuned: bool) -> str:
+    fixed = {name: (value,) for name, value in model.parameters if value is not None}
+    # A lone value would be read as a setting, and leave the learner's own grid in force.
+    grid = {name: values * 2 if len(values) == 1 else values for name, values in model.grid if tuned}
+    if fixed.keys() & grid.keys() or not all(grid.values()):
+        raise _NoOption(msg("this tuning grid has no option"))
+    settings = ",".join(
+        f"{name}={'/'.join('auto' if value is None else str(value).lower() for value in values)}"
+        for name, values in (fixed | grid).items()
+    )
+    return f"{model.learner}:{settings}" if settings else model.learner
+
+
+def _decision_options(project: Project, result: StudyResult) -> Iterator[tuple[str, Value]]:
+    decision, steps, event = project.decision, project.spec.preparation, result.positive
+    costed = has_costs(decision, result.classes)
+    if costed:
+        matrix = cost_matrix(decision, result.classes)
+        if event is None or decision.miss_cost_column is not None or matrix.diagonal().any():
+            raise _NoOption(_NO_OPTION_FOR_COSTS)
+        yield from (("cost-fp", float(matrix[1 - event, event])), ("cost-fn", float(matrix[event, 1 - event])))
+    follows_costs = costed and steps.class_weights == cost_weights(decision, result.classes)
+    if steps.imbalance is Imbalance.CUSTOM or (steps.imbalance is Imbalance.COSTS and not follows_costs):
+        raise _NoOption(_NO_OPTION_FOR_COSTS)
+    yield "threshold", None if event is None else decision.threshold

@@ -1,0 +1,118 @@
+"""Puts the chosen sections together, so that nothing is said twice."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from itertools import zip_longest
+
+from desktopml.engine.findings import Finding
+from desktopml.engine.progress import Tick, no_tick, part_of
+from desktopml.engine.study.result import StudyResult
+from desktopml.project.model import Project
+from desktopml.text import Message, Text, UserError, msg
+from desktopml.views.blocks import Block, Findings, Heading, Paragraph, Section, Verdict
+from desktopml.views.chart import Role
+from desktopml.views.report.options import ReportOptions
+from desktopml.views.report.sections import TOPICS, Topic
+
+
+@dataclass(frozen=True)
+class Report:
+    title: Text
+    subtitle: Message
+    # Why this is not a finished study's report. It stands first, whichever sections were chosen.
+    caveat: Verdict | None
+    sections: tuple[Section, ...]
+
+    @property
+    def running_title(self) -> Text:
+        return msg("{title} · {caveat}", title=self.title, caveat=self.caveat.text) if self.caveat else self.title
+
+
+@dataclass
+class SectionCache:
+    """Keeps the sections of one study, since writing notes or ticking a box changes none of them."""
+
+    basis: tuple[Project, StudyResult | None]
+    blocks: dict[str, Sequence[Block]] = field(default_factory=dict)
+
+
+def cache_for(project: Project, result: StudyResult | None, last: SectionCache | None = None) -> SectionCache:
+    basis = (replace(project.with_options(ReportOptions()), notes=""), result)
+    return last if last and last.basis == basis else SectionCache(basis)
+
+
+def build_report(
+    project: Project, result: StudyResult | None, tick: Tick = no_tick, cache: SectionCache | None = None
+) -> Report:
+    """`result` is the one for the project's own table and settings."""
+    known = cache_for(project, result, cache).blocks
+    topics = [topic for topic in TOPICS if topic.possible(project, result) and topic.wanted(project)]
+    said = _Said()
+    sections = []
+    for place, topic in enumerate(topics):
+        tick(place, len(topics))
+        blocks = known.get(topic.key) or _built(topic, project, result, part_of(tick, place, 1, len(topics)))
+        if topic.key != "notes":
+            known[topic.key] = blocks
+        if fresh := _without_empty_headings(list(said.fresh(blocks, loosely=topic.key == "data"))):
+            sections.append(Section(topic.title, fresh))
+    subtitle = msg("{table} · DesktopML report · {date}", table=project.title, date=date.today().isoformat())
+    title = project.options(ReportOptions).title.strip() or automatic_title(project)
+    return Report(title, subtitle, _caveat(project, result), tuple(sections))
+
+
+def automatic_title(project: Project) -> Text:
+    target = project.spec.columns.target
+    return project.title if target is None else msg("Predicting “{target}”", target=target)
+
+
+def _built(topic: Topic, project: Project, result: StudyResult | None, tick: Tick) -> Sequence[Block]:
+    try:
+        return topic.build(project, result, tick)
+    except UserError as error:
+        return [Paragraph(msg("This section could not be worked out. {cause}", cause=error.message), muted=True)]
+
+
+def _caveat(project: Project, result: StudyResult | None) -> Verdict | None:
+    if result is None and project.spec.columns.target is not None:
+        detail = msg("The study has not been run with these settings, so this report has none of its scores.")
+        return Verdict(msg("No result yet"), detail, Role.WARNING)
+    if result is None or (test := result.permutation) is None or not test.partial:
+        return None
+    detail = msg(
+        "The test against chance stopped after {done} of {planned} permutations. Run the study again to finish it.",
+        done=test.done,
+        planned=test.outlook.planned,
+    )
+    return Verdict(msg("Partial result"), detail, Role.WARNING)
+
+
+class _Said:
+    """The verdicts and findings of the sections so far."""
+
+    def __init__(self) -> None:
+        self._verdicts: set[Verdict] = set()
+        self._findings: set[Finding] = set()
+
+    def fresh(self, blocks: Iterable[Block], loosely: bool) -> Iterator[Block]:
+        """`loosely` is for checks of the whole table, whose counts differ from those on the rows of the study."""
+        subjects = {(finding.code, finding.subjects) for finding in self._findings if loosely}
+        for block in blocks:
+            if isinstance(block, Findings):
+                unsaid = (each for each in block.findings if each not in self._findings)
+                if new := tuple(each for each in unsaid if (each.code, each.subjects) not in subjects):
+                    self._findings.update(new)
+                    yield Findings(new)
+            elif not isinstance(block, Verdict):
+                yield block
+            elif block not in self._verdicts:
+                self._verdicts.add(block)
+                yield block
+
+
+def _without_empty_headings(blocks: list[Block]) -> tuple[Block, ...]:
+    pairs = zip_longest(blocks, blocks[1:])
+    return tuple(
+        block for block, after in pairs if not (isinstance(block, Heading) and isinstance(after, Heading | None))
+    )

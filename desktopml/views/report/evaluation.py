@@ -1,0 +1,153 @@
+"""The sentences of the methods paragraph on validation, scores and tests."""
+
+from collections.abc import Iterator
+
+from desktopml.engine.decisions.rule import cost_matrix, has_costs, regrets, rule_for, sets_rule, threshold_of
+from desktopml.engine.spec import Scheme
+from desktopml.engine.study.comparison import comparisons
+from desktopml.engine.study.design import Design
+from desktopml.engine.study.metrics import METRICS
+from desktopml.engine.study.result import Permutation, StudyResult
+from desktopml.project.model import Project
+from desktopml.text import Message, msg
+from desktopml.views.verdict import scheme_text
+
+
+def evaluation_sentences(project: Project, result: StudyResult, design: Design) -> Iterator[Message]:
+    yield from _validation(result, design)
+    yield from _scores(result)
+    if result.classes:
+        yield from _rule(project, result)
+    if len(result.working_models) > 1:
+        yield (
+            msg("Differences between the models were not tested.")
+            if comparisons(result).refusal
+            else msg("Models were compared by the corrected t test of Nadeau and Bengio, with Holm's adjustment.")
+        )
+    if result.permutation is None or not result.permutation.done:
+        yield msg("No permutation test was run.")
+    else:
+        yield from _test(result, result.permutation, design)
+
+
+def _validation(result: StudyResult, design: Design) -> Iterator[Message]:
+    plan, spec = result.plan, result.spec
+    yield msg("Performance was estimated by {scheme}.", scheme=scheme_text(plan))
+    if plan.scheme is Scheme.HOLDOUT and spec.validation.order_by is not None:
+        yield msg("The held-out samples were the latest by “{name}”.", name=spec.validation.order_by)
+    elif plan.scheme in (Scheme.KFOLD, Scheme.HOLDOUT) and not design.classes:
+        yield msg("The splits were random.")
+    elif plan.scheme in (Scheme.KFOLD, Scheme.HOLDOUT):
+        yield (
+            msg("The splits were random, and stratified by the rarest class in each group.")
+            if design.units.labels is None
+            else msg("The splits were random, and stratified by class.")
+        )
+    if spec.columns.group is not None:
+        yield msg(
+            "Samples that shared a value of “{name}” formed a group ({count} in all), and no split divided a group.",
+            name=spec.columns.group,
+            count=design.units.count,
+        )
+
+
+def _scores(result: StudyResult) -> Iterator[Message]:
+    if not result.classes:
+        yield msg(
+            "R², the root mean squared error (RMSE) and the mean absolute error were computed over all held-out "
+            "predictions and compared with predicting the mean. Approximate 95% intervals, where given, came from a "
+            "percentile bootstrap, widened because the validated fits only stand in for the final model."
+        )
+        return
+    how = {
+        Scheme.LOO: msg("pooled over all held-out samples"),
+        Scheme.PAIR: msg("averaged over the held-out pairs"),
+        Scheme.KFOLD: msg("averaged over the folds"),
+        Scheme.HOLDOUT: msg("computed on the held-out samples"),
+    }[result.plan.scheme]
+    if len(result.classes) > 2:
+        how = msg("{how}, as the mean of each class against the rest", how=how)
+    yield msg("The main score was the area under the ROC curve (AUROC), {how}.", how=how)
+    yield msg(
+        "Scores were compared with guessing and with always predicting the commonest class. Approximate 95% intervals "
+        "used Newcombe's method for AUROC, Wilson's for proportions and otherwise a percentile bootstrap, with "
+        "allowances for validated fits that only stand in for the final model."
+    )
+
+
+def _rule(project: Project, result: StudyResult) -> Iterator[Message]:
+    rule, classes, event = rule_for(project.decision, result.spec.preparation), result.classes, result.positive
+    give_risks = [predictions.has_probabilities for _, predictions in result.working_models]
+    if not any(give_risks) or not sets_rule(rule, classes):
+        yield msg("Each sample was assigned to the class with the highest score.")
+        return
+    threshold = threshold_of(rule, classes, event)
+    if event is None:
+        yield msg("Each sample was assigned to the class with the lowest expected cost.")
+    elif threshold is None:
+        yield msg(
+            "The event was predicted where that had the lower expected cost, with each sample's cost of a miss taken "
+            "from “{name}”.",
+            name=rule.miss_cost_column,
+        )
+    elif rule.threshold is None and has_costs(rule, classes):
+        extra = regrets(cost_matrix(rule, classes))
+        yield msg(
+            "The event was predicted at a risk of {threshold:.3g} or more, which follows from costs of {miss} for a "
+            "miss and {alarm} for a false alarm.",
+            threshold=threshold,
+            miss=float(extra[event, 1 - event]),
+            alarm=float(extra[1 - event, event]),
+        )
+    else:
+        yield msg(
+            "The event was predicted at a risk of {threshold:.3g} or more, a threshold set by the analyst and not "
+            "validated within the folds.",
+            threshold=threshold,
+        )
+    if not all(give_risks):
+        yield msg("Models that give no probabilities kept their own boundary.")
+
+
+def _test(result: StudyResult, test: Permutation, design: Design) -> Iterator[Message]:
+    tested, labelings = len(result.tested_models), msg("{count} random permutations of the outcome", count=test.done)
+    if test.exact:
+        labelings = msg("all {count} other arrangements of the outcome", count=test.done)
+    subject = msg("the primary model") if len(result.working_models) > 1 else msg("the model")
+    statistic = METRICS[test.statistic].name
+    if test.statistic == "probability_gap":
+        statistic = (
+            msg("the difference in mean predicted risk between events and non-events")
+            if len(result.classes) == 2
+            else msg("the class-averaged probability given to the true class")
+        )
+    elif METRICS[test.statistic].from_confusion:
+        statistic = msg("{score} for the class with the highest score", score=statistic)
+    yield msg(
+        "To test {subject} against chance, the whole procedure was repeated for {labelings}, {shuffled}; the "
+        "statistic was {statistic}.",
+        subject=msg("the best of the {count} models", count=tested) if tested > 1 else subject,
+        labelings=labelings,
+        shuffled=_shuffling(result, design),
+        statistic=statistic,
+    )
+    if result.plan.repeats > 1:
+        yield msg("The test used the first repeat of the folds.")
+    if test.reruns > 1:
+        yield msg("For each arrangement the statistic was the mean of {count} runs.", count=test.reruns)
+    yield msg(
+        "With b of the N arrangements scoring at least as well as the real one, p was (b + 1)/(N + 1); the smallest "
+        "attainable p was {p:p}.",
+        p=test.smallest_p,
+    )
+    if test.partial:
+        yield msg("The test was stopped early: {planned} permutations were planned.", planned=test.outlook.planned)
+
+
+def _shuffling(result: StudyResult, design: Design) -> Message:
+    if design.units.labels is None:
+        return msg("shuffled within groups")
+    among = msg("shuffled among samples") if design.groups is None else msg("shuffled among whole groups")
+    if result.plan.scheme is Scheme.KFOLD:
+        return msg("{among} within each fold", among=among)
+    return msg("{among} on each side of the split", among=among) if result.plan.scheme is Scheme.HOLDOUT else among

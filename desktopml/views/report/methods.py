@@ -1,0 +1,196 @@
+"""The methods paragraph of a manuscript. Each sentence follows from what the study did, and not from what was asked."""
+
+from collections.abc import Iterable, Iterator
+from functools import reduce
+
+import numpy as np
+
+from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.spec import Imbalance, Preparation
+from desktopml.engine.study.design import Design, sealed_design, study_design
+from desktopml.engine.study.fitting import FEW_INNER_FOLDS_ROWS
+from desktopml.engine.study.metrics import METRICS
+from desktopml.engine.study.recipe import Recipe, recipes_of
+from desktopml.engine.study.result import ModelResult, StudyResult
+from desktopml.project.model import Project
+from desktopml.text import Argument, Message, first_few, msg, plural
+from desktopml.views.models.scores import value_text
+from desktopml.views.models.splits import seal_status
+from desktopml.views.report.evaluation import evaluation_sentences
+
+MOST_LISTED = 10
+
+
+def methods_text(project: Project, result: StudyResult) -> Message:
+    design = study_design(project.dataset, result.spec)
+    every = zip(result.models, recipes_of(design, result.spec, result.plan), strict=True)
+    recipes = [recipe for model, recipe in every if model.failure is None]
+    software = msg(
+        "The analysis was run in DesktopML {desktopml} (scikit-learn {sklearn}, NumPy {numpy}, SciPy {scipy}) "
+        "with random seed {seed:d}.",
+        desktopml=result.versions.get("desktopml"),
+        sklearn=result.versions.get("scikit-learn"),
+        numpy=result.versions.get("numpy"),
+        scipy=result.versions.get("scipy"),
+        seed=result.spec.seed,
+    )
+    sentences = (
+        *_data(project, design),
+        *_models(result, recipes),
+        *_preparation(design, result.spec.preparation, recipes),
+        *_corrections(recipes[0].preparation, design),
+        *evaluation_sentences(project, result, design),
+        software,
+    )
+    return reduce(lambda first, second: msg("{first} {second}", first=first, second=second), sentences)
+
+
+def _series(items: Iterable[Message]) -> Message:
+    """For items that have commas of their own."""
+    return reduce(lambda first, second: msg("{first}; {second}", first=first, second=second), items)
+
+
+def _data(project: Project, design: Design) -> Iterator[Message]:
+    predictors = plural("{count} predictor", "{count} predictors", len(design.features))
+    if design.levels:
+        predictors = msg("{predictors} ({count} categorical)", predictors=predictors, count=len(design.levels))
+    facts: dict[str, Argument] = {"target": design.target, "predictors": predictors, "rows": design.row_count}
+    if design.classes:
+        sizes = zip(design.classes, np.bincount(design.labels, minlength=len(design.classes)).tolist(), strict=True)
+        classes = tuple(msg("{count} “{name}”", count=count, name=name) for name, count in sizes)
+        listed = first_few(classes, MOST_LISTED)
+        yield msg("We predicted “{target}” from {predictors} in {rows} samples ({classes}).", classes=listed, **facts)
+    else:
+        yield msg("We predicted the number “{target}” from {predictors} in {rows} samples.", **facts)
+    if design.positive is not None:
+        yield msg("The event was “{event}”.", event=design.classes[design.positive])
+    if project.edits:
+        changes = [edit.describe() for edit in project.edits]
+        if len(changes) > MOST_LISTED:
+            changes[MOST_LISTED:] = [msg("and {count} more", count=len(changes) - MOST_LISTED)]
+        yield msg("The whole table was edited before any split ({changes}).", changes=_series(changes))
+    yield from _rows_not_used(project, design)
+
+
+def _rows_not_used(project: Project, design: Design) -> Iterator[Message]:
+    spec = project.spec
+    sealed = sealed_design(project.dataset, spec).row_count if spec.validation.sealed_share else 0
+    if lacking := project.dataset.row_count - design.row_count - sealed:
+        yield plural(
+            "One further sample was excluded for a missing value in {names}.",
+            "A further {count} samples were excluded for a missing value in {names}.",
+            lacking,
+            names=tuple(msg("“{name}”", name=each.subjects[0]) for each in design.findings),
+        )
+    if sealed:
+        order = spec.validation.order_by
+        yield msg(
+            "Another {count} samples, {which}, were set aside as a test part and took no part in fitting or "
+            "validation. {status}",
+            count=sealed,
+            which=msg("drawn at random") if order is None else msg("the latest by “{name}”", name=order),
+            status=seal_status(project),
+        )
+
+
+def _models(result: StudyResult, recipes: list[Recipe]) -> Iterator[Message]:
+    models = [model for model, _ in result.working_models]
+    primary, *others = map(_model_text, models)
+    if others:
+        yield msg("The primary model was: {primary}.", primary=primary)
+        yield msg("On the same folds we also fitted: {others}.", others=_series(others))
+    else:
+        yield msg("The model was: {model}.", model=primary)
+    if failed := tuple(LEARNERS[model.spec.learner].name for model in result.models if model.failure):
+        yield msg("These models were tried but could not be fitted: {names}.", names=failed)
+    if any(model.tuning for model in models):
+        yield msg(
+            "Tuning was nested: settings were chosen within each training set, by an inner cross-validation of up to "
+            "{folds} folds.",
+            folds=3 if recipes[0].shape.rows > FEW_INNER_FOLDS_ROWS else 5,
+        )
+    else:
+        yield msg("No setting was tuned over a grid.")
+
+
+def _model_text(model: ModelResult) -> Message:
+    learner, tuning = LEARNERS[model.spec.learner], model.tuning
+    parts: list[Message] = []
+    for parameter in learner.parameters:
+        value = model.settings[parameter.name]
+        if tuning and parameter.name in tuning.names:
+            tried = dict.fromkeys(row[tuning.names.index(parameter.name)] for row in tuning.candidates)
+            values = tuple(value_text(parameter, each) if not isinstance(each, float) else each for each in tried)
+            score = METRICS[tuning.metric].name
+            parts.append(msg("{name} tuned by {score} over {values}", name=parameter.label, score=score, values=values))
+        elif value is not None and parameter.applies(model.settings):
+            parts.append(msg("{name} = {value}", name=parameter.label, value=value_text(parameter, value)))
+    return msg("{name} [{settings}]", name=learner.name, settings=_series(parts)) if parts else learner.name
+
+
+def _preparation(design: Design, asked: Preparation, recipes: list[Recipe]) -> Iterator[Message]:
+    raw = [recipe for recipe in recipes if recipe.learner.raw_columns and not asked.components]
+    encoded = [recipe for recipe in recipes if recipe not in raw]
+    scaled = any(recipe.preparation.scale for recipe in encoded)
+    steps = list(_encoding(design, scaled)) if encoded else []
+    if asked.select:
+        steps.append(
+            plural(
+                "the column with the highest F statistic was kept",
+                "the {count} columns with the highest F statistic were kept",
+                asked.select,
+            )
+        )
+    if asked.components:
+        steps.append(
+            plural(
+                "the columns were replaced by their first principal component",
+                "the columns were replaced by their first {count} principal components",
+                asked.components,
+            )
+        )
+    if steps:
+        yield msg(
+            "Preparation was learned from the training samples of each fold alone: {steps}.", steps=_series(steps)
+        )
+    if raw:
+        yield msg("The decision tree took its predictors as they were, with their units, levels and missing values.")
+    if scaled and not all(recipe.preparation.scale for recipe in encoded):
+        yield msg("Columns were not standardised for the Jaccard distance.")
+
+
+def _encoding(design: Design, scaled: bool) -> Iterator[Message]:
+    gaps = set(design.columns_with_gaps.tolist())
+    if gaps - design.levels.keys():
+        yield msg("missing numbers were replaced by the median")
+    if gaps & design.levels.keys():
+        yield msg("missing categories were replaced by the commonest level")
+    if design.levels:
+        yield msg("categories were coded as indicators")
+    yield msg("any constant column was dropped")
+    many_levelled = sum(len(levels) > 2 for levels in design.levels.values())
+    if not scaled:
+        yield msg("columns kept their own units")
+    elif many_levelled:
+        yield msg("columns were centred and, except for indicators of more than two levels, scaled to unit variance")
+    else:
+        yield msg("columns were centred and scaled to unit variance")
+
+
+def _corrections(steps: Preparation, design: Design) -> Iterator[Message]:
+    given = dict(steps.class_weights)
+    weights = first_few(
+        tuple(msg("{weight} for “{name}”", weight=given.get(name, 1.0), name=name) for name in design.classes),
+        MOST_LISTED,
+    )
+    corrections = {
+        Imbalance.BALANCED: msg("In training, classes were weighted inversely to their sizes."),
+        Imbalance.CUSTOM: msg("In training, classes had these relative weights: {weights}.", weights=weights),
+        Imbalance.COSTS: msg("In training, classes were weighted by their error costs: {weights}.", weights=weights),
+        Imbalance.OVERSAMPLE: msg("In each training set, smaller classes were randomly oversampled to equal size."),
+        Imbalance.UNDERSAMPLE: msg("In each training set, larger classes were randomly undersampled to equal size."),
+    }
+    if steps.imbalance in corrections:
+        yield corrections[steps.imbalance]
+    if steps.recalibrate:
+        yield msg("Probabilities were recalibrated by a logistic model fitted to inner cross-validated predictions.")

@@ -1,0 +1,221 @@
+"""Writes the script, and says which models it leaves out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from desktopml.engine.arrays import Ints
+from desktopml.engine.decisions.rule import rule_for, sets_rule
+from desktopml.engine.learners.neural_net import RATES
+from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.spec import Imbalance, Scheme
+from desktopml.engine.study.design import Design, study_design
+from desktopml.engine.study.fitting import FEW_INNER_FOLDS_ROWS
+from desktopml.engine.study.metrics import headline_metric
+from desktopml.engine.study.plan import Plan
+from desktopml.engine.study.recipe import Recipe, recipes_of
+from desktopml.engine.study.result import StudyResult
+from desktopml.engine.study.splits import Stream, units_of
+from desktopml.project.atomic import check_writable, replacing
+from desktopml.project.model import Project
+from desktopml.text import Message, Text, UserError, msg, tr
+from desktopml.views.models.comparing import model_names
+from desktopml.views.report.script.code import bracketed, comment, filled_template, literal
+from desktopml.views.report.script.estimators import Estimator, Unmatched, estimators_of
+from desktopml.views.report.script.inputs import columns_of_clean_file, folds_csv, guarded, levels_in_use, table_csv
+from desktopml.views.report.script.steps import has_many_levels, preparation_lines, rule_code, weights_code
+from desktopml.views.verdict import scheme_text
+
+INDENT = " " * 4
+
+
+@dataclass(frozen=True)
+class Exported:
+    # The script first.
+    files: tuple[Path, ...]
+    # What the script leaves out, and where its scores may differ.
+    limits: tuple[Message, ...]
+
+
+@dataclass(frozen=True)
+class _Model:
+    name: Text
+    recipe: Recipe
+    estimators: list[Estimator]
+    score: Message
+
+
+def check_script_path(path: Path) -> None:
+    if path.suffix.lower() != ".py":
+        raise UserError(msg("The name “{name}” must end in .py.", name=path.name))
+    check_writable(path)
+
+
+def export_script(path: Path, project: Project, result: StudyResult, tick: Tick = no_tick) -> Exported:
+    check_script_path(path)
+    design = study_design(project.dataset, result.spec)
+    fewest = _fewest_of_a_class(design, result.plan, tick)
+    models, limits = _matched_models(result, design, fewest)
+    rule = rule_for(project.decision, result.spec.preparation)
+    rule_line = rule_code(rule, design)
+    decides = rule_line is not None or not sets_rule(rule, design.classes)
+    if not decides:
+        limits.append(msg("Scores that depend on each row's own cost are left out."))
+    files, reading = _inputs(path, project, result, design, tick)
+    parts = {**reading, **_model_parts(models, design, result), "rule": rule_line, "decides": decides}
+    parts["absent"] = fewest.min() == 0 or design.units.labels is None
+    parts["header"] = "\n#\n".join(map(comment, (*_introduction(result), *limits)))
+    files = {path: filled_template(parts, parts).encode("utf-8", "replace"), **files}
+    # The script comes last, so that it never stands without its files.
+    for file_path, content in reversed(files.items()):
+        with replacing(file_path) as file:
+            file.write(content)
+    return Exported(tuple(files), tuple(limits))
+
+
+def _introduction(result: StudyResult) -> Iterator[Message]:
+    yield msg(
+        "Repeats a DesktopML study with scikit-learn: the same folds ({scheme}), preparation and settings. "
+        "It prints the main scores; intervals and the test against chance are not repeated.",
+        scheme=scheme_text(result.plan),
+    )
+    yield msg(
+        "It needs pandas and scikit-learn; the study used scikit-learn {version}.",
+        version=result.versions.get("scikit-learn"),
+    )
+
+
+def _fewest_of_a_class(design: Design, plan: Plan, tick: Tick) -> Ints:
+    """Folds × classes: the independent units that each training set has. Regression counts as two full classes."""
+    counts = np.full((plan.fold_count, len(design.classes) or 2), design.row_count)
+    for fold in range(plan.fold_count if design.classes else 0):
+        tick(0, 1)
+        rows = plan.train_rows(fold)
+        groups = None if design.groups is None else design.groups[rows]
+        counts[fold] = units_of(design.labels[rows], groups, len(design.classes)).class_counts
+    return counts
+
+
+def _matched_models(result: StudyResult, design: Design, fewest: Ints) -> tuple[list[_Model], list[Message]]:
+    models, left_out, caveats = list[_Model](), list[Message](), list[Message]()
+    metric, recipes = headline_metric(len(design.classes)), recipes_of(design, result.spec, result.plan)
+    for name, model, recipe in zip(model_names(result), result.models, recipes, strict=True):
+        try:
+            if model.predictions is None:
+                raise Unmatched(msg("it could not be fitted"))
+            if (fewest > 0).sum(axis=1).min() < 2 or (_has_inner_loop(recipe) and fewest.min() < 2):
+                raise Unmatched(msg("a fold has too few rows of a class for scikit-learn"))
+            estimators = estimators_of(recipe)
+        except Unmatched as lack:
+            left_out.append(msg("{name} is left out: {reason}.", name=name, reason=lack.reason))
+            continue
+        value = float(metric.compute(model.predictions))
+        score = msg("In DesktopML, {score} was {value:.4f}.", score=metric.name, value=value)
+        models.append(_Model(name, recipe, estimators, score))
+        if caveat := next(filter(None, (each.caveat for each in estimators)), None):
+            caveats.append(msg("{name}: {caveat}.", name=name, caveat=caveat))
+    if not models:
+        raise UserError(msg("No script was written. {cause} Use “Copy as command” instead.", cause=left_out[0]))
+    return models, left_out + caveats
+
+
+def _has_inner_loop(recipe: Recipe) -> bool:
+    return bool(recipe.grid) or recipe.preparation.recalibrate
+
+
+def _inputs(
+    script: Path, project: Project, result: StudyResult, design: Design, tick: Tick
+) -> tuple[dict[Path, bytes], dict[str, object]]:
+    """The files to write beside the script, and the parts of the template that read them."""
+    used = project.dataset.take_rows(np.isin(project.dataset.row_ids, design.row_ids))
+    group = result.spec.columns.group
+    names = [*design.features, design.target, *([group] if group else [])]
+    levels = levels_in_use(used, names, result)
+    folds = folds_csv(result)
+    files = {(folds_path := _beside(script, "folds", folds)): folds}
+    if columns := columns_of_clean_file(project, used, names):
+        source, texts = literal(project.origin[0]), []
+    else:
+        table = table_csv(used, names, tick)
+        files[table_path := _beside(script, "table", table)] = table
+        source, columns = f"HERE / {literal(table_path.name)}", names
+        texts = [*names, *(level for each in levels.values() for level in each)]
+    return files, {
+        "table": source,
+        "folds": literal(folds_path.name),
+        "guarded": any(guarded(text) != text for text in texts),
+        "target": literal(design.target),
+        "levels": levels
+        and bracketed("{", (f"{literal(name)}: {literal(each)}" for name, each in levels.items()), "}"),
+        "features": _features_code(columns, design.features),
+        "groups": "np.arange(len(y))" if group is None else f"table[{literal(group)}].to_numpy(float)",
+    }
+
+
+def _beside(script: Path, purpose: str, content: bytes) -> Path:
+    """The user agreed to replace the script alone, so no other file is overwritten."""
+    paths = (script.with_name(f"{script.stem}_{purpose}{f'_{copy}' * (copy > 1)}.csv") for copy in count(1))
+    return next(path for path in paths if not path.exists() or _holds(path, content))
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    try:
+        return path.stat().st_size == len(content) and path.read_bytes() == content
+    except OSError:
+        return False
+
+
+def _features_code(columns: list[str], features: tuple[str, ...]) -> str:
+    wanted = set(features)
+    others = [name for name in columns if name not in wanted]
+    if len(others) <= len(features) and tuple(name for name in columns if name in wanted) == features:
+        return bracketed("table.drop(columns=[", map(literal, others), "])")
+    return bracketed("table[[", map(literal, features), "]]")
+
+
+def _model_parts(models: list[_Model], design: Design, result: StudyResult) -> dict[str, object]:
+    recipes, classes, event = [model.recipe for model in models], bool(design.classes), design.positive
+    steps, inner = recipes[0].preparation, any(map(_has_inner_loop, recipes))
+    in_use = {estimator.name for model in models for estimator in model.estimators}
+    maker = "candidates" if inner else "make_model"
+    return {
+        **{stem: any(name.startswith(stem) for name in in_use) for stem in ("KNeighbors", "Centroids", "Network")},
+        "classes": classes,
+        "inner": inner,
+        "models": "\n".join(_model_lines(models, classes, inner)),
+        "entry": f"(gives_risks, {maker})" if classes else maker,
+        "call": f"nested({'gives_risks' if classes else False}, {maker}, *split)"
+        if inner
+        else f"predict({maker}, *split)",
+        "steps": "\n".join(2 * INDENT + line for line in preparation_lines(design, recipes)),
+        "many_levels": has_many_levels(design),
+        "select": steps.select,
+        "f_test": "f_classif" if classes else "f_regression",
+        "weights": weights_code(steps, design.classes),
+        "resample": steps.imbalance in (Imbalance.OVERSAMPLE, Imbalance.UNDERSAMPLE),
+        "oversample": steps.imbalance is Imbalance.OVERSAMPLE,
+        "recalibrate": steps.recalibrate,
+        "parts": "np.zeros(len(truth))" if result.plan.scheme is Scheme.LOO else "folds.fold",
+        "event": None if event is None else str(event),
+        "other": None if event is None else 1 - event,
+        "network": "MLPClassifier" if classes else "MLPRegressor",
+        "network_output": "predict_proba" if classes else "predict",
+        "rates": RATES,
+        "fit_stream": int(Stream.FIT),
+        "folds_stream": int(Stream.FOLDS),
+        "few_inner": FEW_INNER_FOLDS_ROWS,
+    }
+
+
+def _model_lines(models: list[_Model], classes: bool, inner: bool) -> Iterator[str]:
+    names = [tr(model.name) for model in models]
+    for place, (name, model) in enumerate(zip(names, models, strict=True), 1):
+        key = literal(name if names.count(name) == 1 else f"{name} {place}")
+        maker = model.estimators[0].code(INDENT)
+        if inner:
+            maker = bracketed("[", (each.code(2 * INDENT) for each in model.estimators), "]", INDENT)
+        yield comment(model.score, INDENT)
+        yield f"{INDENT}{key}: {f'({model.recipe.learner.gives_probabilities}, {maker})' if classes else maker},"

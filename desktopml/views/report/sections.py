@@ -1,0 +1,171 @@
+"""The sections that a report can have, in their order."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from desktopml.engine.learners.tree import TREE
+from desktopml.engine.progress import Tick, part_of
+from desktopml.engine.study.result import StudyResult
+from desktopml.engine.trees.options import TreeOptions
+from desktopml.project.model import Project
+from desktopml.text import Message, msg
+from desktopml.views.blocks import Block, Findings, Paragraph
+from desktopml.views.chance.section import chance_section
+from desktopml.views.confusion.options import ConfusionOptions
+from desktopml.views.confusion.section import confusion_section
+from desktopml.views.confusion.subject import score_columns, study_subject
+from desktopml.views.data import data_section
+from desktopml.views.explore.options import ExploreOptions
+from desktopml.views.explore.section import explore_section
+from desktopml.views.geometry.options import GeometryOptions
+from desktopml.views.geometry.section import geometry_section
+from desktopml.views.models.options import ModelsOptions
+from desktopml.views.models.scores import scores_table
+from desktopml.views.models.section import models_section
+from desktopml.views.predict.trial import trials_section
+from desktopml.views.report.methods import methods_text
+from desktopml.views.report.options import ReportOptions
+from desktopml.views.report.provenance import provenance_blocks
+from desktopml.views.tree.section import tree_section
+from desktopml.views.verdict import study_findings, verdict
+
+Builder: TypeAlias = Callable[[Project, StudyResult | None, Tick], Sequence[Block]]
+
+
+@dataclass(frozen=True)
+class Topic:
+    key: str
+    title: Message
+    holds: Message
+    build: Builder
+    possible: Callable[[Project, StudyResult | None], bool] = lambda project, result: True
+    # Whether it is in the report until the user says otherwise.
+    used: Callable[[Project], bool] = lambda project: True
+
+    def wanted(self, project: Project) -> bool:
+        return dict(project.options(ReportOptions).choices).get(self.key, self.used(project))
+
+
+def _of_study(build: Callable[[Project, StudyResult, Tick], Sequence[Block]]) -> Builder:
+    return lambda project, result, tick: build(project, result, tick) if result else ()
+
+
+def _has_result(project: Project, result: StudyResult | None) -> bool:
+    return result is not None
+
+
+def _has_test(project: Project, result: StudyResult | None) -> bool:
+    return bool(result and result.permutation and result.permutation.done)
+
+
+def _has_errors(project: Project, result: StudyResult | None) -> bool:
+    return result is not None or (project.options(ConfusionOptions).judges_columns and bool(score_columns(project)))
+
+
+def _summary(project: Project, result: StudyResult, tick: Tick) -> Sequence[Block]:
+    return verdict(result, tick), Findings(study_findings(project, result))
+
+
+def _models(project: Project, result: StudyResult, tick: Tick) -> Sequence[Block]:
+    """Every model gets the table of scores that the panel shows for the primary one."""
+    primary, *rest = models_section(project, result, part_of(tick, 0, 3, 4)).blocks
+    count, brief = len(result.working_models), not project.options(ModelsOptions).all_scores
+    steps = part_of(tick, 3, 1, 4)
+    others = (scores_table(project, result, part_of(steps, place, 1, count), place, brief) for place in range(1, count))
+    return primary, *others, *rest
+
+
+def _errors(project: Project, result: StudyResult | None, tick: Tick) -> Sequence[Block]:
+    blocks = confusion_section(project, result, tick).blocks
+    if result is None or len(result.working_models) == 1:
+        return blocks
+    return Paragraph(msg("This section judges one model: {name}.", name=study_subject(project, result).name)), *blocks
+
+
+def _tree(project: Project, result: StudyResult | None, tick: Tick) -> Sequence[Block]:
+    blocks = tree_section(project, tick).blocks
+    remark = msg("This tree has settings and a validation of its own. Its scores are not those of the study above.")
+    return (Paragraph(remark, muted=True), *blocks) if result else blocks
+
+
+TOPICS = (
+    Topic("summary", msg("Summary"), msg("The verdict, and what to be careful of."), _of_study(_summary), _has_result),
+    Topic(
+        "notes",
+        msg("Notes"),
+        msg("What you write below."),
+        lambda project, result, tick: [Paragraph(project.notes.strip())] if project.notes.strip() else [],
+    ),
+    Topic(
+        "methods",
+        msg("Methods"),
+        msg("A paragraph for a manuscript, written from the settings."),
+        _of_study(lambda project, result, tick: [Paragraph(methods_text(project, result))]),
+        _has_result,
+    ),
+    Topic(
+        "data",
+        msg("Data"),
+        msg("The columns, how the file was read, and every change to the table."),
+        lambda project, result, tick: data_section(project, tick).blocks,
+    ),
+    Topic(
+        "models",
+        msg("Models"),
+        msg("Scores beside their baselines, comparisons, splits and explanations."),
+        _of_study(_models),
+        _has_result,
+    ),
+    Topic(
+        "chance",
+        msg("Test against chance"),
+        msg("The real labels among the shuffled ones."),
+        _of_study(lambda project, result, tick: chance_section(project, result, tick).blocks),
+        _has_test,
+    ),
+    Topic(
+        "confusion",
+        msg("Errors and usefulness"),
+        msg("The errors, and the curves that judge the model's decisions."),
+        _errors,
+        _has_errors,
+    ),
+    Topic(
+        "test",
+        msg("Independent test"),
+        msg("Scores on the separate files that were tested in Predict."),
+        lambda project, result, tick: trials_section(project).blocks,
+        lambda project, result: bool(trials_section(project).blocks),
+    ),
+    Topic(
+        "tree",
+        msg("Decision tree"),
+        msg("The tree of the Tree panel, with its rules."),
+        _tree,
+        lambda project, result: project.spec.columns.target is not None,
+        lambda project: (
+            project.has_options(TreeOptions) or any(model.learner == TREE.key for model in project.spec.models)
+        ),
+    ),
+    Topic(
+        "geometry",
+        msg("Geometry"),
+        msg("Distances between rows, and decision regions."),
+        lambda project, result, tick: geometry_section(project, tick).blocks,
+        used=lambda project: project.has_options(GeometryOptions),
+    ),
+    Topic(
+        "explore",
+        msg("Components and clusters"),
+        msg("What the Explore panel finds in the table."),
+        lambda project, result, tick: explore_section(project, tick).blocks,
+        used=lambda project: project.has_options(ExploreOptions),
+    ),
+    Topic(
+        "provenance",
+        msg("Provenance"),
+        msg("The seed, the versions, the table's fingerprint, and the command that repeats the study."),
+        lambda project, result, tick: provenance_blocks(project, result),
+    ),
+)
