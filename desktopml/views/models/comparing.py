@@ -117,7 +117,7 @@ def _simple_remark(result: StudyResult) -> Message | None:
     )
     if rival.within_noise:
         return msg("A simpler model is within noise of the best. {gain}", gain=gain)
-    return msg("The simpler models are clearly behind. {gain}", gain=gain) if rival.share else None
+    return msg("The simpler models are measurably behind. {gain}", gain=gain) if rival.share else None
 
 
 def _selection_remark(result: StudyResult) -> Message:

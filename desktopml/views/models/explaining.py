@@ -105,19 +105,17 @@ def _coefficients(subject: Subject, options: ModelsOptions, tick: Tick) -> list[
 
 
 def _importance(found: Importance, name: Text) -> list[Block]:
-    steady = tuple(msg("“{name}”", name=column) for column, low in zip(found.names, found.low, strict=True) if low > 0)[
-        :3
-    ]
+    leaders = tuple(msg("“{name}”", name=column) for column in found.names[: min(3, found.clear)])
     how = msg(
         "{name}, on held-out rows. Columns that carry the same information hide each other's importance.", name=name
     )
     if not found.model_works:
         text = msg("The model is not clearly above the baseline, so this ranking may be noise.")
         opening = Verdict(text, how, Role.WARNING)
-    elif steady:
-        opening = Verdict(msg("The model depends most on {names}.", names=steady), how)
+    elif leaders:
+        opening = Verdict(msg("The model depends most on {names}.", names=leaders), how)
     else:
-        opening = Verdict(msg("No single column is needed every time: the others make up for it."), how)
+        opening = Verdict(msg("No single column stands out: the others make up for it."), how)
     caption = msg("Each point is the mean, and each line the range over the folds or shuffles.")
     if found.screened:
         caption = msg(

@@ -1,5 +1,6 @@
 """One model's scores beside the baselines."""
 
+import math
 from dataclasses import replace
 
 from desktopml.engine.decisions.held_out import under_rule
@@ -18,6 +19,7 @@ from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Chart, Role
 from desktopml.views.confusion.matrix import confusion_chart
 from desktopml.views.confusion.regression import predicted_against_observed
+from desktopml.views.confusion.words import limits_text
 
 INTERVAL = msg("95% interval")
 MAIN_SCORES = ("auroc", "brier", "accuracy", "balanced_accuracy", "sensitivity", "specificity", "r2", "rmse", "mae")
@@ -35,13 +37,9 @@ def ruled_result(project: Project, result: StudyResult) -> StudyResult:
 
 
 def interval_text(low: float | None, high: float | None, style: str = "") -> Text:
-    if low is None or high is None or not low <= high:
-        return UNDEFINED
-    if style == ".2f":
-        return msg("{low:.2f} to {high:.2f}", low=low, high=high)
-    if style == ".3f":
-        return msg("{low:.3f} to {high:.3f}", low=low, high=high)
-    return msg("{low} to {high}", low=low, high=high)
+    """For limits that may be NaN."""
+    known = low is not None and high is not None and low <= high
+    return limits_text(Estimate(math.nan, low, high), style) if known else UNDEFINED
 
 
 def scores_table(

@@ -39,7 +39,9 @@ def tuning_blocks(model: ModelResult, predictions: Predictions) -> list[Block]:
     )
     shown = range(len(labels)) if len(labels) <= MOST_BARS else sorted(dict(times.most_common(MOST_BARS)))
     shares = [times[index] / len(tuning.chosen) for index in shown]
-    chosen = share_bars(msg("Values chosen"), msg("Share of the folds"), [labels[index] for index in shown], shares)
+    # Several names would not fit beside a bar.
+    short = labels if len(parameters) == 1 else [_values(parameters, candidate) for candidate in tuning.candidates]
+    chosen = share_bars(msg("Values chosen"), msg("Share of the folds"), [short[index] for index in shown], shares)
     how = msg(
         "Each fold chose by the {score} of an inner loop, which never saw that fold's held-out rows.",
         score=chooser.name,
@@ -51,6 +53,10 @@ def tuning_blocks(model: ModelResult, predictions: Predictions) -> list[Block]:
         _optimism(tuning, predictions),
         *_edge_remarks(tuning, parameters, favourite),
     ]
+
+
+def _values(parameters: list[Parameter], values: tuple[Value, ...]) -> Text:
+    return msg("{names}", names=tuple(map(value_text, parameters, values)))
 
 
 def _label(parameters: list[Parameter], values: tuple[Value, ...]) -> Text:

@@ -36,6 +36,7 @@ def test_importance_is_the_loss_that_theory_gives_under_the_columns_own_name(kno
     found = permutation_importance(subject_of(known, "linear", scheme), no_tick)
     assert found.names[:2] == ("x0", "ward")
     assert found.model_works
+    assert found.clear >= 2
     # Shuffling a term adds twice its variance to the squared error.
     np.testing.assert_allclose(found.mean[:2], np.sqrt([1 + 2 * 9, 1 + 2 * 4 * 2 / 9]) - 1, rtol=0.15)
     assert np.abs(found.mean[2:]).max() < 0.02
@@ -45,6 +46,16 @@ def test_the_ranking_of_wide_noise_is_marked_as_noise():
     found = permutation_importance(subject_of(table_of(*simulated((20, 20), 400))), no_tick)
     assert found.screened
     assert not found.model_works
+
+
+def test_one_lucky_split_or_three_lucky_pairs_do_not_vouch_for_a_model():
+    def works(sizes, effect, scheme, seed=0):
+        subject = subject_of(table_of(*simulated(sizes, 3, effect, seed)), scheme=scheme)
+        return permutation_importance(subject, no_tick).model_works
+
+    assert not works((3, 3), 9.0, "pair")
+    assert sum(works((30, 30), 0.0, "holdout", seed) for seed in range(10)) <= 1
+    assert works((30, 30), 2.0, "holdout")
 
 
 def test_partial_dependence_recovers_the_effects(known):

@@ -47,7 +47,7 @@ class ModelList:
 
     def _row(self, index: int, model: ModelSpec) -> QWidget:
         lineup, full = self._lineup, model_name(model)
-        name = _name_button(model, partial(lineup.pick, index))
+        name = _name_button(model, partial(lineup.pick, index), 188 if len(self._listed) == 1 else 134)
         self.buttons.append(name)
         if len(self._listed) == 1:
             return name
@@ -61,13 +61,13 @@ class ModelList:
         return row(name, star, remove, spacing=0)
 
 
-def _name_button(model: ModelSpec, on_click: Callable[[], None]) -> QPushButton:
+def _name_button(model: ModelSpec, on_click: Callable[[], None], width: int) -> QPushButton:
     made = button(model_name(model), on_click, tip=model_name(model))
     made.setProperty("look", "place")
     made.setCheckable(True)
     made.setText(
         made.fontMetrics().elidedText(
-            without_mnemonic(model_name(model)), Qt.TextElideMode.ElideRight, theme().pixels(144)
+            without_mnemonic(model_name(model)), Qt.TextElideMode.ElideRight, theme().pixels(width)
         )
     )
     return made

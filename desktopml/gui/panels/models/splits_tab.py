@@ -41,7 +41,7 @@ class SplitsTab:
         group.add_widget(
             label(msg("The best test is on rows from another time or place, with their true outcomes."), "small")
         )
-        elsewhere = partial(self._session.show_panel, "predict")
+        elsewhere = partial(self._session.show_panel, "predict", "test")
         file_help = msg("The Predict panel scores a new file that has the target column.")
         group.add_widget(row(link(msg("Test on another file"), elsewhere, "file-check-outline", file_help), None))
         self.order.edited.connect(self._set_order)
