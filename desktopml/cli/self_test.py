@@ -3,10 +3,12 @@
 import argparse
 import math
 import multiprocessing
+import tempfile
 import traceback
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,13 +16,21 @@ import numpy as np
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.reading.table import read_table
 from desktopml.engine.data.samples import SAMPLES
-from desktopml.engine.spec import Chance, Columns, Computing, ModelSpec, Scheme, StudySpec, Validation
+from desktopml.engine.predict.forecast import forecast
+from desktopml.engine.predict.matching import Matching
+from desktopml.engine.progress import no_tick
+from desktopml.engine.spec import Chance, Columns, Computing, Decision, ModelSpec, Scheme, StudySpec, Validation
 from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.run import run_study
 from desktopml.engine.study.validation import LARGE_ROWS
 from desktopml.paths import MANUAL, RESOURCES
+from desktopml.project.file import load, save
+from desktopml.project.model import Project
+from desktopml.project.predicting import fit_project
 from desktopml.text import Catalog, Message, msg, plural, tr
 from desktopml.views.licences import components
+from desktopml.views.predict.rows import predictions_sheet
+from desktopml.views.spreadsheets import save_sheets
 
 # Each file in this folder holds the same made-up table.
 TABLES = RESOURCES / "self-test"
@@ -83,9 +93,21 @@ def _study_on_the_pool() -> None:
     _expect(float(METRICS["accuracy"].compute(predictions)), 1.0)
 
 
+def _project_and_predictions() -> None:
+    table, spec = Dataset.from_columns(TABLE), StudySpec(Columns("resposta"))
+    with tempfile.TemporaryDirectory(prefix="desktopml-") as folder:
+        saved, written = Path(folder) / "project.dml", Path(folder) / "predictions.xlsx"
+        save(saved, Project("self-test", table, table, spec=spec))
+        predictor, _ = fit_project(load(saved).project, 0, Computing(), no_tick)
+        save_sheets(written, [predictions_sheet(forecast(predictor, table, Decision(), Matching()))])
+        sheet = read_table(written).dataset
+    _expect([sheet.cell(row, 1) for row in range(sheet.row_count)], TABLE["resposta"])
+
+
 CHECKS: tuple[tuple[Message, Callable[[], None]], ...] = (
     (msg("Samples, translations, manual and licences"), _bundled_files),
     *((msg("Reading {file}", file=name), partial(_read, name)) for name in TABLE_FILES),
+    (msg("A saved project, and its predictions as a workbook"), _project_and_predictions),
     (msg("The window, off screen"), _window),
     (msg("A study in the background, shown on every panel"), _study_on_the_worker),
     (msg("A study on several processes"), _study_on_the_pool),

@@ -24,7 +24,7 @@ from desktopml.engine.study.workers import Workers
 from desktopml.project.file import Saved, save
 from desktopml.project.model import Project
 from desktopml.project.predicting import PredictRecord, chosen_model, fit_project
-from desktopml.text import UserError, msg
+from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Paragraph
 from desktopml.views.chance.null import facts_table, untested_text, validation_text
 from desktopml.views.confusion.matrix import confusion_table
@@ -41,6 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_study_options(parser)
     add_json_option(parser)
     add_save_option(parser)
+    parser.add_argument(
+        "--afresh", action="store_true", help=tr(msg("work everything out again, ignoring the project's results"))
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -52,7 +55,7 @@ def run(arguments: argparse.Namespace) -> None:
         design = study_design(project.dataset, spec)
         spec, decision = decision_from(arguments, spec, project.decision, design)
         project = replace(project, spec=spec, decision=decision)
-        result = _study(replace(saved, project=project), arguments.save, computing, tick)
+        result = _study(replace(saved, project=project), arguments.afresh, arguments.save, computing, tick)
         fits = [
             None if model.failure else coefficients(design, spec, index, computing=computing, tick=tick)
             for index, model in enumerate(result.models)
@@ -70,7 +73,7 @@ def run(arguments: argparse.Namespace) -> None:
     )
 
 
-def _study(saved: Saved, path: Path | None, computing: Computing, tick: Tick) -> StudyResult:
+def _study(saved: Saved, afresh: bool, path: Path | None, computing: Computing, tick: Tick) -> StudyResult:
     """A long test is saved as it goes, so that the same command on the project carries on after a kill."""
     project, last_saved = saved.project, time.monotonic()
 
@@ -80,7 +83,7 @@ def _study(saved: Saved, path: Path | None, computing: Computing, tick: Tick) ->
             save(path, project, (*saved.results, result))
             last_saved = time.monotonic()
 
-    earlier = saved.result or next(reversed(saved.results), None)
+    earlier = None if afresh else saved.result or next(reversed(saved.results), None)
     result = run_study(project.dataset, project.spec, tick, computing, keep, earlier)
     if path:
         save(path, project, (*saved.results, result), tick)

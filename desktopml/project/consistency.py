@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.edits import CutNumber, Edit, LogTransform
+from desktopml.engine.data.edits import CutNumber, Edit, FilterLevels, FilterRange, LogTransform
 from desktopml.engine.data.edits.draft import WORDED
 from desktopml.engine.data.reading.limits import MAX_CELLS
 from desktopml.engine.learners.table import LEARNERS
@@ -30,7 +30,7 @@ def check_project(project: Project, tick: Tick) -> None:
     _require("rows", np.isin(project.dataset.row_ids, project.source.row_ids).all())
     _check_spec(project.spec, project.dataset)
     _require("decision", project.decision.miss_cost_column in (None, *project.dataset.names))
-    _require("edits", all(map(_is_whole, project.edits)))
+    _require("edits", all(_is_whole(edit, project.dataset) for edit in project.edits))
 
 
 def check_result(result: StudyResult, dataset: Dataset) -> None:
@@ -83,7 +83,9 @@ def _check_spec(spec: StudySpec, dataset: Dataset) -> None:
     _require("statistic", spec.chance.statistic in (None, *METRICS))
 
 
-def _is_whole(edit: Edit) -> bool:
+def _is_whole(edit: Edit, dataset: Dataset) -> bool:
+    if isinstance(edit, FilterLevels | FilterRange):
+        return edit.column in dataset.positions
     if isinstance(edit, CutNumber):
         return len(edit.labels) == len(edit.points) + 1
     return not isinstance(edit, LogTransform) or (bool(edit.columns) and 1 < edit.base <= 10)

@@ -16,6 +16,7 @@ from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.predict.forecast import Forecast
 from desktopml.engine.predict.matching import needed_columns
 from desktopml.engine.predict.predictor import Predictor, Training, fit_predictor, one_model
+from desktopml.engine.predict.scope import filtered_columns
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Computing, Decision, StudySpec
 from desktopml.engine.study.design import feature_names
@@ -102,7 +103,8 @@ def known_columns(project: Project) -> tuple[str, ...]:
     spec, columns = project.spec, project.spec.columns
     features = feature_names(project.dataset, columns, spec.validation.order_by)
     roles = (*features, columns.target, columns.group, project.decision.miss_cost_column)
-    return needed_columns(training_of(project), roles)
+    training = training_of(project)
+    return needed_columns(training, (*roles, *filtered_columns(training)))
 
 
 def fit_project(project: Project, index: int, computing: Computing, tick: Tick) -> tuple[Predictor, Witness]:
@@ -158,11 +160,14 @@ def change_findings(
     if not difference <= SAME_ANSWER * unit:
         message = msg(
             "This model no longer predicts exactly what it did when the project was saved: its outputs on trial rows "
-            "differ by up to {difference:.2g}. What has changed: {changes}. Run the study again before relying on it.",
+            "differ by up to {difference:.2g}. What has changed: {changes}.",
             difference=difference,
             changes=_version_changes(dict(before.versions)) or msg("the computer"),
         )
-        yield Finding("predictions-changed", Severity.WARNING, message)
+        # A study that was run since the change has validated the model as it is now.
+        validated = result is not None and dict(before.versions) != result.versions == library_versions()
+        advice = msg("{change} Run the study again before relying on it.", change=message)
+        yield Finding("predictions-changed", *((Severity.NOTE, message) if validated else (Severity.WARNING, advice)))
 
 
 def reading_findings(reading: Reading) -> Iterator[Finding]:

@@ -152,3 +152,5 @@ def test_an_interrupted_study_carries_on_from_its_project(command, tmp_path, mon
     assert command("study", tmp_path / "p.dml", "--save", tmp_path / "p.dml") == command(*words)
     after = load(tmp_path / "p.dml").result
     assert (after.partial, after.models[0].seconds) == (False, before.models[0].seconds)
+    command("study", tmp_path / "p.dml", "--afresh", "--save", tmp_path / "p.dml")
+    assert load(tmp_path / "p.dml").result.models[0].seconds != before.models[0].seconds

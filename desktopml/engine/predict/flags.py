@@ -19,6 +19,8 @@ UNSEEN = -1.0
 # With more numeric columns than this, every row has some value far out.
 MANY_COLUMNS = 50
 FAR_SHARE_OF_MANY = 0.2
+# In a large file, a long-tailed column puts a few rows far out.
+ALARMING_FAR_SHARE = 0.01
 MOST_LISTED_COLUMNS = 3
 
 
@@ -31,12 +33,17 @@ class Flags:
     outside: Bools
     # Rows that lie outside the range by more than its width, as a change of units would put them.
     far: Bools
-    low: Floats
-    high: Floats
+    # By column, the rows of a kind that training left out; see `foreign_rows`.
+    foreign: Mapping[str, Bools]
 
     @cached_property
     def flagged(self) -> Bools:
-        return np.asarray((self.missing | self.unseen | self.outside).any(axis=1))
+        return np.asarray(
+            np.any([(self.missing | self.unseen | self.outside).any(axis=1), *self.foreign.values()], axis=0)
+        )
+
+    def is_doubtful(self, row: int) -> bool:
+        return bool(self.far[row] or self.unseen[row].any() or any(unlike[row] for unlike in self.foreign.values()))
 
 
 def coded_values(predictor: Predictor, rows: Dataset) -> Floats:
@@ -51,20 +58,19 @@ def coded_values(predictor: Predictor, rows: Dataset) -> Floats:
     return values
 
 
-def flags_of(predictor: Predictor, values: Floats, tick: Tick) -> Flags:
+def flags_of(predictor: Predictor, values: Floats, foreign: Mapping[str, Bools], tick: Tick) -> Flags:
     width = values.shape[1]
     categorical = np.isin(np.arange(width), list(predictor.levels))
-    low, high = np.full(width, np.nan), np.full(width, np.nan)
     outside, far_cells = np.zeros(values.shape, dtype=bool), np.zeros(len(values))
     for block in column_blocks(np.flatnonzero(~categorical), len(values) + len(predictor.values), tick):
         known, cells = predictor.values[:, block], values[:, block]
-        low[block], high[block] = np.fmin.reduce(known), np.fmax.reduce(known)
-        beyond = np.maximum(low[block] - cells, cells - high[block])
+        low, high = np.fmin.reduce(known), np.fmax.reduce(known)
+        beyond = np.maximum(low - cells, cells - high)
         outside[:, block] = beyond > 0
-        far_cells += (beyond > high[block] - low[block]).sum(axis=1)
+        far_cells += (beyond > high - low).sum(axis=1)
     numeric = int((~categorical).sum())
     far = far_cells > (FAR_SHARE_OF_MANY * numeric if numeric > MANY_COLUMNS else 0)
-    return Flags(np.isnan(values), categorical & (values == UNSEEN), outside, far, low, high)
+    return Flags(np.isnan(values), categorical & (values == UNSEEN), outside, far, foreign)
 
 
 def flag_findings(predictor: Predictor, rows: Dataset, flags: Flags) -> Iterator[Finding]:
@@ -73,6 +79,16 @@ def flag_findings(predictor: Predictor, rows: Dataset, flags: Flags) -> Iterator
     if more := _names(predictor, flags.unseen.any(axis=0))[MOST_LISTED_COLUMNS:]:
         message = msg("Other columns also hold categories that were not in training: {names}.", names=first_few(more))
         yield Finding("unseen-levels", Severity.WARNING, message, more)
+    if flags.foreign:
+        message = plural(
+            "{count} row is of a kind that the model did not learn from, going by: {names}. "
+            "Its prediction may not apply.",
+            "{count} rows are of a kind that the model did not learn from, going by: {names}. "
+            "Their predictions may not apply.",
+            int(np.any(list(flags.foreign.values()), axis=0).sum()),
+            names=first_few(tuple(flags.foreign)),
+        )
+        yield Finding("unseen-levels", Severity.WARNING, message, tuple(flags.foreign))
     if flags.outside.any():
         yield _outside_range(predictor, flags)
     yield from _missing_values(predictor, flags.missing)
@@ -110,7 +126,8 @@ def _outside_range(predictor: Predictor, flags: Flags) -> Finding:
             int(flags.far.sum()),
             names=first_few(_names(predictor, flags.outside[flags.far].any(axis=0))),
         )
-        return Finding("outside-range", Severity.WARNING, message, names[:5])
+        severity = Severity.WARNING if flags.far.mean() >= ALARMING_FAR_SHARE else Severity.NOTE
+        return Finding("outside-range", severity, message, names[:5])
     message = plural(
         "{count} row has a value outside the training range, in: {names}. "
         "With this many training rows, about {share:.2g}% of values would by chance.",

@@ -16,6 +16,7 @@ from desktopml.engine.predict.drift import Drift, Sample, drift_of
 from desktopml.engine.predict.flags import Flags, coded_values, flag_findings, flags_of
 from desktopml.engine.predict.matching import Matching, needed_columns, under_training_names
 from desktopml.engine.predict.predictor import Predictor
+from desktopml.engine.predict.scope import foreign_rows
 from desktopml.engine.predict.truth import Truth, edited_column, group_codes, truth_of, with_overlap
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Decision
@@ -84,7 +85,7 @@ def forecast(
     groups = group_codes(group_column, predictor.spec.columns.group)
     old = Sample(predictor.values, design.groups)
     new = Sample(values, groups, 1 / old.independence if groups is None else 1.0)
-    flags = flags_of(predictor, values, part_of(tick, 6, 1, 10))
+    flags = flags_of(predictor, values, foreign_rows(predictor, table, matching), part_of(tick, 6, 1, 10))
     drift = drift_of(old, new, predictor.levels, part_of(tick, 7, 2, 10))
     truth = truth_of(predictor, table, matching, outputs, groups)
     truth = with_overlap(truth, predictor, values, group_column, part_of(tick, 9, 0, 10))

@@ -7,7 +7,7 @@ import numpy as np
 from desktopml.engine.data.summary import bin_edges
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.predict.forecast import Forecast, in_own_units
-from desktopml.text import Message, first_few, msg, plural
+from desktopml.text import Argument, Message, msg, plural
 from desktopml.views.blocks import Block, Findings, Paragraph, Verdict
 from desktopml.views.chart import Axis, Bars, Chart, Mark, Role, Rule
 from desktopml.views.confusion.words import sentences
@@ -16,11 +16,13 @@ from desktopml.views.predict.words import acting_threshold, how_predicted
 
 FEWEST_TO_CHART = 20
 MOST_BARS = 8
+MOST_LISTED = 4
 RISK_BINS = 20
 
 
 def file_verdict(found: Forecast) -> Verdict:
     design, count = found.predictor.design, found.table.row_count
+    outcome: Argument
     if found.decided is None:
         values = predicted_numbers(found)[0][1]
         low, high = float(values.min()), float(values.max())
@@ -31,7 +33,8 @@ def file_verdict(found: Forecast) -> Verdict:
             msg("{count} as “{name}”", count=int(counts[code]), name=design.classes[code])
             for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
         )
-        outcome = msg("{items}", items=first_few(listed, 4))
+        others = (msg("{count} as other classes", count=int(np.sort(counts)[: 1 - MOST_LISTED].sum())),)
+        outcome = listed if len(listed) <= MOST_LISTED else listed[: MOST_LISTED - 1] + others
     text = plural("{count} row predicted: {outcome}.", "{count} rows predicted: {outcome}.", count, outcome=outcome)
     return Verdict(text, how_predicted(found.predictor, found.decision), _tone(found.findings))
 

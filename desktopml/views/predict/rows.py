@@ -25,13 +25,16 @@ def row_flags(found: Forecast, row: int) -> Text:
         return ""
 
     def names(places: Ints) -> Argument:
-        named = tuple(features[place] for place in places[:MOST_NAMED])
-        return msg("{items} and {count} more", items=named, count=more) if (more := len(places) - len(named)) else named
+        if len(places) <= MOST_NAMED:
+            return tuple(features[place] for place in places)
+        return msg("{count} of {total} columns", count=len(places), total=len(features))
 
     parts: list[Message] = []
     if len(unseen := np.flatnonzero(flags.unseen[row])):
         levels = tuple(found.rows.cell(row, found.rows.positions[features[place]]) for place in unseen)
         parts.append(msg("not in training: {levels}", levels=first_few(levels, MOST_NAMED)))
+    if foreign := tuple(name for name, unlike in flags.foreign.items() if unlike[row]):
+        parts.append(msg("unlike the training rows: {names}", names=first_few(foreign, MOST_NAMED)))
     if len(outside := np.flatnonzero(flags.outside[row])):
         far = msg("far outside the training range: {names}", names=names(outside))
         parts.append(far if flags.far[row] else msg("outside the training range: {names}", names=names(outside)))
@@ -76,7 +79,7 @@ def rows_table(found: Forecast, only_flagged: bool = False, most: int = MOST_ROW
             yield Cell(float(values[row]), ".3f" if design.classes else "", bold=not (design.classes or place))
         if truth is not None:
             yield _true_value(found, truth, row)
-        doubtful = found.flags.far[row] or found.flags.unseen[row].any()
+        doubtful = found.flags.is_doubtful(row)
         yield Cell(row_flags(found, row), tone=Role.WARNING if doubtful else Role.MUTED)
 
     first = table.names[table.kinds.index(Kind.IDENTIFIER)] if Kind.IDENTIFIER in table.kinds else msg("Row")

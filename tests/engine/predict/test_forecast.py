@@ -146,3 +146,13 @@ def test_a_date_can_be_typed():
     predictor = fitted(table, replace(request("linear"), columns=Columns("y", features=("day",))))
     entries = entries_of(predictor, ("day",), no_tick)
     assert predicted(predictor, case_table(entries, {"day": 20.0})).outputs[0, 0] == pytest.approx(40)
+
+
+def test_rows_of_a_kind_that_was_filtered_out_are_flagged_though_the_column_is_unused():
+    table = table_of(*simulated((12, 12), 1), deal=["rent", "sale"] * 12)
+    predictor = fitted(table, request(), (edits.FilterLevels("deal", ("rent",)),))
+    found = predicted(predictor, table)
+    assert predictor.features == ("x0",)
+    assert found.flags.foreign["deal"].tolist() == [False, True] * 12
+    assert found.flags.flagged[1::2].all()
+    assert "unseen-levels" in codes(found)
