@@ -25,6 +25,7 @@ from desktopml.views.scatter import plane_points
 HEIGHT = 400
 CURVE_HEIGHT = 225
 FAINT_SILHOUETTE = 0.25
+NO_CLUSTERS = msg("With no clusters")
 
 
 def clustering_of(source: Source, options: ExploreOptions, tick: Tick = no_tick) -> Clustering:
@@ -66,29 +67,26 @@ def cluster_plane(source: Source, space: Space) -> Plane:
 def count_blocks(source: Source, options: ExploreOptions, tick: Tick = no_tick) -> tuple[Block, ...]:
     found = clustering_of(source, options, tick)
     ks, gap = np.arange(1.0, len(found.solutions) + 2), found.gap
-    left = np.array([found.total, *(each.within for each in found.solutions)]) / found.total
-    cloud = msg("With no clusters")
     spread = np.array([each.calinski_harabasz for each in found.solutions])
     widths = np.array([each.silhouette for each in found.solutions])
-    limits = Band(ks, -gap.limit, gap.limit, colour=Role.MUTED, name=cloud)
-    shares = Band(ks, gap.reference_shares.min(axis=0), gap.reference_shares.max(axis=0), colour=Role.MUTED)
-    typical = Line(ks, gap.reference_shares.mean(axis=0), 1.5, dashed=True, colour=Role.MUTED, name=cloud)
+    limits = Band(ks, -gap.limit, gap.limit, colour=Role.MUTED, name=NO_CLUSTERS)
     charts = (
         _curve(found, msg("Calinski-Harabasz: higher is better"), Axis(msg("Index")), ks[1:], spread),
         _curve(found, msg("Silhouette: nearer to 1 is better"), Axis(msg("Mean width")), ks[1:], widths),
         _curve(found, msg("Gap: above the band is tighter than chance"), Axis(msg("Gap")), ks, gap.value, limits),
-        _curve(
-            found,
-            msg("Elbow: it bends even with no clusters"),
-            Axis(msg("Variation left"), percent=True),
-            ks,
-            left,
-            shares,
-            typical,
-        ),
+        elbow_chart(found),
     )
     findings = Findings(_findings(source, options, found))
     return _count_verdict(found), Row(charts[:2]), Row(charts[2:]), findings, _solutions_table(found)
+
+
+def elbow_chart(found: Clustering) -> Chart:
+    ks, gap = np.arange(1.0, len(found.solutions) + 2), found.gap
+    left = np.array([found.total, *(each.within for each in found.solutions)]) / found.total
+    shares = Band(ks, gap.reference_shares.min(axis=0), gap.reference_shares.max(axis=0), colour=Role.MUTED)
+    typical = Line(ks, gap.reference_shares.mean(axis=0), 1.5, dashed=True, colour=Role.MUTED, name=NO_CLUSTERS)
+    axis = Axis(msg("Variation left"), percent=True)
+    return _curve(found, msg("Elbow: it bends even with no clusters"), axis, ks, left, shares, typical)
 
 
 def cluster_blocks(source: Source, options: ExploreOptions, tick: Tick = no_tick) -> tuple[Block, ...]:

@@ -28,7 +28,7 @@ def neighbour_blocks(scene: Scene, options: GeometryOptions) -> tuple[Block, ...
         for key in distances
         if advise(key, plane.mix).fit is not Fit.IMPOSSIBLE
     }
-    charts = tuple(_chart(scene, query, key, options.p, found.get(key)) for key in distances)
+    charts = tuple(neighbour_chart(scene, query, key, options.p, found.get(key)) for key in distances)
     caveat = (Paragraph(scene.caveat, muted=True),) if scene.caveat else ()
     return _verdict(plane, list(found.values())), Row(charts), *caveat, Findings(scene.findings)
 
@@ -57,7 +57,7 @@ def _verdict(plane: Plane, found: list[Neighbourhood]) -> Verdict:
     return Verdict(msg("The neighbours vote for {name}.", name=winners[0]), detail)
 
 
-def _chart(scene: Scene, query: Floats, distance: str, p: float, found: Neighbourhood | None) -> Chart:
+def neighbour_chart(scene: Scene, query: Floats, distance: str, p: float, found: Neighbourhood | None) -> Chart:
     plane, name, advice = scene.plane, distance_name(distance, p), advise(distance, scene.plane.mix)
     handle = Handle(query[0], query[1], "query", colour=Role.TEXT)
     if found is None:
