@@ -104,7 +104,7 @@ def test_formulas_and_markup_stay_text(command, project_of, tmp_path):
     table = FILES / "13_formula_and_html_cells.csv"
     command("predict", project_of(table, "estenose"), table, "--out", tmp_path / "out.xlsx")
     header, *rows = (
-        CalamineWorkbook.from_path(tmp_path / "out.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+        CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     )
     with table.open(encoding="utf-8", newline="") as file:
         original = list(csv.DictReader(file))

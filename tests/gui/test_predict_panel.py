@@ -93,6 +93,17 @@ def test_a_renamed_column_stops_and_asks(driver, panel, choose, tmp_path):
     assert panel.form.isVisible()
 
 
+def test_a_sample_with_genes_in_rows_is_turned(driver, choose, tmp_path):
+    values, labels = simulated((5, 5), 12, effect=1.0)
+    driver.open_dataset(table_of(values, labels), spec=request())
+    panel = driver.show("predict")
+    (tmp_path / "one.csv").write_text(
+        "\n".join(["gene,S1", *(f"x{place},{each}" for place, each in enumerate(values[0]))])
+    )
+    choose(tmp_path / "one.csv")
+    np.testing.assert_allclose(panel.found.values, values[:1])
+
+
 def test_drift_and_the_independent_test(driver, choose, tmp_path):
     driver.open_dataset(table_of(*simulated((40, 40), 2, effect=1.5)), spec=request())
     driver.run()

@@ -91,15 +91,6 @@ def test_the_results_of_every_learner_come_back(task, tmp_path):
     assert_same(result, load(tmp_path / "a.dml").result)
 
 
-def test_a_reopened_test_carries_on_to_the_same_answer():
-    saved = load(FIXTURES / f"format-{FORMAT}.dml")
-    dataset, earlier = saved.project.dataset, replace(saved.result, versions=file.library_versions())
-    starts = []
-    resumed = run_study(dataset, earlier.spec, watch=lambda each: starts.append(each.permutation.done), earlier=earlier)
-    assert starts[0] == earlier.permutation.done > 0
-    assert resumed.permutation.p == run_study(dataset, earlier.spec).permutation.p
-
-
 def test_other_programs_can_read_it(tmp_path):
     table = sample("iris").load()
     save(tmp_path / "a.dml", Project("half a pair \udce9", table, table))

@@ -29,7 +29,7 @@ def test_a_workbook_keeps_text_as_text_and_numbers_as_numbers(tmp_path):
     rows = tuple((text, Cell(np.float64(place / 3), ".0%"), np.nan) for place, text in enumerate(TEXTS))
     sheet = Sheet.of(Table("'a/b' [c]" * 9, ("=name", msg("Rows"), "none"), rows))
     save_sheets(tmp_path / "a.xlsx", [sheet, sheet])
-    cells = CalamineWorkbook.from_path(tmp_path / "a.xlsx", load_merged_cells=False).get_sheet_by_index(1).to_python()
+    cells = CalamineWorkbook.from_path(tmp_path / "a.xlsx").get_sheet_by_index(1, load_merged_cells=False).to_python()
     assert cells == [
         ["=name", "Rows", "none"],
         *([text, pytest.approx(place / 3), ""] for place, text in enumerate(TEXTS)),

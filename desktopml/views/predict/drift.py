@@ -57,7 +57,7 @@ def drift_table(found: Forecast, most: int = MOST_COLUMNS) -> Table:
             )
         )
     caption = msg(
-        "Numbers show their median and range, and categories the commonest. The gap is the largest difference "
+        "Numbers show their median and range, and categories the commonest. The difference is the largest gap "
         "between the shares of rows below a value, in a category, or missing."
     )
     if (more := len(features) - most) > 0:
@@ -67,7 +67,7 @@ def drift_table(found: Forecast, most: int = MOST_COLUMNS) -> Table:
             more,
             caption=caption,
         )
-    header = (msg("Column"), TRAINING, NEW, msg("Missing"), msg("Gap"), msg("Differs"))
+    header = (msg("Column"), TRAINING, NEW, msg("Missing"), msg("Difference"), msg("Differs"))
     return Table(None, header, tuple(rows), caption)
 
 

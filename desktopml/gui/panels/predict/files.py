@@ -50,17 +50,23 @@ def open_file(panel: Panel, path: Path) -> None:
 def read_file(panel: Panel, path: Path, options: ReadOptions, review: bool = False, may_turn: bool = True) -> None:
     """The preview comes up when the reader is in doubt, or with `review`."""
     state, project = state_of(panel.session), panel.project
-    matching, names = state.matching if review else Matching(), known_columns(project)
-    asked = as_in_training(replace(options, kinds=()), training_of(project), names, matching)
+    matching = state.matching if review else Matching()
 
-    def arrive(reading: Reading) -> None:
+    def prepare(tick: Tick) -> tuple[tuple[str, ...], ReadOptions]:
+        names = known_columns(project)
+        return names, as_in_training(replace(options, kinds=()), training_of(project), names, matching)
+
+    def read(prepared: tuple[tuple[str, ...], ReadOptions]) -> None:
+        read_other_table(panel.session, panel, path, prepared[1], partial(arrive, *prepared), review)
+
+    def arrive(names: tuple[str, ...], asked: ReadOptions, reading: Reading) -> None:
         if may_turn and lies_sideways(reading.dataset, names):
             read_file(panel, path, ReadOptions(reading.options.sheet, not reading.options.transpose), may_turn=False)
             return
         state.file, state.matching = NewFile(path, reading, asked), matching
         panel.update_soon()
 
-    read_other_table(panel.session, panel, path, asked, arrive, review)
+    panel.session.run_task(msg("Reading {title}", title=path.name), prepare, read, owner=panel)
 
 
 def suited_reading(opened: NewFile, project: Project, matching: Matching, tick: Tick) -> Reading:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from desktopml.engine.predict.matching import Matching, likely_name
@@ -67,7 +67,7 @@ class MatchingForm(Scroller):
             grid.addWidget(caption, line, 0)
             grid.addWidget(chooser, line, 1)
             self.without[name] = Check(msg("Predict without it"))
-            grid.addWidget(self.without[name], line, 2)
+            grid.addWidget(self.without[name], line, 2, Qt.AlignmentFlag.AlignVCenter)
             chooser.edited.connect(self._allow)
             self.without[name].edited.connect(self._allow)
         grid.setColumnStretch(2, 1)
