@@ -48,7 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
 def _payload(rates: ErrorRates) -> dict[str, Any]:
     return {
         "design": rates.scenario.key,
-        "tables": rates.power.trials,
+        "noise_tables": rates.false_positives.trials,
+        "effect_tables": rates.power.trials,
         "false_positive_rate": rates.false_positives.share,
         "power": rates.power.share,
         "coverage": {key: {"share": rate.share, "intervals": rate.trials} for key, rate in rates.coverage.items()},

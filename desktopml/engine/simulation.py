@@ -9,7 +9,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints, Labels
 from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Chance, Columns, Computing, ModelSpec, Preparation, Scheme, StudySpec, Validation
 from desktopml.engine.study.design import study_design
 from desktopml.engine.study.fitting import fit_on_all_rows
@@ -135,12 +135,11 @@ SCENARIOS = {
 
 
 def error_rates(scenario: Scenario, tables: int, seed: int, workers: Workers, tick: Tick = no_tick) -> ErrorRates:
-    """On `tables` tables of pure noise, and as many with the scenario's effect."""
-    noise = replace(scenario.population, effect=0.0)
-    false = run_trials(noise, scenario.spec, tables, seed, workers, lambda done, _: tick(done, 2 * tables))
-    real = run_trials(
-        scenario.population, scenario.spec, tables, seed, workers, lambda done, _: tick(tables + done, 2 * tables), True
-    )
+    """On `tables` tables of pure noise, and half as many with the scenario's effect."""
+    population, spec, with_effect = scenario.population, scenario.spec, math.ceil(tables / 2)
+    whole = tables + with_effect
+    false = run_trials(replace(population, effect=0.0), spec, tables, seed, workers, part_of(tick, 0, tables, whole))
+    real = run_trials(population, spec, with_effect, seed, workers, part_of(tick, tables, with_effect, whole), True)
     shown = {key: [trial.covered[key] for trial in real if key in trial.covered] for key in METRICS}
     coverage = {key: Rate(sum(covered), len(covered)) for key, covered in shown.items() if covered}
     return ErrorRates(scenario, significant_rate(false), significant_rate(real), coverage)

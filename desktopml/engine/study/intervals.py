@@ -21,6 +21,7 @@ WEIGHTS_AT_ONCE = 500_000
 # With fewer units, or fewer of a class, resampling cannot show how a score varies.
 FEWEST_UNITS = 20
 FEWEST_OF_A_CLASS = 10
+FEWEST_DECISIONS = 5
 # The allowances for cross-validation, which `desktopml simulate` checks.
 AUROC_WIDENING = 1.5
 SHARED_ROWS_WIDENING = 12.0
@@ -142,7 +143,10 @@ def _bootstrap_limits(
     if not metrics or count < FEWEST_UNITS or min(class_counts, default=count) < FEWEST_OF_A_CLASS - 0.5:
         return limits
     # Folds share training rows, which resampling the predictions cannot see. It matters less as rows grow.
-    shared = 1.0 if predictions.crowding is None else 1 + SHARED_ROWS_WIDENING / math.sqrt(count)
+    informative = len(class_counts) * min(class_counts) if class_counts else count
+    shared = 1.0 if predictions.crowding is None else 1 + SHARED_ROWS_WIDENING / math.sqrt(informative)
+    if len(class_counts) == 2 and predictions.confusion.sum(axis=0).min() < FEWEST_DECISIONS:
+        metrics = [metric for metric in metrics if not metric.from_confusion]
     for metric, scores in zip(metrics, _resampled_scores(predictions, metrics, seed, tick), strict=True):
         value, defined = values[metric.key], scores[~np.isnan(scores)]
         # Resamples that all agree, as after no error at all, say nothing about other samples.
