@@ -14,6 +14,7 @@ from desktopml.project.model import Project
 from tests.studies import simulated, table_of
 
 MARKUP_FILE = Path(__file__).parent / "fixtures" / "files" / "13_formula_and_html_cells.csv"
+LIKELIEST = Decision()
 THREE_FOLDS = Validation(Scheme.KFOLD, 3, 1)
 
 
@@ -34,7 +35,7 @@ def spec_of(*models, group=None, **changes):
     return replace(spec, models=tuple(map(parse_model, models)), **changes)
 
 
-def studied(table, spec, decision=Decision()):
+def studied(table, spec, decision=LIKELIEST):
     """`table` is a dataset, or the path of a file."""
     origin = () if isinstance(table, Dataset) else (str(table),)
     dataset = read_table(table).dataset if origin else table

@@ -30,6 +30,8 @@ from desktopml.project.predicting import fit_project
 from desktopml.text import Catalog, Message, msg, plural, tr
 from desktopml.views.licences import components
 from desktopml.views.predict.rows import predictions_sheet
+from desktopml.views.report.document import build_report
+from desktopml.views.report.script.export import export_script
 from desktopml.views.spreadsheets import save_sheets
 
 # Each file in this folder holds the same made-up table.
@@ -104,12 +106,32 @@ def _project_and_predictions() -> None:
     _expect([sheet.cell(row, 1) for row in range(sheet.row_count)], TABLE["resposta"])
 
 
+def _report() -> None:
+    from desktopml.gui.unattended import unattended_window
+    from desktopml.render.document import save_report
+
+    table, spec = Dataset.from_columns(TABLE), StudySpec(Columns("resposta"))
+    project, result = Project("self-test", table, table, spec=spec), run_study(table, spec)
+    with unattended_window(), tempfile.TemporaryDirectory(prefix="desktopml-") as folder:
+        saved, page, pdf, script = (Path(folder) / f"study.{ending}" for ending in ("dml", "html", "pdf", "py"))
+        save(saved, project, [result])
+        reopened = load(saved)
+        report = build_report(reopened.project, reopened.result)
+        save_report(page, report)
+        save_report(pdf, report)
+        export_script(script, project, result)
+        _expect([text in page.read_text("utf-8") for text in ("<svg", "AUROC", table.fingerprint)], [True] * 3)
+        _expect([mark in pdf.read_bytes() for mark in (b"%PDF", b"/FontFile", b"%%EOF")], [True] * 3)
+        _expect("LogisticRegression(" in script.read_text("utf-8"), True)
+
+
 CHECKS: tuple[tuple[Message, Callable[[], None]], ...] = (
     (msg("Samples, translations, manual and licences"), _bundled_files),
     *((msg("Reading {file}", file=name), partial(_read, name)) for name in TABLE_FILES),
     (msg("A saved project, and its predictions as a workbook"), _project_and_predictions),
     (msg("The window, off screen"), _window),
     (msg("A study in the background, shown on every panel"), _study_on_the_worker),
+    (msg("A report as HTML and as PDF, and a script"), _report),
     (msg("A study on several processes"), _study_on_the_pool),
 )
 

@@ -40,12 +40,19 @@ def report_pieces(report: Report, tick: Tick) -> Iterator[Piece]:
     for place, section in enumerate(report.sections):
         underline = Piece(4, [Fill(QRectF(0, 3, WIDTH, 0.8), Role.FAINT)])
         yield from spaced(30, kept([*text_pieces(section.title, SECTION, WIDTH), underline]))
-        after_heading = True
-        for part in parts_of(section.blocks):
+        parts = list(parts_of(section.blocks))
+        for before, part, after in zip([None, *parts], parts, [*parts[1:], None], strict=False):
             tick(place, len(report.sections))
             if pieces := _pieces(part):
-                yield from spaced(10 if after_heading else GAP + 6 * isinstance(part, Heading), pieces)
-            after_heading = isinstance(part, Heading)
+                pieces[-1:] = kept(pieces[-1:]) if _introduces(part, after) else pieces[-1:]
+                gap = 10 if isinstance(before, Heading | None) else GAP + 6 * isinstance(part, Heading)
+                yield from spaced(gap, pieces)
+
+
+def _introduces(part: Part, after: Part | None) -> bool:
+    if isinstance(part, Paragraph):
+        return isinstance(after, Verdict) or (isinstance(after, Paragraph) and after.monospace)
+    return isinstance(part, Verdict) and isinstance(after, tuple | Table)
 
 
 def _pieces(part: Part) -> list[Piece]:

@@ -1,5 +1,6 @@
 """The strips that a PDF page is stacked from. They hold plain values, so any thread can paint them."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -41,6 +42,9 @@ class Style:
         return [line for part in shown(text).expandtabs(4).split("\n") for line in self._wrap(part, width)]
 
     def _wrap(self, text: str, width: float) -> list[str]:
+        if self.monospace:
+            # Qt would end a line after the dashes of an option.
+            return textwrap.wrap(text, int(width / self.width("m")), break_on_hyphens=False) or [""]
         layout, option = QTextLayout(text, self.font()), QTextOption()
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         layout.setTextOption(option)

@@ -12,7 +12,7 @@ from desktopml.views.chart import Role
 
 TITLE, CAPTION = Style(13, bold=True), Style(11, colour=Role.MUTED)
 HEADER, BODY = Style(11, bold=True, colour=Role.MUTED), Style(12)
-COLUMN_GAP = 16
+COLUMN_GAP = 20
 PADDING = 4
 # Narrower cells never wrap, and wider words may break.
 SHORT_CELL, LONG_WORD = 125, 200

@@ -4,6 +4,8 @@ import html
 from string import Template
 from xml.etree import ElementTree
 
+from PySide6.QtCore import QSize
+
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.paths import RESOURCES
 from desktopml.render.document.arrangement import (
@@ -20,6 +22,7 @@ from desktopml.render.document.arrangement import (
     shown,
 )
 from desktopml.render.export import chart_svg
+from desktopml.render.plot.files import MARGIN
 from desktopml.render.theme import LIGHT
 from desktopml.text import Text, catalog, msg
 from desktopml.views.blocks import Cell, Findings, Heading, Paragraph, Table, Verdict
@@ -112,14 +115,17 @@ def _cell(place: int, cell: Cell, numbers: set[int]) -> str:
 
 
 def _figure(chart: Chart, count: int, prefix: str) -> str:
-    root = ElementTree.fromstring(UNPRINTABLE.sub(" ", chart_svg(chart, chart_size(chart, count)).decode()))
+    size = chart_size(chart, count)
+    picture = chart_svg(chart, size + QSize(2 * MARGIN, 2 * MARGIN))
+    root = ElementTree.fromstring(UNPRINTABLE.sub(" ", picture.decode()))
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
         element.attrib = dict(_inline_attribute(*pair, prefix) for pair in element.items())
     for parent in list(root.iter()):
         # Qt opens a group at every change of pen, and leaves most of them empty.
         parent[:] = [child for child in parent if len(child) or child.tag not in ("g", "title", "desc")]
-    root.attrib = {"viewBox": root.attrib["viewBox"], "role": "img", "aria-label": shown(chart.title)}
+    within_margin = f"{MARGIN} {MARGIN} {size.width()} {size.height()}"
+    root.attrib = {"viewBox": within_margin, "role": "img", "aria-label": shown(chart.title)}
     return f"<figure>{ElementTree.tostring(root, 'unicode')}{_caption(chart.caption)}</figure>"
 
 

@@ -10,8 +10,9 @@ from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, UserError, msg
-from desktopml.views.blocks import Block, Findings, Heading, Paragraph, Section, Verdict
-from desktopml.views.chart import Role
+from desktopml.views.blocks import Block, Findings, Heading, Paragraph, Row, Section, Verdict
+from desktopml.views.chart import Chart, Role
+from desktopml.views.numbers import chart_numbers
 from desktopml.views.report.options import ReportOptions
 from desktopml.views.report.sections import TOPICS, Topic
 
@@ -89,11 +90,12 @@ def _caveat(project: Project, result: StudyResult | None) -> Verdict | None:
 
 
 class _Said:
-    """The verdicts and findings of the sections so far."""
+    """The verdicts, findings and charts of the sections so far."""
 
     def __init__(self) -> None:
         self._verdicts: set[Verdict] = set()
         self._findings: set[Finding] = set()
+        self._charts: list[Chart] = []
 
     def fresh(self, blocks: Iterable[Block], loosely: bool) -> Iterator[Block]:
         """`loosely` is for checks of the whole table, whose counts differ from those on the rows of the study."""
@@ -104,11 +106,22 @@ class _Said:
                 if new := tuple(each for each in unsaid if (each.code, each.subjects) not in subjects):
                     self._findings.update(new)
                     yield Findings(new)
-            elif not isinstance(block, Verdict):
+            elif isinstance(block, Row):
+                yield Row(tuple(filter(self._is_new, block.blocks)))
+            elif self._is_new(block):
                 yield block
-            elif block not in self._verdicts:
-                self._verdicts.add(block)
-                yield block
+
+    def _is_new(self, block: Block) -> bool:
+        if isinstance(block, Chart):
+            namesakes = [chart for chart in self._charts if chart.title == block.title]
+            self._charts.append(block)
+            # As text, since NaN equals nothing.
+            return all(repr(chart_numbers(chart).rows) != repr(chart_numbers(block).rows) for chart in namesakes)
+        if isinstance(block, Verdict):
+            new = block not in self._verdicts
+            self._verdicts.add(block)
+            return new
+        return True
 
 
 def _without_empty_headings(blocks: list[Block]) -> tuple[Block, ...]:

@@ -5,8 +5,9 @@ from functools import reduce
 
 import numpy as np
 
+from desktopml.engine.learners.super_learner import SUPER_LEARNER
 from desktopml.engine.learners.table import LEARNERS
-from desktopml.engine.spec import Imbalance, Preparation
+from desktopml.engine.spec import Imbalance, Preparation, Value
 from desktopml.engine.study.design import Design, sealed_design, study_design
 from desktopml.engine.study.fitting import FEW_INNER_FOLDS_ROWS
 from desktopml.engine.study.metrics import METRICS
@@ -14,7 +15,6 @@ from desktopml.engine.study.recipe import Recipe, recipes_of
 from desktopml.engine.study.result import ModelResult, StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Argument, Message, first_few, msg, plural
-from desktopml.views.models.scores import value_text
 from desktopml.views.models.splits import seal_status
 from desktopml.views.report.evaluation import evaluation_sentences
 
@@ -76,11 +76,14 @@ def _rows_not_used(project: Project, design: Design) -> Iterator[Message]:
     spec = project.spec
     sealed = sealed_design(project.dataset, spec).row_count if spec.validation.sealed_share else 0
     if lacking := project.dataset.row_count - design.row_count - sealed:
+        names = tuple(
+            msg("“{name}”", name=each.subjects[0]) for each in design.findings if each.code == "rows-left-out"
+        )
         yield plural(
             "One further sample was excluded for a missing value in {names}.",
             "A further {count} samples were excluded for a missing value in {names}.",
             lacking,
-            names=tuple(msg("“{name}”", name=each.subjects[0]) for each in design.findings),
+            names=names,
         )
     if sealed:
         order = spec.validation.order_by
@@ -97,10 +100,11 @@ def _models(result: StudyResult, recipes: list[Recipe]) -> Iterator[Message]:
     models = [model for model, _ in result.working_models]
     primary, *others = map(_model_text, models)
     if others:
-        yield msg("The primary model was: {primary}.", primary=primary)
-        yield msg("On the same folds we also fitted: {others}.", others=_series(others))
+        yield msg("The primary model was {primary}.", primary=primary)
+        yield msg("On the same folds we also fitted {others}.", others=tuple(others))
     else:
-        yield msg("The model was: {model}.", model=primary)
+        yield msg("The model was {model}.", model=primary)
+    yield from _inner_workings(models)
     if failed := tuple(LEARNERS[model.spec.learner].name for model in result.models if model.failure):
         yield msg("These models were tried but could not be fitted: {names}.", names=failed)
     if any(model.tuning for model in models):
@@ -114,18 +118,36 @@ def _models(result: StudyResult, recipes: list[Recipe]) -> Iterator[Message]:
 
 
 def _model_text(model: ModelResult) -> Message:
+    """Settings go by their names on the command line, which are those of the literature."""
     learner, tuning = LEARNERS[model.spec.learner], model.tuning
     parts: list[Message] = []
     for parameter in learner.parameters:
-        value = model.settings[parameter.name]
-        if tuning and parameter.name in tuning.names:
-            tried = dict.fromkeys(row[tuning.names.index(parameter.name)] for row in tuning.candidates)
-            values = tuple(value_text(parameter, each) if not isinstance(each, float) else each for each in tried)
+        name, value = parameter.name, model.settings[parameter.name]
+        if tuning and name in tuning.names:
+            values = tuple(dict.fromkeys(_setting(row[tuning.names.index(name)]) for row in tuning.candidates))
             score = METRICS[tuning.metric].name
-            parts.append(msg("{name} tuned by {score} over {values}", name=parameter.label, score=score, values=values))
+            parts.append(msg("{name} tuned by {score} over {values}", name=name, score=score, values=values))
         elif value is not None and parameter.applies(model.settings):
-            parts.append(msg("{name} = {value}", name=parameter.label, value=value_text(parameter, value)))
-    return msg("{name} [{settings}]", name=learner.name, settings=_series(parts)) if parts else learner.name
+            parts.append(msg("{name} = {value}", name=name, value=_setting(value)))
+    return msg("{name} ({given})", name=learner.name, given=_series(parts)) if parts else learner.name
+
+
+def _setting(value: Value) -> Argument:
+    if isinstance(value, bool):
+        return msg("Yes") if value else msg("No")
+    return msg("Automatic") if value is None else value
+
+
+def _inner_workings(models: list[ModelResult]) -> Iterator[Message]:
+    if any(isinstance(model.settings.get("prune"), str) for model in models):
+        yield msg("Trees were pruned by cost and complexity, to a size cross-validated within each training set.")
+    if any(model.spec.learner == SUPER_LEARNER.key for model in models):
+        yield msg(
+            "The Super Learner blended a penalised linear model with the members listed, by weights cross-validated "
+            "within each training set."
+        )
+    if any(model.settings.get("kernel") == "rbf" and model.settings["gamma"] is None for model in models):
+        yield msg("Unless tuned, the RBF kernel's gamma was 1/(columns × variance of the training cells).")
 
 
 def _preparation(design: Design, asked: Preparation, recipes: list[Recipe]) -> Iterator[Message]:
@@ -154,7 +176,7 @@ def _preparation(design: Design, asked: Preparation, recipes: list[Recipe]) -> I
             "Preparation was learned from the training samples of each fold alone: {steps}.", steps=_series(steps)
         )
     if raw:
-        yield msg("The decision tree took its predictors as they were, with their units, levels and missing values.")
+        yield msg("The decision tree took its predictors with their own units, levels and missing values.")
     if scaled and not all(recipe.preparation.scale for recipe in encoded):
         yield msg("Columns were not standardised for the Jaccard distance.")
 

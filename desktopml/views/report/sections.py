@@ -1,7 +1,7 @@
 """The sections that a report can have, in their order."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from desktopml.engine.learners.tree import TREE
@@ -10,7 +10,8 @@ from desktopml.engine.study.result import StudyResult
 from desktopml.engine.trees.options import TreeOptions
 from desktopml.project.model import Project
 from desktopml.text import Message, msg
-from desktopml.views.blocks import Block, Findings, Paragraph
+from desktopml.views.blocks import Block, Findings, Heading, Paragraph
+from desktopml.views.chance.rows import selection_blocks
 from desktopml.views.chance.section import chance_section
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.section import confusion_section
@@ -69,11 +70,17 @@ def _summary(project: Project, result: StudyResult, tick: Tick) -> Sequence[Bloc
 
 def _models(project: Project, result: StudyResult, tick: Tick) -> Sequence[Block]:
     """Every model gets the table of scores that the panel shows for the primary one."""
-    primary, *rest = models_section(project, result, part_of(tick, 0, 3, 4)).blocks
+    primary, *rest = models_section(project, _without_selection(result), part_of(tick, 0, 3, 4)).blocks
     count, brief = len(result.working_models), not project.options(ModelsOptions).all_scores
     steps = part_of(tick, 3, 1, 4)
     others = (scores_table(project, result, part_of(steps, place, 1, count), place, brief) for place in range(1, count))
-    return primary, *others, *rest
+    chosen = (Heading(msg("Chosen features")), *selection_blocks(result)[:2]) if result.selection else ()
+    return primary, *others, *rest, *chosen
+
+
+def _without_selection(result: StudyResult) -> StudyResult:
+    """Two panels draw the chosen features, and the report shows them once."""
+    return replace(result, selection=())
 
 
 def _errors(project: Project, result: StudyResult | None, tick: Tick) -> Sequence[Block]:
@@ -85,7 +92,10 @@ def _errors(project: Project, result: StudyResult | None, tick: Tick) -> Sequenc
 
 def _tree(project: Project, result: StudyResult | None, tick: Tick) -> Sequence[Block]:
     blocks = tree_section(project, tick).blocks
-    remark = msg("This tree has settings and a validation of its own. Its scores are not those of the study above.")
+    remark = msg(
+        "This tree has the Tree panel's settings, and always predicts the likeliest class or the mean. "
+        "Its scores can therefore differ from those of the study."
+    )
     return (Paragraph(remark, muted=True), *blocks) if result else blocks
 
 
@@ -119,9 +129,9 @@ TOPICS = (
     ),
     Topic(
         "chance",
-        msg("Test against chance"),
+        msg("Permutation test"),
         msg("The real labels among the shuffled ones."),
-        _of_study(lambda project, result, tick: chance_section(project, result, tick).blocks),
+        _of_study(lambda project, result, tick: chance_section(project, _without_selection(result), tick).blocks),
         _has_test,
     ),
     Topic(

@@ -57,11 +57,12 @@ CLASSIFIERS = ("logistic", "ridge:alpha=3", "lda", "naive-bayes", "centroid", "k
 REGRESSORS = ("linear", "ridge", "lasso", "elasticnet", "knn:distance=minkowski,p=1.5")
 ENSEMBLES = ("forest:trees=5", "boosting:rounds=5", "neural-net:units=3,passes=10")
 CASES = {
-    "two classes": (TWO, spec_of(*CLASSIFIERS, "logistic:penalty=none", *ENSEMBLES)),
+    "two classes": (TWO, spec_of(*CLASSIFIERS, *ENSEMBLES)),
     "three classes": (THREE, spec_of(*CLASSIFIERS, "lda:shrinkage=0")),
     "a number": (NUMBER, spec_of(*REGRESSORS, *ENSEMBLES)),
+    "gaps and levels": (TWO, spec_of("logistic", "forest:trees=5", "knn")),
     "repeats": (TWO, spec_of("lda", validation=Validation(Scheme.KFOLD, 2, 3))),
-    "pairs": ((4, 3), spec_of("centroid", "forest:trees=2", validation=Validation())),
+    "pairs": ((3, 2), spec_of("centroid", "forest:trees=2", validation=Validation())),
     "one group out": ((9, 9), spec_of("logistic", group="subject", validation=Validation(Scheme.LOO))),
     "latest rows, sealed": (THREE, spec_of(validation=Validation(order_by="day", sealed_share=0.2))),
     "hold-out": (NUMBER, spec_of(group="subject", validation=Validation(Scheme.HOLDOUT))),
@@ -85,14 +86,14 @@ CASES = {
 def test_the_script_gives_the_same_scores(run_script, sizes, spec):
     # Gaps and levels make each fit several times dearer, so the cases with many fits go without.
     table = table_of(*simulated(sizes, 4, 0.6), subject=np.arange(np.sum(sizes)) // 3)
-    many_fits = spec.tune or spec.preparation.recalibrate
+    many_fits = spec.tune or spec.preparation.recalibrate or len(spec.models) > 3
     project, result = studied(table if many_fits else mixed_table(sizes), spec)
     expect_agreement(run_script(project, result), project, result, 1e-5)
 
 
 @pytest.mark.parametrize("sizes", [TWO, THREE, NUMBER])
 def test_iterative_solvers_agree_within_their_tolerance(run_script, sizes):
-    sparse = () if sizes == NUMBER else ("lasso", "logistic:penalty=elasticnet,C=0.5")
+    sparse = () if sizes == NUMBER else ("lasso", "logistic:penalty=elasticnet,C=0.5", "logistic:penalty=none")
     spec = spec_of("svm", "svm:kernel=rbf", "tree:max_depth=1", *sparse)
     project, result = studied(table_of(*simulated(sizes, 4, 0.6)), spec)
     expect_agreement(run_script(project, result), project, result, 5e-3)

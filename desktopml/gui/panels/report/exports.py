@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication
+from shiboken6 import isValid
 
 from desktopml.engine.progress import Tick, part_of
 from desktopml.engine.study.result import StudyResult
@@ -91,7 +92,8 @@ class Exports(QObject):
 
     def _run(self, title: Message, work: Callable[[Tick], Outcome], on_done: Callable[[Outcome], object]) -> None:
         self._card.hide()
-        self._session.run_task(title, work, on_done, owner=self)
+        # A change of theme or language rebuilds the panel, and must not cancel the writing of a file.
+        self._session.run_task(title, work, lambda outcome: isValid(self) and on_done(outcome))
 
     def _script_saved(self, exported: Exported) -> None:
         script, *others = (path.name for path in exported.files)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton, QSizePolicy
 
 from desktopml.engine.progress import Tick
 from desktopml.engine.study.result import StudyResult
@@ -51,7 +51,7 @@ class ReportPanel(Panel):
         project, result = self.project, self.session.result
         for topic in TOPICS:
             self.checks[topic.key].set_value(topic.wanted(project))
-            self.checks[topic.key].setVisible(topic.possible(project, result))
+            self._fields[topic.key].setVisible(topic.possible(project, result))
         if self.notes.toPlainText() != project.notes:
             self.notes.blockSignals(True)
             self.notes.setPlainText(project.notes)
@@ -65,6 +65,8 @@ class ReportPanel(Panel):
         self._run.setVisible(unfinished and not self.session.studying)
         if self.session.studying:
             self._previewed = None
+            self._pause.stop()
+            self.session.cancel_preview(self, "pages")
             self._status.setText(tr(msg("The preview will follow when the study ends.")))
         elif self._previewed != (project, result):
             self._previewed = (project, result)
@@ -78,14 +80,13 @@ class ReportPanel(Panel):
         self._status = label(style="muted", wrap=False)
         top = column(row(save, self._run, None, self._status), self.outcome, spacing=10)
         top.setContentsMargins(18, 10, 18, 10)
-        content = column(top, self.preview, spacing=0)
-        content.layout().setStretchFactor(self.preview, 1)  # type: ignore[union-attr]
-        self.set_content(content)
+        top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.set_content(column(top, self.preview, spacing=0))
 
     def _add_sections(self) -> None:
         self.checks = {topic.key: Check() for topic in TOPICS}
-        fields = [field(topic.title, topic.holds, self.checks[topic.key]) for topic in TOPICS]
-        self.add_group(msg("Sections")).add_widget(column(*fields, spacing=3))
+        self._fields = {topic.key: field(topic.title, topic.holds, self.checks[topic.key]) for topic in TOPICS}
+        self.add_group(msg("Sections")).add_widget(column(*self._fields.values(), spacing=7))
         for key, check in self.checks.items():
             check.edited.connect(partial(self._choose, key))
 

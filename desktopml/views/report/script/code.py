@@ -11,6 +11,7 @@ from desktopml.paths import RESOURCES
 from desktopml.text import Text, tr
 
 LINE_LENGTH = 116
+ROOM_FOR_A_NAME = 34
 STANDARD_IMPORTS = {"pathlib": "Path", "warnings": "catch_warnings"}
 LIBRARY_IMPORTS = {
     "scipy.special": "softmax",
@@ -47,7 +48,7 @@ def bracketed(opening: str, items: Iterable[str], closing: str, indent: str = ""
     """On one line if that is short, and otherwise with a line for each item."""
     listed = list(items)
     line = f"{opening}{', '.join(listed)}{closing}"
-    if len(indent + line) <= LINE_LENGTH - 20:
+    if len(indent + line) <= LINE_LENGTH - ROOM_FOR_A_NAME:
         return line
     return "\n".join([opening, *(f"{indent}    {item}," for item in listed), indent + closing])
 

@@ -66,10 +66,12 @@ def _logistic(settings: Settings, shape: Shape) -> Estimator:
     penalty = settings["penalty"]
     if penalty in ("l1", "elasticnet"):
         return _sparse_logistic(settings["C"], 1.0 if penalty == "l1" else settings["l1_ratio"])
-    freedom, tolerance = "np.inf" if penalty == "none" else settings["C"], 1e-9
-    if shape.rows > logistic.EXACT_ROWS:
-        tolerance = 1e-6
-    return Estimator("LogisticRegression", {"C": freedom, "solver": '"newton-cg"', "tol": tolerance})
+    tolerance = 1e-9 if shape.rows <= logistic.EXACT_ROWS else 1e-6
+    arguments = {"C": settings["C"], "solver": '"newton-cg"', "tol": tolerance}
+    if penalty == "none":
+        caveat = msg("without a penalty, classes that separate have no single best fit, so the scores may differ")
+        return Estimator("LogisticRegression", {**arguments, "C": "np.inf"}, caveat)
+    return Estimator("LogisticRegression", arguments)
 
 
 def _elastic_net(settings: Settings, shape: Shape) -> Estimator:

@@ -8,8 +8,6 @@ from desktopml.engine.study.design import Design
 from desktopml.engine.study.recipe import Recipe
 from desktopml.views.report.script.code import literal
 
-_INDICATORS = 'OneHotEncoder(handle_unknown="ignore", sparse_output=False)'
-
 
 def has_many_levels(design: Design) -> bool:
     return any(len(levels) > 2 for levels in design.levels.values())
@@ -21,9 +19,8 @@ def preparation_lines(design: Design, recipes: list[Recipe]) -> Iterator[str]:
     scale = any(recipe.preparation.scale for recipe in recipes)
     yield from _filling(design)
     if has_many_levels(design):
-        plain, indicators = '"passthrough"', _INDICATORS
-        if scale:
-            plain, indicators = "StandardScaler()", f"make_pipeline({_INDICATORS}, StandardScaler(with_std=False))"
+        plain = "StandardScaler()" if scale else '"passthrough"'
+        indicators = "make_pipeline(indicators, StandardScaler(with_std=False))" if scale else "indicators"
         yield "make_column_transformer("
         yield f"    ({plain}, [name for name in X if name not in many_levelled]),"
         yield f"    ({indicators}, many_levelled),"

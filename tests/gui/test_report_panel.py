@@ -1,0 +1,93 @@
+import pytest
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog
+
+from desktopml.project.file import load
+from desktopml.render.document.pieces import Words
+from tests.reports import MARKUP_FILE, mixed_table, spec_of
+
+
+@pytest.fixture
+def save_as(monkeypatch, tmp_path):
+    def answer(name):
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *asked: (str(tmp_path / name), ""))
+        return tmp_path / name
+
+    return answer
+
+
+@pytest.fixture
+def panel(driver):
+    driver.open_dataset(mixed_table((12, 9)), spec=spec_of("lda"))
+    driver.show("report")
+    assert "No result yet" in previewed(driver)
+    driver.click("Run the study")
+    driver.wait()
+    return driver.panel
+
+
+def previewed(driver):
+    driver.wait()
+    inks = (ink for sheet in driver.panel.preview.pages.sheets for _, piece in sheet for ink in piece.inks)
+    return [ink.text for ink in inks if isinstance(ink, Words)]
+
+
+def test_the_preview_follows_sections_and_notes_and_undo_takes_them_back(driver, panel):
+    assert "Methods" in previewed(driver)
+    panel.checks["methods"].box.click()
+    QTest.keyClicks(panel.notes, "<b>mine</b>")
+    assert "Methods" not in previewed(driver)
+    assert "<b>mine</b>" in previewed(driver)
+    driver.session.undo_stack.undo()
+    driver.session.undo_stack.undo()
+    assert "Methods" in previewed(driver)
+    assert panel.notes.toPlainText() == ""
+    assert panel.checks["methods"].value()
+
+
+def test_each_export_writes_its_file(driver, panel, save_as):
+    exports = {
+        "a.pdf": "Save the report…",
+        "a.html": "Save the report…",
+        "a.xlsx": "Tables…",
+        "a.csv": "Held-out predictions…",
+        "a.py": "Export as Python…",
+    }
+    for name, text in exports.items():
+        path = save_as(name)
+        driver.click(text)
+        driver.wait()
+        assert path.stat().st_size > 500
+        assert f"Saved “{name}”." in driver.text()
+    driver.click("Copy the methods")
+    driver.wait()
+    assert QGuiApplication.clipboard().text().startswith("We predicted “y”")
+
+
+def test_a_command_that_needs_the_project_has_it_saved_first(driver, panel, save_as):
+    QGuiApplication.clipboard().setText("before")
+    driver.click("Copy as command")
+    driver.wait()
+    assert "needs the saved project" in driver.text()
+    assert QGuiApplication.clipboard().text() == "before"
+    path = save_as("work.dml")
+    driver.click("Save the project and copy")
+    driver.wait()
+    assert str(path) in QGuiApplication.clipboard().text()
+    assert load(path).project.spec == driver.session.project.spec
+
+
+def test_a_file_gives_a_command_at_once_and_a_new_look_loses_no_report(driver, save_as):
+    driver.open_file(MARKUP_FILE)
+    driver.set_target("estenose")
+    driver.run()
+    driver.show("report")
+    driver.click("Copy as command")
+    driver.wait()
+    assert MARKUP_FILE.name in QGuiApplication.clipboard().text()
+    path = save_as("a.pdf")
+    driver.panel._exports.save_report()
+    driver.set_look(dark=True)
+    driver.wait()
+    assert path.read_bytes().startswith(b"%PDF")
