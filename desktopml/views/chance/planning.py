@@ -64,8 +64,8 @@ def error_rates_table(measured: Sequence[ErrorRates]) -> Table:
             )
         )
     caption = msg(
-        "Simulated data: for each design, {count} tables of pure noise and half as many with an effect. Coverage is how "
-        "often a 95% interval held the final model's score on fresh rows; the headline score is AUROC or R².",
+        "Simulated data: for each design, {count} tables of pure noise and half as many with an effect. Coverage is "
+        "how often a 95% interval held the final model's score on fresh rows; the headline score is AUROC or R².",
         count=measured[0].false_positives.trials,
     )
     return Table(None, header, tuple(rows), caption)
