@@ -13,7 +13,7 @@ from desktopml.gui.session import Session
 from desktopml.gui.widgets import Scroller, clear_layout, column, label, link, row
 from desktopml.render.icons import icon
 from desktopml.render.theme import theme
-from desktopml.text import LANGUAGES, msg, tr
+from desktopml.text import LANGUAGES, Text, msg, tr
 from desktopml.views.chart import Role
 from desktopml.views.glossary import SUBJECTS, Term, find_term, search
 
@@ -66,7 +66,8 @@ class GlossaryView(QWidget):
             super().keyPressEvent(event)
 
     def _lay_out(self) -> None:
-        finder = QWidget(objectName="sidebar")
+        finder = QWidget()
+        finder.setObjectName("sidebar")
         finder.setFixedWidth(theme().pixels(LIST_PIXELS))
         stack = QVBoxLayout(finder)
         stack.setContentsMargins(12, 12, 12, 12)
@@ -133,8 +134,10 @@ def _explanation(term: Term) -> list[QWidget]:
         card.set_tone(Role.ACCENT)
         card.row.addWidget(column(label(msg("What to do"), "strong"), selectable(label(wording.remedy)), spacing=2), 1)
         parts.append(card)
-    names = [msg("Also called: {names}", names=wording.synonyms)] if wording.synonyms else []
-    others = [
+    names: list[Text] = (
+        [msg("Other names and related words: {names}", names=wording.synonyms)] if wording.synonyms else []
+    )
+    others: list[Text] = [
         f"{LANGUAGES[language]}: {other.name}" for language, other in term.wordings.items() if other is not wording
     ]
-    return [*parts, column(*(selectable(label(line, "muted")) for line in (*names, *others)), spacing=2)]
+    return [*parts, column(*(selectable(label(line, "muted")) for line in [*names, *others]), spacing=2)]

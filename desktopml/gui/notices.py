@@ -1,20 +1,23 @@
 """The blocks that speak in sentences: verdicts, findings and empty states."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from desktopml.engine.findings import Finding, Severity, most_serious_first
 from desktopml.gui.actions import action_for
 from desktopml.gui.session import Session
+from desktopml.gui.terms import show_terms
 from desktopml.gui.widgets import button, clear_layout, label, link, row
 from desktopml.render.icons import icon_pixmap
 from desktopml.render.theme import theme
 from desktopml.text import Text, msg, plural, tr
 from desktopml.views.blocks import Findings, Verdict
 from desktopml.views.chart import Role
+from desktopml.views.glossary import find_term
 
 TONE_ICONS = {Role.GOOD: "check-circle-outline", Role.WARNING: "alert-outline", Role.BAD: "alert-circle-outline"}
 SEVERITY_TONES = {Severity.ERROR: Role.BAD, Severity.WARNING: Role.WARNING, Severity.NOTE: Role.MUTED}
@@ -83,9 +86,14 @@ class FindingCard(Card):
         if buttons is None and (action := action_for(finding)):
             self.row.addWidget(button(action.label, lambda: action.act(session, finding, self.window())))
         if finding.code:
-            topic = f"glossary:{finding.code}"
-            explain = link("", lambda: session.show_panel("learn", topic), "help-circle-outline", msg("What is this?"))
-            self.row.addWidget(explain)
+            explain = partial(self._explain, session, finding.code)
+            self.row.addWidget(link("", explain, "help-circle-outline", msg("What is this?")))
+
+    def _explain(self, session: Session, code: str) -> None:
+        if isinstance(self.window(), QDialog) and (term := find_term(code)):
+            show_terms(self, [term])
+        else:
+            session.show_panel("learn", f"glossary:{code}")
 
 
 class FindingList(QWidget):

@@ -3,13 +3,13 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
 from desktopml.paths import RESOURCES
-from desktopml.text import LANGUAGES, catalog, msg
+from desktopml.text import LANGUAGES, Argument, Message, catalog, msg
 
 # A file of resources/glossary for each.
 SUBJECTS = {
@@ -43,6 +43,8 @@ class Term:
     related: tuple[str, ...]
     # The finding codes, and the keys of scores, learners and distances, that this entry also answers for.
     aliases: tuple[str, ...]
+    # The English templates of labels that stand for this term without being one of its names.
+    labels: tuple[str, ...]
 
     @property
     def wording(self) -> Wording:
@@ -78,10 +80,25 @@ def find_term(key: str) -> Term | None:
     return _by_key().get(key)
 
 
+def terms_named(*labels: Argument) -> list[Term]:
+    """The terms that the product's labels stand for. The user's own text, such as a column's name, is never one."""
+    found = (_by_label().get(message.template.casefold()) for message in _messages(labels))
+    return list(dict.fromkeys(filter(None, found)))
+
+
 def search(query: str) -> list[Term]:
     """The terms that hold every word of the query, best first; all terms, in alphabetical order, for none."""
     ranked = [(rank, term) for term in _alphabetical(all_terms()) if (rank := _rank(term, plain(query))) is not None]
     return [term for _, term in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _messages(value: Argument) -> Iterator[Message]:
+    if isinstance(value, Message):
+        yield value
+        yield from _messages(tuple(argument for _, argument in value.arguments))
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _messages(item)
 
 
 def _rank(term: Term, query: str) -> int | None:
@@ -117,9 +134,18 @@ def _by_key() -> dict[str, Term]:
     return {key: term for term in all_terms() for key in (term.key, *term.aliases)}
 
 
+@cache
+def _by_label() -> dict[str, Term]:
+    terms = all_terms()
+    synonyms = {name.casefold(): term for term in terms for name in term.wordings["en"].synonyms}
+    return synonyms | {name.casefold(): term for term in terms for name in (term.wordings["en"].name, *term.labels)}
+
+
 def _term(key: str, subject: str, entry: dict[str, Any]) -> Term:
     wordings = {language: _wording(entry[language]) for language in LANGUAGES}
-    return Term(key, subject, wordings, tuple(entry["related"]), tuple(entry.get("aliases", ())))
+    return Term(
+        key, subject, wordings, tuple(entry["related"]), tuple(entry.get("aliases", ())), tuple(entry.get("labels", ()))
+    )
 
 
 def _wording(entry: dict[str, Any]) -> Wording:

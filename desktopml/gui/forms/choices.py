@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from desktopml.gui.terms import after_text, offer_terms
 from desktopml.gui.widgets import label as text_label
 from desktopml.gui.widgets import without_mnemonic
 from desktopml.render.theme import theme
@@ -73,6 +74,9 @@ class Choice(_Combo):
 
     def value(self) -> Any:
         return self._choices[self.currentIndex()][0] if self._choices else None
+
+    def chosen_label(self) -> Text | None:
+        return self._choices[self.currentIndex()][1] if self._choices else None
 
     def set_value(self, value: Any) -> None:
         self.setCurrentIndex(next((place for place, (each, _) in enumerate(self._choices) if each == value), 0))
@@ -134,11 +138,13 @@ class Check(QWidget):
         layout.addWidget(self.box, 0, Qt.AlignmentFlag.AlignTop)
         layout.addWidget(self._label, 1)
         self.box.clicked.connect(self._picked)
+        offer_terms(self, lambda _: ((self._text,), after_text(self._label)))
 
     def text(self) -> str:
         return self._label.text()
 
     def set_label(self, text: Text) -> None:
+        self._text = text
         self._label.setText(tr(text))
         self.box.setAccessibleName(tr(text))
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QLineEdit, QVBoxLayout, QWidget
 
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.gui.forms.choices import Check, Choice
 from desktopml.gui.forms.numbers import NumberField, Slider
+from desktopml.gui.terms import after_text, offer_terms
 from desktopml.gui.widgets import button, column, set_tip
 from desktopml.gui.widgets import label as text_label
 from desktopml.render.icons import icon
@@ -32,7 +33,13 @@ def field(label: Text, help: Text, control: QWidget) -> QWidget:
         return column(control)
     caption = text_label(label, "small")
     set_tip(caption, help)
-    return column(caption, control, spacing=3)
+    made = column(caption, control, spacing=3)
+    offer_terms(made, lambda _: ((label, _chosen(control)), after_text(caption)))
+    return made
+
+
+def _chosen(control: QWidget) -> Text | None:
+    return control.chosen_label() if isinstance(control, Choice) else None
 
 
 class Group(QWidget):
@@ -45,6 +52,9 @@ class Group(QWidget):
         self._fields: dict[QWidget, QWidget] = {}
         self._title = button(title, self._toggle, "chevron-down")
         self._title.setProperty("look", "fold")
+        offer_terms(
+            self._title, lambda _: ((title,), QPoint(self._title.sizeHint().width(), self._title.height() // 2))
+        )
         self._body = QWidget()
         self._stack = QVBoxLayout(self._body)
         self._stack.setContentsMargins(4, 2, 2, 10)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QPoint, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QVBoxLayout, QWidget
 
@@ -12,6 +12,7 @@ from desktopml.gui.jobs import Progress
 from desktopml.gui.notices import EmptyState, FindingList, VerdictCard, selectable
 from desktopml.gui.page.tables import TableBlock
 from desktopml.gui.session import Session
+from desktopml.gui.terms import MARK_PIXELS, after_text, offer_terms
 from desktopml.gui.widgets import Scroller, discard, label, set_flag
 from desktopml.render.plot import ChartView
 from desktopml.render.theme import theme
@@ -32,8 +33,11 @@ class _TextBlock(QWidget):
         self._label = selectable(label())
         self._stack = QVBoxLayout(self)
         self._stack.addWidget(self._label)
+        self._heading: Text | None = None
+        offer_terms(self, lambda _: ((self._heading,), after_text(self._label)))
 
     def show_block(self, block: Heading | Paragraph) -> None:
+        self._heading = block.text if isinstance(block, Heading) else None
         look = "heading" if isinstance(block, Heading) else "code" if block.monospace else "muted" * block.muted
         self._stack.setContentsMargins(0, 8 * isinstance(block, Heading), 0, 0)
         set_flag(self._label, "look", look)
@@ -51,6 +55,7 @@ class _ChartBlock(QWidget):
         layout.addWidget(self.view)
         layout.addWidget(self._caption)
         layout.addStretch()
+        offer_terms(self, self._locate_terms)
         self._show_selection()
         self.view.rows_selected.connect(session.select)
         session.selection_changed.connect(self._show_selection)
@@ -61,6 +66,11 @@ class _ChartBlock(QWidget):
             self.view.show_chart(chart)
             self._caption.setText(tr(chart.caption or ""))
             self._caption.setVisible(bool(chart.caption))
+
+    def _locate_terms(self, pointer: QPoint) -> tuple[list[Text | None], QPoint]:
+        chart, tools = self.view.chart, self.view.tools.geometry()
+        labels = [chart.title, chart.y.title, chart.x.title, *(mark.name for mark in chart.marks)] if chart else []
+        return labels, QPoint(tools.left() - theme().pixels(MARK_PIXELS), tools.center().y())
 
     def _show_selection(self) -> None:
         self.view.set_selection(self._session.selection)

@@ -3,9 +3,10 @@
 from numbers import Real
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
+    QFont,
     QFontMetrics,
     QGuiApplication,
     QKeyEvent,
@@ -15,10 +16,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu, QTableView, QVBoxLayout, QWidget
 
+from desktopml.gui.terms import MARK_PIXELS, after_text, offer_terms
 from desktopml.gui.widgets import label
 from desktopml.render.markup import tip_html
 from desktopml.render.theme import theme
-from desktopml.text import catalog, msg, tr
+from desktopml.text import Message, Text, catalog, msg, tr
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.numbers import tab_separated
 
@@ -127,6 +129,32 @@ class _Grid(QTableView):
         self.verticalHeader().setDefaultSectionSize(theme().pixels(ROW_PIXELS))
         self.verticalHeader().hide()
         self.setMinimumWidth(1)
+        for part, locate in ((self, self._locate_in_cells), (self.horizontalHeader(), self._locate_in_header)):
+            part.viewport().setMouseTracking(True)
+            offer_terms(part.viewport(), locate)
+
+    def _locate_in_cells(self, pointer: QPoint) -> tuple[list[Text], QPoint]:
+        index = self.indexAt(pointer)
+        value = self.cells.cell(index.row(), index.column()).value if index.isValid() else None
+        if not isinstance(value, Message):
+            return [], pointer
+        return [value], self._beside(value, self.visualRect(index), index.column(), theme().font(bold=True))
+
+    def _locate_in_header(self, pointer: QPoint) -> tuple[list[Text], QPoint]:
+        header, column = self.horizontalHeader(), self.columnAt(pointer.x())
+        if column < 0:
+            return [], pointer
+        title = self.cells.table.header[column]
+        box = QRect(header.sectionViewportPosition(column), 0, header.sectionSize(column), header.height())
+        return [title], self._beside(title, box, column, header.font())
+
+    def _beside(self, text: Text, box: QRect, column: int, font: QFont) -> QPoint:
+        """Where a term's question mark goes: within its cell, so that the pointer can get there."""
+        mark = theme().pixels(MARK_PIXELS)
+        taken = QFontMetrics(font).horizontalAdvance(tr(text)) + PADDING // 2
+        taken = min(taken + INDENT * (self.cells.indent(0, column) is not None), box.width() - mark)
+        on_the_right = self.cells.alignment(0, column) & Align.AlignRight
+        return QPoint(box.right() - taken - mark if on_the_right else box.left() + taken, box.center().y())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -209,6 +237,7 @@ class TableBlock(QWidget):
         for part in (self._title, self.grid, self._caption):
             layout.addWidget(part)
         layout.addStretch()
+        offer_terms(self, lambda _: ((self.table.title,), after_text(self._title)))
         self.grid.clicked.connect(self._report)
         self.grid.activated.connect(self._report)
 

@@ -52,6 +52,8 @@ class MainWindow(QMainWindow):
 
     def request_panel(self, key: str, topic: str | None = None) -> None:
         """Besides the panels' keys there are `welcome`, and `target` for the chooser in the header."""
+        if topic and topic.startswith("glossary") and self.current != key:
+            self.session.view_state["glossary origin"] = self.current
         if key == "target":
             self.workspace.header.target.showPopup()
         elif key == "welcome" or is_loaded(key):

@@ -13,6 +13,7 @@ from desktopml.engine.data.samples import SAMPLES
 from desktopml.gui.keeping.keeper import SAVE, SAVE_AS
 from desktopml.gui.panels import PANELS
 from desktopml.gui.settings import preference, recent_files
+from desktopml.gui.terms import term_in_hand
 from desktopml.gui.widgets import after_typing, without_mnemonic
 from desktopml.gui.window.dialogs import AboutDialog, ManualDialog, SettingsDialog
 from desktopml.render.theme import theme
@@ -92,9 +93,13 @@ class Menus(QMenuBar):
 
     def _fill_help(self, menu: QMenu) -> None:
         add_action(menu, msg("Manual"), lambda: ManualDialog(self._window).show(), "Shift+F1")
-        add_action(menu, msg("Glossary"), partial(self._session.show_panel, "learn", "glossary"), "F1")
+        add_action(menu, msg("Glossary"), self._show_glossary, "F1")
         about = add_action(menu, msg("About DesktopML"), lambda: AboutDialog(self._window).open())
         about.setMenuRole(QAction.MenuRole.AboutRole)
+
+    def _show_glossary(self) -> None:
+        term = term_in_hand(self._window)
+        self._session.show_panel("learn", f"glossary:{term.key}" if term else "glossary")
 
     def _list_recent(self) -> None:
         self._recent.clear()
