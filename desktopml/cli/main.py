@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
+from desktopml.cli.usage import translate_usage
 from desktopml.text import LANGUAGES, Message, UserError, msg, set_language, tr
 
 # Each is a module of this package with `add_arguments(parser)` and `run(arguments)`, imported only when called.
@@ -33,6 +34,7 @@ def main(words: Sequence[str] | None = None) -> int:
     language.add_argument("--lang", choices=LANGUAGES)
     chosen, rest = language.parse_known_args(words)
     set_language(chosen.lang or "en")
+    translate_usage()
 
     name = rest.pop(0) if rest and rest[0] in COMMANDS else None
     command = import_module(f"desktopml.cli.{(name or 'window').replace('-', '_')}")
@@ -64,6 +66,7 @@ def _parser(name: str | None) -> argparse.ArgumentParser:
             epilog="\n".join([tr(msg("commands (each has its own --help):")), *commands]),
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
-        parser.add_argument("--version", action="version", version=f"DesktopML {version('desktopml')}")
+        name_and_version = f"DesktopML {version('desktopml')}"
+        parser.add_argument("--version", action="version", version=name_and_version, help=tr(msg("show the version")))
     parser.add_argument("--lang", choices=LANGUAGES, help=tr(msg("language of the messages")))
     return parser
