@@ -30,7 +30,7 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
 
     group = parser.add_argument_group(tr(msg("preparation, learned inside each fold")))
     add("--no-scale", msg("keep the columns' own units"), action="store_false", dest="scale")
-    add("--select", msg("keep the best K features"), type=int, metavar="K")
+    add("--select", msg("keep the best K columns"), type=int, metavar="K")
     add("--components", msg("keep K principal components"), type=int, metavar="K")
     corrections = [each.value for each in Imbalance if each is not Imbalance.CUSTOM]
     add("--imbalance", msg("correct for unequal classes"), choices=corrections)

@@ -107,7 +107,7 @@ class PointsPanel(Panel, Generic[Options]):
     def bind_preparation(self, group: Group) -> None:
         scale = msg("Gives every column the same spread, so that none counts for more just because of its unit.")
         self.bind(group, "scale", msg("Scale the columns"), scale, Check())
-        categories = msg("Lets categorical columns take part, as one yes-or-no column for each level.")
+        categories = msg("Lets categorical columns take part, as one yes-or-no column for each category.")
         self.bind(group, "categories", msg("Include categories"), categories, Check())
 
     def refresh_categories(self, chosen: bool | None, matters: bool = True) -> None:

@@ -158,7 +158,7 @@ def _cautions(design: Design, layout: Layout, inference: Inference) -> Iterator[
     if names := named(inference.runaway):
         message = msg(
             "Separation: some rows are classified perfectly, so no finite coefficient exists for {names}. "
-            "Merge rare levels, leave out a column that gives the answer away, or use a penalty.",
+            "Merge rare categories, leave out a column that gives the answer away, or use a penalty.",
             names=first_few(names),
         )
         yield Finding("separation", Severity.WARNING, message, names)

@@ -126,8 +126,8 @@ def _check_size(rows: int, terms: int) -> None:
     if rows * terms > MOST_CELLS:
         raise UserError(
             msg(
-                "With a column for each level there would be {count} cells, and the limit is {most}. "
-                "Use fewer rows or columns, or lump rare levels.",
+                "With a column for each category there would be {count} cells, and the limit is {most}. "
+                "Use fewer rows or columns, or lump rare categories.",
                 count=rows * terms,
                 most=MOST_CELLS,
             )
@@ -143,8 +143,8 @@ def _level_name(dataset: Dataset, feature: str, level: int | None) -> str | None
 
 def _filled(count: int) -> tuple[Finding, ...]:
     note = plural(
-        "{count} missing cell was filled with its column's median or commonest level.",
-        "{count} missing cells were filled with their column's median or commonest level.",
+        "{count} missing cell was filled with its column's median or commonest category.",
+        "{count} missing cells were filled with their column's median or commonest category.",
         count,
     )
     return (Finding("cells-filled", Severity.NOTE, note),) if count else ()

@@ -197,7 +197,7 @@ def paired_tests(existing: ExistingScores) -> Table:
         )
         for pair in existing.pairs
     )
-    header = (msg("Column"), msg("Against"), msg("Difference in AUROC"), INTERVAL, msg("p"), msg("p, adjusted"))
+    header = (msg("Column"), msg("Against"), msg("Difference in AUROC"), INTERVAL, msg("p"), msg("Adjusted p"))
     caption = msg("DeLong's paired test, on the same rows. The adjusted p allows for the number of pairs (Holm).")
     return Table(msg("Which score ranks better?"), header, rows, caption)
 

@@ -110,7 +110,7 @@ def _units_caption(found: Coefficients) -> Message:
     if not found.layout.reference_names:
         return caption
     return msg(
-        "{caption} Reference levels: {levels}.", caption=caption, levels=first_few(found.layout.reference_names, 12)
+        "{caption} Reference categories: {levels}.", caption=caption, levels=first_few(found.layout.reference_names, 12)
     )
 
 

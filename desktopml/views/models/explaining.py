@@ -78,7 +78,7 @@ def selection_blocks(result: StudyResult) -> list[Block]:
         ever=len(result.selection),
     )
     title = msg("How often each column was among the best")
-    return [share_bars(title, msg("Share of the folds"), list(names), list(shares), caption)]
+    return [share_bars(title, msg("Share of folds"), list(names), list(shares), caption)]
 
 
 def share_bars(title: Text, axis: Text, names: list[Text], shares: list[float], caption: Text | None = None) -> Chart:

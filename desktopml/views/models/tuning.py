@@ -41,7 +41,7 @@ def tuning_blocks(model: ModelResult, predictions: Predictions) -> list[Block]:
     shares = [times[index] / len(tuning.chosen) for index in shown]
     # Several names would not fit beside a bar.
     short = labels if len(parameters) == 1 else [_values(parameters, candidate) for candidate in tuning.candidates]
-    chosen = share_bars(msg("Values chosen"), msg("Share of the folds"), [short[index] for index in shown], shares)
+    chosen = share_bars(msg("Values chosen"), msg("Share of folds"), [short[index] for index in shown], shares)
     how = msg(
         "Each fold chose by the {score} of an inner loop, which never saw that fold's held-out rows.",
         score=chooser.name,

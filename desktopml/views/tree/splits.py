@@ -15,7 +15,7 @@ from desktopml.views.tree.arithmetic import arithmetic_blocks
 from desktopml.views.tree.words import own_share, prediction, question
 
 RUNNERS_UP_TITLE = msg("The best split of each column")
-LEVELS_TITLE = msg("Which way each level goes")
+LEVELS_TITLE = msg("Which way each category goes")
 CHART_HEIGHT = 265
 OTHER_COLOURS = (Role.GOOD, Role.MUTED)
 
@@ -107,7 +107,7 @@ def _columns_chart(examined: Examination, design: Design, shown: Split) -> Chart
         Axis(msg("Share of rows on the left"), (0.0, 1.0), percent=True),
         Axis(msg("Gain")),
         tuple(marks),
-        msg("The highest point wins. A categorical column has one point: its best division of the levels."),
+        msg("The highest point wins. A categorical column has one point: its best division of the categories."),
         height=CHART_HEIGHT,
     )
 
@@ -145,5 +145,5 @@ def _levels_table(examined: Examination, design: Design, shown: Split) -> Table:
         LEVELS_TITLE,
         (design.features[shown.column], msg("Rows"), design.target, msg("Side")),
         tuple(rows),
-        msg("Click a level to send it the other way."),
+        msg("Click a category to send it the other way."),
     )

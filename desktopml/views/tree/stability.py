@@ -119,7 +119,7 @@ def _least_steady(pruned: Pruned, found: Stability) -> Table:
     leaves = (tree.nodes[tree.leaves[number]] for number in tree.leaf_numbers(design.values[rows]))
     return Table(
         msg("The least steady rows"),
-        (msg("Row"), msg("This tree"), msg("Change")),
+        (msg("Row"), msg("This tree"), msg("Change in the prediction")),
         tuple(
             (
                 Cell(int(design.row_ids[row]) + 1, "d"),

@@ -120,7 +120,7 @@ def rules_table(pruned: Pruned) -> Table:
             (node_condition(tree, leaf, design, 12), Cell(prediction(node, design), bold=True), node.rows, *right)
         )
     caption = msg(
-        "Each row meets one rule. A level or a missing value that a node never saw goes to its larger branch. "
+        "Each row meets one rule. A category or a missing value that a node never saw goes to its larger branch. "
         "The figures describe the rows that grew the tree, so they flatter it."
     )
     title = msg("The {shown} largest of {total} rules", shown=len(largest), total=len(tree.leaves))

@@ -70,7 +70,7 @@ def coded_classes(dataset: Dataset, target: str) -> list[Finding]:
         return []
     message = msg(
         "“{target}” has only {count} different whole numbers, and is predicted as a quantity. "
-        "If they are codes for classes, change its kind to categorical.",
+        "If they are codes for classes, change its kind to Category.",
         target=target,
         count=len(codes),
     )

@@ -107,14 +107,14 @@ class PreparationControls:
     def __init__(self, group: Group, lineup: Lineup) -> None:
         self._lineup = lineup
         self.scale = group.add(
-            msg("Put columns on one scale"),
+            msg("Scale the columns"),
             msg("Without this, a column in grams outweighs the same column in kilograms."),
             Check(),
         )
         self.select = group.add(
             msg("Keep only the best columns"),
             msg("This many columns, those most related to the target, are chosen afresh inside each fold."),
-            _count_field(msg("All")),
+            _count_field(msg("All columns")),
         )
         self.components = group.add(
             msg("Principal components"),

@@ -126,7 +126,7 @@ class PredictPanel(Panel):
             row(link(msg("Match the columns again"), partial(self._set_matching, Matching())), None)
         )
         truth_help = msg("The column of the new file that holds the true outcomes, to score the model by.")
-        self.truth = group.add(msg("True values"), truth_help, ColumnChooser(msg("None")))
+        self.truth = group.add(msg("True values"), truth_help, ColumnChooser(msg("No column")))
         flags_help = msg("Rows with a missing value, a category not seen in training, or a value outside its range.")
         self.only_flagged = group.add(msg("Show only flagged rows"), flags_help, Check())
         self._save = group.add_widget(button(msg("Save the predictions…"), self._save_file, "tray-arrow-down"))
@@ -242,7 +242,7 @@ class PredictPanel(Panel):
         self.case.show_form(())
         if names:
             detail = msg(
-                "Put the case in a file, as one row. Or keep only the best features, in Models: "
+                "Put the case in a file, as one row. Or keep only the best columns, in Models: "
                 "the form then asks for those alone."
             )
             title = msg("The model needs {count} columns, too many to type", count=len(names))

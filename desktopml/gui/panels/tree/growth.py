@@ -31,7 +31,7 @@ class GrowthTab(QObject):
         group.add_widget(row(self._back, self._next, spacing=4))
         self.across = group.add(msg("Across"), msg("The column along the bottom of the plot."), ColumnChooser())
         advice = msg("The column up the side. With none, the prediction is drawn as a step function.")
-        self.up = group.add(msg("Upwards"), advice, ColumnChooser(msg("None")))
+        self.up = group.add(msg("Up"), advice, ColumnChooser(msg("No column")))
         advice = msg("Untick to step through the whole tree, of which the plot then shows a slice.")
         self.only = group.add(msg("Grow on these columns only"), advice, Check())
         self.step.edited.connect(self._go_to)
