@@ -91,6 +91,13 @@ def test_a_long_table_repeats_its_header_and_a_wide_one_its_first_column():
     assert max(ink.x + (not ink.flush_right) * ink.style.width(ink.text) for ink in inks) <= WIDTH + 1e-6
 
 
+def test_a_long_list_of_data_rows_is_cut_and_says_so():
+    table = Table(None, ("Row",), tuple((row,) for row in range(75)), row_ids=tuple(np.arange(75)[:, None]))
+    page = BeautifulSoup(report_html(report(table)), "html.parser")
+    assert len(page.select("td")) == 20
+    assert "The first 20 rows" in page.figcaption.text
+
+
 def test_the_pdf_has_every_page_and_draws_charts_as_vectors():
     long = replace(report(*[chart()] * 7), caveat=Verdict("Partial"))
     content = report_pdf(long)

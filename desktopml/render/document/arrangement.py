@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from numbers import Real
 from typing import TypeAlias
@@ -12,12 +13,14 @@ from desktopml.engine.findings import Severity
 from desktopml.render.export import natural_size
 from desktopml.text import Text, catalog, msg, tr
 from desktopml.views.blocks import Block, Cell, Findings, Heading, Paragraph, Row, Table, Verdict
-from desktopml.views.chart import Chart, Role
+from desktopml.views.chart import Chart, Grid, Role
 
 # Charts come alone or in pairs, and tables always take the whole width.
 Part: TypeAlias = Verdict | Heading | Paragraph | Table | Findings | tuple[Chart, ...]
 WIDTH = 760
 GUTTER = 24
+MOST_CELLS_BESIDE = 6
+MOST_DATA_ROWS = 20
 SEVERITIES = {
     Severity.ERROR: (msg("Problem"), Role.BAD),
     Severity.WARNING: (msg("Warning"), Role.WARNING),
@@ -28,14 +31,32 @@ UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]
 
 def parts_of(blocks: Iterable[Block]) -> Iterator[Part]:
     for block in blocks:
-        if not isinstance(block, Row):
-            yield (block,) if isinstance(block, Chart) else block
-            continue
-        for _, alike in groupby(block.blocks, type):
+        for pairs, alike in groupby(block.blocks if isinstance(block, Row) else [block], _fits_half):
             run = list(alike)
-            charts = tuple(each for each in run if isinstance(each, Chart))
-            yield from (charts[start : start + 2] for start in range(0, len(charts), 2))
-            yield from (each for each in run if isinstance(each, Table))
+            if pairs:
+                charts = tuple(each for each in run if isinstance(each, Chart))
+                yield from (charts[start : start + 2] for start in range(0, len(charts), 2))
+            else:
+                yield from map(_alone, run)
+
+
+def _fits_half(block: Block) -> bool:
+    if not isinstance(block, Chart):
+        return False
+    return not any(isinstance(mark, Grid) and len(mark.texts or ()) > MOST_CELLS_BESIDE for mark in block.marks)
+
+
+def _alone(block: Verdict | Heading | Paragraph | Table | Findings | Chart) -> Part:
+    """A list of the data's own rows scrolls in the window, but would fill pages here."""
+    if isinstance(block, Chart):
+        return (block,)
+    if not isinstance(block, Table) or len(block.rows) <= MOST_DATA_ROWS:
+        return block
+    if block.row_ids is None or any(len(each) != 1 for each in block.row_ids):
+        return block
+    cut = msg("The first {count} rows are shown; the exported tables have more.", count=MOST_DATA_ROWS)
+    caption = msg("{first} {second}", first=block.caption, second=cut) if block.caption else cut
+    return replace(block, rows=block.rows[:MOST_DATA_ROWS], caption=caption)
 
 
 def slot_width(count: int) -> int:

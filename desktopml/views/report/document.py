@@ -1,19 +1,17 @@
 """Puts the chosen sections together, so that nothing is said twice."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from itertools import zip_longest
 
-from desktopml.engine.findings import Finding
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, UserError, msg
-from desktopml.views.blocks import Block, Findings, Heading, Paragraph, Row, Section, Verdict
-from desktopml.views.chart import Chart, Role
-from desktopml.views.numbers import chart_numbers
+from desktopml.views.blocks import Block, Paragraph, Section, Verdict
+from desktopml.views.chart import Role
 from desktopml.views.report.options import ReportOptions
+from desktopml.views.report.repeats import Said
 from desktopml.views.report.sections import TOPICS, Topic
 
 
@@ -49,14 +47,14 @@ def build_report(
     """`result` is the one for the project's own table and settings."""
     known = cache_for(project, result, cache).blocks
     topics = [topic for topic in TOPICS if topic.possible(project, result) and topic.wanted(project)]
-    said = _Said()
+    said = Said()
     sections = []
     for place, topic in enumerate(topics):
         tick(place, len(topics))
         blocks = known.get(topic.key) or _built(topic, project, result, part_of(tick, place, 1, len(topics)))
         if topic.key != "notes":
             known[topic.key] = blocks
-        if fresh := _without_empty_headings(list(said.fresh(blocks, loosely=topic.key == "data"))):
+        if fresh := said.fresh(topic.key, blocks):
             sections.append(Section(topic.title, fresh))
     subtitle = msg("{table} · DesktopML report · {date}", table=project.title, date=date.today().isoformat())
     title = project.options(ReportOptions).title.strip() or automatic_title(project)
@@ -87,45 +85,3 @@ def _caveat(project: Project, result: StudyResult | None) -> Verdict | None:
         planned=test.outlook.planned,
     )
     return Verdict(msg("Partial result"), detail, Role.WARNING)
-
-
-class _Said:
-    """The verdicts, findings and charts of the sections so far."""
-
-    def __init__(self) -> None:
-        self._verdicts: set[Verdict] = set()
-        self._findings: set[Finding] = set()
-        self._charts: list[Chart] = []
-
-    def fresh(self, blocks: Iterable[Block], loosely: bool) -> Iterator[Block]:
-        """`loosely` is for checks of the whole table, whose counts differ from those on the rows of the study."""
-        subjects = {(finding.code, finding.subjects) for finding in self._findings if loosely}
-        for block in blocks:
-            if isinstance(block, Findings):
-                unsaid = (each for each in block.findings if each not in self._findings)
-                if new := tuple(each for each in unsaid if (each.code, each.subjects) not in subjects):
-                    self._findings.update(new)
-                    yield Findings(new)
-            elif isinstance(block, Row):
-                yield Row(tuple(filter(self._is_new, block.blocks)))
-            elif self._is_new(block):
-                yield block
-
-    def _is_new(self, block: Block) -> bool:
-        if isinstance(block, Chart):
-            namesakes = [chart for chart in self._charts if chart.title == block.title]
-            self._charts.append(block)
-            # As text, since NaN equals nothing.
-            return all(repr(chart_numbers(chart).rows) != repr(chart_numbers(block).rows) for chart in namesakes)
-        if isinstance(block, Verdict):
-            new = block not in self._verdicts
-            self._verdicts.add(block)
-            return new
-        return True
-
-
-def _without_empty_headings(blocks: list[Block]) -> tuple[Block, ...]:
-    pairs = zip_longest(blocks, blocks[1:])
-    return tuple(
-        block for block, after in pairs if not (isinstance(block, Heading) and isinstance(after, Heading | None))
-    )

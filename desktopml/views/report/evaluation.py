@@ -146,7 +146,9 @@ def _test(result: StudyResult, test: Permutation, design: Design) -> Iterator[Me
 
 def _shuffling(result: StudyResult, design: Design) -> Message:
     if design.units.labels is None:
-        return msg("shuffled within groups")
+        return msg("shuffled within groups and swapped among groups of equal size")
+    if result.plan.scheme is Scheme.HOLDOUT and design.order is not None:
+        return msg("shifted circularly in time on each side of the split")
     among = msg("shuffled among samples") if design.groups is None else msg("shuffled among whole groups")
     if result.plan.scheme is Scheme.KFOLD:
         return msg("{among} within each fold", among=among)

@@ -57,7 +57,7 @@ def _data(project: Project, design: Design) -> Iterator[Message]:
     facts: dict[str, Argument] = {"target": design.target, "predictors": predictors, "rows": design.row_count}
     if design.classes:
         sizes = zip(design.classes, np.bincount(design.labels, minlength=len(design.classes)).tolist(), strict=True)
-        classes = tuple(msg("{count} “{name}”", count=count, name=name) for name, count in sizes)
+        classes = tuple(msg("“{name}”: {count}", count=count, name=name) for name, count in sizes)
         listed = first_few(classes, MOST_LISTED)
         yield msg("We predicted “{target}” from {predictors} in {rows} samples ({classes}).", classes=listed, **facts)
     else:

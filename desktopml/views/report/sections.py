@@ -93,8 +93,8 @@ def _errors(project: Project, result: StudyResult | None, tick: Tick) -> Sequenc
 def _tree(project: Project, result: StudyResult | None, tick: Tick) -> Sequence[Block]:
     blocks = tree_section(project, tick).blocks
     remark = msg(
-        "This tree has the Tree panel's settings, and always predicts the likeliest class or the mean. "
-        "Its scores can therefore differ from those of the study."
+        "This tree has the Tree panel's settings, sees every predictor, and always predicts the likeliest class or "
+        "the mean. Its scores can therefore differ from those of the study."
     )
     return (Paragraph(remark, muted=True), *blocks) if result else blocks
 

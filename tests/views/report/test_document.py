@@ -43,6 +43,15 @@ def test_nothing_is_said_twice(study):
     assert not any(isinstance(section.blocks[-1], Heading) for section in report.sections)
 
 
+def test_a_table_of_scores_stands_once_but_never_goes_missing():
+    def score_tables(project):
+        sheets = table_sheets(build_report(project, result))
+        return sum("RMSE" in [tr(getattr(row[0], "value", "")) for row in sheet.rows] for sheet in sheets)
+
+    project, result = studied(table_of(*simulated(30, 2, 1.0)), spec_of("linear"))
+    assert score_tables(project) == score_tables(project.with_options(ReportOptions().choosing("models", False))) == 1
+
+
 def test_sections_follow_the_panels_used_and_the_users_choice(study):
     project, result = study
     options = ReportOptions(choices=tuple((key, False) for key in ("summary", "models", "confusion", "data")))
@@ -84,7 +93,7 @@ METHODS = {
     "defaults": (
         PLAIN,
         spec_of(validation=Validation(), chance=Chance(19)),
-        ["3 predictors in 21 samples (12 “a”, 9 “b”)", "penalty = l2; C = 1", "repeated 10 times", "first repeat"],
+        ["3 predictors in 21 samples (“a”: 12, “b”: 9)", "penalty = l2; C = 1", "repeated 10 times", "first repeat"],
         ["missing", "indicators", "group", "weighted", "l1_ratio", "Nadeau", "edited"],
     ),
     "pairs": (
