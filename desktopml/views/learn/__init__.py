@@ -1,0 +1,1 @@
+"""Lessons, and the experiments that they show."""
