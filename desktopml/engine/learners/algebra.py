@@ -53,6 +53,10 @@ def principal_axes(stack: Stack) -> tuple[Floats, Floats]:
     if train.shape[2] <= train.shape[1]:
         axes = np.linalg.eigh(train.mT @ train).eigenvectors
         return train @ axes, test @ axes
+    if not stack.centred:
+        # Unscaled columns can differ so much in size that a Gram matrix would round the small ones away.
+        left, lengths, axes = np.linalg.svd(train, full_matrices=False)
+        return left * lengths[:, None, :], test @ axes.mT
     squares, vectors = np.linalg.eigh(train @ train.mT)
     real = squares > RANK_TOLERANCE * squares[:, -1:]
     lengths = np.sqrt(np.where(real, squares, 1.0))[:, None, :]

@@ -73,7 +73,7 @@ class Stack:
     test: Floats  # S × held-out rows × columns
     class_count: int
     pulse: Pulse = no_pulse
-    # Whether the training columns are known to have mean 0.
+    # Whether the training columns are known to have mean 0, and spreads of a like size.
     centred: bool = False
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
 
 from desktopml.engine.arrays import Floats, Labels
-from desktopml.engine.learners.algebra import centred, targets, times
+from desktopml.engine.learners.algebra import centred, principal_axes, targets, times
 from desktopml.engine.learners.contract import (
     BOTH_TASKS,
     BatchedPath,
@@ -39,7 +39,7 @@ def _predictor(to_model: Floats, from_model: Floats, class_count: int) -> Predic
 
 
 def _prepare_ridge(stack: Stack, settings: Settings) -> Predictor:
-    train, test = centred(stack)
+    train, test = centred(stack) if stack.centred else principal_axes(stack)
     sets, rows, columns = train.shape
     if columns <= rows:
         scatter = train.mT @ train + settings["alpha"] * np.eye(columns)

@@ -1,10 +1,11 @@
 """Logistic regression, with any penalty. The round (l2) penalty has a batched path."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.learners.contract import BatchedPath, Context, Family, Grid, Learner, Shape
 from desktopml.engine.learners.logistic_batched import prepare_logistic
 from desktopml.engine.learners.sparse_logistic import SparseLogistic
@@ -16,12 +17,22 @@ from desktopml.text import msg
 EXACT_ROWS = 2000
 
 
+class CentredLogistic(LogisticRegression):  # type: ignore[misc]
+    """On unscaled columns far from zero, such as years, scikit-learn's solver stops short without a word."""
+
+    def fit(self, values: Floats, labels: Labels, sample_weight: Floats | None = None) -> Self:
+        centre = values.mean(axis=0)
+        super().fit(values - centre, labels, sample_weight)
+        self.intercept_ -= self.coef_ @ centre
+        return self
+
+
 def _estimator(settings: Settings, context: Context) -> Any:
     penalty = settings["penalty"]
     if penalty in ("l1", "elasticnet"):
         share = 1.0 if penalty == "l1" else settings["l1_ratio"]
         return SparseLogistic(1 / (settings["C"] * context.rows), share, context.pulse)
-    return LogisticRegression(
+    return CentredLogistic(
         C=np.inf if penalty == "none" else settings["C"],
         solver="newton-cg",
         tol=1e-9 if context.rows <= EXACT_ROWS else 1e-6,

@@ -1,11 +1,13 @@
 """Support vector machines, linear and RBF."""
 
-from typing import Any
+from typing import Any, Self
 
+from sklearn.base import BaseEstimator
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
+from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.learners.contract import BOTH_TASKS, BatchedPath, Context, Family, Learner, Shape
 from desktopml.engine.learners.svm_batched import prepare_svm
 from desktopml.engine.parameters import Parameter, Settings
@@ -19,6 +21,32 @@ MOST_STEPS = 2_000_000
 TIGHTEST_TOLERANCE = 1e-5
 
 
+class _Centred(BaseEstimator):  # type: ignore[misc]
+    """Moving the origin changes no margin, and keeps columns far from zero from swamping libsvm's kernel."""
+
+    gamma: float | str
+
+    def fit(self, values: Floats, labels: Labels, sample_weight: Floats | None = None) -> Self:
+        self.centre_ = values.mean(axis=0)
+        if self.gamma == "scale":
+            self.gamma = 1 / (float(values.var()) * values.shape[1] or 1.0)
+        super().fit(values - self.centre_, labels, sample_weight)
+        return self
+
+
+class CentredSVC(_Centred, SVC):  # type: ignore[misc]
+    def decision_function(self, values: Floats) -> Any:
+        return super().decision_function(values - self.centre_)
+
+    def predict(self, values: Floats) -> Any:
+        return super().predict(values - self.centre_)
+
+
+class CentredSVR(_Centred, SVR):  # type: ignore[misc]
+    def predict(self, values: Floats) -> Any:
+        return super().predict(values - self.centre_)
+
+
 def _estimator(settings: Settings, context: Context) -> Any:
     options = {
         "kernel": settings["kernel"],
@@ -28,9 +56,9 @@ def _estimator(settings: Settings, context: Context) -> Any:
         "max_iter": MOST_STEPS,
     }
     if context.class_count:
-        return SVC(**options)
+        return CentredSVC(**options)
     # C and the width of the tube are in the target's units, so the target is standardised.
-    return TransformedTargetRegressor(SVR(**options), transformer=StandardScaler(), check_inverse=False)
+    return TransformedTargetRegressor(CentredSVR(**options), transformer=StandardScaler(), check_inverse=False)
 
 
 def _fit_to_table(settings: Settings, shape: Shape) -> Settings:

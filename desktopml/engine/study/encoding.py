@@ -8,6 +8,8 @@ import numpy as np
 from desktopml.engine.arrays import Bools, Floats, Ints
 
 EPSILON = np.finfo(np.float64).eps
+# In standard deviations.
+FAR_FROM_ZERO = 1e3
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +61,11 @@ def fit_encoder(
     # Scaled up, the indicator of a rare level would outweigh every other column.
     factor[values.shape[1] - len(_many_levelled(level_counts)) :] = 1.0
     deviations *= factor
+    if (np.abs(mean) * factor > FAR_FROM_ZERO).any():
+        # The rounding of such a mean would stay in every row, and the batched paths rely on a mean of 0.
+        left_over = deviations.mean(axis=0)
+        deviations -= left_over
+        mean = mean + left_over / factor
     return Encoder(level_counts, filled, fills, kept, mean, factor), _keep(deviations, kept)
 
 

@@ -66,13 +66,18 @@ def case(name, task):
             return table_of(values, labels), "kfold", None, Preparation(components=3)
         case "unscaled":
             return table_of(values[:, :5] * [1, 3, 0.1, 1, 1] + 20, labels), "kfold", None, Preparation(scale=False)
+        case "far-from-zero":
+            return table_of(values + 1e7, labels), "holdout", None, None
+        case "years-and-money":
+            raw = values[:, :3] * [1, 3, 1] + [2020, 50_000, 0]
+            return table_of(raw, labels), "holdout", None, Preparation(scale=False)
         case "class-absent":
             # Shuffled within groups, or held out by date, a fold can lack a class; here the labels are forced to.
             return table_of(*draw((4, 4, 4), 20), site=np.repeat(list("pqrs"), 3)), "loo", "site", None
 
 
 CASES = ["wide", "tall", "tied", "constant", "missing", "multi-class", "pairs", "selected", "selected-ties"]
-CASES += ["components", "unscaled", "class-absent"]
+CASES += ["components", "unscaled", "far-from-zero", "years-and-money", "class-absent"]
 
 
 @pytest.mark.parametrize(("key", "task", "parameters"), MODELS)
