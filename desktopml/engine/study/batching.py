@@ -19,17 +19,20 @@ from desktopml.engine.study.selection import Selector
 KEPT_NUMBERS = 10_000_000
 # Working arrays of about this many numbers stay in the processor's cache.
 NUMBERS_AT_ONCE = 100_000
+# With selection, each labeling has its own distances between rows: to the held-out ones, or in a small fold to all.
+DISTANCES_AT_ONCE = 2_000_000
+SMALL_FOLD_ROWS = 200
 
 # From labelings × training rows to labelings × held-out rows × outputs.
 FoldPredictor = Callable[[Labels], Floats]
 
 
 class BatchedFolds:
-    def __init__(self, design: Design, recipe: Recipe, path: BatchedPath) -> None:
+    def __init__(self, design: Design, recipe: Recipe, path: BatchedPath, room: int = KEPT_NUMBERS) -> None:
         self._design, self._recipe, self._path = design, recipe, path
         self._class_count = len(design.classes)
         self._kept: dict[bytes, FoldPredictor] = {}
-        self._room = KEPT_NUMBERS
+        self._room = room
         self._pulse: Pulse = no_pulse
 
     def predict(self, plan: Plan, labelings: Labels, tick: Tick) -> Floats:
@@ -61,7 +64,9 @@ class BatchedFolds:
     def _labelings_at_once(self, rows: int) -> int:
         per_labeling = rows * max(1, self._class_count // 2)
         if select := self._recipe.preparation.select:
-            per_labeling = max(rows * select, len(self._design.features)) // 2
+            distances = rows * max(self._design.row_count - rows, min(rows, SMALL_FOLD_ROWS))
+            terms = max(rows * select, len(self._design.features)) // 2
+            per_labeling = max(per_labeling, terms, distances * NUMBERS_AT_ONCE // DISTANCES_AT_ONCE)
         return max(1, NUMBERS_AT_ONCE // per_labeling)
 
     def _predictor(self, train_rows: Ints, test_rows: Ints) -> FoldPredictor:

@@ -122,6 +122,18 @@ def _probability_gap(predictions: Predictions) -> Floats:
     return 2 * average - 1 if count == 2 else average
 
 
+def gap_within_folds(predictions: Predictions) -> Floats:
+    """The mean of the folds' own gaps. A shift of all the risks of one fit cancels out of it."""
+    count, starts = len(predictions.classes), np.unique(predictions.blocks, return_index=True)[1]
+    own = []
+    for code in range(count):
+        weights = predictions.weights * (predictions.truth == code)
+        sums = (np.add.reduceat(each, starts, axis=-1) for each in (weights * predictions.outputs[..., code], weights))
+        own.append(ratio(*sums))
+    average = _mean_of_defined(np.mean(own, axis=0))
+    return 2 * average - 1 if count == 2 else average
+
+
 def _brier(predictions: Predictions) -> Floats:
     count = len(predictions.classes)
     if count == 2:

@@ -1,5 +1,6 @@
 """The permutation test: the whole study again on shuffled labels, a block at a time."""
 
+import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -10,10 +11,10 @@ from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.learners.table import LEARNERS, models_of
 from desktopml.engine.progress import Tick, part_of
-from desktopml.engine.spec import DEFAULT_PERMUTATIONS, Chance, StudySpec, Task
+from desktopml.engine.spec import DEFAULT_PERMUTATIONS, Chance, Scheme, StudySpec, Task
 from desktopml.engine.study.design import Design
-from desktopml.engine.study.labelings import Shuffles, allowed_shuffles
-from desktopml.engine.study.metrics import Metric, metric_named, metrics_for
+from desktopml.engine.study.labelings import COUNTLESS, Labelings, allowed_shuffles
+from desktopml.engine.study.metrics import Metric, gap_within_folds, metric_named, metrics_for
 from desktopml.engine.study.plan import Plan
 from desktopml.engine.study.recipe import Recipe, is_random
 from desktopml.engine.study.result import Outlook, Permutation, StudyResult
@@ -38,10 +39,12 @@ def check_chance(chance: Chance) -> None:
         raise UserError(msg("The number of reruns must be from 1 to {most}.", most=MOST_RERUNS))
 
 
-def outlook_of(shuffles: Shuffles, permutations: int | None) -> Outlook:
+def outlook_of(shuffles: Labelings, permutations: int | None) -> Outlook:
     wanted = permutations or DEFAULT_PERMUTATIONS
+    # Mirrors are a vanishing share of countless labelings, though they may outnumber the capped count.
+    mirrors = shuffles.mirror_count if shuffles.count < COUNTLESS else 1
     # With one labeling more than was asked for, the others are exactly as many.
-    return Outlook(shuffles.count, shuffles.mirror_count, min(wanted, shuffles.count - 1))
+    return Outlook(shuffles.count, mirrors, min(wanted, shuffles.count - 1))
 
 
 def statistic_of(chance: Chance, recipes: Sequence[Recipe]) -> Metric:
@@ -78,6 +81,14 @@ def expected_seconds(result: StudyResult, cores: int) -> float:
     return total / result.plan.repeats * (result.outlook.planned if result.outlook else 0)
 
 
+def _null_metrics(design: Design, plan: Plan, probabilities: bool) -> list[Metric]:
+    """Moving labels among unequal groups unbalances the folds, which would lower a pooled gap for shuffles only."""
+    metrics = metrics_for(len(design.classes), probabilities)
+    if design.groups is None or design.units.labels is None or plan.scheme not in (Scheme.PAIR, Scheme.KFOLD):
+        return metrics
+    return [replace(each, compute=gap_within_folds) if each.key == "probability_gap" else each for each in metrics]
+
+
 class PermutationTest:
     """Tests one model or, given several, the best of them."""
 
@@ -87,35 +98,42 @@ class PermutationTest:
         self._shuffles = allowed_shuffles(design, plan)
         self._outlook = outlook_of(self._shuffles, spec.chance.permutations)
         self._statistic = statistic_of(spec.chance, recipes)
-        self._metrics = metrics_for(len(design.classes), all(recipe.has_probabilities for recipe in recipes))
+        self._metrics = _null_metrics(design, plan, all(recipe.has_probabilities for recipe in recipes))
         self._reruns = reruns_of(spec.chance, any(recipe.random for recipe in recipes), design.row_count)
         self._batched = all(recipe.batched for recipe in recipes)
 
     def run(self, tick: Tick, watch: Callable[[Permutation], None], earlier: Permutation | None) -> Permutation:
         """`earlier` is a test of the same models on the same folds, whose labelings need not be tried again."""
         planned = self._outlook.planned
-        fits = int(self._plan.serves(self._design.labels[None]).sum()) * planned * self._reruns
-        for validator in self._validators:
-            validator.expect(fits)
         test = self._resumed(earlier) or self._started(lambda done, total: tick(0, planned))
         watch(test)
+        # Each result so far is a view of the first rows, so that a long test is not copied after every block.
+        null = {key: np.empty((planned, self._reruns)) for key in test.null_reruns}
+        for key, scores in test.null_reruns.items():
+            null[key][: test.done] = scores
         size = 64 if self._batched else 1
-        most = max(1, OUTPUTS_AT_ONCE // (len(self._plan.rows) * max(1, len(self._design.classes)) * self._reruns))
         draw = self._shuffles.others if self._outlook.exact else self._shuffles.sample
         while test.done < planned:
-            started, count = time.perf_counter(), min(size, most, planned - test.done)
-            scores = self._score(
-                draw(self._seed, test.done, test.done + count), part_of(tick, test.done, count, planned)
-            )
-            test = replace(
-                test, null_reruns={key: np.concatenate([test.null_reruns[key], scores[key]]) for key in scores}
-            )
+            started, count = time.perf_counter(), self._block_size(size, planned - test.done)
+            labelings = draw(self._seed, test.done, test.done + count)
+            for key, scores in self._score(labelings, part_of(tick, test.done, count, planned)).items():
+                null[key][test.done : test.done + count] = scores
+            test = replace(test, null_reruns={key: scores[: test.done + count] for key, scores in null.items()})
             watch(test)
             aim = BLOCK_SECONDS if self._batched else PLAIN_BLOCK_SECONDS
             growth = aim / max(time.perf_counter() - started, 1e-3)
             # Where a fold's shared work is what takes long, smaller blocks would only repeat it more often.
             size = int(count * min(max(growth, 1.5 if self._batched and count < 256 else 1), 16))
         return test
+
+    def _block_size(self, wanted: int, left: int) -> int:
+        """Enough labelings for every worker, and few enough to hold. A long test also moves to the workers here."""
+        fits = int(self._plan.serves(self._design.labels[None]).sum()) * self._reruns
+        for validator in self._validators:
+            validator.expect(fits * left)
+        fewest = math.ceil(max(validator.fits_at_once for validator in self._validators) / fits)
+        most = OUTPUTS_AT_ONCE // (len(self._plan.rows) * max(1, len(self._design.classes)) * self._reruns)
+        return max(1, min(max(wanted, fewest), most, left))
 
     def _started(self, tick: Tick) -> Permutation:
         observed = self._score(self._design.labels[None], tick)

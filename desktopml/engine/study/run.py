@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.learners.table import models_of
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Chance, Computing, ModelSpec, Scheme, StudySpec
+from desktopml.engine.study.attending import attended
+from desktopml.engine.study.batching import KEPT_NUMBERS
 from desktopml.engine.study.cautions import floor_cautions, model_cautions, table_cautions
 from desktopml.engine.study.design import Design, study_design
 from desktopml.engine.study.labelings import allowed_shuffles
@@ -19,8 +21,8 @@ from desktopml.engine.study.preparation import fit_transform
 from desktopml.engine.study.recipe import Recipe, recipes_of
 from desktopml.engine.study.result import Outlook, Permutation, StudyPreview, StudyResult
 from desktopml.engine.study.trials import validate_models
-from desktopml.engine.study.validation import Validator
-from desktopml.engine.study.workers import workers_for
+from desktopml.engine.study.validation import LARGE_CELLS, Validator
+from desktopml.engine.study.workers import Workers, workers_for
 from desktopml.text import UserError, msg
 
 # Up to here, a model with a batched path is tested against chance without being asked.
@@ -42,12 +44,24 @@ def run_study(
     `watch` gets the result so far, when the permutation test starts and after each of its blocks.
     Whatever `earlier` has already computed for this table and these settings is reused.
     """
+    work = partial(_run, dataset, spec, computing, earlier)
+    return attended(work, tick, watch) if dataset.values.size > LARGE_CELLS else work(tick, watch)
+
+
+def _run(
+    dataset: Dataset,
+    spec: StudySpec,
+    computing: Computing,
+    earlier: StudyResult | None,
+    tick: Tick,
+    watch: Callable[[StudyResult], None],
+) -> StudyResult:
     design, plan, recipes = _set_up(dataset, spec)
     models = models_of(spec, design.task)
     earlier = earlier if earlier and _same_folds(earlier, dataset, spec) else None
     known = {model.spec: model for model in earlier.models if model.predictions is not None} if earlier else {}
     with workers_for(computing, lambda: tick(0, 1)) as workers:
-        validators = [Validator(design, recipe, spec.seed, workers) for recipe in recipes]
+        validators = _validators(design, recipes, spec, workers)
         new = {model: validator for model, validator in zip(models, validators, strict=True) if model not in known}
         known |= validate_models(new, plan, workers.count, tick)
         results = tuple(known[model] for model in models)
@@ -109,6 +123,13 @@ def _set_up(dataset: Dataset, spec: StudySpec) -> tuple[Design, Plan, list[Recip
     if spec.chance.permutations:
         permutation_plan(design, plan)
     return design, plan, recipes
+
+
+def _validators(design: Design, recipes: list[Recipe], spec: StudySpec, workers: Workers) -> list[Validator]:
+    """Only the models that will be tested meet a fold twice, so they share the room for prepared folds."""
+    tested = len(recipes) if spec.chance.best_of_models else 1
+    rooms = [KEPT_NUMBERS // tested if place < tested else 0 for place in range(len(recipes))]
+    return [Validator(design, recipe, spec.seed, workers, room) for recipe, room in zip(recipes, rooms, strict=True)]
 
 
 def _same_folds(earlier: StudyResult, dataset: Dataset, spec: StudySpec) -> bool:

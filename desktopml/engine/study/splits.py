@@ -17,6 +17,7 @@ class Stream(IntEnum):
     LABELINGS = 2
     FIT = 3
     BOOTSTRAP = 4
+    EXCHANGES = 5
 
 
 def generator(seed: int, stream: Stream, *index: int) -> np.random.Generator:
@@ -86,11 +87,20 @@ def held_out_part(units: Units, share: float, order: Floats | None, rng: np.rand
     return held[units.of_row]
 
 
-def _latest_part(units: Units, share: float, order: Floats) -> Bools:
+def first_dates(units: Units, order: Floats) -> Floats:
     first_seen = np.full(units.count, np.inf)
     np.minimum.at(first_seen, units.of_row, order)
+    return first_seen
+
+
+def _latest_part(units: Units, share: float, order: Floats) -> Bools:
+    first_seen = first_dates(units, order)
     # Units of the same day stay on one side.
     days, counts = np.unique(first_seen, return_counts=True)
+    if len(days) < 2 and np.ptp(order) > 0:
+        raise UserError(
+            msg("All groups begin on the same date, so none is later than another. Split them at random instead.")
+        )
     if len(days) < 2:
         raise UserError(msg("All rows have the same date, so they cannot be split by it. Split them at random."))
     later_share = 1 - np.cumsum(counts)[:-1] / units.count

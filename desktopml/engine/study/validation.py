@@ -27,6 +27,7 @@ LARGE_CELLS = 1_000_000
 # Starting the workers takes a few seconds.
 WORTH_WORKERS_SECONDS = 6.0
 CALL_SECONDS = 0.5
+FITS_PER_WORKER = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +66,10 @@ def predictions_of(design: Design, plan: Plan, labelings: Labels, outputs: Float
 
 
 class Validator:
-    def __init__(self, design: Design, recipe: Recipe, seed: int, workers: Workers) -> None:
+    def __init__(self, design: Design, recipe: Recipe, seed: int, workers: Workers, room: int = 0) -> None:
+        """`room` is how many numbers of prepared folds a batched path may keep."""
         self.design, self.recipe, self._seed, self._workers = design, recipe, seed, workers
-        self._batched = BatchedFolds(design, recipe, recipe.batched) if recipe.batched else None
+        self._batched = BatchedFolds(design, recipe, recipe.batched, room) if recipe.batched else None
         self._fits_done = 0
         self._fit_seconds = 0.0
         large = design.row_count > LARGE_ROWS or design.values.size > LARGE_CELLS
@@ -100,6 +102,11 @@ class Validator:
         """Move to the workers if this many more fits would take long here."""
         if self._workers.count > 1 and fit_count * self._seconds_per_fit > WORTH_WORKERS_SECONDS:
             self.on_workers = True
+
+    @property
+    def fits_at_once(self) -> int:
+        """How many fits it takes to keep every worker busy."""
+        return FITS_PER_WORKER * self._workers.count if self.on_workers and self._workers.count > 1 else 1
 
     @property
     def _seconds_per_fit(self) -> float:

@@ -34,9 +34,10 @@ class Workers:
         self.count: int = min(jobs or cpu_count(), 4 * cpu_count())
 
     def run(self, calls: Sequence[Callable[[], Outcome]], pulse: Pulse) -> Iterator[tuple[int, Outcome]]:
-        """Each call's index and outcome, as they finish. Closing the iterator stops the work."""
+        """Each call's index and outcome, as they finish. A call whose process dies gets one more try."""
         waiting = iter(enumerate(calls))
         running: dict[Future[Outcome], int] = {}
+        retried: set[int] = set()
         try:
             while True:
                 # Every submitted call holds a copy of the table, so few are in flight.
@@ -49,6 +50,9 @@ class Workers:
                     index = running.pop(future)
                     # The pool is shared, so cancelling another job kills this one's calls too.
                     if future.cancelled() or isinstance(future.exception(), ShutdownExecutorError):
+                        running[self._submit(calls[index])] = index
+                    elif isinstance(future.exception(), BrokenProcessPool) and index not in retried:
+                        retried.add(index)
                         running[self._submit(calls[index])] = index
                     else:
                         yield index, future.result()

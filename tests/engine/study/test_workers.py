@@ -1,7 +1,10 @@
 """Other processes and a real Dask scheduler on loopback give the answer of one process."""
 
+import os
 import socket
+import threading
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,8 +12,10 @@ from distributed import LocalCluster
 
 from desktopml.engine.progress import Cancelled
 from desktopml.engine.spec import Chance, Computing
-from desktopml.engine.study import cluster
+from desktopml.engine.study import cluster, permutation, run, validation
+from desktopml.engine.study.attending import attended
 from desktopml.engine.study.run import run_study
+from desktopml.engine.study.workers import Workers
 from desktopml.text import UserError
 from tests.studies import request, simulated, table_of
 
@@ -60,6 +65,78 @@ def test_an_unreachable_scheduler_is_named(monkeypatch):
         address = f"tcp://127.0.0.1:{nobody_listens.getsockname()[1]}"
         with pytest.raises(UserError, match=f"{address} could not be reached"):
             run_study(DATASET, request(), computing=Computing(scheduler=address))
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
+def test_a_cluster_whose_workers_all_leave_says_so(monkeypatch):
+    monkeypatch.setattr(cluster, "DESERTED_SECONDS", 1.5)
+    monkeypatch.setattr(cluster, "ROLL_CALL_SECONDS", 0.1)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 100, "protocol": "tcp://"}
+    machines = LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options)
+    with machines, pytest.raises(UserError, match="has no workers"):
+        run_study(
+            DATASET,
+            request("knn", permutations=99),
+            computing=Computing(scheduler=machines.scheduler_address),
+            watch=lambda result: machines.scale(0),
+        )
+
+
+def test_a_call_whose_process_dies_is_tried_once_more(tmp_path):
+    def die_at_first(mark):
+        if not mark.exists():
+            mark.touch()
+            os._exit(1)
+        return "alive"
+
+    assert list(Workers(2).run([partial(die_at_first, tmp_path / "mark")], lambda: None)) == [(0, "alive")]
+    with pytest.raises(UserError, match="worker process stopped"):
+        list(Workers(2).run([partial(os._exit, 1)], lambda: None))
+
+
+def test_a_long_test_of_a_model_validated_earlier_keeps_all_workers_busy(monkeypatch):
+    spec, handed = request("logistic", "holdout", penalty="none"), []
+    earlier = run_study(DATASET, spec)
+
+    def run_here(self, calls, pulse):
+        handed.extend([len(calls)] * bool(calls))
+        return enumerate(call() for call in calls)
+
+    monkeypatch.setattr(Workers, "run", run_here)
+    monkeypatch.setattr(validation, "WORTH_WORKERS_SECONDS", 1e-6)
+    monkeypatch.setattr(permutation, "PLAIN_BLOCK_SECONDS", 0.0)
+    run_study(DATASET, replace(spec, chance=Chance(32)), computing=Computing(jobs=4), earlier=earlier)
+    assert len(handed) == 2
+    assert min(handed) >= 4
+
+
+def test_a_large_table_is_studied_on_another_thread_with_the_same_answer(monkeypatch):
+    spec, seen = request(permutations=99), []
+    expected = run_study(DATASET, spec)
+    monkeypatch.setattr(run, "LARGE_CELLS", 0)
+    assert_same(run_study(DATASET, spec, watch=lambda each: seen.append(each.permutation.done)), expected)
+    assert (seen[0], seen[-1]) == (0, 99)
+    with pytest.raises(UserError, match="seed"):
+        run_study(DATASET, replace(spec, seed=-1))
+
+
+def test_a_cancel_does_not_wait_for_a_long_step_and_stops_the_work_after_it():
+    step_over, stopped = threading.Event(), threading.Event()
+
+    def work(tick, watch):
+        step_over.wait(30)
+        with pytest.raises(Cancelled):
+            tick(0, 1)
+        stopped.set()
+
+    def cancel(done, total):
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        attended(work, cancel, print)
+    assert not stopped.is_set()
+    step_over.set()
+    assert stopped.wait(30)
 
 
 def test_without_a_scheduler_no_connection_is_opened(monkeypatch):
