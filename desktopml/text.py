@@ -15,7 +15,7 @@ from desktopml.paths import RESOURCES
 
 LANGUAGES = {"en": "English", "pt-BR": "Português (Brasil)"}
 UNDEFINED = "—"
-PLACEHOLDER = re.compile(r"\{(\w+)(?::(p|d|\+?\.\d{1,2}[fg%]))?\}")
+PLACEHOLDER = re.compile(r"\{(\w+)(?::(p|d|score|\+?\.\d{1,2}[fg%]))?\}")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
@@ -90,7 +90,10 @@ class Catalog:
         return self.number(value, style)
 
     def number(self, value: float | None, style: str = "") -> str:
-        """Styles: none (four significant digits), `.2f`, `.3g`, `.0%`, `d` (no thousands mark), `p` (a p value)."""
+        """Styles: none (four significant digits), `.2f`, `.3g`, `.0%`, `d` (no thousands mark), `p` (a p value).
+
+        `score` is `.2f`, with more decimals where those would pass for a perfect score or a baseline.
+        """
         if not isinstance(value, Real) or math.isnan(value):
             return UNDEFINED
         english = _english_number(value, style)
@@ -103,13 +106,24 @@ def _english_number(value: float, style: str) -> str:
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
     if style == "p":
-        return format(value, ".2f" if value >= 0.095 else ".2g" if value >= 1e-4 else ".1e")
+        text = format(value, ".2f" if value >= 0.095 else ".2g" if value >= 1e-4 else ".1e")
+        return _apart_from(value, text, (0.05,))
+    if style == "score":
+        return _apart_from(value, format(value, "z,.2f"), (0.0, 0.5, 1.0))
     if style == "d":
         return format(value, ".0f")
     if not style:
         style = ".0f" if 1000 <= abs(value) < 1e15 else ".4g"
     sign = "+" if style.startswith("+") else ""
     return format(value, f"{sign}z,{style.removeprefix('+')}")
+
+
+def _apart_from(value: float, text: str, landmarks: tuple[float, ...]) -> str:
+    """The text, or more decimals if it rounds to a landmark that the value only comes near."""
+    if abs(value) > 1 or float(text) not in landmarks:
+        return text
+    longer = (format(value, f".{decimals}f") for decimals in range(3, 7))
+    return next((each for each in longer if float(each) not in landmarks), text)
 
 
 _language = "en"

@@ -21,6 +21,8 @@ Json = dict[str, Any]
 
 def study_payload(project: Project, result: StudyResult, fits: list[Coefficients | None]) -> Json:
     primary, names = result.working_models[0][1], _model_names(result)
+    working = [name for name, model in zip(names, result.models, strict=True) if model.predictions is not None]
+    tested = working[: len(result.tested_models)]
     payload: Json = {
         "rows": len(result.row_ids),
         "classes": result.classes or None,
@@ -42,7 +44,7 @@ def study_payload(project: Project, result: StudyResult, fits: list[Coefficients
             for baseline in baselines(primary, result.spec.seed)
         ],
         "comparisons": _comparisons(result, names),
-        "permutation": result.permutation and _permutation(result.permutation),
+        "permutation": result.permutation and _permutation(result.permutation) | {"models": tested},
         "fingerprint": result.fingerprint,
         "versions": dict(result.versions),
     }

@@ -9,7 +9,7 @@ from desktopml.engine.learners.table import model_name
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Scheme
 from desktopml.engine.study.intervals import Estimate, estimates_of
-from desktopml.engine.study.metrics import headline_metric
+from desktopml.engine.study.metrics import METRICS, headline_metric
 from desktopml.engine.study.plan import Plan
 from desktopml.engine.study.result import SIGNIFICANCE, Permutation, StudyResult
 from desktopml.project.model import Project
@@ -23,17 +23,22 @@ def verdict(result: StudyResult, tick: Tick = no_tick) -> Verdict:
     model, predictions = max(result.tested_models, key=lambda pair: float(metric.compute(pair[1])))
     estimate = estimates_of(predictions, [metric], result.spec.seed, tick)[metric.key]
     if result.classes:
-        score = msg("AUROC {value:.2f}, against 0.50 for guessing", value=estimate.value)
+        score = msg("AUROC {value:score}, against 0.50 for guessing", value=estimate.value)
     else:
-        score = msg("R² {value:.2f}, against 0 for always predicting the mean", value=estimate.value)
+        score = msg("R² {value:score}, against 0 for always predicting the mean", value=estimate.value)
     name = model_name(model.spec)
     if len(result.tested_models) > 1:
         name = msg("{name}, the best of {count} models", name=name, count=len(result.tested_models))
     how = _how_scored(name, result, estimate)
+    if len(result.tested_models) > 1:
+        caveat = msg("Picking the best flatters its score and interval; only the p value allows for the picking.")
+        how = msg("{first} {second}", first=how, second=caveat)
     test = result.permutation
     if test is None or not test.done:
         return Verdict(msg("{score}. Not yet tested against chance.", score=score), how)
     text, remark, tone = _judgement(test, score, beats_baseline=estimate.value > (0.5 if result.classes else 0.0))
+    if (tested := _what_was_tested(test, result.plan, metric.key)) is not None:
+        remark = msg("{first} {second}", first=remark, second=tested)
     if test.partial:
         text = msg(
             "Partial result, after {done} of {planned} permutations. {text}",
@@ -78,11 +83,19 @@ def _how_scored(name: Text, result: StudyResult, estimate: Estimate) -> Message:
     if estimate.low is None or math.isnan(estimate.value):
         return how
     return msg(
-        "{how} Approximate 95% interval of the score: {low:.2f} to {high:.2f}.",
+        "{how} Approximate 95% interval of the score: {low:score} to {high:score}.",
         how=how,
         low=estimate.low,
         high=estimate.high,
     )
+
+
+def _what_was_tested(test: Permutation, plan: Plan, headline: str) -> Message | None:
+    """Said whenever the p value is not about the very score that stands beside it."""
+    name = METRICS[test.statistic].name
+    if plan.repeats > 1:
+        return msg("Test statistic: {name}, on the first repeat.", name=name)
+    return msg("Test statistic: {name}.", name=name) if test.statistic != headline else None
 
 
 def _judgement(test: Permutation, score: Message, beats_baseline: bool) -> tuple[Message, Message, Role]:

@@ -177,7 +177,9 @@ def reruns_chart(test: Permutation, key: str) -> Chart:
 
 def _shuffling_text(result: StudyResult) -> Message:
     if result.spec.columns.group is not None:
-        return msg("Labels move with whole groups if each group has one label, and otherwise within each group.")
+        return msg("Labels move with whole groups. Where a group has mixed labels, they also move within it.")
+    if result.plan.scheme is Scheme.HOLDOUT and result.spec.validation.order_by is not None:
+        return msg("Labels slide along the dates of each part, so that neighbours in time stay together.")
     if result.plan.scheme in (Scheme.KFOLD, Scheme.HOLDOUT):
         return msg("Labels are shuffled within each fold or part, so that its class sizes stay the same.")
     return msg("Labels are shuffled freely among the rows.")
@@ -185,9 +187,12 @@ def _shuffling_text(result: StudyResult) -> Message:
 
 def _bins(scores: Floats) -> tuple[Floats, float]:
     """Bar centres and their width. A score that moves in steps gets whole steps, or the bars would look like a comb."""
-    distinct = np.unique(np.round(scores[~np.isnan(scores)], 9))
+    known = scores[~np.isnan(scores)]
+    # An error has the units of the target, which may be tiny.
+    size = float(np.abs(known).max(initial=0.0)) or 1.0
+    distinct = np.unique(np.round(known / size, 9)) * size
     if len(distinct) < 2:
-        return (distinct if len(distinct) else np.zeros(1)), 0.02
+        return (distinct if len(distinct) else np.zeros(1)), 0.02 * size
     span, step = distinct[-1] - distinct[0], np.diff(distinct).min()
     count = min(MOST_BARS, max(20, len(scores) // 10))
     width = step * np.ceil(span / count / step)

@@ -6,8 +6,7 @@ from enum import IntEnum
 from functools import partial
 from typing import Any
 
-from joblib import cpu_count
-
+from desktopml.engine.decisions.held_out import under_rule
 from desktopml.engine.learners.table import LEARNERS
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import DEFAULT_PERMUTATIONS
@@ -16,6 +15,7 @@ from desktopml.engine.study.permutation import MOST_PERMUTATIONS, MOST_RERUNS, e
 from desktopml.engine.study.recipe import is_random
 from desktopml.engine.study.result import StudyResult
 from desktopml.engine.study.run import preview_study
+from desktopml.engine.study.workers import Workers
 from desktopml.gui.forms import Choice, NumberField
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Needs, Panel
@@ -91,16 +91,16 @@ class ChancePanel(Panel):
     def _refresh_page(self, tab: Tab, project: Project, result: StudyResult | None) -> None:
         page, dataset = self.pages[tab], project.dataset
         if tab is Tab.TEST and result is None:
-            work = partial(_before_running, project)
-            self.show_blocks(work, page, (dataset.fingerprint, project.spec))
+            self.show_blocks(partial(_before_running, project), page, (dataset.fingerprint, project.spec))
         elif result is None:
             self.require_result(page)
         elif tab is Tab.TEST:
-            shown = self.shown_score.value()
-            self.show_blocks(partial(_after_running, project, result, shown), page, (result, shown, project.decision))
+            shown, jobs = self.shown_score.value(), self.session.computing.jobs
+            work = partial(_after_running, project, result, shown, jobs)
+            self.show_blocks(work, page, (result, shown, jobs, project.decision))
         elif tab is Tab.ROWS:
-            predictions = result.working_models[0][1]
-            self.show_blocks(lambda tick: held_out_blocks(dataset, result, predictions), page, predictions)
+            key = (result.working_models[0][1], project.decision)
+            self.show_blocks(partial(_held_out_rows, project, result), page, key)
         elif result.selection:
             self.show_blocks(lambda tick: selection_blocks(result), page, result.selection)
         else:
@@ -164,10 +164,18 @@ def _before_running(project: Project, tick: Tick) -> list[Block]:
     return preview_blocks(preview_study(project.dataset, project.spec), project.spec.chance.statistic)
 
 
-def _after_running(project: Project, result: StudyResult, shown: str | None, tick: Tick) -> Iterator[Block]:
+def _held_out_rows(project: Project, result: StudyResult, tick: Tick) -> list[Block]:
+    """A row is missed by the project's own threshold, as in the confusion matrix."""
+    ruled = under_rule(result.working_models[0][1], result, project.dataset, project.decision)
+    return held_out_blocks(project.dataset, result, ruled)
+
+
+def _after_running(
+    project: Project, result: StudyResult, shown: str | None, jobs: int | None, tick: Tick
+) -> Iterator[Block]:
     yield from verdict_blocks(result, shown, tick)
     if result.permutation is None:
-        yield Paragraph(untested_text(result, expected_seconds(result, cpu_count())))
+        yield Paragraph(untested_text(result, expected_seconds(result, Workers(jobs).count)))
     yield Findings(study_findings(project, result))
     if result.permutation is not None and result.permutation.done:
         yield facts_table(result, result.permutation)
