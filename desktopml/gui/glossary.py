@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QVBoxLayout, QWidget
 
 from desktopml.gui.forms import Choice
 from desktopml.gui.notices import Card, EmptyState, selectable
@@ -17,7 +17,7 @@ from desktopml.text import LANGUAGES, Text, msg, tr
 from desktopml.views.chart import Role
 from desktopml.views.glossary import SUBJECTS, Term, find_term, search
 
-LIST_PIXELS = 290
+LIST_PIXELS = 320
 # Longer lines are hard to read.
 TEXT_PIXELS = 640
 LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -37,7 +37,7 @@ class GlossaryView(QWidget):
         self.list = QListWidget()
         self.list.setAccessibleName(tr(msg("Glossary")))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setWordWrap(True)
+        self.list.setUniformItemSizes(True)
         self._entry = Scroller("page")
         self._entry.stack.setContentsMargins(28, 18, 28, 18)
         self._lay_out()
@@ -93,8 +93,7 @@ class GlossaryView(QWidget):
         self._listed = [term for term in search(self.search.text()) if self.subject.value() in (None, term.subject)]
         self.list.blockSignals(True)
         self.list.clear()
-        for term in self._listed:
-            self.list.addItem(QListWidgetItem(term.name))
+        self.list.addItems([term.name for term in self._listed])
         self.list.setCurrentRow(self._listed.index(wanted) if wanted in self._listed else 0)
         self.list.blockSignals(False)
         self.list.scrollTo(self.list.currentIndex(), QListWidget.ScrollHint.PositionAtCenter)

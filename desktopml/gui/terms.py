@@ -23,7 +23,7 @@ POPUP_PIXELS = 420
 MOST_TERMS = 3
 _DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
 _ARRIVING = (QEvent.Type.Enter, QEvent.Type.MouseMove)
-_PARTING = (QEvent.Type.Leave, QEvent.Type.Hide, QEvent.Type.Wheel, QEvent.Type.Resize)
+_PARTING = (QEvent.Type.Leave, QEvent.Type.Hide, QEvent.Type.Wheel)
 
 
 def offer_terms(widget: QWidget, locate: Locate) -> None:
@@ -131,6 +131,8 @@ class _Watcher(QObject):
         kind = event.type()
         if kind in _ARRIVING and isinstance(watched, QWidget) and isinstance(event, QSinglePointEvent):
             self._arrive(watched, event.position().toPoint())
+        elif kind == QEvent.Type.Resize and isinstance(watched, QWidget) and watched.underMouse():
+            self._arrive(watched, watched.mapFromGlobal(watched.cursor().pos()))
         elif kind in _PARTING and isinstance(watched, QWidget):
             self._part(watched, kind)
         return False

@@ -126,7 +126,8 @@ def _plain_text(wording: Wording) -> str:
 
 
 def _alphabetical(terms: Iterable[Term]) -> list[Term]:
-    return sorted(terms, key=lambda term: plain(term.name))
+    """Findings come last: their names are sentences, which nobody looks up by the first letter."""
+    return sorted(terms, key=lambda term: (term.subject.endswith("findings"), plain(term.name)))
 
 
 @cache
