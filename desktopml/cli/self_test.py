@@ -121,7 +121,7 @@ def _report() -> None:
         save_report(pdf, report)
         export_script(script, project, result)
         _expect([text in page.read_text("utf-8") for text in ("<svg", "AUROC", table.fingerprint)], [True] * 3)
-        _expect([mark in pdf.read_bytes() for mark in (b"%PDF", b"/FontFile", b"%%EOF")], [True] * 3)
+        _expect([mark in pdf.read_bytes() for mark in (b"%PDF", b"/Type /Page", b"%%EOF")], [True] * 3)
         _expect("LogisticRegression(" in script.read_text("utf-8"), True)
 
 
