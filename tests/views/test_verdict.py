@@ -3,9 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from desktopml.cli.study_json import study_payload
 from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.learners.logistic import CentredLogistic
 from desktopml.engine.spec import Chance, ModelSpec
 from desktopml.engine.study.run import run_study
+from desktopml.project.model import Project
 from desktopml.text import msg, tr
 from desktopml.views.chance.null import null_chart
 from desktopml.views.verdict import verdict
@@ -43,3 +46,13 @@ def test_the_null_distribution_is_drawn_alike_in_any_units():
     tests = [run_study(table_of(values, labels * unit), request("ridge", permutations=99)) for unit in (1, 1e-11)]
     usual, tiny = (null_chart(result.permutation, "rmse").x.limits for result in tests)
     np.testing.assert_allclose(np.array(tiny) * 1e11, usual, rtol=1e-3)
+
+
+def test_a_failed_first_model_leaves_the_next_one_standing(monkeypatch):
+    monkeypatch.setattr(CentredLogistic, "fit", lambda *arguments: 1 / 0)
+    models = (ModelSpec("logistic", (("penalty", "none"),)), ModelSpec("centroid"))
+    dataset, spec = table_of(*simulated((12, 12), 3)), replace(request(permutations=19), models=models)
+    payload = study_payload(Project("table", dataset, dataset, spec=spec), run_study(dataset, spec), [None, None])
+    assert payload["permutation"]["models"] == ["centroid"]
+    untested = run_study(dataset, replace(spec, chance=Chance(19, "brier")))
+    assert "Not yet tested" in tr(verdict(untested).text)

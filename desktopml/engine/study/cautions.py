@@ -51,7 +51,7 @@ def floor_cautions(design: Design, outlook: Outlook | None, statistic: str | Non
             "{count} more groups with mixed outcomes would be enough.",
             math.ceil(math.log2(floor / SIGNIFICANCE)),
         )
-    elif not 2 <= len(sizes) <= MOST_CLASSES or sum(sizes) > MOST_SAMPLES:
+    elif design.order is not None or not 2 <= len(sizes) <= MOST_CLASSES or sum(sizes) > MOST_SAMPLES:
         remedy = msg("It takes more independent samples.")
     elif (enough := enough_sizes(sizes)) == sizes:
         remedy = msg("Automatic validation would allow a smaller p with these same samples.")

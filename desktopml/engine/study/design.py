@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,8 @@ from desktopml.text import Message, UserError, first_few, msg, plural
 
 MOST_CLASSES = 100
 FEWEST_ROWS = 4
+# Squares of larger numbers, and their sums, may overflow.
+LARGEST_NUMBER = 1e100
 EVENT_WORDS = {"yes", "y", "sim", "s", "1", "true", "verdadeiro", "case", "caso", "positive", "positivo", "pos"}
 EVENT_WORDS |= {"event", "evento", "present", "presente"}
 PREDICTOR_KINDS = (Kind.NUMERIC, Kind.CATEGORICAL)
@@ -48,6 +50,8 @@ class Design:
     # The column that orders rows in time, if any.
     order: Floats | None = None
     findings: tuple[Finding, ...] = ()
+    # The features to be written as dates, by position, each with its step in days.
+    dates: Mapping[int, float] = field(default_factory=dict)
 
     @property
     def task(self) -> Task:
@@ -128,6 +132,8 @@ def _whole_design(dataset: Dataset, spec: StudySpec) -> Design:
     rows, findings = _complete_rows(dataset, [name for name in (target, columns.group, order_by) if name is not None])
     labels, classes = _labels(dataset, target, rows)
     values = dataset.values[np.ix_(rows, np.array([dataset.positions[name] for name in features]))]
+    _check_sizes(features, values)
+    _check_sizes((target,), labels[:, None])
     return Design(
         features=features,
         levels={index: dataset.levels[name] for index, name in enumerate(features) if name in dataset.levels},
@@ -159,6 +165,18 @@ def _checked_target(dataset: Dataset, columns: Columns) -> str:
     if columns.group == columns.target:
         raise UserError(msg("“{name}” cannot be both the target and the group.", name=columns.target))
     return columns.target
+
+
+def _check_sizes(names: tuple[str, ...], values: Labels) -> None:
+    huge = (np.fmax.reduce(values, axis=0) > LARGEST_NUMBER) | (np.fmin.reduce(values, axis=0) < -LARGEST_NUMBER)
+    if huge.any():
+        raise UserError(
+            msg(
+                "“{name}” holds a number of over 100 digits, too large to compute with. "
+                "If it stands for a missing value, treat it as missing; otherwise take logarithms.",
+                name=names[int(huge.argmax())],
+            )
+        )
 
 
 def _complete_rows(dataset: Dataset, needed: list[str]) -> tuple[Ints, tuple[Finding, ...]]:

@@ -140,13 +140,13 @@ def _bootstrap_limits(
     count = len(np.unique(predictions.units))
     class_counts = [_unit_count(predictions, predictions.truth == code) for code in range(len(predictions.classes))]
     limits: dict[str, Limits] = dict.fromkeys((metric.key for metric in metrics), NO_LIMITS)
+    if len(class_counts) == 2 and predictions.confusion.sum(axis=0).min() < FEWEST_DECISIONS:
+        metrics = [metric for metric in metrics if not metric.from_confusion]
     if not metrics or count < FEWEST_UNITS or min(class_counts, default=count) < FEWEST_OF_A_CLASS - 0.5:
         return limits
     # Folds share training rows, which resampling the predictions cannot see. It matters less as rows grow.
     informative = len(class_counts) * min(class_counts) if class_counts else count
     shared = 1.0 if predictions.crowding is None else 1 + SHARED_ROWS_WIDENING / math.sqrt(informative)
-    if len(class_counts) == 2 and predictions.confusion.sum(axis=0).min() < FEWEST_DECISIONS:
-        metrics = [metric for metric in metrics if not metric.from_confusion]
     for metric, scores in zip(metrics, _resampled_scores(predictions, metrics, seed, tick), strict=True):
         value, defined = values[metric.key], scores[~np.isnan(scores)]
         # Resamples that all agree, as after no error at all, say nothing about other samples.

@@ -174,6 +174,10 @@ def _check_fold_count(count: int) -> None:
 def _check_parts(design: Design, held: Bools) -> None:
     if held.sum() < 2 or (~held).sum() < 2:
         raise UserError(msg("There are too few rows to hold a part out. Use automatic validation."))
+    if not design.classes and min(np.ptp(design.labels[part]) for part in (held, ~held)) == 0:
+        raise UserError(
+            msg("The target does not vary on one side of this split. Hold out another share, or use cross-validation.")
+        )
     if design.classes and min(len(np.unique(design.labels[part])) for part in (held, ~held)) < 2:
         raise UserError(
             msg("One side of this split has a single class. Hold out another share, or use automatic validation.")

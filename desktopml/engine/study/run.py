@@ -15,6 +15,7 @@ from desktopml.engine.study.batching import KEPT_NUMBERS
 from desktopml.engine.study.cautions import floor_cautions, model_cautions, table_cautions
 from desktopml.engine.study.design import Design, study_design
 from desktopml.engine.study.labelings import allowed_shuffles
+from desktopml.engine.study.metrics import metrics_for
 from desktopml.engine.study.permutation import PermutationTest, check_chance, outlook_of, statistic_of
 from desktopml.engine.study.plan import MOST_FOLDS, Plan, make_plan, permutation_plan
 from desktopml.engine.study.preparation import fit_transform
@@ -152,6 +153,10 @@ def _outlook(design: Design, plan: Plan, spec: StudySpec) -> Outlook | None:
 
 def _wants_test(chance: Chance, outlook: Outlook | None, design: Design, recipes: list[Recipe]) -> bool:
     if outlook is None or not outlook.planned:
+        return False
+    # The statistic was checked against the first model. If that failed, the next may have no probabilities.
+    usable = metrics_for(len(design.classes), all(recipe.has_probabilities for recipe in recipes))
+    if chance.statistic and chance.statistic.lower() not in (metric.key for metric in usable):
         return False
     if chance.permutations is not None:
         return chance.permutations > 0

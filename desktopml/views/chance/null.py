@@ -3,6 +3,8 @@
 import numpy as np
 
 from desktopml.engine.arrays import Floats
+from desktopml.engine.learners.contract import Family
+from desktopml.engine.learners.table import LEARNERS
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Scheme
 from desktopml.engine.study.labelings import COUNTLESS
@@ -75,6 +77,8 @@ def untested_text(result: StudyResult, seconds: float) -> Message:
     outlook = outlook_text(result.outlook, result.spec.chance.statistic)
     if all(model.batched for model, _ in result.tested_models):
         return msg("{outlook} It should take at most {time}.", outlook=outlook, time=time)
+    if any(LEARNERS[model.spec.learner].family is Family.TREE for model, _ in result.tested_models):
+        return msg("{outlook} It should take {time} or more: trees grow larger on noise.", outlook=outlook, time=time)
     return msg("{outlook} It should take about {time}.", outlook=outlook, time=time)
 
 

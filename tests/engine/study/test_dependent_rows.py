@@ -84,3 +84,8 @@ def test_groups_that_all_begin_together_cannot_be_split_by_date():
     values = np.random.default_rng(0).normal(size=(450, 2))
     with pytest.raises(UserError, match="All groups begin on the same date"):
         by_date(values[:, :1], values[:, 1], subject=np.repeat([1.0, 2.0, 3.0], 150))
+
+
+def test_a_held_out_part_whose_target_does_not_vary_is_refused():
+    with pytest.raises(UserError, match="does not vary on one side"):
+        by_date(np.random.default_rng(0).normal(size=(10, 2)), np.minimum(np.arange(10.0), 7))
