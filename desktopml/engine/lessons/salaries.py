@@ -71,6 +71,6 @@ def _terms(family: str, setting: int, years: Floats) -> Floats:
         return years[..., None]
     if family == "polynomial":
         # Legendre polynomials span the same curves as plain powers, without their rounding trouble.
-        return np.polynomial.legendre.legvander(2 * years / MOST_YEARS - 1, setting)[..., 1:]
+        return np.asarray(np.polynomial.legendre.legvander(2 * years / MOST_YEARS - 1, setting)[..., 1:], np.float64)
     basis = CubicSpline(np.linspace(0, MOST_YEARS, setting), np.eye(setting), bc_type="natural")
     return np.asarray(basis(years)[..., 1:], dtype=np.float64)

@@ -61,7 +61,7 @@ class Selected:
 def selected(share: float, by_salary: bool, seed: int) -> Selected:
     """Only this share of people, from the top, is ever seen."""
     random = np.random.default_rng(seed)
-    own, new = draw_people(random, ROWS), draw_people(random, NEW_ROWS)
+    own, new = draw_people(random, 2 * ROWS), draw_people(random, NEW_ROWS)
     bar = np.quantile(own[by_salary], 1 - share) if share < 1 else -np.inf
     seen, would_be_seen = own[by_salary] >= bar, new[by_salary] >= bar
     training = own[0][seen], own[1][seen]

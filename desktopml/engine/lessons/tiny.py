@@ -7,7 +7,7 @@ from scipy.stats import ttest_ind_from_stats
 
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.learners.contract import Pulse
-from desktopml.engine.lessons.bench import TARGET, fit_many, model, remembered, score, table_of
+from desktopml.engine.lessons.bench import TARGET, UNSCALED, fit_many, model, remembered, score, table_of
 from desktopml.engine.simulation import Population
 from desktopml.engine.spec import Chance, Columns, Computing, Preparation, Scheme, StudySpec, Validation
 from desktopml.engine.study.design import study_design
@@ -20,19 +20,24 @@ from desktopml.engine.study.selection import Selector
 CLASS_SIZES = range(2, 9)
 SIX = (3, 3)
 GENES = 200
-NOISE_TABLES = 200
+NOISE_TABLES = 500
 MOST_RERUNS = 30
 SHUFFLES = 19
-SELECTION_TABLES = 8
+SELECTION_TABLES = 20
 
 
 def study(values: Floats, labels: Ints, spec: StudySpec, pulse: Pulse) -> StudyResult:
     return run_study(table_of(values, labels), spec, lambda done, total: pulse(), Computing(jobs=1))
 
 
-def loo_spec(learner: str, select: int | None = None, **parameters: int) -> StudySpec:
-    preparation, models = Preparation(scale=False, select=select), (model(learner, **parameters),)
-    return StudySpec(Columns(TARGET), preparation, models, validation=Validation(Scheme.LOO), chance=Chance(0))
+def loo_spec(k: int) -> StudySpec:
+    return StudySpec(Columns(TARGET), UNSCALED, (model("knn", k=k),), False, Validation(Scheme.LOO), Chance(0))
+
+
+def selection_spec(kept: int | None) -> StudySpec:
+    """Folds with equal classes, so that an honest score on noise centres on one half."""
+    preparation, validation = Preparation(scale=False, select=kept), Validation(Scheme.KFOLD, folds=5, repeats=1)
+    return StudySpec(Columns(TARGET), preparation, (model("centroid"),), False, validation, Chance(0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +52,7 @@ class Rounds:
 @remembered
 def leave_one_out(pulse: Pulse, effect: float, k: int, seed: int) -> Rounds:
     points, labels, _ = Population(SIX, 2, 2, effect).draw(np.random.default_rng(seed))
-    held_out = study(points, labels, loo_spec("knn", k=k), pulse).working_models[0][1]
+    held_out = study(points, labels, loo_spec(k), pulse).working_models[0][1]
     decided = held_out.decided[np.argsort(held_out.rows)]
     return Rounds(points, labels, decided, int(np.sum(decided == labels)))
 
@@ -173,8 +178,8 @@ def selection_leak(per_class: int, columns: int, kept: int, seed: int, pulse: Pu
         values, labels = noise_table(per_class, columns, seed, number)
         chosen = values[:, Selector(values, 2).best(labels[None], kept)[0]]
         studies = (
-            study(chosen, labels, loo_spec("centroid"), pulse),
-            study(values, labels, loo_spec("centroid", kept), pulse),
+            study(chosen, labels, selection_spec(None), pulse),
+            study(values, labels, selection_spec(kept), pulse),
         )
         found.append([score(each.working_models[0][1]) for each in studies])
     turned = chosen * np.sign((labels - 0.5) @ chosen)

@@ -92,7 +92,7 @@ def _fits_chart(given: Given, fits: Fits) -> Chart:
     ]
     if not given["everywhere"]:
         marks += [marker(point, "point"), dots(point, fits.latest, VARIANCE)]
-    return salary_chart(msg("Sample {number}, over the earlier fits", number=given["samples"]), *marks)
+    return salary_chart(msg("The fits, up to sample {number}", number=given["samples"]), *marks)
 
 
 def _spread_chart(given: Given, fits: Fits, parts: Parts, numbers: dict[str, Argument]) -> Chart:
@@ -119,7 +119,7 @@ def _spread_chart(given: Given, fits: Fits, parts: Parts, numbers: dict[str, Arg
 
 
 def _parts_chart(given: Given, fits: Fits, parts: Parts, numbers: dict[str, Argument]) -> Chart:
-    top = max(2.0, np.ceil(1.12 * max(parts.total, parts.measured)))
+    top = max(1.5, np.ceil(2.24 * max(parts.total, parts.measured)) / 2)
     marks: list[Mark] = [Bars(floats(1), floats(parts.measured), thickness=0.6, colour=Role.MUTED)]
     start = 0.0
     for colour, size in ((LUCK, parts.noise_variance), (VARIANCE, parts.variance), (BIAS, parts.squared_bias)):

@@ -1,6 +1,7 @@
 """Marks, charts and parameters that several experiments share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -98,6 +99,9 @@ def bar_chart(title: Text, axis: Axis, bars: Sequence[tuple[Text, float, Colour,
         marks.append(Bars(floats(place + 0.15), floats(value), thickness=0.4, horizontal=True, colour=colour))
         text = msg("{name}: {value}", name=name, value=words)
         marks.append(Label(0, place - 0.07, text, anchor=(-0.02, 1), colour=Role.TEXT))
+    # Room on the left for the label of zero.
+    assert axis.limits is not None
+    axis = replace(axis, limits=(-0.04 * axis.limits[1], axis.limits[1]))
     return Chart(title, axis, Axis("", (-0.6, len(bars) - 0.45), ticks=(), reversed=True), tuple(marks))
 
 

@@ -1,7 +1,8 @@
 """A lesson, and how it is read from its file. The file is data: nothing in it is ever run or taken as markup."""
 
+import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -149,7 +150,7 @@ def _sections(file: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
 def _wording(section: Mapping[str, Any]) -> Wording:
     _check_keys(section, ("title", "text", "result", "try", "questions"))
     title, text = _take(section, "title", str), _take(section, "text", str)
-    paragraphs = tuple(_one_line(part) for part in text.split("\n\n") if part.strip())
+    paragraphs = tuple(_one_line(part) for part in re.split(r"\n\s*\n", text) if part.strip())
     questions = tuple(map(_question, _items(section, "questions", dict)))
     tries = tuple(map(_one_line, _items(section, "try", str)))
     return Wording(_one_line(title), paragraphs, _one_line(_take(section, "result", str, "")), tries, questions)
@@ -188,8 +189,9 @@ def _items(section: Mapping[str, Any], key: str, kind: type[Kind]) -> tuple[Kind
     return tuple(_take({key: item}, key, kind) for item in items)
 
 
-def _check_keys(given: Any, known: tuple[str, ...]) -> None:
+def _check_keys(given: Iterable[str], known: tuple[str, ...]) -> None:
+    by_lower = {name.lower(): name for name in known}
     for key in given:
         if key not in known:
-            names = tuple(get_close_matches(key, known, 1, 0.75)) or known
+            names = tuple(by_lower[near] for near in get_close_matches(key.lower(), by_lower, 1, 0.75)) or known
             raise UserError(msg("“{key}” is not known there. Use: {names}.", key=key, names=names))

@@ -79,7 +79,7 @@ _MONTH = whole("month", msg("Months since training"), msg("How old the first mod
 _SPEED = Parameter("speed", msg("Speed of change"), msg("Degrees that the true border turns each month."), 2.0, (0, 3))
 _SELECTION = (
     Parameter(
-        "share", msg("Share that is seen"), msg("The top part of the people; the rest leave no record."), 0.3, (0.1, 1)
+        "share", msg("Share that is seen"), msg("The top part of the people; the rest leave no record."), 0.2, (0.1, 1)
     ),
     Parameter(
         "by",

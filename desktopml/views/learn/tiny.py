@@ -38,7 +38,7 @@ def _leave_one_out(given: Given) -> Outcome:
     found, row = _rounds(given), given["round"] - 1
     x, y = found.points.T
     marks: list[Mark] = [replace(mark, size=13) for mark in class_points(found.points, found.labels)]
-    marks += [Label(x[place], y[place], str(place + 1), (-0.9, 1.1), colour=Role.MUTED) for place in range(len(x))]
+    marks += [Label(x[place], y[place], str(place + 1), (-0.2, 1), colour=Role.TEXT) for place in range(len(x))]
     marks.append(Points(x[[row]], y[[row]], size=26, hollow=True, colour=Role.TEXT, name=LEFT_OUT))
     centre = given["effect"] / 2
     plane = square_chart(
@@ -61,7 +61,7 @@ def _mark(right: bool) -> Cell:
 
 def _leave_one_out_set_up(given: Given) -> SetUp:
     found = _rounds(given)
-    return SetUp(table_of(found.points, found.labels), tiny.loo_spec("knn", k=given["k"]))
+    return SetUp(table_of(found.points, found.labels), tiny.loo_spec(given["k"]))
 
 
 def _labelings(given: Given) -> Outcome:
@@ -102,7 +102,9 @@ def _floor(given: Given) -> Outcome:
     first, second = given["first"], given["second"]
     outlook, floors, sizes = tiny.outlook_for(first, second), tiny.floors(), floats(tiny.CLASS_SIZES)
     limits, here = (sizes[0] - 0.5, sizes[-1] + 0.5), tiny.CLASS_SIZES.index(first)
-    across, up = (Axis(parameter.label, limits, whole_numbers=True) for parameter in _SIZES)
+    across, up = (
+        Axis(parameter.label, limits, tuple((size, str(size)) for size in tiny.CLASS_SIZES)) for parameter in _SIZES
+    )
     texts = tuple(
         tuple(msg("{value:.3f}", value=floor) if floor >= 0.001 else "≈0" for floor in line) for line in floors
     )
@@ -166,7 +168,7 @@ def _selection(given: Given) -> Outcome:
 
 def _selection_set_up(given: Given) -> SetUp:
     table = table_of(*tiny.noise_table(given["per_class"], given["columns"], given.seed))
-    spec = tiny.loo_spec("centroid", given["kept"])
+    spec = tiny.selection_spec(given["kept"])
     return SetUp(table, replace(spec, chance=StudySpec().chance))
 
 
@@ -183,7 +185,7 @@ _TABLE = whole("table", msg("Table"), msg("Which of the noise tables to show."),
 _SELECTION = (
     whole("columns", msg("Columns of noise"), msg("How many there are to choose from."), 2000, 20, 5000, log=True),
     whole("kept", msg("Columns kept"), msg("Those that differ most between the classes."), 10, 2, 20),
-    whole("per_class", msg("Samples in each class"), _CLASS_SIZE, 8, 3, 25),
+    whole("per_class", msg("Samples in each class"), _CLASS_SIZE, 10, 5, 25),
 )
 
 EXPERIMENTS = {

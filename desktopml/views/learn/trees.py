@@ -9,9 +9,10 @@ from desktopml.engine.lessons.models import pattern_scores
 from desktopml.engine.lessons.salaries import YEARS
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.spec import ModelSpec
+from desktopml.engine.trees.candidates import Working
 from desktopml.engine.trees.criteria import CRITERIA
 from desktopml.engine.trees.options import HandSplit, TreeOptions
-from desktopml.text import msg
+from desktopml.text import Text, msg, tr
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Axis, Bars, Chart, Grid, Line, Mark, Role
 from desktopml.views.geometry.options import GeometryOptions
@@ -81,18 +82,20 @@ def _impurity(given: Given) -> Outcome:
         marks += [Line(shares, heights, 1.2, dashed=True, colour=colour), dots(shares, heights, colour)]
     share = Axis(msg("Share of class B"), (-0.03, 1.03), percent=True)
     curves = Chart(msg("Three measures of mixing"), share, Axis(msg("Impurity"), (-0.02, 0.75)), tuple(marks))
-    nodes, listed = workings["gini"].nodes, workings.values()
-    rows = (
-        *(
-            (msg("{side} ({a}, {b})", side=name, a=int(node.counts[0]), b=int(node.counts[1])), *cells)
-            for place, (name, node) in enumerate(zip(SIDES, nodes, strict=True))
-            for cells in [[Cell(working.impurities[place], ".3f") for working in listed]]
-        ),
-        (msg("After the split"), *(Cell(working.after, ".3f") for working in listed)),
-        (Cell(GAIN, bold=True), *(Cell(working.gain, ".3f", bold=True) for working in listed)),
+    return Outcome(
+        {f"{criterion}_gain": working.gain for criterion, working in workings.items()},
+        (curves, _working_table(list(workings.values()))),
     )
-    table = Table(msg("The working"), ("(A, B)", msg("Error"), "Gini", msg("Entropy")), rows)
-    return Outcome({f"{criterion}_gain": working.gain for criterion, working in workings.items()}, (curves, table))
+
+
+def _working_table(workings: list[Working]) -> Table:
+    rows: list[tuple[Cell | Text, ...]] = []
+    for place, (name, node) in enumerate(zip(SIDES, workings[0].nodes, strict=True)):
+        side = msg("{side} ({a}, {b})", side=name, a=int(node.counts[0]), b=int(node.counts[1]))
+        rows.append((side, *(Cell(working.impurities[place], ".3f") for working in workings)))
+    rows.append((msg("After the split"), *(Cell(working.after, ".3f") for working in workings)))
+    rows.append((Cell(GAIN, bold=True), *(Cell(working.gain, ".3f", bold=True) for working in workings)))
+    return Table(msg("The working"), ("(A, B)", msg("Error"), "Gini", msg("Entropy")), tuple(rows))
 
 
 def _information(given: Given) -> Outcome:
@@ -199,7 +202,8 @@ def _jump(given: Given) -> Outcome:
         dots(point, found.prediction),
     )
     lit = frozenset(path for path, _ in found.tree.route(floats([[point]])))
-    drawn = draw_tree(found.tree, found.design, Look(TREE_ROOM, lit=lit, title=msg("The way to the leaf")))
+    named = replace(found.design, features=(tr(msg("Years")),))
+    drawn = draw_tree(found.tree, named, Look(TREE_ROOM, lit=lit, title=msg("The way to the leaf")))
     return Outcome(numbers_of(found), (steps, drawn.chart))
 
 
@@ -214,8 +218,8 @@ _DEEPER = Step("depth", msg("One level deeper"))
 _BY_HAND = Parameter("by_hand", msg("Make the first cut at x = 0"), msg("The tree chooses the others."), False)
 _GOES_LEFT = msg("How many of this class's 40 rows the question sends to the left.")
 _SPLIT = (
-    whole("left_a", msg("A rows going left"), _GOES_LEFT, 30, 1, trees.CLASS_ROWS - 1),
-    whole("left_b", msg("B rows going left"), _GOES_LEFT, 10, 0, trees.CLASS_ROWS),
+    whole("left_a", msg("Rows of A going left"), _GOES_LEFT, 30, 1, trees.CLASS_ROWS - 1),
+    whole("left_b", msg("Rows of B going left"), _GOES_LEFT, 10, 0, trees.CLASS_ROWS),
 )
 _OUTLIER = Parameter("outlier", msg("One unusual salary"), msg("What one person earns, in thousands."), 20.0, (2, 60))
 _PRUNING = (

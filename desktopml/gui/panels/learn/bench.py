@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QHideEvent, QKeySequence
+from PySide6.QtGui import QHideEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
 from desktopml.gui.jobs import Progress
@@ -28,6 +28,8 @@ PLAY, PAUSE = msg("Play"), msg("Pause")
 # A picture that is being worked out may finish within this time, so that a drag keeps the charts moving.
 GRACE_SECONDS = 1.0
 BUSY_AFTER_MILLISECONDS = 400
+# A chart's height over its width.
+TALLEST_SHAPE = 1.12
 
 
 class Slot(QStackedWidget):
@@ -74,12 +76,17 @@ class Bench(QWidget):
         layout.setContentsMargins(18, 10, 16, 10)
         layout.setSpacing(6)
         layout.addWidget(self.result)
-        layout.addWidget(row(*self.slots, spacing=14), 1)
+        self._stage = row(*self.slots, spacing=14)
+        layout.addWidget(self._stage, 100)
         layout.addWidget(self.controls)
         layout.addWidget(row(*self._buttons(), spacing=6))
+        layout.addStretch(1)
         for slot in self.slots:
             slot.view.dragged.connect(self._drag)
         self._work()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._stage.setMaximumHeight(round(TALLEST_SHAPE * self.width() / len(self.slots)))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._set_playing(False)

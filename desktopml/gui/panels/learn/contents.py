@@ -27,7 +27,7 @@ class Contents(Scroller):
         self._session, self._open_lesson = session, open_lesson
         self._faults, self._units = column(), QGridLayout()
         self._units.setHorizontalSpacing(18)
-        self._units.setVerticalSpacing(14)
+        self._units.setVerticalSpacing(24)
         about = msg(
             "Each lesson is an idea, a live experiment and a few questions. Data are simulated unless called real."
         )

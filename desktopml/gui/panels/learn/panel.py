@@ -4,6 +4,7 @@ from enum import IntEnum
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QWidget
 
@@ -121,6 +122,7 @@ class LearnPanel(Panel):
         self.chooser.edited.connect(self.open_lesson)
         self._previous = link(msg("Previous"), partial(self._move, -1), "chevron-left", "Page Up")
         self._next = link(msg("Next"), partial(self._move, 1), "chevron-right", "Page Down")
+        self._next.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
         self._navigation = row(self._previous, self.chooser, self._next, spacing=4)
         self._navigation.setContentsMargins(0, 0, 12, 0)
         assert self.tabs is not None
