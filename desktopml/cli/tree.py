@@ -12,7 +12,6 @@ from desktopml.cli.saving import add_save_option, load_saved
 from desktopml.cli.study_options import add_column_options, columns_from, parse_model
 from desktopml.engine.learners.tree import TREE
 from desktopml.engine.progress import part_of
-from desktopml.engine.study.design import study_design
 from desktopml.engine.trees.analysis import Pruned, TreeScore, analyse, outer_score
 from desktopml.engine.trees.importance import importances
 from desktopml.engine.trees.model import ROOT
@@ -24,7 +23,7 @@ from desktopml.views.blocks import Block, Paragraph, Verdict
 from desktopml.views.tree.drawing import Look, draw_tree
 from desktopml.views.tree.section import tree_options
 from desktopml.views.tree.summary import headline, how_pruned, score_table, tree_findings
-from desktopml.views.tree.words import prediction, rule_lines, rules_text
+from desktopml.views.tree.words import prediction, rule_lines, rules_text, tree_design
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
         saved = load_saved(arguments, tick)
         project = _with_request(saved.project, arguments)
         options = _options(project, arguments)
-        design = study_design(project.dataset, project.spec)
+        design = tree_design(project)
         whole = 6 if arguments.score else 1
         pruned = analyse(design, project.spec, options, part_of(tick, 0, 1, whole)).pruned(options)
         if arguments.image:

@@ -99,6 +99,10 @@ class Studies(QObject):
             self.changed.emit()
 
 
+def verdict_panel(result: StudyResult) -> str:
+    return "chance" if result.permutation else "models"
+
+
 def _key(project: Project) -> Key:
     return project.dataset.fingerprint, project.spec
 

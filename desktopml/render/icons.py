@@ -22,6 +22,7 @@ def icon(name: str, colour: Colour = Role.MUTED, checked: Colour = Role.ACCENT) 
     """`name` is a Material Design name, such as `folder-open-outline`."""
     found = QIcon(_glyph(name, theme().colour(colour), DRAWN_PIXELS))
     found.addPixmap(_glyph(name, theme().colour(checked), DRAWN_PIXELS), QIcon.Mode.Normal, QIcon.State.On)
+    found.addPixmap(_glyph(name, QColor(theme().faint), DRAWN_PIXELS), QIcon.Mode.Disabled)
     return found
 
 

@@ -3,7 +3,7 @@
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.edits.kinds import KIND_NAMES
 from desktopml.engine.data.health import table_health
-from desktopml.engine.data.roles import ColumnRole, column_roles
+from desktopml.engine.data.roles import MODELLED, ColumnRole, column_roles
 from desktopml.engine.data.summary import profile
 from desktopml.engine.findings import Finding, Severity, most_serious_first
 from desktopml.engine.progress import Tick, no_tick, part_of
@@ -53,6 +53,12 @@ def sample_names(dataset: Dataset) -> str | None:
     return dataset.names[dataset.kinds.index(Kind.IDENTIFIER)] if Kind.IDENTIFIER in dataset.kinds else None
 
 
+def first_column(dataset: Dataset, columns: Columns) -> str:
+    """The one to show before any is picked. An identifier has nothing to plot."""
+    plotted = (name for name, kind in zip(dataset.names, dataset.kinds, strict=True) if kind in MODELLED)
+    return columns.target or next(plotted, dataset.names[0])
+
+
 def lacks_classes(dataset: Dataset, columns: Columns) -> bool:
     """Whether this looks like measurements of named samples, whose classes are yet to be given."""
     unlabelled = columns.target is None and Kind.CATEGORICAL not in dataset.kinds
@@ -74,7 +80,7 @@ def health_note(checked: bool, columns: Columns) -> Message:
 
 
 def next_step(
-    project: Project, roles: list[ColumnRole], missing_cells: int | None, findings: tuple[Finding, ...]
+    project: Project, roles: list[ColumnRole], missing_cells: int | None, findings: tuple[Finding, ...], studied: bool
 ) -> Verdict:
     dataset, columns = project.dataset, project.spec.columns
     size = table_size(project, missing_cells)
@@ -87,6 +93,8 @@ def next_step(
         return Verdict(msg("No column is left to predict from. Give one the role Predictor."), size, Role.BAD)
     if any(finding.severity is Severity.ERROR for finding in findings):
         return Verdict(msg("“{target}” cannot be predicted yet.", target=columns.target), size, Role.BAD)
+    if studied:
+        return Verdict(msg("The study of “{target}” has a result.", target=columns.target), size)
     if any(finding.severity is Severity.WARNING for finding in findings):
         return Verdict(msg("Look at the warnings below before you predict “{target}”.", target=columns.target), size)
     ready = plural(

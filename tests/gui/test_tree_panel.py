@@ -6,14 +6,18 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
+from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.data.edits import ChangeKind, LogTransform, apply_edits
 from desktopml.engine.spec import Columns, StudySpec, Validation
 from desktopml.engine.study.design import study_design
 from desktopml.engine.trees.growing import Growth, grow
 from desktopml.engine.trees.sample import Sample
+from desktopml.project.model import Project
 from desktopml.text import tr
 from desktopml.views.blocks import Row, Table, Verdict
 from desktopml.views.chart import Boxes, Line, Role
 from desktopml.views.tree.drawing import Look, draw_tree
+from desktopml.views.tree.words import rules_text, tree_design
 from tests.gui.driver import drag
 from tests.studies import simulated, table_of
 
@@ -152,6 +156,18 @@ def test_exports(driver, panel, tmp_path, button, ending):
     dialog.reject()
     driver.wait()
     assert "ward" in (tmp_path / f"out.{ending}").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("step", "limit"), [(1, "2022-01-28"), (1 / 24, "2022-01-08 20:")])
+def test_a_number_made_from_dates_is_written_as_a_date(step, limit):
+    days = 19_000 + step * np.arange(40)
+    source = Dataset.from_columns({"day": days, "y": ["early"] * 21 + ["late"] * 19}, {"day": Kind.DATE})
+    edits = (ChangeKind("day", Kind.NUMERIC),)
+    design = tree_design(Project("dates", source, apply_edits(source, edits), edits, spec=SPEC))
+    tree = grow(Sample(design.values, design.labels, class_weights=np.ones(2)), Growth("gini"))
+    assert f"If day ≤ {limit}" in rules_text(tree, design)
+    logged = (*edits, LogTransform(("day",)))
+    assert not tree_design(Project("dates", source, apply_edits(source, logged), logged, spec=SPEC)).dates
 
 
 def test_settings_for_one_target_do_not_break_another(driver, panel):

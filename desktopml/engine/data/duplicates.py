@@ -20,21 +20,28 @@ def column_blocks(positions: Ints, row_count: int, tick: Tick = no_tick) -> Iter
 
 def repeated_rows(values: Floats, positions: Ints, tick: Tick = no_tick) -> Bools:
     """Whether each row equals an earlier one in the columns at `positions`. Missing equals missing."""
-    repeated = np.zeros(len(values), dtype=np.bool_)
+    repeated: Bools = first_equal_rows(values, positions, tick) != np.arange(len(values))
+    return repeated
+
+
+def first_equal_rows(values: Floats, positions: Ints, tick: Tick = no_tick) -> Ints:
+    """For each row, the first row that it equals in the columns at `positions`, which may be itself."""
+    firsts = np.arange(len(values))
     if not len(positions):
-        return repeated
+        return firsts
     hashes = _row_hashes(values, positions, tick)
     order = np.argsort(hashes)
     tick(1, 1)
     starts = np.flatnonzero(np.append(True, np.diff(hashes[order]) != 0))
     earliest = np.repeat(np.minimum.reduceat(order, starts), np.diff(starts, append=len(order)))
     copies, originals = order[order != earliest], earliest[order != earliest]
-    repeated[copies] = True
+    equal = np.ones(len(copies), dtype=np.bool_)
     # Hashes only propose the pairs; the cells decide.
     for block in column_blocks(positions, len(copies), lambda *_: tick(1, 1)):
         copy, original = values[np.ix_(copies, block)], values[np.ix_(originals, block)]
-        repeated[copies] &= ((copy == original) | (np.isnan(copy) & np.isnan(original))).all(axis=1)
-    return repeated
+        equal &= ((copy == original) | (np.isnan(copy) & np.isnan(original))).all(axis=1)
+    firsts[copies[equal]] = originals[equal]
+    return firsts
 
 
 def _row_hashes(values: Floats, positions: Ints, tick: Tick) -> Ints:

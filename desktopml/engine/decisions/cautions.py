@@ -1,13 +1,18 @@
-"""The findings that depend on the decision rule."""
+"""The findings that depend on the decision rule, and on whether the risks that it reads are true."""
 
 from collections.abc import Iterator
 
+from desktopml.engine.decisions.evidence import Evidence
 from desktopml.engine.decisions.rule import has_costs, rule_for, sets_rule
 from desktopml.engine.decisions.sweep import balanced_threshold, event_sweep
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.spec import Decision, Imbalance, Preparation
+from desktopml.engine.study.intervals import Estimate
 from desktopml.engine.study.predictions import Predictions
-from desktopml.text import msg
+from desktopml.text import Message, msg
+
+# A slope, or a ratio of observed to expected events, is worth a word when it is off by this factor.
+MISCALIBRATED_BY = 1.4
 
 
 def rule_findings(ruled: Predictions, decision: Decision, preparation: Preparation) -> tuple[Finding, ...]:
@@ -46,6 +51,43 @@ def setting_findings(
             "risks. Recalibrate them, or use no correction and move the threshold."
         )
         yield Finding("distorted-risks", Severity.WARNING, message)
+
+
+def calibration_findings(evidence: Evidence, preparation: Preparation, fixed: bool) -> Iterator[Finding]:
+    """Only a fault that is both large and beyond its interval. `fixed` scores cannot be recalibrated here."""
+    explained = preparation.imbalance is not Imbalance.NONE and not preparation.recalibrate
+    if not explained and (fault := _calibration_fault(evidence)):
+        code = "miscalibrated-risks" if fixed or preparation.recalibrate else "needs-recalibration"
+        yield Finding(code, Severity.WARNING, fault)
+
+
+def _calibration_fault(evidence: Evidence) -> Message | None:
+    # Risks that rank no better than guessing have a slope near 0, which no recalibration makes useful.
+    if evidence.calibration is None or (evidence.scores["auroc"].low or 0.0) <= 0.5:
+        return None
+    slope, ratio = evidence.calibration.slope, evidence.calibration.observed_over_expected
+    if _side_of_one(ratio):
+        return msg(
+            "The risks are off: there were {ratio:.2g} times as many events as they add up to.", ratio=ratio.value
+        )
+    if _side_of_one(slope) < 0:
+        return msg(
+            "The risks are too extreme: high ones are too high, and low ones too low (slope {slope:.2f}).",
+            slope=slope.value,
+        )
+    if _side_of_one(slope) > 0:
+        return msg(
+            "The risks are too cautious: high ones are too low, and low ones too high (slope {slope:.2f}).",
+            slope=slope.value,
+        )
+    return None
+
+
+def _side_of_one(estimate: Estimate) -> int:
+    if estimate.low is None or estimate.high is None:
+        return 0
+    above = estimate.low > 1 and estimate.value > MISCALIBRATED_BY
+    return int(above) - int(estimate.high < 1 and estimate.value < 1 / MISCALIBRATED_BY)
 
 
 def _no_event(ruled: Predictions) -> Iterator[Finding]:

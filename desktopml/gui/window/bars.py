@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
 from desktopml.engine.findings import Finding, Severity
 from desktopml.gui.jobs import Job
@@ -24,6 +24,10 @@ class Navigation(QFrame):
         self.setObjectName("navigation")
         self._session = session
         self.buttons: dict[str, QPushButton] = {}
+        self._marked: str | None = None
+        # One stop for the Tab key, in which the arrows move: the focus never rests on a panel that is not shown.
+        self._group = QButtonGroup(self)
+        self._group.buttonToggled.connect(self._follow)
         self._stack = QVBoxLayout(self)
         self._stack.setContentsMargins(8, 10, 8, 10)
         self._stack.setSpacing(2)
@@ -35,11 +39,20 @@ class Navigation(QFrame):
         self.setMinimumHeight(1)
 
     def mark(self, key: str) -> None:
-        for other, place in self.buttons.items():
-            place.setChecked(other == key)
+        self._marked, current = key, self.buttons[key]
+        current.setChecked(True)
+        for place in self.buttons.values():
+            place.setFocusPolicy(Qt.FocusPolicy.TabFocus if place is current else Qt.FocusPolicy.NoFocus)
+            if place.hasFocus():
+                current.setFocus()
+
+    def _follow(self) -> None:
+        key = next((key for key, place in self.buttons.items() if place.isChecked()), None)
+        if key is not None and key != self._marked:
+            self._session.show_panel(key)
 
     def _add(self, key: str, title: Message, purpose: Message, icon: str) -> None:
-        place = self.buttons[key] = button(title, lambda: self._session.show_panel(key), icon, tip=purpose)
+        place = self.buttons[key] = button(title, self._follow, icon, tip=purpose)
         place.setText(f" {place.text()}")
         if theme().presentation:
             # A projector has few pixels, and the charts need them more.
@@ -48,6 +61,7 @@ class Navigation(QFrame):
             set_tip(place, title)
         place.setProperty("look", "place")
         place.setCheckable(True)
+        self._group.addButton(place)
         place.setIconSize(QSize(theme().pixels(18), theme().pixels(18)))
         self._stack.addWidget(place)
 

@@ -37,7 +37,7 @@ class Curves:
         """With `live`, the threshold can be dragged."""
         others = [self.with_threshold(chart, threshold, live) for chart in self.others]
         ranking = self._with_point(ruled, live and self.evidence.predictions.has_probabilities)
-        return (*others[:2], ranking, *others[2:]) if len(others) > 1 else (ranking, *others)
+        return (*others, ranking) if len(others) > 1 else (ranking, *others)
 
     def with_threshold(self, chart: Chart, threshold: float | None, live: bool) -> Chart:
         if threshold is None:
@@ -81,7 +81,7 @@ def curves_of(
     spread = spread_of(sweep, evidence.predictions.has_probabilities)
     others: tuple[Chart, ...] = (_distribution(evidence.predictions, spread, colours),)
     if calibration is not None:
-        others = (_decision_curve(evidence, sweep, spread), *others, _calibration(evidence, calibration, spread))
+        others = (_decision_curve(evidence, sweep, spread), _calibration(evidence, calibration, spread), *others)
     ranking = _ranking(evidence, sweep, precision_recall, rivals)
     return Curves(evidence, sweep, spread, precision_recall, ranking, others)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from desktopml.engine.arrays import Floats, Ints
-from desktopml.engine.decisions.cautions import rule_findings
+from desktopml.engine.decisions.cautions import calibration_findings, rule_findings
 from desktopml.engine.decisions.costs import Costs, Policies, costs_of, policies_of
 from desktopml.engine.decisions.evidence import Evidence, Ruling, evidence_of, ruling_of, threshold_metrics
 from desktopml.engine.decisions.pictures import pixel_positions
@@ -85,6 +85,7 @@ def judge(
     findings = (
         *subject.findings,
         *(rule_findings(ruled, decision, subject.preparation) if subject.decides else ()),
+        *calibration_findings(groundwork.evidence, subject.preparation, subject.fixed),
     )
     intervals = estimates_of(ruled, threshold_metrics(len(ruled.classes), options.beta), subject.seed, tick)
     if place is None and (ruled.positive is None or groundwork.pixels is not None):

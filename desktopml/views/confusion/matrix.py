@@ -88,5 +88,5 @@ def _caption(predictions: Predictions, shares: Shares) -> Message | None:
     if shares is Shares.BY_COLUMN:
         return msg("Shares of each predicted class; the totals are counts.")
     if predictions.weights.min() < 1:
-        return msg("A row that was held out several times counts once, divided among its predictions.")
+        return msg("Rows were held out several times, so the counts are averages.")
     return None

@@ -1,4 +1,4 @@
-"""The first page: the answer, the four charts, the matrix and the scores."""
+"""The first page: the answer, the matrix, the four charts and the scores."""
 
 from collections.abc import Iterator
 
@@ -26,17 +26,22 @@ def overview_blocks(judgement: Judgement, live: bool = False) -> Iterator[Block]
         yield from _many_classes(judgement, live)
         yield notes
         return
-    if curves := judgement.curves:
-        ruling = judgement.ruling
-        yield Row(curves.charts(ruling.ruled if subject.decides else None, ruling.threshold, live))
-    if subject.decides:
-        yield Row((_matrix(judgement, live), _scores(judgement)))
+    yield from _two_classes(judgement, live)
     yield notes
-    if subject.decides and (cell := judgement.cell):
-        yield Row((cell.pictures, cell.table)) if cell.pictures else cell.table
     yield risk_scores(judgement.evidence, subject.fixed)
     if subject.existing and subject.existing.pairs:
         yield paired_tests(subject.existing)
+
+
+def _two_classes(judgement: Judgement, live: bool) -> Iterator[Block]:
+    """The matrix stands beside the first chart, so that it is in view while the threshold is dragged there."""
+    curves, ruling, decides = judgement.curves, judgement.ruling, judgement.subject.decides
+    charts = curves.charts(ruling.ruled if decides else None, ruling.threshold, live) if curves else ()
+    parts = (_matrix(judgement, live), *charts, _scores(judgement)) if decides else charts
+    for start in range(0, len(parts), 2):
+        yield Row(parts[start : start + 2])
+        if decides and not start and (cell := judgement.cell):
+            yield Row((cell.pictures, cell.table)) if cell.pictures else cell.table
 
 
 def _many_classes(judgement: Judgement, live: bool) -> Iterator[Block]:

@@ -5,7 +5,7 @@ import numpy as np
 from desktopml.engine.decisions.rows import always_the_commonest, commonest_error
 from desktopml.engine.decisions.usefulness import Standing
 from desktopml.engine.study.metrics import event_counts
-from desktopml.text import Message, msg
+from desktopml.text import Argument, Message, msg
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.judgement import Judgement
@@ -81,12 +81,11 @@ def _cost_answer(judgement: Judgement) -> Message:
     acting = msg("Acting on the model")
     if ruling.threshold is not None:
         acting = msg("Acting on the model at {threshold:.3g}", threshold=ruling.threshold)
+    figures: dict[str, Argument] = {"acting": acting, "cost": ruling.total_cost, "saving": saving, "rival": rival}
     if ruling.standing is Standing.CLEARLY_BETTER:
-        return msg("{acting} saves {saving} against {rival}.", acting=acting, saving=saving, rival=rival)
+        return msg("{acting} costs {cost} in all, {saving} less than {rival}.", **figures)
     if ruling.standing is Standing.AHEAD:
-        return msg(
-            "{acting} saves {saving} against {rival}, which could be luck.", acting=acting, saving=saving, rival=rival
-        )
+        return msg("{acting} costs {cost} in all, {saving} less than {rival}, which could be luck.", **figures)
     if saving > -1e-9 * abs(ruling.total_cost) or not saving:
         return msg("{acting} saves nothing against {rival}.", acting=acting, rival=rival)
     return msg("{acting} costs {extra} more than {rival}.", acting=acting, extra=-saving, rival=rival)
@@ -107,7 +106,7 @@ def _outcome(judgement: Judgement) -> Message | None:
     ruled = judgement.ruling.ruled
     if ruled.positive is not None:
         tp, fp, fn, tn = map(float, event_counts(ruled))
-        return msg(
+        counts = msg(
             "It finds {found} of {events} “{event}” and wrongly flags {false_alarms} of {others} others.",
             found=count_of(tp),
             events=count_of(tp + fn),
@@ -115,6 +114,8 @@ def _outcome(judgement: Judgement) -> Message | None:
             false_alarms=count_of(fp),
             others=count_of(fp + tn),
         )
+        whole = all(isinstance(count_of(amount), int) for amount in (tp, fp))
+        return counts if whole else sentences(counts, msg("These are averages over the times each row was held out."))
     if (error := commonest_error(ruled)) is None:
         return None
     true, predicted = (ruled.classes[code] for code in error)

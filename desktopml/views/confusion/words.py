@@ -6,15 +6,20 @@ from desktopml.text import UNDEFINED, Message, Text, msg
 INTERVAL = msg("95% interval")
 
 
-def with_limits(estimate: Estimate) -> Message:
-    if estimate.low is None:
-        return msg("{value:.2f}", value=estimate.value)
-    return msg("{value:.2f} ({limits})", value=estimate.value, limits=limits_text(estimate))
+def with_limits(estimate: Estimate, style: str = ".2f") -> Message:
+    value = msg("{value:score}", value=estimate.value) if style == ".2f" else msg("{value}", value=estimate.value)
+    return (
+        value if estimate.low is None else msg("{value} ({limits})", value=value, limits=limits_text(estimate, style))
+    )
 
 
 def limits_text(estimate: Estimate, style: str = ".2f") -> Text:
-    low, high = estimate.low, estimate.high
-    if low is None:
+    return interval_text(estimate.low, estimate.high, style)
+
+
+def interval_text(low: float | None, high: float | None, style: str = "") -> Text:
+    """A limit may be None or NaN."""
+    if low is None or high is None or not low <= high:
         return UNDEFINED
     if style == ".2f":
         return msg("{low:.2f} to {high:.2f}", low=low, high=high)

@@ -10,8 +10,8 @@ from desktopml.engine.study.result import SIGNIFICANCE
 from desktopml.text import Message, Text, first_few, msg, plural
 from desktopml.views.blocks import Block, Cell, Findings, Table, Verdict
 from desktopml.views.chart import Axis, Bars, Chart, Intervals, Role, Rule
+from desktopml.views.confusion.words import INTERVAL, interval_text
 from desktopml.views.models.comparing import lines_height, named_axis
-from desktopml.views.models.scores import INTERVAL, interval_text
 
 MOST_LISTED = 200
 MOST_LISTED_WITHOUT_P = 30

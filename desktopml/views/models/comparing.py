@@ -15,7 +15,7 @@ from desktopml.engine.study.result import SIGNIFICANCE, StudyResult
 from desktopml.text import Message, Text, msg
 from desktopml.views.blocks import Block, Cell, Paragraph, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Intervals, Mark, Role, Rule
-from desktopml.views.models.scores import INTERVAL, interval_text
+from desktopml.views.confusion.words import INTERVAL, interval_text, limits_text
 
 SIDE_SCORES = ("auroc", "brier", "accuracy", "balanced_accuracy", "r2", "rmse", "mae")
 
@@ -169,7 +169,7 @@ def _models_table(
             (
                 Cell(names[index], tip=model_name(result.models[index].spec)),
                 Cell(estimate.value, _finer(metric), bold=True),
-                interval_text(estimate.low, estimate.high, _finer(metric)),
+                limits_text(estimate, _finer(metric)),
                 *(Cell(score, _finer(each)) for score, each in zip(scores, others, strict=True)),
             )
         )

@@ -1,6 +1,5 @@
 """One model's scores beside the baselines."""
 
-import math
 from dataclasses import replace
 
 from desktopml.engine.decisions.held_out import under_rule
@@ -14,14 +13,13 @@ from desktopml.engine.study.metrics import Metric, metrics_for
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.result import ModelResult, StudyResult
 from desktopml.project.model import Project
-from desktopml.text import UNDEFINED, Text, msg
+from desktopml.text import Text, msg
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Chart, Role
 from desktopml.views.confusion.matrix import confusion_chart
 from desktopml.views.confusion.regression import predicted_against_observed
-from desktopml.views.confusion.words import limits_text
+from desktopml.views.confusion.words import INTERVAL, limits_text
 
-INTERVAL = msg("95% interval")
 MAIN_SCORES = ("auroc", "brier", "accuracy", "balanced_accuracy", "sensitivity", "specificity", "r2", "rmse", "mae")
 
 
@@ -34,12 +32,6 @@ def ruled_result(project: Project, result: StudyResult) -> StudyResult:
         for model in result.models
     )
     return replace(result, models=tuple(models))
-
-
-def interval_text(low: float | None, high: float | None, style: str = "") -> Text:
-    """For limits that may be NaN."""
-    known = low is not None and high is not None and low <= high
-    return limits_text(Estimate(math.nan, low, high), style) if known else UNDEFINED
 
 
 def scores_table(
@@ -97,6 +89,6 @@ def _score_row(metric: Metric, estimate: Estimate, rules: tuple[Baseline, ...]) 
     return (
         Cell(metric.name, tip=metric.meaning),
         Cell(estimate.value, metric.style, bold=True),
-        interval_text(estimate.low, estimate.high, metric.style),
+        limits_text(estimate, metric.style),
         *map(guessed, rules),
     )

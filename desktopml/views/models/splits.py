@@ -23,9 +23,10 @@ from desktopml.views.blocks import Block, Cell, Findings, Table, Verdict
 from desktopml.views.chart import Axis, Bars, Chart, Colour, Label, Mark, Role
 from desktopml.views.confusion.matrix import confusion_chart
 from desktopml.views.confusion.regression import predicted_against_observed
+from desktopml.views.confusion.words import limits_text
 from desktopml.views.models.comparing import lines_height, named_axis
 from desktopml.views.models.options import Look, look_digest, looks_at_target
-from desktopml.views.models.scores import interval_text, predictions_table
+from desktopml.views.models.scores import predictions_table
 from desktopml.views.verdict import scheme_text
 
 MOST_FOLDS_DRAWN = 10
@@ -60,7 +61,7 @@ def open_seal(project: Project, computing: Computing, tick: Tick = no_tick) -> t
     how = msg(
         "{name}, fitted on all the other rows. 95% interval: {interval}.",
         name=model_name(model),
-        interval=interval_text(found.low, found.high, ".2f"),
+        interval=limits_text(found),
     )
     table = predictions_table(msg("Scores on the sealed rows"), predictions, spec.seed, part_of(tick, 9, 1, 10), True)
     chart = confusion_chart(predictions) if predictions.classes else predicted_against_observed(predictions, row_ids)

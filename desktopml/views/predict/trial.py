@@ -20,8 +20,8 @@ from desktopml.text import Message, Text, msg
 from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Row, Section, Table, Verdict
 from desktopml.views.chart import Chart, Handle, Points, Role, Rule
 from desktopml.views.confusion.section import judging_blocks
-from desktopml.views.confusion.words import sentences
-from desktopml.views.models.scores import INTERVAL, MAIN_SCORES, interval_text
+from desktopml.views.confusion.words import INTERVAL, interval_text, sentences
+from desktopml.views.models.scores import MAIN_SCORES
 
 OVERLAP = msg("Some of these rows or groups are in the training table too, so the test is not independent.")
 

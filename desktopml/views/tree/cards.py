@@ -79,9 +79,9 @@ def _branch_lines(condition: Condition, design: Design) -> tuple[str, ...]:
     if condition.levels is not None:
         lines = _level_lines(tuple(design.levels[condition.column][code] for code in condition.levels))
     elif math.isfinite(condition.high):
-        lines = [f"≤ {tr(exact(condition.high))}"]
+        lines = [f"≤ {tr(exact(condition.high, design, condition.column))}"]
     elif math.isfinite(condition.low):
-        lines = [f"> {tr(exact(condition.low))}"]
+        lines = [f"> {tr(exact(condition.low, design, condition.column))}"]
     else:
         lines = [tr(msg("known"))]
     return (*lines, tr(msg("or missing"))) if condition.missing else tuple(lines)

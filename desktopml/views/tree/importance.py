@@ -49,4 +49,6 @@ def importance_blocks(pruned: Pruned) -> Iterator[Block]:
         twin = twins.get(each.column)
         other = msg("{name} (r = {r:.2f})", name=names[twin[0]], r=twin[1]) if twin else None
         rows.append((names[each.column], Cell(each.share, ".1%"), each.splits, other))
-    yield Table(None, (msg("Column"), msg("Importance"), msg("Splits"), msg("Strongly correlated with")), tuple(rows))
+    header = (msg("Column"), msg("Importance"), msg("Splits"), msg("Strongly correlated with"))
+    shown = None if twins else -1
+    yield Table(None, header[:shown], tuple(row[:shown] for row in rows))

@@ -5,7 +5,6 @@ from dataclasses import replace
 from desktopml.engine.data.dataset import Kind
 from desktopml.engine.learners.tree import TREE
 from desktopml.engine.progress import Tick, no_tick, part_of
-from desktopml.engine.study.design import study_design
 from desktopml.engine.trees.analysis import analyse, outer_score
 from desktopml.engine.trees.criteria import criteria_for
 from desktopml.engine.trees.options import TreeOptions
@@ -16,7 +15,7 @@ from desktopml.views.tree.drawing import tree_chart
 from desktopml.views.tree.importance import importance_blocks
 from desktopml.views.tree.pruning import pruning_chart
 from desktopml.views.tree.summary import score_table, tree_findings, tree_verdict
-from desktopml.views.tree.words import rules_table
+from desktopml.views.tree.words import rules_table, tree_design
 
 FIGURE_CAPTION = msg(
     "Start at the top and follow the branch that fits a row. Wider branches carry more rows. "
@@ -35,7 +34,7 @@ def tree_options(project: Project) -> TreeOptions:
 
 
 def tree_section(project: Project, tick: Tick = no_tick) -> Section:
-    design, options = study_design(project.dataset, project.spec), tree_options(project)
+    design, options = tree_design(project), tree_options(project)
     pruned = analyse(design, project.spec, options, part_of(tick, 0, 1, 6)).pruned(options)
     score = outer_score(pruned, part_of(tick, 1, 5, 6))
     figure = tree_chart(pruned.tree, design, msg("Decision tree for “{target}”", target=design.target), pruned.by_hand)

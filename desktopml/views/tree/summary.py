@@ -1,6 +1,7 @@
 """The sentence that opens a tree, its score, and what to beware of."""
 
 from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.study.intervals import Estimate
 from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.trees.analysis import Pruned, TreeScore
 from desktopml.engine.trees.model import ROOT
@@ -8,6 +9,7 @@ from desktopml.engine.trees.pruning import LOWEST, READABLE, WITHIN_ONE_ERROR
 from desktopml.text import Message, msg, plural
 from desktopml.views.blocks import Cell, Table, Verdict
 from desktopml.views.chart import Role
+from desktopml.views.confusion.words import INTERVAL, limits_text, with_limits
 from desktopml.views.tree.words import leaf_count
 
 RULE_WORDS = {
@@ -46,21 +48,14 @@ def score_sentence(pruned: Pruned, score: TreeScore) -> Message:
     if pruned.design.classes:
         weighted = len(set(pruned.analysis.sample.class_weights)) > 1
         key = "balanced_accuracy" if weighted else "accuracy"
+    metric, estimate, guess = METRICS[key], score.held_out[key], score.baseline.scores[key]
     figure = msg(
-        "{metric} {value:.3g} on held-out rows. {baseline} gives {guess:.3g}.",
-        metric=METRICS[key].name,
-        value=score.held_out[key].value,
+        "{metric} {value} on held-out rows. {baseline} gives {guess}.",
+        metric=metric.name,
+        value=with_limits(estimate, metric.style),
         baseline=score.baseline.name,
-        guess=score.baseline.scores[key],
+        guess=with_limits(Estimate(guess), metric.style),
     )
-    low, high = score.held_out[key].low, score.held_out[key].high
-    if low is not None:
-        figure = msg(
-            "{metric} {value:.3g} ({low:.3g} to {high:.3g}) on held-out rows. {baseline} gives {guess:.3g}.",
-            **dict(figure.arguments),
-            low=low,
-            high=high,
-        )
     return (
         msg("Optimistic, since you shaped it on these rows: {figure}", figure=figure) if pruned.optimistic else figure
     )
@@ -75,20 +70,19 @@ def score_table(pruned: Pruned, score: TreeScore) -> Table:
     rows = []
     for key, estimate in score.held_out.items():
         metric = METRICS[key]
-        figures = (score.training[key], estimate.value, estimate.low, estimate.high, score.baseline.scores[key])
-        cells = (Cell(figure, metric.style, bold=place == 1) for place, figure in enumerate(figures))
-        rows.append((Cell(metric.name, tip=metric.meaning), *cells))
+        rows.append(
+            (
+                Cell(metric.name, tip=metric.meaning),
+                Cell(score.training[key], metric.style),
+                Cell(estimate.value, metric.style, bold=True),
+                limits_text(estimate, metric.style),
+                Cell(score.baseline.scores[key], metric.style, tone=Role.MUTED),
+            )
+        )
     held_out = msg("Held out (optimistic)") if pruned.optimistic else msg("Held out")
     return Table(
         msg("How well this way of growing a tree predicts"),
-        (
-            msg("Score"),
-            msg("On its own rows"),
-            held_out,
-            msg("Lower 95% limit"),
-            msg("Upper 95% limit"),
-            score.baseline.name,
-        ),
+        (msg("Score"), msg("On its own rows"), held_out, INTERVAL, score.baseline.name),
         tuple(rows),
         msg(
             "Held-out scores come from an outer loop: each fold grows its own tree and, under a rule, chooses its own "

@@ -2,20 +2,39 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
-from desktopml.engine.study.design import Design
+from desktopml.engine.data.dataset import iso_date
+from desktopml.engine.data.edits import day_columns
+from desktopml.engine.study.design import Design, study_design
 from desktopml.engine.study.predictions import likeliest
 from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.model import Node, Split, Tree
 from desktopml.engine.trees.rules import Condition, conditions, side_condition
+from desktopml.project.model import Project
 from desktopml.text import Argument, Message, Text, first_few, msg, plural, tr
 from desktopml.views.blocks import Cell, Table
 
 MOST_LISTED_RULES = 200
+SECOND = 1 / 86400
 
 
-def exact(value: float) -> Message:
+def tree_design(project: Project) -> Design:
+    """The study's design, told which of its numbers are dates."""
+    design, days = study_design(project.dataset, project.spec), day_columns(project.source, project.edits)
+    dates = {
+        place: SECOND if (design.values[:, place] % 1 > 0).any() else 1.0
+        for place, name in enumerate(design.features)
+        if name in days
+    }
+    return replace(design, dates=dates)
+
+
+def exact(value: float, design: Design, column: int) -> Text:
     """A threshold must not be rounded again, or it could put rows on the wrong side."""
+    if step := design.dates.get(column):
+        return iso_date(math.floor(value / step) * step)
     return msg("{value:.13g}", value=value)
 
 
@@ -29,6 +48,7 @@ def leaf_count(count: int) -> Message:
 
 def condition_words(condition: Condition, design: Design, most_levels: int = 1000) -> Message:
     name, low, high = design.features[condition.column], condition.low, condition.high
+    limit = partial(exact, design=design, column=condition.column)
     if condition.only_missing:
         return msg("{name} is missing", name=name)
     if condition.levels is not None:
@@ -40,11 +60,11 @@ def condition_words(condition: Condition, design: Design, most_levels: int = 100
     elif math.isinf(low) and math.isinf(high):
         known = msg("{name} is known", name=name)
     elif math.isinf(low):
-        known = msg("{name} ≤ {high}", name=name, high=exact(high))
+        known = msg("{name} ≤ {high}", name=name, high=limit(high))
     elif math.isinf(high):
-        known = msg("{name} > {low}", name=name, low=exact(low))
+        known = msg("{name} > {low}", name=name, low=limit(low))
     else:
-        known = msg("{low} < {name} ≤ {high}", name=name, low=exact(low), high=exact(high))
+        known = msg("{low} < {name} ≤ {high}", name=name, low=limit(low), high=limit(high))
     return msg("{condition} (or missing)", condition=known) if condition.missing else known
 
 

@@ -61,6 +61,17 @@ def test_copies_under_new_identifiers_are_found():
     assert check(extra, kinds={"id": Kind.IDENTIFIER}) == {"duplicated-rows": ("id",)}
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_patients_who_agree_on_related_answers_are_not_copies_but_copies_among_them_are(seed):
+    random = np.random.default_rng(seed)
+    profiles = random.integers(2, size=(60, 25))[random.integers(60, size=600)]
+    patients = np.column_stack([profiles, random.integers(20, 80, size=600)])
+    for table, expected in ((patients, False), (np.vstack([patients, patients[:150]]), True)):
+        dataset = Dataset.from_columns({f"answer {place}": column for place, column in enumerate(table.T)})
+        assert len(np.unique(table, axis=0)) < len(table)
+        assert ("duplicated-rows" in {finding.code for finding in table_health(dataset, Columns())}) == expected
+
+
 @pytest.mark.parametrize("per_class", [2, 3, 5, 7])
 def test_genes_that_separate_by_chance_raise_no_alarm(per_class):
     for seed in range(5):

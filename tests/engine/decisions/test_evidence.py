@@ -10,18 +10,32 @@ from sklearn.linear_model import LogisticRegression
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.samples import sample
 from desktopml.engine.decisions.calibration import calibration_of
+from desktopml.engine.decisions.cautions import calibration_findings
 from desktopml.engine.decisions.delong import delong_auroc, delong_test
 from desktopml.engine.decisions.evidence import evidence_of
 from desktopml.engine.decisions.pictures import mosaic, pixel_positions
 from desktopml.engine.decisions.spread import spread_of
 from desktopml.engine.decisions.sweep import event_sweep, thinned_steps
 from desktopml.engine.decisions.usefulness import Standing, standing_at, useful_range
+from desktopml.engine.spec import Preparation
 from desktopml.engine.study.intervals import Z
 from tests.risks import calibrated, from_risks
 
 
 def calibration(predictions):
     return calibration_of(event_sweep(predictions))
+
+
+@pytest.mark.parametrize(
+    ("stretch", "shift", "words"),
+    [(1, 0, None), (1.1, 0, None), (2, 1, "too extreme"), (0.5, -0.5, "too cautious"), (1, 1.5, "are off")],
+)
+def test_only_risks_that_are_clearly_wrong_get_a_warning(stretch, shift, words):
+    for seed in range(5):
+        true = calibrated(2000, seed=seed)
+        evidence = evidence_of(from_risks(true.truth, expit(stretch * logit(true.risks) + shift)), fixed=True)
+        found = [str(finding.message) for finding in calibration_findings(evidence, Preparation(), fixed=True)]
+        assert [words in message for message in found] == [True] * bool(words)
 
 
 def test_weighted_curves_with_ties_match_scikit_learn():

@@ -6,7 +6,7 @@ No edit knows which column is the target, so none can leak it into the predictor
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
-from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.edits.added import AddColumn, ClassesFromNames, NameRule
 from desktopml.engine.data.edits.draft import Draft
 from desktopml.engine.data.edits.kinds import ChangeKind
@@ -42,6 +42,7 @@ __all__ = [
     "TreatAsMissing",
     "apply_column_edits",
     "apply_edits",
+    "day_columns",
     "later_dependant",
     "source_columns",
     "where_filter",
@@ -83,6 +84,17 @@ def apply_column_edits(new_rows: Dataset, edits: Sequence[Edit]) -> Dataset:
         elif isinstance(edit, OneColumnEdit) and edit.column in draft.positions:
             edit.apply(draft)
     return draft.finish()
+
+
+def day_columns(source: Dataset, edits: Sequence[Edit]) -> set[str]:
+    """The columns that hold days since 1970 after the edits: dates, and numbers made from dates."""
+    days = {name for name, kind in zip(source.names, source.kinds, strict=True) if kind is Kind.DATE}
+    for edit in edits:
+        if isinstance(edit, ChangeKind) and edit.kind is Kind.DATE:
+            days.add(edit.column)
+        elif isinstance(edit, LogTransform | CutNumber) or (isinstance(edit, ChangeKind) and edit.kind != Kind.NUMERIC):
+            days -= _columns_read(edit)
+    return days
 
 
 def later_dependant(edits: Sequence[Edit], index: int) -> Edit | None:

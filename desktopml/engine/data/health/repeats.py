@@ -5,9 +5,9 @@ import re
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.duplicates import repeated_rows
+from desktopml.engine.data.duplicates import first_equal_rows, repeated_rows
 from desktopml.engine.data.health.cells import NARROW
 from desktopml.engine.data.health.give_away import sorts_classes
 from desktopml.engine.data.summary import spread_rows
@@ -33,12 +33,14 @@ def duplicated_rows(dataset: Dataset, tick: Tick, however_few: bool) -> list[Fin
         # Most tables are cleared by their first columns.
         if len(compared) > NARROW and not repeated_rows(dataset.values, compared[:NARROW], tick).any():
             return []
-        count = int(repeated_rows(dataset.values, compared, tick).sum())
+        repeated = repeated_rows(dataset.values, compared, tick)
+        count = int(repeated.sum())
         many = count >= 0.01 * dataset.row_count
         if not count or not (many or however_few):
             return []
         # Related columns agree more often than independent ones would, hence the wide margin.
-        if count > 100 * _expected_copies(dataset, compared, tick):
+        unlikely = count > 100 * _expected_copies(dataset, compared, tick)
+        if unlikely and count > _lookalikes(dataset, compared, repeated, tick):
             message = plural(
                 "One row repeats an earlier row. A model tested on a copy of a row it learned from looks too good.",
                 "{count} rows repeat an earlier row. A model tested on copies of rows it learned from looks too good.",
@@ -50,15 +52,33 @@ def duplicated_rows(dataset: Dataset, tick: Tick, however_few: bool) -> list[Fin
 
 
 def _expected_copies(dataset: Dataset, positions: Ints, tick: Tick) -> float:
-    rows = spread_rows(dataset.row_count, 20_000)
     expected = float(math.comb(dataset.row_count, 2))
     for position in positions:
-        tick(1, 1)
-        counts = np.unique(dataset.values[rows, position], return_counts=True)[1]
-        expected *= max(1, int(counts @ (counts - 1))) / (len(rows) * (len(rows) - 1))
+        expected *= _agreement(dataset, position, tick)
         if expected < 1e-6:
             break
     return expected
+
+
+def _lookalikes(dataset: Dataset, positions: Ints, repeated: Bools, tick: Tick) -> float:
+    """A generous limit on the different subjects who agree in everything.
+
+    Lookalikes come with many more pairs that differ only in the finest column, such as age. True copies do not.
+    """
+    agreement, finest = min((_agreement(dataset, position, tick), position) for position in positions[:NARROW])
+    if agreement == 1:
+        return 0.0
+    sizes = np.bincount(first_equal_rows(dataset.values, positions[positions != finest], tick)[~repeated])
+    expected = float(sizes @ (sizes - 1)) / 2 * agreement / (1 - agreement)
+    return 2 * expected + 3 * math.sqrt(expected)
+
+
+def _agreement(dataset: Dataset, position: int, tick: Tick) -> float:
+    """The chance that two rows have the same value in this column."""
+    tick(1, 1)
+    rows = spread_rows(dataset.row_count, 20_000)
+    counts = np.unique(dataset.values[rows, position], return_counts=True)[1]
+    return max(1, int(counts @ (counts - 1))) / (len(rows) * (len(rows) - 1))
 
 
 def likely_subject(dataset: Dataset, columns: Columns, tick: Tick) -> list[Finding]:

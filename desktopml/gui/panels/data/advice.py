@@ -13,6 +13,7 @@ from desktopml.gui.notices import FindingCard, VerdictCard
 from desktopml.gui.panels.data.class_dialogs import PatternDialog, TypedClassesDialog
 from desktopml.gui.panels.data.column_dialogs import LevelFilterDialog, LogDialog, LumpDialog, MergeDialog
 from desktopml.gui.panels.data.editing import Editor
+from desktopml.gui.studies import verdict_panel
 from desktopml.gui.widgets import button, clear_layout, discard, row
 from desktopml.text import Message, msg, plural
 from desktopml.views.blocks import Verdict
@@ -94,6 +95,8 @@ class NextStep(VerdictCard):
 
     def _steps(self) -> list[Remedy]:
         editor, project = self._editor, self._editor.project
+        if result := editor.session.result:
+            return [(msg("See the result"), partial(editor.session.show_panel, verdict_panel(result)))]
         if project.spec.columns.target is not None:
             return [(msg("Run the study"), editor.session.run_study)]
         if not lacks_classes(project.dataset, project.spec.columns):

@@ -25,7 +25,7 @@ from desktopml.gui.widgets import Scroller, label, link, row
 from desktopml.render.theme import theme
 from desktopml.text import msg, plural, tr
 from desktopml.views.column import column_blocks
-from desktopml.views.data import first_findings, health_note, next_step
+from desktopml.views.data import first_column, first_findings, health_note, next_step
 
 COLUMNS, ROWS, CHECKS = range(3)
 SELECTED_COLUMN = "data column"
@@ -70,7 +70,7 @@ class DataPanel(Panel):
         if (dataset, columns) != self._seen:
             self._examine(dataset, columns)
         name: str = self.session.view_state.get(SELECTED_COLUMN, "")
-        name = name if name in dataset.positions else columns.target or dataset.names[0]
+        name = name if name in dataset.positions else first_column(dataset, columns)
         position = dataset.positions[name]
         has_gaps = self._profile is not None and bool(self._profile.missing[position])
         self.column_tools.show_column(name, self._roles[position], has_gaps)
@@ -148,7 +148,7 @@ class DataPanel(Panel):
         every = (*project.reading_findings, *health)
         first = first_findings(every)
         missing = None if self._profile is None else int(self._profile.missing.sum())
-        self.step.show_step(next_step(project, self._roles, missing, health))
+        self.step.show_step(next_step(project, self._roles, missing, health, self.session.result is not None))
         self.reading.show_findings(project.reading_findings)
         for stack, findings in ((self.first_findings, first), (self.health, health)):
             stack.show_findings(findings)

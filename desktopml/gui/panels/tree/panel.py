@@ -6,7 +6,6 @@ from functools import partial
 
 from desktopml.engine.learners.tree import TREE
 from desktopml.engine.spec import Imbalance, ModelSpec
-from desktopml.engine.study.design import study_design
 from desktopml.engine.trees.analysis import Analysis, Pruned, TreeScore, analyse, outer_score
 from desktopml.engine.trees.options import TreeOptions
 from desktopml.engine.trees.stability import stability
@@ -30,7 +29,7 @@ from desktopml.views.tree.importance import importance_blocks
 from desktopml.views.tree.pruning import pruning_blocks
 from desktopml.views.tree.section import tree_options
 from desktopml.views.tree.stability import stability_blocks
-from desktopml.views.tree.words import rules_table
+from desktopml.views.tree.words import rules_table, tree_design
 
 GROWING, RESAMPLING = msg("Growing the tree"), msg("Regrowing the tree on resamples")
 
@@ -205,7 +204,7 @@ class TreePanel(Panel):
 
 
 def _analyse(project: Project, options: TreeOptions, tick: Progress) -> Analysis:
-    return analyse(study_design(project.dataset, project.spec), project.spec, options, tick)
+    return analyse(tree_design(project), project.spec, options, tick)
 
 
 def _show_wait(page: Page, stage: Stage, title: Message) -> None:
