@@ -59,6 +59,7 @@ def add_reading_options(parser: argparse.ArgumentParser, file_required: bool = T
         default=[],
         help=tr(msg("do not merge labels that differ only by letter case; repeatable")),
     )
+    add("--keep-totals", action="store_true", help=tr(msg("keep rows that look like totals or means")))
 
 
 def read_options(arguments: argparse.Namespace) -> ReadOptions:
@@ -72,6 +73,7 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
         header_row=arguments.header_row,
         kinds=typed_kinds(arguments.kind),
         keep_apart=tuple(arguments.keep_apart),
+        keep_totals=arguments.keep_totals,
     )
 
 

@@ -91,11 +91,15 @@ ACTIONS: dict[str, Action] = {
     "no-event-predicted": Action(msg("Use that threshold"), _use_threshold),
     "needs-probabilities": _RECALIBRATE,
     "distorted-risks": _RECALIBRATE,
+    "needs-recalibration": _RECALIBRATE,
     "costs-in-weights": _show(msg("Compare the remedies"), "confusion", "imbalance"),
     "drift": _show(msg("Compare the columns"), "predict", "drift"),
     "not-validated": _RUN,
     "other-versions": _RUN,
     "genes-in-rows": Action(msg("Transpose"), lambda session, _, parent: _importing().transpose_table(session, parent)),
+    "totals-left-out": Action(
+        msg("Keep as data"), lambda session, _, parent: _importing().keep_totals(session, parent)
+    ),
     "labels-merged": Action(
         msg("Keep them apart"),
         lambda session, finding, parent: _importing().keep_labels_apart(session, parent, finding.subjects),

@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 
 from desktopml.engine.data.dataset import Kind
 from desktopml.engine.data.edits import FilterLevels
@@ -102,3 +103,39 @@ def test_a_second_file_is_read_without_touching_the_project(driver):
     pick(driver, preview_of(driver).choices.lists["sheet"], "Dicionário")
     driver.click("Use this table")
     assert ([reading.options.sheet for reading in readings], driver.session.project) == (["Dicionário"], None)
+
+
+def drag_and_drop(driver, url):
+    """Whether the window took it. The drag offers to move the file, which would have its source delete it."""
+    data = QMimeData()
+    data.setUrls([url])
+    actions = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
+    details = (QPointF(400, 300), actions, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier)
+    entry, drop = QDragEnterEvent(*details), QDropEvent(*details)
+    QGuiApplication.sendEvent(driver.window, entry)
+    if entry.isAccepted():
+        QGuiApplication.sendEvent(driver.window, drop)
+        assert {event.dropAction() for event in (entry, drop) if event.isAccepted()} == {Qt.DropAction.CopyAction}
+        driver.wait()
+    return entry.isAccepted()
+
+
+def test_a_dropped_file_opens_and_a_dropped_link_does_not(driver, tmp_path):
+    path = tmp_path / "ação #1.csv"
+    path.write_text("mass,arm\n1.5,a\n2.5,b\n3.5,a\n")
+    assert not drag_and_drop(driver, QUrl("about:blank"))
+    assert drag_and_drop(driver, QUrl.fromLocalFile(str(path)))
+    assert (driver.session.project.title, driver.session.project.dataset.row_count) == (path.name, 3)
+
+
+def test_a_row_left_out_as_a_total_can_be_kept_and_left_out_again(driver, tmp_path):
+    (tmp_path / "sums.csv").write_text("site,cases\nNorth,1.5\nSouth,2.5\nEast,4\nTotal,8\n")
+    driver.open_file(tmp_path / "sums.csv")
+    assert driver.session.project.dataset.row_count == 3
+    driver.click("Keep as data")
+    assert (driver.session.project.dataset.row_count, driver.session.project.origin[-1]) == (4, "--keep-totals")
+    opening.review_reading(driver.session, driver.window)
+    preview_of(driver).choices.keep_totals.click()
+    driver.wait()
+    driver.click("Use this table")
+    assert driver.session.project.dataset.row_count == 3

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 
 from desktopml.engine.data.reading.date_columns import ORDER_NAMES
-from desktopml.engine.data.reading.options import NO_HEADER, NO_SEPARATOR, Reading, ReadOptions
+from desktopml.engine.data.reading.options import NO_HEADER, NO_SEPARATOR, TOTALS_LEFT_OUT, Reading, ReadOptions
 from desktopml.gui.forms import Check, Choice, NumberField, field
 from desktopml.gui.importing.source import Outcome
 from desktopml.gui.widgets import Scroller, discard, set_tip
@@ -56,6 +56,8 @@ class ReadingChoices(Scroller):
         self.header_row = NumberField(1, 10**8, whole=True, optional=True)
         self.no_header = Check(msg("The table has no column names"))
         self.transpose = Check(msg("Transpose: samples are in columns"))
+        self.keep_totals = Check(msg("Keep totals as data"))
+        set_tip(self.keep_totals, msg("Rows that look like totals or means are otherwise left out."))
         self.merges: dict[str, Check] = {}
         self._fields = {option: field(name, tip, self.lists[option]) for option, (name, tip, _) in _LISTS.items()}
         self._layout_fields = [
@@ -65,7 +67,7 @@ class ReadingChoices(Scroller):
         ]
         self.stack.setContentsMargins(16, 16, 16, 16)
         self.stack.setSpacing(12)
-        for widget in (*self._fields.values(), *self._layout_fields):
+        for widget in (*self._fields.values(), *self._layout_fields, self.keep_totals):
             self.stack.addWidget(widget)
         self.stack.addStretch()
         for option, control in self.lists.items():
@@ -73,6 +75,7 @@ class ReadingChoices(Scroller):
         self.header_row.edited.connect(partial(self._change, "header_row"))
         self.no_header.edited.connect(self._change_header)
         self.transpose.edited.connect(partial(self._change, "transpose"))
+        self.keep_totals.edited.connect(partial(self._change, "keep_totals"))
 
     def follow(self, asked: ReadOptions) -> None:
         self._asked = asked
@@ -96,6 +99,9 @@ class ReadingChoices(Scroller):
         self.header_row.setPlaceholderText(tr(_automatic(str(chosen.header_row) if chosen.header_row else None)))
         self.no_header.set_value(chosen.header_row == NO_HEADER)
         self.transpose.set_value(asked.transpose)
+        codes = [finding.code for finding in outcome.findings] if isinstance(outcome, Reading) else []
+        self.keep_totals.setVisible(asked.keep_totals or TOTALS_LEFT_OUT in codes)
+        self.keep_totals.set_value(asked.keep_totals)
         self._show_merges(outcome.merged_columns[:MOST_MERGES] if isinstance(outcome, Reading) else ())
 
     def _show_merges(self, names: tuple[str, ...]) -> None:

@@ -68,6 +68,10 @@ def keep_labels_apart(session: Session, parent: QWidget, columns: tuple[str, ...
     _read_again(session, parent, lambda options: replace(options, keep_apart=(*options.keep_apart, *columns)))
 
 
+def keep_totals(session: Session, parent: QWidget) -> None:
+    _read_again(session, parent, lambda options: replace(options, keep_totals=True))
+
+
 def _read(
     session: Session,
     parent: QWidget,

@@ -2,7 +2,10 @@
 
 import io
 import re
+import struct
 import zipfile
+from typing import TypeAlias
+from xml.etree import ElementTree
 
 from desktopml.engine.data.reading.limits import check_bytes, check_cells
 from desktopml.text import UserError, msg
@@ -14,6 +17,11 @@ _ODS_ROW = re.compile(rb"<table:table-row\b([^>]*)(?<!/)>(.*?)</table:table-row>
 _ODS_CELL = re.compile(rb"<table:(?:covered-)?table-cell\b([^>]*)>")
 _ODS_REPEATS = re.compile(rb'-repeated="(\d{1,12})"')
 _WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
+# The record near the start of an xlsb sheet that gives its first and last row, and its first and last column.
+_XLSB_SPAN, XLSB_START = re.compile(rb"\x94\x01\x10(.{16})", re.DOTALL), 1000
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+# The first and the last cell, each as a row and a column from 0.
+CellRange: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
 
 
 def inspect_archive(content: bytes) -> int:
@@ -27,8 +35,39 @@ def inspect_archive(content: bytes) -> int:
             )
         if "content.xml" in names:
             _check_repeats(archive.read("content.xml"))
-        sheets = (archive.read(name) for name in names if name.startswith("xl/worksheets/") and name.endswith(".xml"))
-        return sum(map(_inspect_sheet, sheets))
+        sheets = [name for name in names if name.startswith("xl/worksheets/")]
+        for name in sheets:
+            if name.endswith(".bin") and (span := _XLSB_SPAN.search(archive.open(name).read(XLSB_START))):
+                top, bottom, left, right = struct.unpack("<4I", span[1])
+                check_cells((bottom - top + 1) * (right - left + 1))
+        return sum(_inspect_sheet(archive.read(name)) for name in sheets if name.endswith(".xml"))
+
+
+def ods_merged_ranges(content: bytes, sheet_name: str) -> list[CellRange]:
+    """The library gives these for Excel's formats only."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        xml = archive.read("content.xml")
+    ranges: list[CellRange] = []
+    top = 0
+    for _, element in ElementTree.iterparse(io.BytesIO(xml)) if b"-spanned" in xml else ():
+        if element.tag == f"{_TABLE}table-row":
+            left = 0
+            for cell in element:
+                down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
+                if down * across > 1:
+                    ranges.append(((top, left), (top + down - 1, left + across - 1)))
+                left += _count(cell, "columns-repeated")
+            top += _count(element, "rows-repeated")
+            element.clear()
+        elif element.tag == f"{_TABLE}table":
+            if element.get(f"{_TABLE}name") == sheet_name:
+                return ranges
+            ranges, top = [], 0
+    return []
+
+
+def _count(element: ElementTree.Element, what: str) -> int:
+    return int(element.get(f"{_TABLE}number-{what}", 1))
 
 
 def _inspect_sheet(xml: bytes) -> int:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -39,14 +40,12 @@ class _Attribute:
         if written in ("?", ""):
             return ""
         text = _unquoted(written)
-        try:
+        with suppress(ValueError, re.error):
             if self.kind is Kind.NUMERIC:
                 return float(text)
             if self.kind is Kind.DATE:
                 moment = datetime.strptime(text, self.date_format) if self.date_format else datetime.fromisoformat(text)
                 return moment.isoformat(timespec="seconds")
-        except (ValueError, re.error):
-            pass
         if self.kind is Kind.TEXT or text in self.levels:
             return text
         raise UserError(

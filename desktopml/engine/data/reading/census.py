@@ -8,6 +8,9 @@ from desktopml.engine.data.reading.column import Column
 from desktopml.engine.data.reading.lexicon import Lexicon, Sort
 from desktopml.engine.progress import Tick, no_tick
 
+# The codes that are paired with 1, and the rows that each of the two needs, lest a few small counts pass for classes.
+PARTNERS_OF_ONE = {0: 1, 2: 3, -1: 3}
+
 
 class Census:
     def __init__(self, table: Table, lexicon: Lexicon, tick: Tick) -> None:
@@ -18,7 +21,8 @@ class Census:
         # For each column, its cells of each `Sort`.
         self.counts = np.zeros((width, len(Sort)), np.int64)
         self.has_special = np.zeros(width, bool)
-        self.zero_or_one = np.zeros(width, bool)
+        # Columns of 0 and 1, of 1 and 2, or of -1 and 1.
+        self.two_codes = np.zeros(width, bool)
         for block in table.cells.column_steps(tick):
             self._count(block)
         self.numbers = self.counts[:, : Sort.EMPTY].sum(axis=1)
@@ -32,13 +36,16 @@ class Census:
         if forms.max() >= 0:
             np.copyto(values, self.lexicon.values.take(forms.T).T, where=forms >= 0)
             self.has_special[block] = self.lexicon.is_special.take(forms.T).any(axis=1)
-        zeros, ones = values == 0, values == 1
-        self.zero_or_one[block] = zeros.any(axis=0) & ones.any(axis=0) & (zeros | ones | np.isnan(values)).all(axis=0)
+        numbers, ones = self.counts[block, : Sort.EMPTY].sum(axis=1), (values == 1).sum(axis=0)
+        for code, fewest in PARTNERS_OF_ONE.items() if ones.any() else ():
+            others = (values == code).sum(axis=0)
+            self.two_codes[block] |= (ones + others == numbers) & (np.minimum(ones, others) >= fewest)
 
     def apply_decimal_marks(self, commas: Bools, tick: Tick) -> None:
         """Doubtful marks were read as decimal marks. Where a column has the other one, they mark thousands."""
         thousands = np.where(commas, Sort.MAYBE_POINT, Sort.MAYBE_COMMA)
         affected = self.counts[np.arange(len(commas)), thousands] > 0
+        self.two_codes &= ~affected
         for block in self.table.cells.column_steps(tick):
             if affected[block].any():
                 values, forms = self.values[:, block], self.table.cells.forms[:, block]

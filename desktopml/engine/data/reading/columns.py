@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from desktopml.engine.arrays import Bools
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.reading.cells import Table
 from desktopml.engine.data.reading.census import Census
@@ -31,8 +32,8 @@ from desktopml.text import msg
 
 # From this many columns of numbers on, they are taken as one kind of measurement, such as genes or pixels.
 WIDE_TABLE = 100
-# In a wide table, identifiers and classes stand this close to either end.
-MARGIN = 5
+# In a wide table, identifiers and classes stand this close to either end, or are its only few whole numbers.
+MARGIN, FEW_WHOLE_SHARE, ROWS_CHECKED = 5, 0.1, 100
 
 
 def typed_dataset(table: Table, lexicon: Lexicon, journal: Journal, tick: Tick) -> Dataset:
@@ -54,7 +55,7 @@ class _Typist:
         self.asked = {position: by_name[name] for position, name in enumerate(self.names) if name in by_name}
         self.given = {**self.declared, **self.asked}
         self.known_levels = dict(journal.options.levels)
-        self.wide = bool(census.numbers.astype(bool).sum() >= WIDE_TABLE)
+        self.bulk = _bulk(census)
         self.kinds = [Kind.NUMERIC] * len(self.names)
         self.levels: dict[str, tuple[str, ...]] = {}
         self.dated: list[Column] = []
@@ -71,17 +72,16 @@ class _Typist:
 
     def finish_numbers(self, tick: Tick) -> None:
         """Also sets aside the columns of dates and of labels."""
-        look = ~self.census.plain | (not self.wide)
-        look[:MARGIN] = look[-MARGIN:] = True
+        look = ~(self.census.plain & self.bulk)
         look[[position for position, kind in self.given.items() if kind is not Kind.NUMERIC]] = True
-        few_flags = not self.wide or self.census.zero_or_one.sum() <= MARGIN
+        expects_flag = self._places_for_flags()
         units: dict[str, list[str]] = defaultdict(list)
         for position in np.flatnonzero(look).tolist():
             tick(position, len(look))
             column = self.census.column(position)
             named = self._naming(column)
-            is_flag = bool(self.census.zero_or_one[position] and (few_flags or named in (Naming.CLASS, Naming.TARGET)))
-            kind = self.given.get(position) or guess_kind(column, named, is_flag)
+            expected = expects_flag[position] or named in (Naming.CLASS, Naming.TARGET)
+            kind = self.given.get(position) or guess_kind(column, named, self.census.two_codes[position] and expected)
             if kind in (Kind.NUMERIC, Undecided.FLAG):
                 if not self.census.plain[position] and (unit := finish_numbers(column, self.journal)):
                     units[unit].append(column.name)
@@ -104,22 +104,35 @@ class _Typist:
             tick(done, len(self.labelled))
             column = self.census.column(position)
             if guess is Undecided.FLAG:
-                self.kinds[position], self.levels[column.name] = Kind.CATEGORICAL, ("0", "1")
+                self._store_flag(column)
                 continue
             check_rounded_codes(column, self.journal)
-            labels = labels_of(column, _by_value(column, guess))
+            labels = labels_of(column, _by_value(column, guess), part_of(tick, done, 1, len(self.labelled)))
             known = self.known_levels.get(column.name, ())
             if self.declared.get(position) is not Kind.CATEGORICAL:
                 spellings |= dict.fromkeys(blank_missing(labels, column, among_numbers, known, self.journal))
-            tick(done + 0.5, len(self.labelled))
             self._store_labels(column, labels, self._kind_of(column, labels, guess), known)
         if spellings:
             message = msg("These spellings were read as missing: {texts}.", texts=quoted(list(spellings), 30))
             self.journal.note("missing-spellings", message)
         self._tell_identifiers()
 
+    def _places_for_flags(self) -> Bools:
+        """Among many columns of two codes, such as mutations, the class is the first or the last."""
+        census = self.census
+        places = np.full(len(self.names), not self.bulk.any() or census.two_codes.sum() <= MARGIN)
+        for end in () if census.table.transposed else (int(np.argmax(census.numbers > 0)), -1):
+            # A name with digits is one more gene.
+            places[end] |= not any(map(str.isdigit, self.names[end]))
+        return places
+
+    def _store_flag(self, column: Column) -> None:
+        low, high = np.nanmin(column.values), np.nanmax(column.values)
+        self.kinds[column.position], self.levels[column.name] = Kind.CATEGORICAL, (str(int(low)), str(int(high)))
+        column.values[:] = (column.values - low) / (high - low)
+
     def _naming(self, column: Column) -> Naming:
-        if self.wide and MARGIN <= column.position < len(self.names) - MARGIN and column.number_count:
+        if self.bulk[column.position]:
             return Naming.OTHER
         if name := self.written_names[column.position].strip():
             return naming(name)
@@ -154,6 +167,18 @@ class _Typist:
         if names := [self.names[position] for position in identifiers if position not in self.given]:
             message = msg("Read as identifiers, which are not used as predictors: {names}.", names=quoted(names))
             self.journal.note("identifiers", message)
+
+
+def _bulk(census: Census) -> Bools:
+    """The columns of a wide table that are taken as measurements, whatever their names say."""
+    bulk: Bools = census.numbers > 0
+    if bulk.sum() < WIDE_TABLE:
+        return np.zeros_like(bulk)
+    whole = bulk & ~(census.values[:ROWS_CHECKED] % 1 > 0).any(axis=0)
+    if whole.sum() <= FEW_WHOLE_SHARE * bulk.sum():
+        bulk &= ~whole
+    bulk[:MARGIN] = bulk[-MARGIN:] = False
+    return bulk
 
 
 def _by_value(column: Column, guess: Kind | Undecided) -> bool:

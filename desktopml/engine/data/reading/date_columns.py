@@ -9,13 +9,18 @@ from desktopml.engine.arrays import Floats
 from desktopml.engine.data.reading.column import Column
 from desktopml.engine.data.reading.dates import days_since_1970, needs_order
 from desktopml.engine.data.reading.journal import Journal
-from desktopml.engine.data.reading.lexicon import TEXTS_PER_STEP, Sort, name_words
+from desktopml.engine.data.reading.lexicon import TEXTS_PER_STEP, Sort, plain_words
 from desktopml.engine.data.reading.options import DateOrder, RefusedAsRead
 from desktopml.engine.progress import Tick, part_of
 from desktopml.text import msg, plural
 
 DATES_CHECKED = 3000
 _DATE_NAME = re.compile(r"\b(date|dob)\b|^(data|dt)\b")
+# Any amount can look like a count of days, and "data usage" and "sales to date" are amounts.
+_SURE_DATE_NAME = re.compile(
+    r"(?<!to )\b(date|dob)\b|^dt\b"
+    r"|^data (d[aeo] |nasc|colet|entr|sai|alta|obito|inic|fi[mn]|exame|consult|intern|admis|cadastr|diag|venda|compra)"
+)
 # A spreadsheet counts days from the end of 1899. These counts are 1970, and the years 1927 and 2064.
 SERIAL_1970, FIRST_SERIAL, LAST_SERIAL = 25_569, 10_000, 60_000
 ORDER_NAMES = {
@@ -28,7 +33,7 @@ ORDER_NAMES = {
 def holds_dates(column: Column) -> bool:
     dates = int(column.census[Sort.DATE])
     if not dates:
-        return bool(_DATE_NAME.search(" ".join(name_words(column.name)))) and _numbered_days(column) is not None
+        return bool(_DATE_NAME.search(plain_words(column.name))) and _numbered_days(column) is not None
     others = column.number_count + int(column.census[Sort.WORD])
     if dates <= others or others > max(1, dates // 4):
         return False
@@ -62,8 +67,7 @@ def _numbered_days(column: Column) -> Floats | None:
     if not column.number_count or column.other_count or column.special:
         return None
     low, high = np.nanmin(column.values), np.nanmax(column.values)
-    # "data" is a date only in Portuguese, and any amount can look like a count of days.
-    if FIRST_SERIAL <= low <= high <= LAST_SERIAL and column.name != "data":
+    if FIRST_SERIAL <= low <= high <= LAST_SERIAL and _SURE_DATE_NAME.search(plain_words(column.name)):
         return column.values - SERIAL_1970
     if not 1900_01_01 <= low <= high <= 2100_12_31 or (column.values % 1 > 0).any():
         return None

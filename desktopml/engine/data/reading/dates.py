@@ -16,7 +16,7 @@ _DATE = re.compile(
     |(?P<day>\d\d?){_GAP}(?P<month>{_MONTH}){_GAP}(?P<year>\d{{4}}|\d\d)
     |(?P<month_first>{_MONTH})[ ](?P<late_day>\d\d?)(?:st|nd|rd|th)?,?[ ](?P<late_year>\d{{4}}))
     (?:(?:T|,?[ ]+)(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<seconds>\d\d(?:[.,]\d+)?))?[ ]?(?P<half>[ap]m)?
-    [ ]?(?:Z|UTC|GMT|(?P<offset>[-+]\d\d):?(?P<offset_minutes>\d\d)?)?)?""",
+    [ ]?(?:Z|UTC|GMT)?(?:(?P<offset>[-+]\d\d?):?(?P<offset_minutes>\d\d)?)?)?""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?", re.ASCII)

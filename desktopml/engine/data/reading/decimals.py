@@ -32,7 +32,24 @@ def decimal_commas(table: Table, lexicon: Lexicon, census: Ints, numeric: Bools,
     if against.any():
         _tell_mixture(table, lexicon, np.flatnonzero(against), Sort.POINT if comma else Sort.COMMA, journal)
     # A column that plainly keeps the other convention keeps it in its doubtful cells too.
-    return np.where(against > with_mark + census[:, Sort.NO_MARK], not comma, comma)
+    contrary = against > with_mark + census[:, Sort.NO_MARK]
+    if not asked and (comma or journal.options.separator != ","):
+        shown = Sort.MAYBE_COMMA if comma else Sort.MAYBE_POINT
+        unproven = numeric & (census[:, shown] > 0) & (census[:, Sort.NO_MARK] > 1) & (points + commas == 0)
+        for column in np.flatnonzero(unproven)[:COLUMNS_CHECKED].tolist():
+            if _runs_into_thousands(table, lexicon, column):
+                contrary[column] = True
+                _tell_doubt(table, lexicon, column, shown, False, journal)
+    return np.where(contrary, not comma, comma)
+
+
+def _runs_into_thousands(table: Table, lexicon: Lexicon, column: int) -> bool:
+    """Beside 906 and 769, and no other decimals, 1,108 is hardly 1.108, whatever the other columns use."""
+    place = np.s_[:ROWS_CHECKED, column]
+    unmarked = np.abs(lexicon.numbers(table.cells, place)[lexicon.sorts[table.cells.forms[place]] == Sort.NO_MARK])
+    # Zero, and codes for missing such as 999, are written without decimals in any column.
+    amounts = np.unique(unmarked[unmarked % 111 > 0])
+    return len(amounts) > 1 and np.median(amounts) >= 100 and amounts[-1] < 1000
 
 
 def _guess(table: Table, lexicon: Lexicon, census: Ints, columns: Ints, journal: Journal) -> bool:
@@ -43,7 +60,7 @@ def _guess(table: Table, lexicon: Lexicon, census: Ints, columns: Ints, journal:
         return False
     columns = columns[census[columns, shown] > 0][:COLUMNS_CHECKED]
     forms = table.cells.forms[:ROWS_CHECKED, columns]
-    values = np.where(forms < 0, table.cells.values[:ROWS_CHECKED, columns], lexicon.values[forms])
+    values = lexicon.numbers(table.cells, np.s_[:ROWS_CHECKED, columns])
     unmarked = np.abs(values[lexicon.sorts[forms] == Sort.NO_MARK])
     units = {lexicon.special[form].unit for form in np.unique(forms[lexicon.is_special[forms]]).tolist()}
     if (unmarked >= 1000).any():
@@ -80,7 +97,7 @@ def _tell_doubt(table: Table, lexicon: Lexicon, column: int, shown: Sort, is_dec
         name=table.names[column],
         meaning=msg("a number with three decimals") if is_decimal else msg("a whole number, in the thousands"),
     )
-    journal.warn("reading-decimal-unsure", message)
+    journal.warn("reading-decimal-unsure", message, table.names[column])
 
 
 def _tell_mixture(table: Table, lexicon: Lexicon, columns: Ints, other: Sort, journal: Journal) -> None:

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -118,14 +117,13 @@ def add_any_rows(content: bytes, start: int, end: int, line: int, separator: str
     stream.seek(start)
     rows: list[list[str]] = []
     lines: list[int] = []
-    reader = csv.reader(_lines(stream), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(map(bytes.decode, stream), delimiter=separator, skipinitialspace=True, strict=True)
     while (position := stream.tell()) < end:
         try:
             rows.append(next(reader) or [""])
         except csv.Error:
             stream.seek(position)
             rows.append(_loosely_quoted_row(stream.readline().decode(), line, separator))
-            reader = csv.reader(_lines(stream), delimiter=separator, skipinitialspace=True, strict=True)
         lines.append(line)
         line += content.count(b"\n", position, stream.tell())
     text = "".join(["\0".join(row) + "\0" for row in rows]).encode()
@@ -133,10 +131,6 @@ def add_any_rows(content: bytes, start: int, end: int, line: int, separator: str
     values, forms = parse_fields(text, np.concatenate([[0], ends[:-1] + 1]), ends, collector.codes, escaped=False)
     collector.add(values, forms, np.array([len(row) for row in rows]), np.array(lines))
     return stream.tell()
-
-
-def _lines(stream: io.BytesIO) -> Iterator[str]:
-    return (line.decode() for line in iter(stream.readline, b""))
 
 
 def _loosely_quoted_row(text: str, line: int, separator: str) -> list[str]:

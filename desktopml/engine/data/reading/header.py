@@ -89,7 +89,8 @@ class Header:
 def find_header(survey: Survey) -> Header:
     spanning = [row for row in range(min(len(survey.rows), LATEST_HEADER)) if survey.spans_table(row)] or [0]
     if not survey.typed.any():
-        return header_at(survey, _header_of_labels(survey, spanning))
+        row = _header_of_labels(survey, spanning)
+        return Header(None, row, doubtful=True) if _labels_come_back(survey, row) else header_at(survey, row)
     first_full = _first_full_data_row(survey, spanning)
     named = [row for row in spanning if row < first_full and not survey.data_like[row]]
     named = [row for row in named if not survey.repeats_a_label(row)] or named[:1]
@@ -118,7 +119,22 @@ def header_at(survey: Survey, row: int) -> Header:
 def _annotates(survey: Survey, row: int) -> bool:
     if survey.fits[row] or not survey.typed.any():
         return False
-    return survey.holds_units(row) or (survey.misfits[row] >= 2 and not survey.repeats_a_label(row))
+    return survey.holds_units(row) or (survey.misfits[row] >= 2 and not _is_a_case(survey, row))
+
+
+def _is_a_case(survey: Survey, row: int) -> bool:
+    """A first row may lack every measurement. It still has a level, a name like the next, or words that others have."""
+    name, next_name = (re.sub(r"\d+", "0", text) for text in survey.first_texts[row : row + 2])
+    words = survey.typed & (survey.families[row] == WORD)
+    shared = survey.cells.forms[survey.data_like][:, words] == survey.cells.forms[row, words]
+    serial = "0" in name and name == next_name and bool(survey.data_like[row + 1])
+    return survey.repeats_a_label(row) or serial or bool(shared.any())
+
+
+def _labels_come_back(survey: Survey, row: int) -> bool:
+    """Whether most of the row's cells are found again lower in their columns, other than in a copy of the row."""
+    equal = survey.cells.forms[row + 1 :] == survey.cells.forms[row]
+    return bool(2 * (equal[~equal.all(axis=1)].any(axis=0) & survey.present[row]).sum() > survey.width)
 
 
 def _is_caption(survey: Survey, row: int) -> bool:

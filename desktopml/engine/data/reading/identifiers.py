@@ -7,7 +7,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Floats
 from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.reading.lexicon import name_words
+from desktopml.engine.data.reading.lexicon import plain_words
 
 # Those who may be measured more than once.
 _PERSON = "patient|paciente|subject|subj|sujeito|participant|participante|mouse|individual|individuo|donor|respondent"
@@ -32,6 +32,10 @@ _CLASS = re.compile(
     r"class|classe|label|rotulo|group|grupo|condition|condicao|diagnosis|diagnostico|category|categoria"
     r"|(sub)?(type|tipo)|species|especie|cultivar|variety|variedade|cluster|digit|digito"
 )
+_FACTOR = re.compile(
+    r"sex|sexo|gender|genero|treatment|tratamento|race|raca( cor)?|ethnicity|etnia|marital status|estado civil"
+    r"|batch|lote|block|bloco|region|regiao"
+)
 _TARGET = re.compile(r"y|(.* )?(class|classe|label|target|alvo|group|grupo|outcome|desfecho|status|response|resposta)")
 # Enough rows that 1, 2, 3 … cannot be a measurement by accident.
 FEWEST_COUNTED_ROWS = 20
@@ -49,6 +53,8 @@ class Naming(Enum):
     COUNTER = auto()
     AXIS = auto()
     CLASS = auto()
+    # Such as "sex" and "batch", whose whole numbers are codes.
+    FACTOR = auto()
     # Such as "outcome", which may be a class or an amount.
     TARGET = auto()
     OTHER = auto()
@@ -61,12 +67,13 @@ _PATTERNS = {
     Naming.ROW_LABEL: _ROW_LABEL,
     Naming.COUNTER: _COUNTER,
     Naming.CLASS: _CLASS,
+    Naming.FACTOR: _FACTOR,
     Naming.TARGET: _TARGET,
 }
 
 
 def naming(name: str) -> Naming:
-    words = " ".join(name_words(name))
+    words = plain_words(name)
     found = next((each for each, pattern in _PATTERNS.items() if pattern.fullmatch(words)), None)
     return found or (Naming.AXIS if _AXIS.search(words) else Naming.OTHER)
 
@@ -76,10 +83,12 @@ def kind_of_whole_numbers(named: Naming, values: Floats, first_column: bool) -> 
     count = len(values)
     if named in (Naming.IDENTIFIER, Naming.CODE):
         return kind_of_codes(named, len(np.unique(values)), count)
-    if named in (Naming.CLASS, Naming.TARGET):
+    if named in (Naming.CLASS, Naming.FACTOR, Naming.TARGET):
         distinct = len(np.unique(values))
-        classes = 2 <= distinct <= (MOST_CLASSES if named is Naming.CLASS else 2) and 2 * distinct <= count
-        return Kind.CATEGORICAL if classes else Kind.NUMERIC
+        classes = 2 <= distinct <= (2 if named is Naming.TARGET else MOST_CLASSES) and 2 * distinct <= count
+        if classes or named is not Naming.FACTOR:
+            return Kind.CATEGORICAL if classes else Kind.NUMERIC
+        named = Naming.OTHER
     if values.min() < 0:
         return Kind.NUMERIC
     # Amounts this large differ in length, or are rounded.

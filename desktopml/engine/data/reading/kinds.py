@@ -10,7 +10,7 @@ from desktopml.engine.data.reading.column import Column
 from desktopml.engine.data.reading.date_columns import holds_dates
 from desktopml.engine.data.reading.identifiers import SERIAL_SIZE, Naming, kind_of_whole_numbers
 from desktopml.engine.data.reading.lexicon import Sort
-from desktopml.engine.data.reading.number_columns import holds_codes, holds_numbers
+from desktopml.engine.data.reading.number_columns import are_doses, holds_codes, holds_numbers
 
 MOST_ARMS = 4
 
@@ -22,7 +22,7 @@ class Undecided(Enum):
     CODES = auto()
     # Numbers among too many other cells to be taken as a measurement.
     MIXED = auto()
-    # Zeros and ones, perhaps with a stray word that must not become a third class.
+    # Two codes, such as 0 and 1, perhaps with a stray word that must not become a third class.
     FLAG = auto()
 
 
@@ -42,7 +42,8 @@ def guess_kind(column: Column, named: Naming, is_flag: bool) -> Kind | Undecided
         return Undecided.WORDS
     if column.special:
         return Kind.NUMERIC
-    if is_flag:
+    # Doses and visits 1 and 2 may go on to 3.
+    if is_flag and (named is not Naming.AXIS or np.nanmax(column.values) == 1):
         return Undecided.FLAG
     if named is Naming.AXIS or (
         named is Naming.OTHER and column.position and not (column.values[:100] >= SERIAL_SIZE).any()
@@ -63,11 +64,11 @@ def _has_levels_with_units(column: Column) -> bool:
 
 
 def _counts_from_none(column: Column) -> bool:
-    """In None, 1, 2, 3 the word is an answer, where among measurements it is a missing value."""
+    """In None, 1, 2, 3 and in None, 5, 10 the word is an answer, where among measurements it is a missing value."""
     if "none" not in _answers(column):
         return False
     counts = column.values[~np.isnan(column.values)]
-    return bool(counts.min() == 1 and np.isin(counts, range(1, 11)).all())
+    return bool(counts.min() > 0 and (are_doses(counts) or (counts.min() == 1 and np.isin(counts, range(1, 11)).all())))
 
 
 def _answers(column: Column) -> set[str]:

@@ -13,25 +13,29 @@ from desktopml.engine.data.reading.journal import Journal, quoted, shortened
 from desktopml.engine.data.reading.labels import LABELS_CHECKED, case_carries_meaning, near_twins, spelling_groups
 from desktopml.engine.data.reading.lexicon import Sort
 from desktopml.engine.data.reading.options import LABELS_MERGED
+from desktopml.engine.data.reading.steps import mapped, sorting_order
+from desktopml.engine.progress import Tick
 from desktopml.text import first_few, msg
 
 
 class Labels:
     """Each row's place in `spellings`, where an empty spelling is a missing cell. Spellings may repeat."""
 
-    def __init__(self, spellings: list[str], places: Ints) -> None:
-        self.places = places
+    def __init__(self, spellings: list[str], places: Ints, tick: Tick) -> None:
+        self.places, self._tick = places, tick
         self.set_spellings(spellings)
 
     def set_spellings(self, spellings: list[str]) -> None:
         self.spellings = spellings
         # Only a label that does not start with a letter can be a number, and trying the others costs an exception.
         numbered = not all(first.isalpha() for first in {spelling[:1] for spelling in spellings} - {""})
-        keys = list(map(level_order, spellings)) if numbered else spellings
-        order = np.array(sorted(range(len(spellings)), key=keys.__getitem__))
+        keys = mapped(self._tick, level_order, spellings) if numbered else spellings
+        order = sorting_order(keys, self._tick)
         ordered = np.array(spellings, object)[order]
+        self._tick(0, 1)
         present = ordered != ""
         is_new = np.concatenate([[True], ordered[1:] != ordered[:-1]]) & present
+        self._tick(0, 1)
         self.levels: list[str] = ordered[is_new].tolist()
         codes = np.empty(len(order))
         codes[order] = np.where(present, np.cumsum(is_new) - 1, np.nan)
@@ -50,7 +54,7 @@ class Labels:
         return dict(zip(self.levels, counts.tolist(), strict=True))
 
 
-def labels_of(column: Column, numbers_by_value: bool) -> Labels:
+def labels_of(column: Column, numbers_by_value: bool, tick: Tick) -> Labels:
     """Cells as typed. With `numbers_by_value`, 1, 1.0 and 1,0 are all the level 1."""
     plain = column.forms < 0
     places = np.empty(len(plain), np.int64)
@@ -58,7 +62,7 @@ def labels_of(column: Column, numbers_by_value: bool) -> Labels:
     used = np.bincount(written) > 0
     forms = np.flatnonzero(used)
     places[~plain] = (np.cumsum(used) - 1)[written]
-    spellings = [column.lexicon.texts[form] for form in forms.tolist()]
+    spellings = mapped(tick, column.lexicon.texts.__getitem__, forms.tolist())
     if numbers_by_value:
         by_place = np.empty(len(forms))
         by_place[places[~plain]] = column.values[~plain]
@@ -67,13 +71,13 @@ def labels_of(column: Column, numbers_by_value: bool) -> Labels:
             if not (number and (number.unit or number.censored)):
                 spellings[place] = shortest(float(by_place[place]))
         values, inverse = np.unique(column.values[plain], return_inverse=True)
-        numbers = list(map(shortest, values.tolist()))
+        numbers = mapped(tick, shortest, values.tolist())
     else:
         # As one complex number, a value and its form sort together.
         pairs, inverse = np.unique(column.values[plain] + 1j * column.forms[plain], return_inverse=True)
-        numbers = list(map(spelled, pairs.real.tolist(), pairs.imag.astype(int).tolist()))
+        numbers = mapped(tick, spelled, pairs.real.tolist(), pairs.imag.astype(int).tolist())
     places[plain] = inverse + len(spellings)
-    return Labels(spellings + numbers, places)
+    return Labels(spellings + numbers, places, tick)
 
 
 def blank_missing(
@@ -93,6 +97,7 @@ def blank_missing(
             missing.surely_missing(text)
             or (only_numbers and text.casefold() != "none")
             or (shared and (known or text in among_numbers))
+            or (text == "NA" and _only_na_is_bare(labels, journal.content))
         ):
             blanked.append(text)
         elif shared:
@@ -105,6 +110,12 @@ def blank_missing(
             journal.note("label-may-be-missing", message, column.name, text)
     labels.respell(dict.fromkeys(blanked, ""))
     return blanked
+
+
+def _only_na_is_bare(labels: Labels, content: bytes) -> bool:
+    """R puts quotation marks round every label, even a plain word, and none round a missing value."""
+    word = next((label for label in labels.spellings if label != "NA" and label.replace(" ", "").isalnum()), None)
+    return word is not None and f'"{word}"'.encode() in content and b'"NA"' not in content
 
 
 def merge_spellings(labels: Labels, column: Column, journal: Journal) -> None:

@@ -10,21 +10,24 @@ from desktopml.engine.data.reading.header import NUMBER, SAMPLE_ROWS, Header, Su
 from desktopml.engine.data.reading.journal import EMPTY, NO_ROWS, Journal, left_out
 from desktopml.engine.data.reading.lexicon import Lexicon, Sort
 from desktopml.engine.data.reading.notes import closing_notes, comment_rows
-from desktopml.engine.data.reading.options import NO_HEADER, RefusedAsRead
+from desktopml.engine.data.reading.options import NO_HEADER, TOTALS_LEFT_OUT, RefusedAsRead
 from desktopml.engine.data.reading.ragged import check_field_counts, lacks_first_name
 from desktopml.engine.data.reading.totals import summary_rows
-from desktopml.engine.progress import Tick
+from desktopml.engine.progress import Tick, part_of
 from desktopml.text import Message, msg
 
 ROWS_QUOTED = 100
+# In a GEO series matrix, the classes stand among the comments, on lines that start like this.
+GEO_TRAITS = "!Sample_characteristics"
 
 
 class Layout:
     def __init__(self, sheet: Sheet, lexicon: Lexicon, journal: Journal, tick: Tick) -> None:
         self.sheet, self.lexicon, self.journal = sheet, lexicon, journal
+        self._tick = part_of(tick, 1, 1, 2)
         self.present: Bools = np.empty(sheet.cells.forms.shape, bool, order="F")
         is_present = lexicon.sorts != Sort.EMPTY
-        for columns in sheet.cells.column_steps(tick):
+        for columns in sheet.cells.column_steps(part_of(tick, 0, 1, 2)):
             self.present[:, columns] = is_present.take(sheet.cells.forms[:, columns].T).T
         self.rows = np.flatnonzero(self.present.any(axis=1))
         if not len(self.rows):
@@ -45,7 +48,8 @@ class Layout:
             self._shift_names()
         check_field_counts(self.sheet, self.lexicon, self.survey, self.header_row, body, self.journal)
         columns = np.flatnonzero(used if self.header_row is None else used | self.present[self.header_row])
-        body = self._without_summaries(body, columns)
+        if not self.journal.options.keep_totals:
+            body = self._without_summaries(body, columns)
         annotations = self._set_aside_top()
         names = self._names(columns)
         if self.journal.options.transpose:
@@ -86,7 +90,8 @@ class Layout:
         wide = [
             row
             for row in range(header.row or 0)
-            if survey.filled[row] >= survey.width - 1 > 1 and not survey.comment[row]
+            if survey.filled[row] >= survey.width - 1 > 1
+            and (not survey.comment[row] or survey.first_texts[row].startswith(GEO_TRAITS))
         ]
         kept: list[int] = []
         if self.journal.options.transpose:
@@ -137,8 +142,8 @@ class Layout:
 
     def _without_summaries(self, body: Ints, columns: Ints) -> Ints:
         number_columns = np.flatnonzero(np.isin(columns, self.survey.columns[self.survey.types == NUMBER]))
-        sure, suspect = summary_rows(self.sheet.cells.take(body, columns), self.lexicon, number_columns)
-        self._tell("totals-left-out", body[sure], msg("a summary of other rows"), warn=True)
+        sure, suspect = summary_rows(self.sheet.cells.take(body, columns), self.lexicon, number_columns, self._tick)
+        self._tell(TOTALS_LEFT_OUT, body[sure], msg("a summary of other rows"), warn=True)
         for row in body[suspect][:3]:
             message = msg(
                 "Line {line:d} is labelled as a total but does not add up, so it was kept. "

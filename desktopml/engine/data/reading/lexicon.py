@@ -6,8 +6,9 @@ from enum import IntEnum
 
 import numpy as np
 
+from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.reading import missing
-from desktopml.engine.data.reading.cells import MARKS, NUMBER_FORMS
+from desktopml.engine.data.reading.cells import MARKS, NUMBER_FORMS, Cells
 from desktopml.engine.data.reading.dates import looks_like_date
 from desktopml.engine.data.reading.numbers import WrittenNumber, written_number
 from desktopml.engine.progress import Tick
@@ -55,6 +56,11 @@ class Lexicon:
         self.is_special = np.zeros(len(self.sorts), bool)
         self.is_special[list(self.special)] = True
 
+    def numbers(self, cells: Cells, place: tuple[slice | Ints, int | Ints]) -> Floats:
+        """The cells at `place` as numbers, with a doubtful mark read as a decimal mark. NaN where they are none."""
+        forms = cells.forms[place]
+        return np.where(forms < 0, cells.values[place], self.values[forms])
+
     def _sort(self, text: str, form: int) -> int:
         if not text:
             return Sort.EMPTY
@@ -84,7 +90,7 @@ def cleaned(text: str) -> str:
     return text
 
 
-def name_words(name: str) -> list[str]:
-    """The words of a column name, in lower case and without accents: PatientID gives patient, id."""
+def plain_words(name: str) -> str:
+    """The words of a column name, in lower case and without accents: PatientID gives "patient id"."""
     plain = name if name.isascii() else "".join(each for each in unicodedata.normalize("NFKD", name) if each.isascii())
-    return re.findall(r"[a-z0-9#]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower())
+    return " ".join(re.findall(r"[a-z0-9#]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower()))

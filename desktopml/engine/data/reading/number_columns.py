@@ -5,18 +5,20 @@ from collections import defaultdict
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools
+from desktopml.engine.arrays import Bools, Floats
 from desktopml.engine.data.reading.column import Column
 from desktopml.engine.data.reading.identifiers import SERIAL_SIZE
 from desktopml.engine.data.reading.journal import Journal, quoted
-from desktopml.engine.data.reading.lexicon import Sort, name_words
+from desktopml.engine.data.reading.lexicon import Sort, plain_words
 from desktopml.engine.data.reading.numbers import CURRENCY
 from desktopml.engine.data.reading.options import RefusedAsRead
 from desktopml.text import msg, plural
 
 # Whole numbers up to this may be grades, stages or chromosomes, among which "4a" or "X" is one more level.
 HIGHEST_GRADE = 30
-COORDINATE_LIMITS = {"latitude": 90, "lat": 90, "longitude": 180, "lon": 180, "lng": 180}
+# A few values that keep coming back are the doses of an experiment, among which "control" is one more.
+MOST_DOSES = 6
+COORDINATE_LIMITS = {r"\blatitude\b|^lat$": 90, r"\blongitude\b|^(lon|lng)$": 180}
 _WELL_CODE = re.compile(r"\d+E\d+")
 
 
@@ -42,12 +44,18 @@ def holds_numbers(column: Column) -> bool:
     if distinct < 2:
         return False
     grades = bool(((numbers == np.round(numbers)) & (numbers >= 0) & (numbers <= HIGHEST_GRADE)).all())
-    if grades and 2 * distinct <= len(numbers) and stray_count + bound_count > max(1, len(numbers) // 50):
+    levels = (grades and 2 * distinct <= len(numbers)) or are_doses(numbers)
+    if levels and stray_count + bound_count > max(1, len(numbers) // 50):
         return False
     if stray_count <= max(1, (len(numbers) + bound_count) // 4):
         return True
     # One remark, such as "not detected", may fill much of a column of real measurements.
     return not grades and distinct >= 8 and len(np.unique(column.forms[strays])) <= 3 and not _odd_units(column).any()
+
+
+def are_doses(numbers: Floats) -> bool:
+    distinct = len(np.unique(numbers[:10_000]))
+    return distinct <= MOST_DOSES and 3 * distinct <= len(numbers)
 
 
 def finish_numbers(column: Column, journal: Journal) -> str:
@@ -119,11 +127,8 @@ def tell_units(columns_by_unit: dict[str, list[str]], journal: Journal) -> None:
 
 
 def check_coordinates(column: Column, journal: Journal) -> None:
-    words = name_words(column.name)
-    limit = next(
-        (COORDINATE_LIMITS[word] for word in words if word.endswith("itude") and word in COORDINATE_LIMITS), None
-    )
-    limit = limit or COORDINATE_LIMITS.get(" ".join(words))
+    words = plain_words(column.name)
+    limit = next((limit for name, limit in COORDINATE_LIMITS.items() if re.search(name, words)), None)
     if limit and (beyond := np.abs(column.values) > 2 * limit).any():
         message = msg(
             "“{name}” looks damaged: “{text}” on line {line:d} is far out of range for a coordinate. A spreadsheet may "

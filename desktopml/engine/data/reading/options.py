@@ -32,6 +32,7 @@ NO_HEADER = 0
 # Codes of findings that come with a button. The preview can change whatever a code with the prefix reports.
 GENES_IN_ROWS = "genes-in-rows"
 LABELS_MERGED = "labels-merged"
+TOTALS_LEFT_OUT = "totals-left-out"
 REVIEWABLE_PREFIX = "reading-"
 
 
@@ -57,6 +58,7 @@ class ReadOptions:
     kinds: tuple[tuple[str, Kind], ...] = ()
     # Columns in which labels that differ only by letter case stay apart.
     keep_apart: tuple[str, ...] = ()
+    keep_totals: bool = False
     # Levels known from training. A cell that means one of them (1.0 for 1, SIM for Sim) takes its spelling.
     levels: tuple[tuple[str, tuple[str, ...]], ...] = ()
 

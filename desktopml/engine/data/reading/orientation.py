@@ -8,7 +8,7 @@ import numpy as np
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.reading.cells import Table
 from desktopml.engine.data.reading.journal import Journal, quoted
-from desktopml.engine.data.reading.lexicon import Lexicon, Sort, name_words
+from desktopml.engine.data.reading.lexicon import Lexicon, Sort, plain_words
 from desktopml.engine.data.reading.limits import check_shape
 from desktopml.engine.data.reading.options import GENES_IN_ROWS, NO_HEADER, RefusedAsRead
 from desktopml.text import msg
@@ -19,8 +19,10 @@ _FEATURE_NAME = re.compile(
     r"|features?|variables?|variavel|otu|asv|taxon|mi ?rna|metabolites?|metabolito|peptides?|locus)\b"
 )
 _FEATURE_ID = re.compile(r"ENS[A-Z]*[GT]\d{6}|FBgn\d|AT\dG\d|WBGene\d|ILMN_\d|[NX][MR]_\d|cg\d{8}|hsa-|.*_at$")
-# Numbers that describe the gene, as counting programs write them beside the samples.
-_GENE_FACT = re.compile(r"chr|chrom|chromosome|start|end|strand|(gene |effective )?length|entrez( gene)?( ?id)?")
+# Columns that describe the gene, though they may hold numbers or nothing.
+_GENE_FACT = re.compile(
+    r"chr|chrom|chromosome|start|end|strand|(gene |effective )?length|entrez( gene)?( ?id)?|description"
+)
 FEWEST_GENES, FEWEST_UNNAMED_GENES, ROWS_CHECKED = 10, 500, 2000
 
 
@@ -33,7 +35,7 @@ def transposed(table: Table, lexicon: Lexicon, journal: Journal) -> Table:
     number_share = (lexicon.sorts[table.cells.forms[:ROWS_CHECKED]] < Sort.EMPTY).mean(axis=0)
     has_words = (lexicon.sorts[table.cells.forms[1:ROWS_CHECKED]] == Sort.WORD).any(axis=0)
     describes_rows = (number_share < 0.1) & has_words & (np.sort(number_share)[-2] > 0.5)
-    describes_rows[:10] |= [bool(_GENE_FACT.fullmatch(" ".join(name_words(name)))) for name in table.names[:10]]
+    describes_rows[:10] |= [bool(_GENE_FACT.fullmatch(plain_words(name))) for name in table.names[:10]]
     describes_rows[0] = False
     if describes_rows.any():
         left = [table.names[column] for column in np.flatnonzero(describes_rows)]
@@ -44,7 +46,7 @@ def transposed(table: Table, lexicon: Lexicon, journal: Journal) -> Table:
         raise RefusedAsRead(msg("The table has no columns of samples to turn into rows. Open it without transposing."))
     names = table.cells.take(np.arange(row_count), np.arange(1)).transposed().row_texts(0)
     has_names = journal.options.header_row != NO_HEADER
-    if has_names and (not names[0].strip() or _FEATURE_NAME.search(" ".join(name_words(names[0])))):
+    if has_names and (not names[0].strip() or _FEATURE_NAME.search(plain_words(names[0]))):
         names[0] = SAMPLE_COLUMN
     cells = table.cells.take(np.arange(row_count), samples).transposed()
     sample_names = cells.take(np.arange(len(samples)), np.arange(1)).transposed().row_texts(0)
@@ -70,7 +72,7 @@ def _has_genes_in_rows(dataset: Dataset, has_class_row: bool) -> bool:
     row_names = dataset.levels.get(dataset.names[0], ())
     named_rows = 2 * len(row_names) > dataset.row_count
     gene_ids = named_rows and np.mean([bool(_FEATURE_ID.match(name)) for name in row_names[:ROWS_CHECKED]]) > 0.5
-    gene_column = bool(_FEATURE_NAME.search(" ".join(name_words(dataset.names[0]))))
+    gene_column = bool(_FEATURE_NAME.search(plain_words(dataset.names[0])))
     if gene_ids or (named_rows and (has_class_row or gene_column)):
         return True
     if not (named_rows or gene_column) or dataset.row_count < FEWEST_UNNAMED_GENES or others > 3:

@@ -21,6 +21,7 @@ def origin_words(path: Path, options: ReadOptions) -> tuple[str, ...]:
     return (
         str(path),
         *(["--transpose"] if options.transpose else []),
+        *(["--keep-totals"] if options.keep_totals else []),
         *(f"--{name}={value}" for name, value in single.items() if value is not None),
         *(f"--kind={name}={kind}" for name, kind in options.kinds),
         *(f"--keep-apart={name}" for name in options.keep_apart),
@@ -34,6 +35,7 @@ def origin_options(origin: Sequence[str]) -> ReadOptions:
     return ReadOptions(
         sheet=single.get("--sheet"),
         transpose="--transpose" in single,
+        keep_totals="--keep-totals" in single,
         separator=None if separator is None else separator_named(separator),
         decimal=DECIMAL_MARKS.get(single.get("--decimal", "")),
         date_order=next((order for order in DateOrder if order == dates), None),

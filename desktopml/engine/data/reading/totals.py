@@ -1,24 +1,30 @@
 """Rows that sum up other rows. As data they would be one enormous outlier."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.data.reading.cells import MAYBE_POINT, Cells
-from desktopml.engine.data.reading.lexicon import Lexicon, Sort, name_words
+from desktopml.engine.data.reading.lexicon import Lexicon, Sort, plain_words
+from desktopml.engine.data.reading.steps import mapped
+from desktopml.engine.progress import Tick
 
 _SUMMARY = re.compile(
     r"(grand |sub ?)?tota(l|ls|is|les)( (geral|general))?|sum|soma|somatorio|mean|average|avg|media( geral)?"
     r"|median|mediana|sd|std|stdev|sem|dp|desvio padrao|standard deviation|variance|variancia"
     r"|min|max|minimum|maximum|minimo|maximo|count"
 )
+_HTSEQ_COUNTERS = ("__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique")
+# These are also levels: a surgery can be total, and an income average.
+_SUM_OR_LEVEL, _MEAN_OR_LEVEL = ("total", "subtotal"), ("media", "average")
 _MENTIONS_TOTAL = re.compile(r"\b(sub)?tota(l|ls|is)\b", re.IGNORECASE)
 LONGEST_LABEL, ROWS_GLANCED_AT = 40, 1000
 MOST_SUMMARY_ROWS, MOST_SUBTOTALS, COLUMNS_CHECKED = 10, 1000, 50
 
 
-def summary_rows(cells: Cells, lexicon: Lexicon, number_columns: Ints) -> tuple[Bools, Bools]:
+def summary_rows(cells: Cells, lexicon: Lexicon, number_columns: Ints, tick: Tick) -> tuple[Bools, Bools]:
     """The rows that are summaries, and those that are only labelled as totals."""
     count = len(cells.forms)
     sure, labelled = np.zeros(count, bool), np.zeros(count, bool)
@@ -26,25 +32,44 @@ def summary_rows(cells: Cells, lexicon: Lexicon, number_columns: Ints) -> tuple[
         return sure, labelled
     numbers = _Numbers(cells, lexicon, number_columns[:COLUMNS_CHECKED])
     for row in range(count - 1, max(1, count - 1 - MOST_SUMMARY_ROWS), -1):
-        if not _has_summary_label(cells, lexicon, row, number_columns):
+        if not _has_summary_label(cells, lexicon, row, number_columns) or _is_level(cells, lexicon, row, numbers):
             break
         sure[row] = True
     first = cells.forms[:, 0]
-    labels = [
-        form for form in np.flatnonzero(np.bincount(first[first > 0])).tolist() if _says_total(lexicon.texts[form])
-    ]
-    labelled = np.isin(first, labels) & ~sure
+    forms = np.flatnonzero(np.bincount(first[first > 0]))
+    says_total = mapped(tick, lambda form: _says_total(lexicon.texts[form]), forms.tolist())
+    labelled = np.isin(first, forms[np.array(says_total, bool)]) & ~sure
     if 0 < labelled.sum() <= MOST_SUBTOTALS:
-        ordinary, start = ~labelled & ~sure, 0
-        for row in np.flatnonzero(labelled).tolist():
-            group = np.flatnonzero(ordinary[start:row]) + start
-            sure[row] = numbers.adds_up(row, group) or numbers.adds_up(row, np.flatnonzero(ordinary))
-            start = row + 1
+        sure[_subtotals(np.flatnonzero(labelled), np.flatnonzero(~labelled & ~sure), numbers)] = True
     if not sure[-1] and count >= 5:
         has_gaps = bool((lexicon.sorts[cells.forms[-1]] == Sort.EMPTY).any())
         sure[-1] = numbers.adds_up(count - 1, np.flatnonzero(~sure[:-1]), columns_needed=1 if has_gaps else 2)
     # A label that many rows carry is a level: a gastrectomy can be total or subtotal.
     return sure, labelled & ~sure & (labelled.sum() <= max(1, count // 20))
+
+
+def _subtotals(labelled: Ints, ordinary: Ints, numbers: "_Numbers") -> list[int]:
+    """Among many rows with the level "Total", a few add up by chance. So either most of them do, or none counts."""
+    groups = np.split(ordinary, np.searchsorted(ordinary, labelled))
+    rows = zip(labelled.tolist(), groups, strict=False)
+    sums = [
+        row
+        for row, group in rows
+        if numbers.adds_up(row, group) or numbers.adds_up(row, ordinary) or numbers.copies(row, group)
+    ]
+    return sums if 2 * len(sums) > len(labelled) else []
+
+
+def _is_level(cells: Cells, lexicon: Lexicon, row: int, numbers: "_Numbers") -> bool:
+    """Whether the row's label stands among labels that repeat, and its numbers do not bear the label out."""
+    column = int(np.argmax(lexicon.sorts[cells.forms[row]] == Sort.WORD))
+    above = cells.forms[:row, column][:ROWS_GLANCED_AT]
+    if (above <= 0).any() or len(np.unique(above)) == len(above) or _follows_summary(cells, lexicon, row):
+        return False
+    label, parts = plain_words(cells.text(row, column)), np.flatnonzero(cells.forms[:row, column] > 0)
+    if label in _SUM_OR_LEVEL:
+        return not numbers.dwarfs(row, parts) and not numbers.adds_up(row, parts)
+    return label in _MEAN_OR_LEVEL and not numbers.averages(row, parts)
 
 
 def _says_total(text: str) -> bool:
@@ -57,7 +82,9 @@ def _has_summary_label(cells: Cells, lexicon: Lexicon, row: int, number_columns:
     if len(words) != 1 or (sorts[: words[0]] != Sort.EMPTY).any():
         return False
     form = cells.forms[row, words[0]]
-    label = " ".join(name_words(lexicon.texts[form]))
+    if lexicon.texts[form] in _HTSEQ_COUNTERS:
+        return True
+    label = plain_words(lexicon.texts[form])
     if not _SUMMARY.fullmatch(label) or (cells.forms[:, words[0]] == form).sum() > 1:
         return False
     # MAX is a gene and Max a name, so a short label counts only where it plainly is not one more row name.
@@ -68,7 +95,7 @@ def _has_summary_label(cells: Cells, lexicon: Lexicon, row: int, number_columns:
 
 def _follows_summary(cells: Cells, lexicon: Lexicon, row: int) -> bool:
     neighbours = [form for form in cells.forms[row - 1 : row + 2 : 2, 0].tolist() if form > 0]
-    return any(_SUMMARY.fullmatch(" ".join(name_words(lexicon.texts[form]))) for form in neighbours)
+    return any(_SUMMARY.fullmatch(plain_words(lexicon.texts[form])) for form in neighbours)
 
 
 class _Numbers:
@@ -87,6 +114,24 @@ class _Numbers:
                 return False
         return matches >= max(columns_needed, misses)
 
+    def copies(self, row: int, parts: Ints) -> bool:
+        """As the subtotal of a single row does."""
+        return len(parts) == 1 and {value == others[0] for value, others in self._beside(row, parts)} == {True}
+
+    def dwarfs(self, row: int, parts: Ints) -> bool:
+        """As the total of a longer list does, of which the table shows a part."""
+        return any(value > 2 * np.abs(others).max() for value, others in self._beside(row, parts))
+
+    def averages(self, row: int, parts: Ints) -> bool:
+        close = [abs(value - others.mean()) <= 0.1 * others.std() for value, others in self._beside(row, parts)]
+        return 2 * sum(close) > len(close)
+
+    def _beside(self, row: int, parts: Ints) -> Iterator[tuple[float, Floats]]:
+        for column in self.columns.tolist():
+            values = self.lexicon.numbers(self.cells, (np.append(parts, row), column))
+            if not np.isnan(values[-1]) and len(others := values[:-1][~np.isnan(values[:-1])]):
+                yield values[-1], others
+
     @np.errstate(over="ignore", invalid="ignore")
     def _holds_sum(self, row: int, parts: Ints, column: int) -> bool:
         totals = [float(total[0]) for total in self._readings(np.array([row]), column)]
@@ -97,9 +142,10 @@ class _Numbers:
 
     def _readings(self, rows: Ints, column: int) -> tuple[Floats, Floats]:
         """The decimal mark is not settled yet, so 1.250 is tried both ways."""
-        forms = self.cells.forms[rows, column]
-        values = np.where(forms < 0, self.cells.values[rows, column], self.lexicon.values[forms])
-        return values, np.where(self.lexicon.sorts[forms] >= MAYBE_POINT, values * 1000, values)
+        values = self.lexicon.numbers(self.cells, (rows, column))
+        return values, np.where(
+            self.lexicon.sorts[self.cells.forms[rows, column]] >= MAYBE_POINT, values * 1000, values
+        )
 
 
 def _is_sum(total: float, values: Floats) -> bool:

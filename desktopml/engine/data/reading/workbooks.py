@@ -14,7 +14,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from desktopml.engine.data.reading.archives import inspect_archive
+from desktopml.engine.data.reading.archives import CellRange, inspect_archive, ods_merged_ranges
 from desktopml.engine.data.reading.cells import CELLS_PER_STEP, CellCollector, Sheet
 from desktopml.engine.data.reading.journal import EMPTY, Journal, quoted
 from desktopml.engine.data.reading.limits import check_shape
@@ -44,7 +44,8 @@ def read_workbook(content: bytes, journal: Journal) -> Sheet:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except PasswordError:
         raise UserError(msg("The workbook is protected by a password. Open a copy that has none.")) from None
-    return _cells_of(_chosen_sheet(workbook, journal))
+    sheet = _chosen_sheet(workbook, journal)
+    return _cells_of(sheet, _merged_ranges(sheet, content))
 
 
 def _chosen_sheet(workbook: CalamineWorkbook, journal: Journal) -> CalamineSheet:
@@ -88,11 +89,11 @@ def _table_size(sheet: CalamineSheet) -> float:
     return (numbers + 0.2 * (filled - numbers)) * sheet.height / max(1, len(rows))
 
 
-def _cells_of(sheet: CalamineSheet) -> Sheet:
+def _cells_of(sheet: CalamineSheet, merged: list[CellRange]) -> Sheet:
     check_shape(sheet.height, sheet.width)
     rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
     top, left = sheet.start or (0, 0)
-    for (first_row, first_column), (last_row, last_column) in _merged_ranges(sheet):
+    for (first_row, first_column), (last_row, last_column) in merged:
         _spread(rows, range(first_row - top, last_row - top + 1), range(first_column - left, last_column - left + 1))
     collector = CellCollector(len(rows))
     step = max(1, CELLS_PER_STEP // max(1, sheet.width))
@@ -104,11 +105,11 @@ def _cells_of(sheet: CalamineSheet) -> Sheet:
     return collector.sheet()
 
 
-def _merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+def _merged_ranges(sheet: CalamineSheet, content: bytes) -> list[CellRange]:
     try:
         return sheet.merged_cell_ranges
     except MergedCellsNotSupported:
-        return []
+        return ods_merged_ranges(content, sheet.name)
 
 
 def _spread(rows: list[list[Any]], down: range, across: range) -> None:
