@@ -7,20 +7,23 @@ from desktopml.paths import PACKAGE
 
 def finding_codes():
     modules = [ast.parse(path.read_text(encoding="utf-8")) for path in PACKAGE.rglob("*.py")]
-    nodes = [node for module in modules for node in ast.walk(module)]
-    makers = {"Finding"} | {name for node in nodes for name in _takes_a_code(node)}
-    constants = {
-        target.id: node.value
-        for module in modules
-        for node in module.body
-        if isinstance(node, ast.Assign)
-        for target in node.targets
-        if isinstance(target, ast.Name)
-    }
+    makers = {"Finding"} | {name for module in modules for node in ast.walk(module) for name in _takes_a_code(node)}
+    constants = _assignments(node for module in modules for node in module.body)
+    return {code for module in modules for code in _codes_in(list(ast.walk(module)), makers, constants) if code}
+
+
+def _codes_in(nodes, makers, constants):
     calls = [node for node in nodes if isinstance(node, ast.Call) and makers & _names(node.func)]
     given = [call.args[0] for call in calls if call.args]
     given += [keyword.value for call in calls for keyword in call.keywords if keyword.arg == "code"]
-    return {code for argument in given for code in _texts(argument, constants) if code}
+    assigned = constants + _assignments(nodes)
+    names = {argument.id for argument in given if isinstance(argument, ast.Name)}
+    return [code for node in (*given, *(value for name, value in assigned if name in names)) for code in _texts(node)]
+
+
+def _assignments(nodes):
+    assignments = [node for node in nodes if isinstance(node, ast.Assign)]
+    return [(target.id, node.value) for node in assignments for target in node.targets if isinstance(target, ast.Name)]
 
 
 def _takes_a_code(node):
@@ -41,8 +44,7 @@ def _names(called):
     return {getattr(called, "attr", None), getattr(called, "id", None)} - {"__init__"}
 
 
-def _texts(node, constants):
+def _texts(node):
     if isinstance(node, ast.IfExp):
-        return _texts(node.body, constants) + _texts(node.orelse, constants)
-    node = constants.get(node.id) if isinstance(node, ast.Name) else node
+        return _texts(node.body) + _texts(node.orelse)
     return [node.value] if isinstance(node, ast.Constant) and isinstance(node.value, str) else []

@@ -56,7 +56,7 @@ def test_a_mislabelled_row_is_named_and_the_telling_feature_is_listed(driver):
     driver.panel.set_tab(2)
     driver.wait()
     assert driver.session.result.selection == (("x4", 1.0),)
-    assert "1 feature was chosen in at least nine folds of ten" in driver.text()
+    assert "1 column was chosen in at least nine folds of ten" in driver.text()
 
 
 def test_the_planner_needs_no_table(driver, qtbot):

@@ -19,7 +19,7 @@ def keys(terms):
 def test_every_finding_has_an_entry_that_says_what_to_do():
     codes = finding_codes()
     # One for each way in which the source makes a finding.
-    assert {"drift", "one-row-class", "genes-in-rows", "reading-sheet", "reading-title"} <= codes
+    assert {"drift", "one-row-class", "genes-in-rows", "reading-sheet", "reading-title", "needs-recalibration"} <= codes
     assert sorted(code for code in codes if not find_term(code)) == []
     assert sorted(code for code in codes if not find_term(code).wording.remedy) == []
 

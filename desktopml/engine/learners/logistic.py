@@ -59,7 +59,7 @@ LOGISTIC = Learner(
                 ("l2", msg("Ridge (l2)")),
                 ("l1", msg("Lasso (l1)")),
                 ("elasticnet", msg("Elastic net")),
-                ("none", msg("None")),
+                ("none", msg("No penalty")),
             ),
         ),
         Parameter(

@@ -141,14 +141,14 @@ def _checked_term_count(design: Design, preparation: Preparation) -> int:
         widest = max(level_counts, key=level_counts.__getitem__)
         raise UserError(
             msg(
-                "“{name}” has {count} levels, too many to encode for this many rows. Lump the rare ones, or ignore it.",
+                "“{name}” has {count} categories, too many for this many rows. Lump the rare ones, or ignore it.",
                 name=design.features[widest],
                 count=level_counts[widest],
             )
         )
     if preparation.select is not None and not 1 <= preparation.select <= terms:
         raise UserError(
-            msg("The best {count} features cannot be chosen: use 1 to {most}.", count=preparation.select, most=terms)
+            msg("The best {count} columns cannot be chosen: use 1 to {most}.", count=preparation.select, most=terms)
         )
     most = min(preparation.select or terms, design.row_count - 1)
     if preparation.components is not None and not 1 <= preparation.components <= most:

@@ -50,8 +50,8 @@ def selection_blocks(result: StudyResult) -> list[Block]:
     steady = sum(share >= 0.9 for _, share in chosen)
     summary = Verdict(
         plural(
-            "{count} feature was chosen in at least nine folds of ten; {ever} were chosen at least once.",
-            "{count} features were chosen in at least nine folds of ten; {ever} were chosen at least once.",
+            "{count} column was chosen in at least nine folds of ten; {ever} were chosen at least once.",
+            "{count} columns were chosen in at least nine folds of ten; {ever} were chosen at least once.",
             steady,
             ever=len(chosen),
         ),
@@ -62,14 +62,14 @@ def selection_blocks(result: StudyResult) -> list[Block]:
     )
     positions = np.arange(len(shown), dtype=np.float64)
     chart = Chart(
-        msg("How often each feature was chosen"),
+        msg("How often each column was chosen"),
         Axis(msg("Share of folds"), limits=(0, 1), percent=True),
-        Axis(msg("Feature"), ticks=tuple(enumerate(name for name, _ in shown)), reversed=True),
+        Axis(msg("Column"), ticks=tuple(enumerate(name for name, _ in shown)), reversed=True),
         (Bars(positions, np.array([share for _, share in shown]), horizontal=True),),
         height=110 + 19 * len(shown),
     )
     rows = tuple((name, Cell(share, ".0%")) for name, share in chosen[:MOST_LISTED])
-    return [summary, chart, Table(None, (msg("Feature"), msg("Share of folds")), rows)]
+    return [summary, chart, Table(None, (msg("Column"), msg("Share of folds")), rows)]
 
 
 def _class_row(name: str, index: int, records: RowRecords, classes: tuple[str, ...]) -> tuple[Cell | str, ...]:

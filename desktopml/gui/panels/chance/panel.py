@@ -43,7 +43,7 @@ class ChancePanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        titles = (msg("Against chance"), msg("Held-out rows"), msg("Selected features"), msg("Plan a study"))
+        titles = (msg("Against chance"), msg("Held-out rows"), msg("Chosen columns"), msg("Plan a study"))
         self.pages: list[Page] = [self.add_tab(title) for title in titles]
         self.options = group = self.add_group(msg("Permutation test"))
         self.permutations = group.add(
@@ -104,10 +104,10 @@ class ChancePanel(Panel):
         elif result.selection:
             self.show_blocks(lambda tick: selection_blocks(result), page, result.selection)
         else:
-            detail = msg("When a study keeps only the best features, this page shows how often each one is chosen.")
+            detail = msg("When a study keeps only the best columns, this page shows how often each one is chosen.")
             action = partial(self.session.show_panel, "models")
             page.show_message(
-                msg("This study uses every feature"), detail, msg("Go to Models"), action, "filter-outline"
+                msg("This study uses every column"), detail, msg("Go to Models"), action, "filter-outline"
             )
 
     def _refresh_controls(self, project: Project, result: StudyResult | None) -> None:
