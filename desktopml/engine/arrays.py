@@ -17,3 +17,9 @@ Array = TypeVar("Array", bound=NDArray[Any])
 def read_only(array: Array) -> Array:
     array.flags.writeable = False
     return array
+
+
+def distinct(row_ids: Ints) -> Ints:
+    """Sorted, each once. On a million rows `np.unique` hashes them, which is many times slower."""
+    ordered = np.sort(row_ids, axis=None)
+    return ordered[np.diff(ordered, prepend=-1) != 0]

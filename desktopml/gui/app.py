@@ -1,13 +1,16 @@
 """Starts the application: the window first, and the heavy libraries behind it."""
 
 import gc
+import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QDeadlineTimer, QEvent, QObject, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
@@ -23,6 +26,7 @@ WARMED_MODULES = (
     "desktopml.gui.panels.data",
     "scipy.linalg",
     "scipy.stats",
+    "sklearn",
     "desktopml.engine.study.run",
 )
 # Each call from Qt into Python waits this long for a busy worker to let go; Python's own 5 ms adds up to stalls.
@@ -54,8 +58,11 @@ def run_window(language: str | None, at_start: Callable[[MainWindow], object]) -
     QTimer.singleShot(0, window, lambda: at_start(window))
     QTimer.singleShot(0, window, autosaver.offer_recovery)
     status = application().exec()
-    window.session.close()
+    window.session.close(QDeadlineTimer(0))
     autosaver.close()
+    if not window.session.idle:
+        # A cancelled step inside a library cannot be interrupted, and Qt would abort on meeting its thread.
+        os._exit(status)
     return status
 
 
@@ -102,6 +109,20 @@ class Housekeeper(QObject):
 def _import_libraries(tick: Progress) -> None:
     for place, name in enumerate(WARMED_MODULES):
         tick(place, len(WARMED_MODULES))
-        import_module(name)
+        # scikit-learn loads pandas wherever it finds it, though we give it only arrays, and pandas is large.
+        with _unavailable("pandas") if name == "sklearn" else nullcontext():
+            import_module(name)
         # Modules live for good, and a collection that looked through them all would be a visible pause.
         gc.freeze()
+
+
+@contextmanager
+def _unavailable(name: str) -> Iterator[None]:
+    """Python refuses to import a module that is listed as None."""
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault(name, None)
+    try:
+        yield
+    finally:
+        if modules[name] is None:
+            del modules[name]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from PySide6.QtCore import QObject, QThread, QTimer, Signal
+from PySide6.QtCore import QDeadlineTimer, QObject, QThread, QTimer, Signal
 from shiboken6 import isValid
 
 from desktopml.engine.progress import Cancelled
@@ -16,6 +16,7 @@ from desktopml.text import Message, Text, UserError, msg
 POLL_MILLISECONDS = 80
 # LAPACK and deep trees overflow the 512 kB that macOS gives a thread.
 STACK_BYTES = 16 * 2**20
+FOREVER = QDeadlineTimer(QDeadlineTimer.ForeverConstant.Forever)
 OUT_OF_MEMORY = msg("The computer ran out of memory. Close other programs, or use fewer rows or columns.")
 
 
@@ -29,6 +30,7 @@ class Progress:
         self.cancelled = threading.Event()
         self.deadline = math.inf
         self._first_step: tuple[float, float] | None = None
+        self._last_advance = self.started
 
     def __call__(self, done: float, total: float) -> None:
         now = time.monotonic()
@@ -37,6 +39,8 @@ class Progress:
         share = min(1.0, done / total) if total else 0.0
         if self._first_step is None or share < self.share:
             self._first_step = (now, share)
+        if share != self.share:
+            self._last_advance = now
         self.share = share
 
     def publish(self, partial: object) -> None:
@@ -44,10 +48,14 @@ class Progress:
         self.partial = partial
 
     def seconds_left(self) -> float | None:
-        """None until there is enough to go on."""
-        since, start = self._first_step or (time.monotonic(), 0.0)
-        elapsed, gained = time.monotonic() - since, self.share - start
-        return elapsed * (1 - self.share) / gained if elapsed > 1 and gained > 0 else None
+        """None until there is enough to go on. Between steps it counts down, unless the next is long overdue."""
+        now = time.monotonic()
+        since, start = self._first_step or (now, 0.0)
+        if now - since <= 1 or self.share <= start:
+            return None
+        at_last_advance = (self._last_advance - since) * (1 - self.share) / (self.share - start)
+        waited = now - self._last_advance
+        return max(at_last_advance - waited, min(waited, (now - since) * (1 - self.share) / (self.share - start)))
 
 
 @dataclass(eq=False)
@@ -139,14 +147,12 @@ class Runner(QObject):
         for key in [*self._waiting, *self._running]:
             self.cancel(key)
 
-    def close(self) -> None:
-        """Cancel and wait: dropping a running thread would abort the process."""
+    def close(self, deadline: QDeadlineTimer = FOREVER) -> None:
+        """Cancel and wait. Until the runner is `idle` it must be kept: dropping a running thread aborts the process."""
         self._closed = True
         self.cancel_all()
         self._poll.stop()
-        for worker in self._running.values():
-            worker.wait()
-        self._running.clear()
+        self._running = {key: worker for key, worker in self._running.items() if not worker.wait(deadline)}
 
     def _start_waiting(self) -> None:
         for key in list(self._waiting):

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QDeadlineTimer, QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from desktopml.engine.arrays import Ints, read_only
+from desktopml.engine.arrays import Ints, distinct, read_only
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.edits import Edit, apply_edits
 from desktopml.engine.findings import Finding
 from desktopml.engine.spec import Computing, StudySpec
-from desktopml.gui.jobs import Job, Progress, Runner
+from desktopml.gui.jobs import FOREVER, Job, Progress, Runner
 from desktopml.gui.studies import Studies
 from desktopml.project.editing import adopt_edits
 from desktopml.project.model import Options, PanelOptions, Project
@@ -182,8 +182,7 @@ class Session(QObject):
         return step.label if isinstance(step, _Swap) else None
 
     def select(self, row_ids: ArrayLike) -> None:
-        chosen = np.sort(np.asarray(row_ids, dtype=np.int64), axis=None)
-        chosen = chosen[np.diff(chosen, prepend=-1) != 0]
+        chosen = distinct(np.asarray(row_ids, dtype=np.int64))
         if not np.array_equal(chosen, self.selection):
             self.selection = read_only(chosen)
             self.selection_changed.emit()
@@ -223,11 +222,11 @@ class Session(QObject):
     def cancel_preview(self, owner: QObject, key: Hashable) -> None:
         self.previews.cancel((id(owner), key))
 
-    def close(self) -> None:
+    def close(self, deadline: QDeadlineTimer = FOREVER) -> None:
         self.blockSignals(True)
         self.previews.cancel_all()
-        self.tasks.close()
-        self.previews.close()
+        self.tasks.close(deadline)
+        self.previews.close(deadline)
         self.undo_stack.blockSignals(True)
 
     def _put(self, project: Project) -> None:

@@ -78,6 +78,7 @@ def unattended_window() -> Iterator[UnattendedWindow]:
             unattended.settle()
         finally:
             window.close()
+            window.session.close()
             window.deleteLater()
             QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 

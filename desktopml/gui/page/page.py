@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QPoint, QTimer, Signal
@@ -211,7 +212,7 @@ class Page(Scroller):
         self._inputs = inputs
         if not self._busy_soon.isActive():
             self._busy_soon.start()
-        self._session.preview(self, "blocks", lambda tick: tuple(work(tick)), self._fill, self._fail, GRACE_SECONDS)
+        self._session.preview(self, "blocks", partial(_all_blocks, work), self._fill, self._fail, GRACE_SECONDS)
 
     def show_blocks(self, blocks: Iterable[Block]) -> None:
         self._stop_work()
@@ -267,3 +268,12 @@ class Page(Scroller):
             self.stack.removeWidget(self._message)
             discard(self._message)
         self._message = self._said = None
+
+
+def _all_blocks(work: Callable[[Progress], Iterable[Block]], tick: Progress) -> list[Block]:
+    """A page that is no longer wanted stops between two blocks, even if its work does not tick."""
+    blocks = []
+    for block in work(tick):
+        tick(tick.share, 1)
+        blocks.append(block)
+    return blocks

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QDeadlineTimer, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 PREFERRED_SIZE = QSize(1366, 820)
 SMALLEST_SIZE = QSize(900, 540)
+# How long closing waits for cancelled work to stop.
+CLOSING_MILLISECONDS = 1500
 
 
 class MainWindow(QMainWindow):
@@ -42,7 +45,9 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setMinimumSize(SMALLEST_SIZE)
         self.resize(PREFERRED_SIZE.boundedTo(self.screen().availableSize()))
-        self._restyle(presentation=False)
+        _choose_theme(presentation=False)
+        apply_theme()
+        self._furnish()
         self.session.panel_requested.connect(self.request_panel)
         self.session.opened.connect(self._show_new_table)
         self.keeper.changed.connect(self._show_title)
@@ -59,10 +64,7 @@ class MainWindow(QMainWindow):
         elif key == "welcome" or is_loaded(key):
             self.show_panel(key, topic)
         else:
-            self.current = key
-            self.workspace.await_panel(key)
-            arrive = partial(self._build, key, topic)
-            self.session.preview(self, "panel", lambda tick: panel_class(key), arrive)
+            self._bring_panel(key, topic)
 
     def show_panel(self, key: str, topic: str | None = None) -> Any:
         """Show the panel at once, even if its libraries have yet to load."""
@@ -99,28 +101,48 @@ class MainWindow(QMainWindow):
             return
         # Hidden first, since a library's last fit may take a moment to end.
         self.hide()
-        self.session.close()
+        self.session.close(QDeadlineTimer(CLOSING_MILLISECONDS))
 
     def _restyle(self, presentation: bool) -> None:
-        system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        set_theme(preference("theme") == "dark" or (system_dark and not preference("theme")), presentation)
+        _choose_theme(presentation)
+        # The panels go first, since a new style sheet is applied to every widget that exists.
+        self.workspace.retire()
+        self._in_turns("restyle", apply_theme, self._furnish)
+
+    def _in_turns(self, key: Hashable, *steps: Callable[[], object]) -> None:
+        """For steps that are a pause each: an empty job before each lets events through."""
+
+        def take_step(nothing: None) -> None:
+            steps[0]()
+            self._in_turns(key, *steps[1:])
+
+        if steps:
+            self.session.preview(self, key, lambda tick: None, take_step)
+
+    def _furnish(self) -> None:
         if old := self.centralWidget():
             discard(old)
-        apply_theme()
         self.workspace = Workspace(self.session, self.opener)
         self.menus = Menus(self)
         self.setMenuBar(self.menus)
-        self.request_panel(self.current)
+        if self.current == "welcome":
+            self.show_panel(self.current)
+        else:
+            self._bring_panel(self.current, None)
         self.setCentralWidget(self.workspace)
         self.workspace.show()
         self._show_title()
 
+    def _bring_panel(self, key: str, topic: str | None) -> None:
+        self.current = key
+        self.workspace.await_panel(key)
+        self.session.preview(self, "panel", lambda tick: panel_class(key), partial(self._build, key, topic))
+
     def _build(self, key: str, topic: str | None, loaded: object) -> None:
         self.workspace.build_panel(key)
-        # Building and showing a large panel are a pause each; an empty job lets events through between them.
-        self.session.preview(self, ("show", key), lambda tick: None, partial(self._show_if_still_wanted, key, topic))
+        self._in_turns(("show", key), partial(self._show_if_still_wanted, key, topic))
 
-    def _show_if_still_wanted(self, key: str, topic: str | None, loaded: object) -> None:
+    def _show_if_still_wanted(self, key: str, topic: str | None) -> None:
         if self.current == key:
             self.show_panel(key, topic)
 
@@ -149,3 +171,8 @@ class MainWindow(QMainWindow):
             self.request_panel("chance", "verdict")
         elif not in_view:
             self.request_panel("models")
+
+
+def _choose_theme(presentation: bool) -> None:
+    system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    set_theme(preference("theme") == "dark" or (system_dark and not preference("theme")), presentation)

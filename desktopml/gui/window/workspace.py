@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget, QVBoxLayout, 
 from desktopml.gui.notices import EmptyState
 from desktopml.gui.panels import panel_class
 from desktopml.gui.session import Session
+from desktopml.gui.widgets import discard
 from desktopml.gui.window.bars import Banner, Navigation, StatusBar
 from desktopml.gui.window.header import Header
 from desktopml.gui.window.opening import Opener
@@ -42,6 +43,13 @@ class Workspace(QWidget):
         for layout in (lines, grid):
             layout.setContentsMargins(0, 0, 0, 0)
             layout.setSpacing(0)
+
+    def retire(self) -> None:
+        """Keep the last picture on screen, and let the panels go, until another workspace takes this one's place."""
+        self.setUpdatesEnabled(False)
+        self._stack.setCurrentWidget(self._waiting)
+        for key in self.panels.keys() - {"welcome"}:
+            discard(self.panels.pop(key))
 
     def await_panel(self, key: str) -> None:
         self.navigation.mark(key)

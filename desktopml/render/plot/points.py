@@ -44,6 +44,14 @@ def paint_points(painter: QPainter, mark: Points, frame: Frame, selection: Ints 
         stamp.paint(painter, x[rows], y[rows], levels[rows])
 
 
+def _one_for_each_spot(x: Floats, y: Floats, spot: float) -> Ints:
+    """The places of the points to draw. Writing them into a grid needs no sort of them all."""
+    across, down = (((pixels - pixels.min()) / spot).astype(np.int32) for pixels in (x, y))
+    grid = np.full((across.max() + 1, down.max() + 1), -1)
+    grid[across, down] = np.arange(len(x))
+    return np.sort(grid[grid >= 0])
+
+
 class _Stamp:
     def __init__(self, mark: Points, frame: Frame, opacity: float, ringed: bool = False) -> None:
         self._mark, self._frame, self._opacity, self._ringed = mark, frame, opacity, ringed
@@ -52,8 +60,7 @@ class _Stamp:
 
     def paint(self, painter: QPainter, x: Floats, y: Floats, levels: Ints) -> None:
         if len(x) > MOST_STAMPS:
-            spot = max(1.0, self._size / 3)
-            kept = np.sort(np.unique((x // spot) * 100_000 + y // spot, return_index=True)[1])
+            kept = _one_for_each_spot(x, y, max(1.0, self._size / 3))
             x, y, levels = x[kept], y[kept], levels[kept]
         if len(x) > (40 if draws_pixels(painter) else MOST_SHAPES):
             self._paint_dense(painter, x, y, levels)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Floats, Ints, distinct
 from desktopml.render.plot.cells import box_rectangles
 from desktopml.render.plot.frame import Frame
 from desktopml.render.plot.marks import HANDLE_RADIUS, bar_rectangles, rule_line
@@ -65,7 +65,7 @@ def rows_within(chart: Chart, frame: Frame, band: QRectF) -> Ints:
         x, y = frame.x.pixels(mark.x), frame.y.pixels(mark.y)
         inside = (x >= band.left()) & (x <= band.right()) & (y >= band.top()) & (y <= band.bottom())
         found.append(np.asarray(mark.row_ids)[inside])
-    return np.unique(np.concatenate(found))
+    return distinct(np.concatenate(found))
 
 
 def _hit(mark: Mark, frame: Frame, place: QPointF) -> Hit | None:

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QRubberBand, QScrollArea, QSizePolicy, QToolTip, QWidget
 
-from desktopml.engine.arrays import Ints
+from desktopml.engine.arrays import Ints, distinct
 from desktopml.render.markup import tip_html
 from desktopml.render.plot import probe
 from desktopml.render.plot.figure import Figure
@@ -215,7 +215,7 @@ class ChartView(QWidget):
 
     def _select(self, row_ids: Ints, event: QMouseEvent) -> None:
         if self._selection is not None and event.modifiers() & (Modifier.ShiftModifier | Modifier.ControlModifier):
-            row_ids = np.union1d(self._selection, row_ids)
+            row_ids = distinct(np.concatenate([self._selection, row_ids]))
         self.set_selection(row_ids)
         self.rows_selected.emit(row_ids)
 

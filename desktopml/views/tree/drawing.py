@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.study.design import Design
 from desktopml.engine.trees.layout import tidy_positions
 from desktopml.engine.trees.model import ROOT, SIDES, Tree
@@ -68,12 +69,13 @@ class _Placed:
 
 
 class _Sketcher:
-    def __init__(self, tree: Tree, design: Design, by_hand: frozenset[str]) -> None:
-        self._tree, self._design, self._by_hand = tree, design, by_hand
+    def __init__(self, tree: Tree, design: Design, by_hand: frozenset[str], tick: Tick) -> None:
+        self._tree, self._design, self._by_hand, self._tick = tree, design, by_hand, tick
         self._cards: dict[tuple[str, bool], Card] = {}
         self._leaves = Counter(leaf[:depth] for leaf in tree.leaves for depth in range(len(leaf)))
 
     def place(self, opened: frozenset[str]) -> _Placed:
+        self._tick(0, 1)
         paths = [ROOT]
         for path in paths:
             paths += [path + side for side in SIDES] if path in opened and path in self._tree.splits else []
@@ -107,16 +109,17 @@ class _Sketcher:
 
     def _card(self, path: str, is_open: bool) -> Card:
         if (path, is_open) not in self._cards:
+            self._tick(0, 1)
             hidden = 0 if is_open else self._leaves[path]
             self._cards[path, is_open] = card_of(self._tree, path, self._design, hidden, path in self._by_hand)
         return self._cards[path, is_open]
 
 
-def draw_tree(tree: Tree, design: Design, look: Look = Look()) -> Drawing:
+def draw_tree(tree: Tree, design: Design, look: Look = Look(), tick: Tick = no_tick) -> Drawing:
     heading = 12 + HEADING_PIXELS * (bool(look.title) + math.ceil(min(len(design.classes), 24) / 6))
     outer = look.room or SHEET_ROOM
     room = (max(outer[0] - 4, 50), max(outer[1] - heading, 50))
-    sketcher = _Sketcher(tree, design, look.by_hand)
+    sketcher = _Sketcher(tree, design, look.by_hand, tick)
     opened = sketcher.fitting(room, look.always_open) if look.opened is None else look.opened
     placed = sketcher.place(opened)
     line = min(LARGEST_LINE, room[0] / placed.width, room[1] / placed.height) if look.room else USUAL_LINE
@@ -133,7 +136,7 @@ def draw_tree(tree: Tree, design: Design, look: Look = Look()) -> Drawing:
         look.title,
         Axis("", (middle - width / 2, middle + width / 2), hidden=True),
         Axis("", (top, top + height), reversed=True, hidden=True),
-        tuple(_Painter(tree, design, look, placed, spread, bend).marks()),
+        tuple(_Painter(tree, design, look, placed, spread, bend).marks(tick)),
         equal_units=True,
         zoomable=True,
         height=round(height * line + heading),
@@ -156,11 +159,15 @@ class _Painter:
         steps = [CARD_HEIGHT + bend + lines for lines in placed.label_lines[1:]]
         self._tops: list[float] = np.cumsum([0.0, *steps]).tolist()
 
-    def marks(self) -> Iterator[Mark]:
+    def marks(self, tick: Tick) -> Iterator[Mark]:
         nothing = np.zeros(0)
         yield from (Bars(nothing, nothing, colour=code, name=name) for code, name in enumerate(self._design.classes))
         yield from self._branches()
-        yield Boxes(tuple(box for path in self._placed.cards for box in self._boxes(path)), line_height=1.0)
+        boxes: list[Box] = []
+        for done, path in enumerate(self._placed.cards):
+            tick(done, len(self._placed.cards))
+            boxes += self._boxes(path)
+        yield Boxes(tuple(boxes), line_height=1.0)
         if not self._design.classes:
             yield from self._value_bars()
 

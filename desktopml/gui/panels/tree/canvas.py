@@ -115,4 +115,4 @@ class Canvas(QWidget):
 
 
 def _draw(pruned: Pruned, look: Look, selection: Ints, tick: Progress) -> Drawing:
-    return draw_tree(pruned.tree, pruned.design, replace(look, lit=pruned.lit_by(selection, look.selected)))
+    return draw_tree(pruned.tree, pruned.design, replace(look, lit=pruned.lit_by(selection, look.selected)), tick)
