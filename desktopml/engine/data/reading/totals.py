@@ -1,7 +1,7 @@
 """Rows that sum up other rows. As data they would be one enormous outlier."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -20,7 +20,7 @@ _HTSEQ_COUNTERS = ("__no_feature", "__ambiguous", "__too_low_aQual", "__not_alig
 # These are also levels: a surgery can be total, and an income average.
 _SUM_OR_LEVEL, _MEAN_OR_LEVEL = ("total", "subtotal"), ("media", "average")
 _MENTIONS_TOTAL = re.compile(r"\b(sub)?tota(l|ls|is)\b", re.IGNORECASE)
-LONGEST_LABEL, ROWS_GLANCED_AT = 40, 1000
+LONGEST_LABEL, ROWS_GLANCED_AT, SMALL_COUNT = 40, 1000, 20
 MOST_SUMMARY_ROWS, MOST_SUBTOTALS, COLUMNS_CHECKED = 10, 1000, 50
 
 
@@ -41,7 +41,7 @@ def summary_rows(cells: Cells, lexicon: Lexicon, number_columns: Ints, tick: Tic
     labelled = np.isin(first, forms[np.array(says_total, bool)]) & ~sure
     if 0 < labelled.sum() <= MOST_SUBTOTALS:
         sure[_subtotals(np.flatnonzero(labelled), np.flatnonzero(~labelled & ~sure), numbers)] = True
-    if not sure[-1] and count >= 5:
+    if not sure[-1] and count >= 5 and not numbers.holds_small_counts(count - 1):
         has_gaps = bool((lexicon.sorts[cells.forms[-1]] == Sort.EMPTY).any())
         sure[-1] = numbers.adds_up(count - 1, np.flatnonzero(~sure[:-1]), columns_needed=1 if has_gaps else 2)
     # A label that many rows carry is a level: a gastrectomy can be total or subtotal.
@@ -51,25 +51,22 @@ def summary_rows(cells: Cells, lexicon: Lexicon, number_columns: Ints, tick: Tic
 def _subtotals(labelled: Ints, ordinary: Ints, numbers: "_Numbers") -> list[int]:
     """Among many rows with the level "Total", a few add up by chance. So either most of them do, or none counts."""
     groups = np.split(ordinary, np.searchsorted(ordinary, labelled))
-    rows = zip(labelled.tolist(), groups, strict=False)
-    sums = [
-        row
-        for row, group in rows
-        if numbers.adds_up(row, group) or numbers.adds_up(row, ordinary) or numbers.copies(row, group)
-    ]
-    return sums if 2 * len(sums) > len(labelled) else []
+    rows = list(zip(labelled.tolist(), groups, strict=False))
+    sums = [row for row, group in rows if numbers.adds_up(row, group) or numbers.adds_up(row, ordinary)]
+    copies = [row for row, group in rows if sums and numbers.copies(row, group)]
+    return sums + copies if 2 * len(sums + copies) > len(labelled) else []
 
 
 def _is_level(cells: Cells, lexicon: Lexicon, row: int, numbers: "_Numbers") -> bool:
     """Whether the row's label stands among labels that repeat, and its numbers do not bear the label out."""
     column = int(np.argmax(lexicon.sorts[cells.forms[row]] == Sort.WORD))
-    above = cells.forms[:row, column][:ROWS_GLANCED_AT]
-    if (above <= 0).any() or len(np.unique(above)) == len(above) or _follows_summary(cells, lexicon, row):
+    above = cells.forms[:row, column][cells.forms[:row, column] > 0][:ROWS_GLANCED_AT]
+    if len(np.unique(above)) == len(above) or _follows_summary(cells, lexicon, row):
         return False
     label, parts = plain_words(cells.text(row, column)), np.flatnonzero(cells.forms[:row, column] > 0)
     if label in _SUM_OR_LEVEL:
         return not numbers.dwarfs(row, parts) and not numbers.adds_up(row, parts)
-    return label in _MEAN_OR_LEVEL and not numbers.averages(row, parts)
+    return label.startswith(("min", "max")) or (label in _MEAN_OR_LEVEL and not numbers.averages(row, parts))
 
 
 def _says_total(text: str) -> bool:
@@ -94,7 +91,8 @@ def _has_summary_label(cells: Cells, lexicon: Lexicon, row: int, number_columns:
 
 
 def _follows_summary(cells: Cells, lexicon: Lexicon, row: int) -> bool:
-    neighbours = [form for form in cells.forms[row - 1 : row + 2 : 2, 0].tolist() if form > 0]
+    first = cells.forms[:, 0]
+    neighbours = [form for form in first[row - 1 : row + 2 : 2].tolist() if form > 0 and (first == form).sum() == 1]
     return any(_SUMMARY.fullmatch(plain_words(lexicon.texts[form])) for form in neighbours)
 
 
@@ -116,21 +114,30 @@ class _Numbers:
 
     def copies(self, row: int, parts: Ints) -> bool:
         """As the subtotal of a single row does."""
-        return len(parts) == 1 and {value == others[0] for value, others in self._beside(row, parts)} == {True}
+        return len(parts) == 1 and self._mostly(row, parts, lambda value, others: value == others[0])
 
     def dwarfs(self, row: int, parts: Ints) -> bool:
         """As the total of a longer list does, of which the table shows a part."""
-        return any(value > 2 * np.abs(others).max() for value, others in self._beside(row, parts))
+        return self._mostly(row, parts, lambda value, others: value > 2 * np.abs(others).max())
 
     def averages(self, row: int, parts: Ints) -> bool:
-        close = [abs(value - others.mean()) <= 0.1 * others.std() for value, others in self._beside(row, parts)]
-        return 2 * sum(close) > len(close)
+        return self._mostly(row, parts, lambda value, others: abs(value - others.mean()) <= 0.1 * others.std())
 
-    def _beside(self, row: int, parts: Ints) -> Iterator[tuple[float, Floats]]:
+    def holds_small_counts(self, row: int) -> bool:
+        """These are often the sums of sparse columns by chance."""
+        values = self.lexicon.numbers(self.cells, (np.array([row]), self.columns))
+        others = self.lexicon.numbers(self.cells, (np.s_[:ROWS_GLANCED_AT], self.columns))[:, ~np.isnan(values)]
+        return not (np.abs(values) > SMALL_COUNT).any() and not (others % 1 > 0).any()
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def _mostly(self, row: int, parts: Ints, holds: Callable[[float, Floats], bool]) -> bool:
+        """Whether it holds between the row's number and the others' in at least half of the columns."""
+        found = []
         for column in self.columns.tolist():
-            values = self.lexicon.numbers(self.cells, (np.append(parts, row), column))
-            if not np.isnan(values[-1]) and len(others := values[:-1][~np.isnan(values[:-1])]):
-                yield values[-1], others
+            readings = [each[~np.isnan(each)] for each in self._readings(np.append(parts, row), column)]
+            if self.lexicon.sorts[self.cells.forms[row, column]] < Sort.EMPTY and len(readings[0]) > 1:
+                found.append(any(holds(values[-1], values[:-1]) for values in readings))
+        return 2 * sum(found) >= len(found) > 0
 
     @np.errstate(over="ignore", invalid="ignore")
     def _holds_sum(self, row: int, parts: Ints, column: int) -> bool:
