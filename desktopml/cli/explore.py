@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options
 from desktopml.cli.saving import add_save_option, load_saved
-from desktopml.cli.study_options import add_column_options, columns_from
+from desktopml.cli.study_options import add_column_options, with_typed_columns
 from desktopml.engine.data.roles import ColumnRole, with_role
 from desktopml.engine.distances import DEFAULT_POWER, DISTANCES, POWER_LIMITS
 from desktopml.engine.explore.clusters import MOST_CLUSTERS
@@ -17,6 +17,7 @@ from desktopml.engine.explore.matrix import check_row_count, distance_findings, 
 from desktopml.engine.findings import Finding
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.progress import Tick
+from desktopml.project.editing import with_columns
 from desktopml.project.file import save
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr
@@ -80,11 +81,11 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _with_columns(project: Project, arguments: argparse.Namespace) -> Project:
-    columns = columns_from(arguments, project.spec.columns)
-    if arguments.compared:
-        project.dataset.position(arguments.compared)
-        columns = with_role(columns, (arguments.compared,), ColumnRole.TARGET)
-    return replace(project, spec=replace(project.spec, columns=columns))
+    project = with_typed_columns(project, arguments)
+    if not arguments.compared:
+        return project
+    project.dataset.position(arguments.compared)
+    return with_columns(project, with_role(project.spec.columns, (arguments.compared,), ColumnRole.TARGET))
 
 
 def _with_settings(project: Project, options: ExploreOptions, arguments: argparse.Namespace) -> Project:

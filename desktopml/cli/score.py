@@ -10,7 +10,7 @@ import numpy as np
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options
 from desktopml.cli.saving import add_save_option, load_saved
-from desktopml.cli.study_options import columns_from
+from desktopml.cli.study_options import with_typed_columns
 from desktopml.engine.data.dataset import Kind
 from desktopml.engine.data.edits import ChangeKind
 from desktopml.engine.decisions.evidence import threshold_metrics
@@ -20,6 +20,7 @@ from desktopml.engine.decisions.sweep import NET_BENEFIT_THRESHOLDS
 from desktopml.engine.progress import Tick, part_of
 from desktopml.engine.spec import Decision
 from desktopml.engine.study.intervals import estimates
+from desktopml.project.deciding import with_decision
 from desktopml.project.editing import with_edit
 from desktopml.project.file import save
 from desktopml.project.model import Project
@@ -60,27 +61,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     with terminal_progress() as tick:
         saved, names = load_saved(arguments, tick), tuple(dict.fromkeys(arguments.risk))
-        project = _with_roles(_with_two_values_as_classes(saved.project, arguments.target), arguments)
+        project = with_typed_columns(_with_two_values_as_classes(saved.project, arguments.target), arguments)
         subjects = column_subjects(project, names, tick)
         existing = subjects[0].existing
         assert existing is not None
-        project = replace(project, decision=_decision(arguments, subjects, project.decision))
+        project = with_decision(project, _decision(arguments, subjects, project.decision))
         judgements = _judgements(subjects, project.decision, tick)
         if arguments.save:
             options = replace(project.options(ConfusionOptions), judges_columns=True, score_columns=names)
             save(arguments.save, project.with_options(options), saved.results)
-    findings = [*project.reading_findings, *existing.findings, *(one for each in judgements for one in each.findings)]
+    findings = [
+        *project.reading_findings,
+        *subjects[0].findings,
+        *(one for each in judgements for one in each.findings),
+    ]
     emit(arguments, lambda: _payload(existing, judgements), lambda: _blocks(existing, subjects, judgements), findings)
-
-
-def _with_roles(project: Project, arguments: argparse.Namespace) -> Project:
-    saved = project.spec.columns
-    columns = columns_from(argparse.Namespace(**vars(arguments), features=None, ignore=None), saved)
-    # A saved rule is about the saved event.
-    same_event = (columns.target, columns.positive) == (saved.target, saved.positive)
-    return replace(
-        project, spec=replace(project.spec, columns=columns), decision=project.decision if same_event else Decision()
-    )
 
 
 def _with_two_values_as_classes(project: Project, target: str) -> Project:

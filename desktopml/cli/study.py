@@ -11,6 +11,7 @@ from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options
 from desktopml.cli.saving import add_save_option, load_saved
 from desktopml.cli.study_json import study_payload
+from desktopml.cli.study_options import with_typed_columns
 from desktopml.cli.study_request import add_study_options, decision_from, spec_from
 from desktopml.engine.decisions.held_out import under_rule
 from desktopml.engine.explain.coefficients import Coefficients, coefficients
@@ -21,6 +22,7 @@ from desktopml.engine.study.permutation import expected_seconds
 from desktopml.engine.study.result import StudyResult
 from desktopml.engine.study.run import run_study
 from desktopml.engine.study.workers import Workers
+from desktopml.project.deciding import with_decision
 from desktopml.project.file import Saved, save
 from desktopml.project.model import Project
 from desktopml.project.predicting import PredictRecord, chosen_model, fit_project
@@ -50,14 +52,13 @@ def run(arguments: argparse.Namespace) -> None:
     computing = Computing(arguments.jobs, arguments.scheduler)
     with terminal_progress() as tick:
         saved = load_saved(arguments, tick)
-        project = saved.project
-        spec = spec_from(arguments, project.spec)
-        design = study_design(project.dataset, spec)
-        spec, decision = decision_from(arguments, spec, project.decision, design)
-        project = replace(project, spec=spec, decision=decision)
+        project = with_typed_columns(saved.project, arguments)
+        project = replace(project, spec=spec_from(arguments, project.spec))
+        design = study_design(project.dataset, project.spec)
+        project = with_decision(project, decision_from(arguments, project.decision, design))
         result = _study(replace(saved, project=project), arguments.afresh, arguments.save, computing, tick)
         fits = [
-            None if model.failure else coefficients(design, spec, index, computing=computing, tick=tick)
+            None if model.failure else coefficients(design, project.spec, index, computing=computing, tick=tick)
             for index, model in enumerate(result.models)
         ]
     findings = (

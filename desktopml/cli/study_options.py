@@ -3,6 +3,8 @@
 import argparse
 
 from desktopml.engine.spec import Columns, ModelSpec, Value
+from desktopml.project.editing import with_columns
+from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr
 
 
@@ -19,19 +21,20 @@ def add_column_options(parser: argparse.ArgumentParser, target: bool = True) -> 
         group.add_argument(option, nargs="+", action="extend", metavar="COLUMN", help=tr(purpose))
 
 
-def columns_from(arguments: argparse.Namespace, saved: Columns) -> Columns:
-    """The roles that were typed, and otherwise those of the opened project."""
-    typed = vars(arguments)
+def with_typed_columns(project: Project, arguments: argparse.Namespace) -> Project:
+    """With the roles that were typed, and otherwise those of the opened project."""
+    typed, saved = vars(arguments), project.spec.columns
     target = typed.get("target") or saved.target
     if "target" in typed and target is None:
         raise UserError(msg("Name the column to predict with --target."))
-    return Columns(
+    columns = Columns(
         target=target,
         positive=typed.get("positive") or (saved.positive if target == saved.target else None),
-        features=tuple(arguments.features) if arguments.features else saved.features,
-        ignore=tuple(arguments.ignore or saved.ignore),
+        features=tuple(typed.get("features") or ()) or saved.features,
+        ignore=tuple(typed.get("ignore") or saved.ignore),
         group=typed.get("group") or saved.group,
     )
+    return with_columns(project, columns)
 
 
 def parse_model(typed: str) -> ModelSpec:

@@ -4,8 +4,7 @@ import argparse
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from desktopml.cli.study_options import add_column_options, columns_from, parse_model
-from desktopml.engine.decisions.costs import cost_weights
+from desktopml.cli.study_options import add_column_options, parse_model
 from desktopml.engine.decisions.rule import decision_from_costs
 from desktopml.engine.spec import Chance, Decision, Imbalance, Preparation, Scheme, StudySpec, Validation
 from desktopml.engine.study.design import Design
@@ -73,7 +72,6 @@ def spec_from(arguments: argparse.Namespace, saved: StudySpec) -> StudySpec:
     return updated(
         saved,
         "seed",
-        columns=columns_from(arguments, saved.columns),
         models=models,
         tune=arguments.tune or (arguments.model and any(model.grid for model in models)) or None,
         preparation=updated(saved.preparation, "scale", "select", "components", "recalibrate", imbalance=imbalance),
@@ -82,19 +80,12 @@ def spec_from(arguments: argparse.Namespace, saved: StudySpec) -> StudySpec:
     )
 
 
-def decision_from(
-    arguments: argparse.Namespace, spec: StudySpec, saved: Decision, design: Design
-) -> tuple[StudySpec, Decision]:
-    """The spec comes back too, since class weights can follow from the costs."""
+def decision_from(arguments: argparse.Namespace, saved: Decision, design: Design) -> Decision:
     decision = saved
     if (arguments.cost_fp, arguments.cost_fn) != (None, None):
         decision = decision_from_costs(arguments.cost_fp, arguments.cost_fn, design.classes, design.positive)
-    if arguments.threshold is not None:
-        if design.positive is None or not 0 <= arguments.threshold <= 1:
-            raise UserError(msg("--threshold takes a risk from 0 to 1, and needs a target with two classes."))
-        decision = replace(decision, threshold=arguments.threshold)
-    if arguments.imbalance == Imbalance.COSTS:
-        spec = replace(
-            spec, preparation=replace(spec.preparation, class_weights=cost_weights(decision, design.classes))
-        )
-    return spec, decision
+    if arguments.threshold is None:
+        return decision
+    if design.positive is None or not 0 <= arguments.threshold <= 1:
+        raise UserError(msg("--threshold takes a risk from 0 to 1, and needs a target with two classes."))
+    return replace(decision, threshold=arguments.threshold)

@@ -9,7 +9,7 @@ from typing import Any
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options
 from desktopml.cli.saving import add_save_option, load_saved
-from desktopml.cli.study_options import add_column_options, columns_from, parse_model
+from desktopml.cli.study_options import add_column_options, parse_model, with_typed_columns
 from desktopml.engine.learners.tree import TREE
 from desktopml.engine.progress import part_of
 from desktopml.engine.trees.analysis import Pruned, TreeScore, analyse, outer_score
@@ -60,9 +60,7 @@ def _with_request(project: Project, arguments: argparse.Namespace) -> Project:
     seed = project.spec.seed if arguments.seed is None else arguments.seed
     if seed < 0:
         raise UserError(msg("The seed cannot be negative. Use 0 or more."))
-    return replace(
-        project, spec=replace(project.spec, columns=columns_from(arguments, project.spec.columns), seed=seed)
-    )
+    return with_typed_columns(replace(project, spec=replace(project.spec, seed=seed)), arguments)
 
 
 def _options(project: Project, arguments: argparse.Namespace) -> TreeOptions:

@@ -8,8 +8,9 @@ from desktopml.engine.data.edits import AddColumn, ClassesFromNames, CutNumber, 
 from desktopml.engine.data.roles import ColumnRole, valid_roles, with_role
 from desktopml.engine.data.summary import present_levels
 from desktopml.engine.progress import Tick, no_tick
-from desktopml.engine.spec import StudySpec
+from desktopml.engine.spec import Columns, Decision, Imbalance, StudySpec
 from desktopml.project.model import Project
+from desktopml.project.target import target_of
 
 
 def with_edit(project: Project, edit: Edit, tick: Tick = no_tick) -> Project:
@@ -58,13 +59,22 @@ def adopt_edits(project: Project, edits: tuple[Edit, ...], dataset: Dataset) -> 
 
 
 def with_column_role(project: Project, names: Sequence[str], role: ColumnRole) -> Project:
-    """The project with these columns in that role. Settings that belonged to an earlier target are dropped."""
-    earlier, columns = project.spec.columns.target, with_role(project.spec.columns, names, role)
-    spec, decision = replace(project.spec, columns=columns), project.decision
-    if columns.target != earlier:
-        decision = replace(decision, threshold=None)
-        spec = _suited(spec, _kind(project.dataset, earlier), _kind(project.dataset, columns.target))
-    return adopt_edits(replace(project, spec=spec, decision=decision), project.edits, project.dataset)
+    changed = with_columns(project, with_role(project.spec.columns, names, role))
+    return adopt_edits(changed, project.edits, project.dataset)
+
+
+def with_columns(project: Project, columns: Columns) -> Project:
+    """The project with these roles, and without the settings that were made for another target or event."""
+    earlier, preparation = project.spec.columns, project.spec.preparation
+    changed = replace(project, spec=replace(project.spec, columns=columns))
+    if columns.target == earlier.target:
+        same_event = columns.positive == earlier.positive or target_of(changed) == target_of(project)
+        return changed if same_event else replace(changed, decision=replace(project.decision, threshold=None))
+    # Costs and weights go by class name, and many targets have the classes "yes" and "no".
+    if preparation.imbalance in (Imbalance.CUSTOM, Imbalance.COSTS):
+        preparation = replace(preparation, imbalance=Imbalance.NONE, class_weights=())
+    spec = _suited(changed.spec, _kind(project.dataset, earlier.target), _kind(project.dataset, columns.target))
+    return replace(project, spec=replace(spec, preparation=preparation), decision=Decision())
 
 
 def _kind(dataset: Dataset, name: str | None) -> Kind | None:

@@ -17,7 +17,7 @@ from desktopml.engine.study.design import default_positive
 from desktopml.gui.forms import Choice, ColumnChooser, NumberField, Slider, field
 from desktopml.gui.session import Session
 from desktopml.gui.widgets import ElidedLabel, button, column, label, link, set_flag, set_tip
-from desktopml.project.editing import with_column_role
+from desktopml.project.editing import with_column_role, with_columns
 from desktopml.render.theme import theme
 from desktopml.text import Message, msg, plural, tr
 
@@ -112,10 +112,9 @@ class Header(QFrame):
 
     def _set_event(self, name: str) -> None:
         if (project := self._session.project) and name != (project.spec.columns.positive or self._default_event):
-            spec = replace(project.spec, columns=replace(project.spec.columns, positive=name))
-            # A threshold on the risk of the other class would mean something else.
-            decision = replace(project.decision, threshold=None)
-            self._session.edit(msg("Choose the event"), replace(project, spec=spec, decision=decision))
+            self._session.edit(
+                msg("Choose the event"), with_columns(project, replace(project.spec.columns, positive=name))
+            )
 
     def _set_group(self, name: str | None) -> None:
         if project := self._session.project:

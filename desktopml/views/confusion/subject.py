@@ -1,6 +1,6 @@
 """What a page judges: a study's model, a column of scores, or predictions for an independent test set."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import Dataset
@@ -12,7 +12,9 @@ from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Decision, Preparation
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.result import StudyResult
+from desktopml.engine.study.sealing import without_sealed_rows
 from desktopml.project.model import Project
+from desktopml.project.target import target_of
 from desktopml.text import Text, msg
 from desktopml.views.confusion.options import ConfusionOptions
 
@@ -63,9 +65,13 @@ def score_columns(project: Project) -> tuple[str, ...]:
 
 
 def column_subjects(project: Project, names: tuple[str, ...], tick: Tick) -> list[Subject]:
-    existing = existing_scores(project.dataset, project.spec.columns, names, tick)
-    source = (project.dataset, existing.row_ids)
+    dataset, notes = without_sealed_rows(project.dataset, project.spec)
+    # The event is settled on the whole table, as in the study.
+    target = target_of(project)
+    event = project.spec.columns.positive or (None if target.positive is None else target.classes[target.positive])
+    existing = existing_scores(dataset, replace(project.spec.columns, positive=event), names, tick)
+    source, findings = (project.dataset, existing.row_ids), notes + existing.findings
     return [
-        Subject(msg("“{name}”", name=name), predictions, source=source, existing=existing, findings=existing.findings)
+        Subject(msg("“{name}”", name=name), predictions, source=source, existing=existing, findings=findings)
         for name, predictions in existing.predictions.items()
     ]

@@ -19,10 +19,11 @@ from desktopml.engine.decisions.rule import (
 from desktopml.engine.spec import Decision
 from desktopml.gui.forms import ColumnChooser, Group, NumberField
 from desktopml.gui.forms.numbers import parse_number
-from desktopml.gui.panels.confusion.editing import Target, edit_decision, target_of
+from desktopml.gui.panels.confusion.editing import edit_decision
 from desktopml.gui.session import Session
 from desktopml.gui.widgets import button, label, link, row
 from desktopml.project.model import Project
+from desktopml.project.target import Target, target_of
 from desktopml.render.theme import theme
 from desktopml.text import UserError, catalog, msg, tr
 

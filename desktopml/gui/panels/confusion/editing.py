@@ -1,42 +1,17 @@
-"""The classes of the target, and the edits that keep the rule and the training weights in step."""
+"""The edits that keep the rule and the training weights in step."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.summary import present_levels
-from desktopml.engine.decisions.costs import in_step_with_costs
 from desktopml.engine.decisions.rule import has_costs
 from desktopml.engine.spec import Decision, Imbalance, Preparation
-from desktopml.engine.study.design import default_positive
 from desktopml.gui.session import Session
+from desktopml.project.deciding import with_decision
 from desktopml.project.model import Project
+from desktopml.project.target import target_of
 from desktopml.text import Message, UserError, msg
 from desktopml.views.confusion.options import ConfusionOptions
-
-
-@dataclass(frozen=True)
-class Target:
-    """Known before any study, so that costs can be entered first. A number has no classes."""
-
-    classes: tuple[str, ...] = ()
-    positive: int | None = None
-
-
-def target_of(project: Project) -> Target:
-    columns, dataset = project.spec.columns, project.dataset
-    if columns.target is None or dataset.kind(columns.target) is not Kind.CATEGORICAL:
-        return Target()
-    counts = present_levels(dataset, columns.target)
-    classes = tuple(counts)
-    if len(classes) != 2:
-        return Target(classes)
-    if columns.positive in classes:
-        return Target(classes, classes.index(columns.positive))
-    return Target(classes, default_positive(classes, np.array([*counts.values()])))
 
 
 def set_option(session: Session, name: str, value: Any) -> None:
@@ -70,8 +45,9 @@ def edit_preparation(session: Session, label: Message, preparation: Preparation)
 
 def _apply(session: Session, label: Message, project: Project, preparation: Preparation) -> None:
     had_result = session.result is not None or session.studying
-    preparation = in_step_with_costs(preparation, project.decision, target_of(project).classes)
-    session.edit(label, replace(project, spec=replace(project.spec, preparation=preparation)))
+    session.edit(
+        label, with_decision(replace(project, spec=replace(project.spec, preparation=preparation)), project.decision)
+    )
     if had_result and session.result is None:
         session.run_study()
 

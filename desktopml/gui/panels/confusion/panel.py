@@ -13,11 +13,11 @@ from desktopml.gui.forms import Slider
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Needs, Panel
 from desktopml.gui.panels.confusion.costs import CostControls
-from desktopml.gui.panels.confusion.editing import Target, target_of
 from desktopml.gui.panels.confusion.imbalance import ImbalanceControls, show_remedies
 from desktopml.gui.panels.confusion.source import DisplayControls, SourceControls
 from desktopml.gui.session import Session
 from desktopml.gui.widgets import label, link, without_mnemonic
+from desktopml.project.target import Target, target_of
 from desktopml.render.theme import theme
 from desktopml.text import Message, msg
 from desktopml.views.blocks import Findings
@@ -111,7 +111,7 @@ class ConfusionPanel(Panel):
         project, result = self.project, self.session.result
         if options.judges_columns:
             names = score_columns(project)
-            key = (project.dataset, project.spec.columns, names)
+            key = (project.dataset, project.spec.columns, project.spec.validation, project.spec.seed, names)
             return (key, lambda tick: column_subjects(project, names, tick)[0]) if names else None
         if result is None:
             return None

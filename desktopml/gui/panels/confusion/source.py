@@ -6,13 +6,14 @@ from functools import partial
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.learners.table import model_name
 from desktopml.gui.forms import Check, Choice, ColumnChooser, Group, NumberField
-from desktopml.gui.panels.confusion.editing import Target, set_option
+from desktopml.gui.panels.confusion.editing import set_option
 from desktopml.gui.session import Session
 from desktopml.project.model import Project
+from desktopml.project.target import Target
 from desktopml.text import Text, msg, tr
 from desktopml.views.confusion.baselines import baseline_metrics
 from desktopml.views.confusion.matrix import Shares
-from desktopml.views.confusion.options import ConfusionOptions
+from desktopml.views.confusion.options import BETA_LIMITS, ConfusionOptions
 from desktopml.views.confusion.subject import chosen_model, score_columns
 
 COLUMNS = "columns"
@@ -82,7 +83,7 @@ class DisplayControls:
             Check(),
         )
         self.beta = group.add(
-            msg("β of F-beta"), msg("How many times more sensitivity counts than precision."), NumberField(0.01, 100)
+            msg("β of F-beta"), msg("How many times more sensitivity counts than precision."), NumberField(*BETA_LIMITS)
         )
         self.baseline_score = group.add(
             msg("Score"), msg("The score on which the model meets the baselines."), Choice()

@@ -1,0 +1,31 @@
+"""The classes and the event of a project's target."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from desktopml.engine.data.dataset import Kind
+from desktopml.engine.data.summary import present_levels
+from desktopml.engine.study.design import default_positive
+from desktopml.project.model import Project
+
+
+@dataclass(frozen=True)
+class Target:
+    """Known before any study, so that costs can be entered first. A number has no classes."""
+
+    classes: tuple[str, ...] = ()
+    positive: int | None = None
+
+
+def target_of(project: Project) -> Target:
+    columns, dataset = project.spec.columns, project.dataset
+    if columns.target is None or dataset.kind(columns.target) is not Kind.CATEGORICAL:
+        return Target()
+    counts = present_levels(dataset, columns.target)
+    classes = tuple(counts)
+    if len(classes) != 2:
+        return Target(classes)
+    if columns.positive in classes:
+        return Target(classes, classes.index(columns.positive))
+    return Target(classes, default_positive(classes, np.array([*counts.values()])))
