@@ -96,7 +96,10 @@ class Catalog:
         """
         if not isinstance(value, Real) or math.isnan(value):
             return UNDEFINED
-        english = _english_number(value, style)
+        return self.localised(_english_number(value, style))
+
+    def localised(self, english: str) -> str:
+        """A number that is written with a decimal point, with this language's marks."""
         return english.translate(_SWAP_MARKS) if self.decimal_comma else english
 
 

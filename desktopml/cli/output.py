@@ -11,13 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from desktopml.engine.findings import Finding, Severity, most_serious_first
+from desktopml.engine.findings import Finding, most_serious_first
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.text import Message, Text, catalog, msg, tr
-from desktopml.views.blocks import Block, Cell, Findings, Heading, Paragraph, Row, Table, Verdict
+from desktopml.views.blocks import SEVERITIES, Block, Findings, Heading, Paragraph, Row, Table, Verdict, as_cell
 
 WIDTH = 100
-SEVERITY_NAMES = {Severity.ERROR: msg("Problem"), Severity.WARNING: msg("Warning"), Severity.NOTE: msg("Note")}
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:
@@ -86,13 +85,18 @@ def _as_text(block: Block) -> str:
         case Row():
             return "\n\n".join(filter(None, map(_as_text, block.blocks)))
         case Findings():
-            return "\n".join(_wrapped(f"{SEVERITY_NAMES[f.severity]}: {f.message}", "  ") for f in block.findings)
+            return "\n".join(map(_finding_text, block.findings))
         case _:
             return ""
 
 
+def _finding_text(finding: Finding) -> str:
+    name, _ = SEVERITIES[finding.severity]
+    return _wrapped(f"{name}: {finding.message}", "  ")
+
+
 def _table_text(table: Table) -> str:
-    cells = [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in (table.header, *table.rows)]
+    cells = [list(map(as_cell, row)) for row in (table.header, *table.rows)]
     texts = [[_printable(catalog().value(cell.value, cell.style)) for cell in row] for row in cells]
     widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
     lines = ["  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True)).rstrip() for row in texts]

@@ -15,12 +15,11 @@ from desktopml.gui.widgets import button, clear_layout, label, link, row
 from desktopml.render.icons import icon_pixmap
 from desktopml.render.theme import theme
 from desktopml.text import Text, msg, plural, tr
-from desktopml.views.blocks import Findings, Verdict
+from desktopml.views.blocks import SEVERITIES, Findings, Verdict
 from desktopml.views.chart import Role
 from desktopml.views.glossary import find_term
 
 TONE_ICONS = {Role.GOOD: "check-circle-outline", Role.WARNING: "alert-outline", Role.BAD: "alert-circle-outline"}
-SEVERITY_TONES = {Severity.ERROR: Role.BAD, Severity.WARNING: Role.WARNING, Severity.NOTE: Role.MUTED}
 FINDINGS_AT_FIRST = 3
 
 
@@ -79,7 +78,8 @@ class FindingCard(Card):
         self, session: Session, finding: Finding, buttons: Sequence[tuple[Text, Callable[[], object]]] | None = None
     ) -> None:
         super().__init__()
-        self.set_tone(SEVERITY_TONES[finding.severity])
+        _, tone = SEVERITIES[finding.severity]
+        self.set_tone(tone)
         self.row.addWidget(selectable(label(finding.message)), 1)
         for text, on_click in buttons or ():
             self.row.addWidget(button(text, on_click))

@@ -4,9 +4,15 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from desktopml.engine.arrays import Ints
-from desktopml.engine.findings import Finding
-from desktopml.text import Message, Text
+from desktopml.engine.findings import Finding, Severity
+from desktopml.text import Message, Text, msg
 from desktopml.views.chart import Chart, Role
+
+SEVERITIES = {
+    Severity.ERROR: (msg("Problem"), Role.BAD),
+    Severity.WARNING: (msg("Warning"), Role.WARNING),
+    Severity.NOTE: (msg("Note"), Role.MUTED),
+}
 
 
 @dataclass(frozen=True)
@@ -41,13 +47,20 @@ class Cell:
     tone: Role | None = None
 
 
+Entry: TypeAlias = Cell | Text | float | None
+
+
+def as_cell(entry: Entry) -> Cell:
+    return entry if isinstance(entry, Cell) else Cell(entry)
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Numbers stay numbers, so that they export as numbers."""
 
     title: Text | None
     header: tuple[Text, ...]
-    rows: tuple[tuple[Cell | Text | float | None, ...], ...]
+    rows: tuple[tuple[Entry, ...], ...]
     caption: Text | None = None
     # For each table row, the data rows that clicking it selects.
     row_ids: tuple[Ints, ...] | None = None

@@ -15,7 +15,7 @@ def cell_text(dataset: Dataset, row: int, position: int, short: bool = False) ->
     text = number_text(cell)
     if short and len(text) > 12 and not cell.is_integer():
         text = format(cell, ".6g" if abs(cell) < 1e4 else ".2f")
-    return text.replace(".", ",") if catalog().decimal_comma else text
+    return catalog().localised(text)
 
 
 def rows_table(dataset: Dataset, rows: Ints) -> Table:

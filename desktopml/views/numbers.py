@@ -3,14 +3,15 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterator
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from desktopml.text import Text, catalog, msg, tr
-from desktopml.views.blocks import Cell, Table
+from desktopml.text import catalog, msg, tr
+from desktopml.views.blocks import Entry, Table, as_cell
 from desktopml.views.chart import (
     Band,
     Bars,
@@ -26,6 +27,7 @@ from desktopml.views.chart import (
 )
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_SIGNED_NUMBER = re.compile(r"[+-]\d+([.,]\d+)?")
 
 
 def chart_numbers(chart: Chart) -> Table:
@@ -84,11 +86,14 @@ def tab_separated(table: Table) -> str:
     return text.getvalue()
 
 
-def _pasted(cell: Cell | Text | float | None) -> str:
-    value: Any = cell.value if isinstance(cell, Cell) else cell
+def not_a_formula(text: str) -> str:
+    """Quoting does not keep a spreadsheet program from running a formula; an apostrophe does."""
+    runs = text.lstrip(" ").startswith(FORMULA_STARTS) and not _SIGNED_NUMBER.fullmatch(text)
+    return f"'{text}" if runs else text
+
+
+def _pasted(entry: Entry) -> str:
+    value: Any = as_cell(entry).value
     if isinstance(value, Real):
-        number = "" if math.isnan(value) else format(value, ".15g")
-        return number.replace(".", ",") if catalog().decimal_comma else number
-    text = tr(value or "")
-    # A spreadsheet would run such text as a formula.
-    return f"'{text}" if text.startswith(FORMULA_STARTS) else text
+        return "" if math.isnan(value) else catalog().localised(format(value, ".15g"))
+    return not_a_formula(tr(value or ""))

@@ -8,22 +8,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO
 
 import xlsxwriter
 
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.project.atomic import check_writable, replacing
 from desktopml.text import Text, UserError, catalog, msg, tr
-from desktopml.views.blocks import Cell, Table
-from desktopml.views.numbers import FORMULA_STARTS
+from desktopml.views.blocks import Cell, Entry, Table
+from desktopml.views.numbers import not_a_formula
 
-Entry: TypeAlias = Cell | Text | float | None
 SPREADSHEET_SUFFIXES = (".csv", ".xlsx")
 MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT, LONGEST_TITLE = 1_048_575, 16_384, 32_767, 31
 MOST_CELLS = 5_000_000
 CELLS_PER_TICK = 5000
-_SIGNED_NUMBER = re.compile(r"[+-]\d+([.,]\d+)?")
 _BARRED_IN_TITLES = re.compile(r"[\[\]:*?/\\'\x00-\x1f]")
 
 
@@ -88,11 +86,8 @@ def _write_csv(file: BinaryIO, sheets: Sequence[Sheet], tick: Tick) -> None:
 
 def _csv_text(value: str | float | None) -> str:
     if isinstance(value, str):
-        # Quoting does not keep a spreadsheet program from running a formula; an apostrophe does.
-        runs = value.lstrip(" ").startswith(FORMULA_STARTS) and not _SIGNED_NUMBER.fullmatch(value)
-        return f"'{value}" if runs else value
-    number = "" if value is None else repr(value).removesuffix(".0")
-    return number.replace(".", ",") if catalog().decimal_comma else number
+        return not_a_formula(value)
+    return "" if value is None else catalog().localised(repr(value).removesuffix(".0"))
 
 
 def _write_workbook(file: BinaryIO, sheets: Sequence[Sheet], tick: Tick) -> None:

@@ -7,6 +7,7 @@ from python_calamine import CalamineWorkbook
 
 from desktopml.text import UserError, msg, set_language
 from desktopml.views.blocks import Cell, Table
+from desktopml.views.numbers import tab_separated
 from desktopml.views.spreadsheets import Sheet, save_sheets
 
 TEXTS = [
@@ -54,3 +55,8 @@ def test_what_a_workbook_would_cut_short_is_refused(tmp_path, sheet):
     with pytest.raises(UserError, match="Save as CSV"):
         save_sheets(tmp_path / "a.xlsx", [sheet])
     assert not list(tmp_path.iterdir())
+
+
+def test_pasted_text_is_guarded_as_saved_text_is():
+    table = Table(None, ("label",), ((" =1+1",), ("-1",), ("-1+A1",)))
+    assert tab_separated(table).splitlines()[1:] == ["' =1+1", "-1", "'-1+A1"]

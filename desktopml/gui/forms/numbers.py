@@ -108,7 +108,7 @@ class NumberField(QLineEdit):
 
 def _plain_number(value: float) -> str:
     text = str(int(value)) if float(value).is_integer() and abs(value) < 1e15 else format(value, ".8g")
-    return text.replace(".", ",") if catalog().decimal_comma else text
+    return catalog().localised(text)
 
 
 class _Track(QSlider):

@@ -9,11 +9,10 @@ from typing import TypeAlias
 
 from PySide6.QtCore import QSize
 
-from desktopml.engine.findings import Severity
 from desktopml.render.export import natural_size
 from desktopml.text import Text, catalog, msg, tr
-from desktopml.views.blocks import Block, Cell, Findings, Heading, Paragraph, Row, Table, Verdict
-from desktopml.views.chart import Chart, Grid, Role
+from desktopml.views.blocks import Block, Cell, Findings, Heading, Paragraph, Row, Table, Verdict, as_cell
+from desktopml.views.chart import Chart, Grid
 
 # Charts come alone or in pairs, and tables always take the whole width.
 Part: TypeAlias = Verdict | Heading | Paragraph | Table | Findings | tuple[Chart, ...]
@@ -21,11 +20,6 @@ WIDTH = 760
 GUTTER = 24
 MOST_CELLS_BESIDE = 6
 MOST_DATA_ROWS = 20
-SEVERITIES = {
-    Severity.ERROR: (msg("Problem"), Role.BAD),
-    Severity.WARNING: (msg("Warning"), Role.WARNING),
-    Severity.NOTE: (msg("Note"), Role.MUTED),
-}
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -75,7 +69,7 @@ def shown(text: Text) -> str:
 def cells_of(table: Table) -> list[list[Cell]]:
     """Every row at full length."""
     padded = ((*row, *[""] * (len(table.header) - len(row))) for row in table.rows)
-    return [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in padded]
+    return [list(map(as_cell, row)) for row in padded]
 
 
 def cell_text(cell: Cell) -> str:

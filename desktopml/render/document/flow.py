@@ -7,19 +7,10 @@ from PySide6.QtCore import QRectF, QSizeF
 
 from desktopml.engine.findings import Finding
 from desktopml.engine.progress import Tick
-from desktopml.render.document.arrangement import (
-    GUTTER,
-    SEVERITIES,
-    WIDTH,
-    Part,
-    chart_size,
-    parts_of,
-    shown,
-    slot_width,
-)
+from desktopml.render.document.arrangement import GUTTER, WIDTH, Part, chart_size, parts_of, shown, slot_width
 from desktopml.render.document.pieces import Fill, Ink, Picture, Piece, Style, Words, kept, spaced, stacked, text_pieces
 from desktopml.render.document.tables import CAPTION, table_pieces
-from desktopml.views.blocks import Findings, Heading, Paragraph, Table, Verdict
+from desktopml.views.blocks import SEVERITIES, Findings, Heading, Paragraph, Table, Verdict
 from desktopml.views.chart import Chart, Role
 from desktopml.views.report.document import Report
 

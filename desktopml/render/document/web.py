@@ -10,7 +10,6 @@ from desktopml.engine.progress import Tick, no_tick
 from desktopml.paths import RESOURCES
 from desktopml.render.document.arrangement import (
     GUTTER,
-    SEVERITIES,
     UNPRINTABLE,
     WIDTH,
     Part,
@@ -25,7 +24,7 @@ from desktopml.render.export import chart_svg
 from desktopml.render.plot.files import MARGIN
 from desktopml.render.theme import LIGHT
 from desktopml.text import Text, catalog, msg
-from desktopml.views.blocks import Cell, Findings, Heading, Paragraph, Table, Verdict
+from desktopml.views.blocks import SEVERITIES, Cell, Findings, Heading, Paragraph, Table, Verdict
 from desktopml.views.chart import Chart
 from desktopml.views.report.document import Report
 

@@ -8,9 +8,9 @@ from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.predict.forecast import Forecast, in_own_units, target_logs
 from desktopml.text import Argument, Message, Text, first_few, msg, plural
-from desktopml.views.blocks import Cell, Table
+from desktopml.views.blocks import Cell, Entry, Table
 from desktopml.views.chart import Role
-from desktopml.views.spreadsheets import Entry, Sheet
+from desktopml.views.spreadsheets import Sheet
 
 MOST_ROWS_SHOWN = 500
 MOST_CLASSES_SHOWN = 5
@@ -71,7 +71,7 @@ def rows_table(found: Forecast, only_flagged: bool = False, most: int = MOST_ROW
         numbers = [(title, np.take_along_axis(found.outputs, found.decided[:, None], 1)[:, 0])]
     truth = found.truth.column
 
-    def line(row: int) -> Iterator[Cell | Text | float | None]:
+    def line(row: int) -> Iterator[Entry]:
         yield table.row_name(row)
         if found.decided is not None:
             yield Cell(design.classes[found.decided[row]], bold=True)

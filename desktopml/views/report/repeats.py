@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
 from desktopml.engine.findings import Finding
-from desktopml.views.blocks import Block, Cell, Findings, Heading, Row, Table, Verdict
+from desktopml.views.blocks import Block, Findings, Heading, Row, Table, Verdict, as_cell
 from desktopml.views.chart import Chart
 from desktopml.views.numbers import chart_numbers
 
@@ -62,4 +62,4 @@ def _numbers(chart: Chart) -> str:
 
 def _scores(table: Table) -> set[str]:
     """Each row's name and first value."""
-    return {repr([cell.value if isinstance(cell, Cell) else cell for cell in row[:2]]) for row in table.rows}
+    return {repr([as_cell(entry).value for entry in row[:2]]) for row in table.rows}

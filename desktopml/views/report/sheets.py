@@ -12,11 +12,11 @@ from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Text, UserError, msg
-from desktopml.views.blocks import Heading, Row, Table
+from desktopml.views.blocks import Entry, Heading, Row, Table
 from desktopml.views.data import sample_names
 from desktopml.views.models.comparing import model_names
 from desktopml.views.report.document import Report
-from desktopml.views.spreadsheets import Entry, Sheet, check_spreadsheet_path
+from desktopml.views.spreadsheets import Sheet, check_spreadsheet_path
 
 
 def check_sheet_path(path: Path, project: Project) -> None:

@@ -8,7 +8,7 @@ from desktopml.engine.trees.candidates import Examination, Working
 from desktopml.engine.trees.criteria import CRITERIA, TIE_SHARE
 from desktopml.engine.trees.model import Split
 from desktopml.text import Message, Text, catalog, msg
-from desktopml.views.blocks import Block, Cell, Heading, Paragraph, Table
+from desktopml.views.blocks import Block, Cell, Entry, Heading, Paragraph, Table
 from desktopml.views.chart import Role
 from desktopml.views.tree.words import question
 
@@ -41,7 +41,7 @@ def arithmetic_blocks(examined: Examination, design: Design, split: Split) -> It
 def _side_by_side(examined: Examination, design: Design, workings: dict[str, Working]) -> Table:
     style, nodes = ".4f" if design.classes else "", next(iter(workings.values())).nodes
     classes = design.classes if len(design.classes) <= 2 * MOST_WRITTEN_CLASSES else ()
-    rows: list[tuple[Cell | Text | float | None, ...]] = []
+    rows: list[tuple[Entry, ...]] = []
     for place, (part, node) in enumerate(zip(PARTS, nodes, strict=True)):
         impurities = (Cell(working.impurities[place], style) for working in workings.values())
         rows.append((part, node.rows, *node.counts[: len(classes)].tolist(), *impurities))
@@ -89,7 +89,7 @@ def _class_formula(criterion: str, counts: Floats) -> str:
 def _preferences(examined: Examination, design: Design) -> Iterator[Block]:
     """A criterion disagrees only if it finds something strictly better than the split that the tree's own prefers."""
     own = next(iter(examined.ranked[examined.growth.criterion]), None)
-    rows: list[tuple[Cell | Text | float | None, ...]] = []
+    rows: list[tuple[Entry, ...]] = []
     disagreeing: list[Message] = []
     for criterion, splits in examined.ranked.items():
         name, own_gain = CRITERIA[criterion].name, examined.working(own, criterion).gain if own else 0.0

@@ -62,9 +62,8 @@ class CostDialog(QDialog):
         grid.horizontalHeader().setMinimumSectionSize(theme().pixels(60))
         grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         grid.verticalHeader().setMaximumWidth(theme().pixels(200))
-        mark = "," if catalog().decimal_comma else "."
         for (true, predicted), cost in np.ndenumerate(self.matrix):
-            item = QTableWidgetItem(format(cost, ".15g").replace(".", mark))
+            item = QTableWidgetItem(catalog().localised(format(cost, ".15g")))
             if (true, predicted) == self._cell_of_column:
                 item.setText(self._column or "")
                 item.setFlags(Qt.ItemFlag.NoItemFlags)

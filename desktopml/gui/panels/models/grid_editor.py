@@ -33,7 +33,7 @@ def values_text(values: tuple[Value, ...]) -> str:
         format(value, ".8g") if isinstance(value, float) else "auto" if value is None else str(value)
         for value in values
     )
-    return text.replace(".", ",") if catalog().decimal_comma else text
+    return catalog().localised(text)
 
 
 class GridEditor:

@@ -48,7 +48,7 @@ class TypedField(QLineEdit):
         if isinstance(value, float) and self._kind is Kind.DATE:
             self.setText(iso_date(value))
         elif isinstance(value, float):
-            self.setText(format(value, ".10g").replace(".", "," if catalog().decimal_comma else "."))
+            self.setText(catalog().localised(format(value, ".10g")))
         else:
             self.setText(value or "")
         self.setCursorPosition(0)
