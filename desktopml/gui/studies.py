@@ -92,8 +92,7 @@ class Studies(QObject):
     def _notice_end(self) -> None:
         if self._job and self._job not in self._runner.jobs():
             progress, self._job = self._job.progress, None
-            finished = msg("The study took {seconds:.1f} s.", seconds=max(0.1, time.monotonic() - progress.started))
-            self.ending = finished if self._answered else None
+            self.ending = _time_taken(time.monotonic() - progress.started) if self._answered else None
             if progress.cancelled.is_set():
                 self.ending = msg("The study was cancelled.")
             self.changed.emit()
@@ -105,6 +104,12 @@ def verdict_panel(result: StudyResult) -> str:
 
 def _key(project: Project) -> Key:
     return project.dataset.fingerprint, project.spec
+
+
+def _time_taken(seconds: float) -> Message:
+    if seconds < 120:
+        return msg("The study took {seconds:.1f} s.", seconds=max(0.1, seconds))
+    return msg("The study took {minutes} min.", minutes=round(seconds / 60))
 
 
 def _permutations_label(done: int, planned: int) -> Message:

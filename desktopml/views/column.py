@@ -42,7 +42,9 @@ def column_facts(dataset: Dataset, name: str) -> Message:
     present = column[np.isfinite(column)]
     if not len(present):
         return msg("This column is empty.")
-    if kind is Kind.NUMERIC:
+    if kind is Kind.NUMERIC and not np.ptp(present):
+        values = msg("The only value is {value}.", value=float(present[0]))
+    elif kind is Kind.NUMERIC:
         low, median, high = np.quantile(present, [0, 0.5, 1]).tolist()
         values = msg(
             "From {low} to {high}, with median {median} and mean {mean}.",

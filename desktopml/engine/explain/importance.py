@@ -55,7 +55,7 @@ class _FoldLosses:
 def permutation_importance(subject: Subject, tick: Tick) -> Importance:
     design, recipe = subject.design, subject.recipe
     calls = [
-        partial(_fold_losses, design, recipe, train, test, fit_seed(subject.spec.seed, fold))
+        partial(_fold_losses, design, subject.recipe_in(fold), train, test, fit_seed(subject.spec.seed, fold))
         for fold, (train, test) in enumerate(subject.folds)
     ]
     folds = subject.run(calls, tick)

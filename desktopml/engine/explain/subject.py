@@ -1,7 +1,7 @@
 """The model that is being explained, and where its fits run."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TypeVar
 
@@ -14,6 +14,7 @@ from desktopml.engine.study.design import Design
 from desktopml.engine.study.fitting import FittedModel, fit_model, fit_seed
 from desktopml.engine.study.plan import Plan, make_plan
 from desktopml.engine.study.recipe import Recipe, make_recipe, training_shape
+from desktopml.engine.study.result import Tuning
 from desktopml.engine.study.splits import inner_folds
 from desktopml.engine.study.validation import LARGE_CELLS, LARGE_ROWS
 from desktopml.engine.study.workers import workers_for
@@ -29,6 +30,8 @@ class Subject:
     # The model's place among those of the study.
     index: int = 0
     computing: Computing = Computing()
+    # What a study of the same rows and settings chose in each fold, if one has run.
+    tuning: Tuning | None = None
     _fitted: FittedModel | None = None
 
     @property
@@ -48,12 +51,17 @@ class Subject:
     def folds(self) -> list[tuple[Ints, Ints]]:
         """(training rows, held-out rows): the study's first folds, or five of their own where those are tiny."""
         plan, design = self.plan, self.design
-        if plan.scheme is Scheme.HOLDOUT or (
-            plan.scheme is Scheme.KFOLD and (per_repeat := plan.fold_count // plan.repeats) <= MOST_FOLDS
-        ):
-            count = 1 if plan.scheme is Scheme.HOLDOUT else min(plan.fold_count, MOST_FOLDS // per_repeat * per_repeat)
-            return [(plan.train_rows(fold), plan.test_rows(fold)) for fold in range(count)]
+        if self._shared_folds:
+            return [(plan.train_rows(fold), plan.test_rows(fold)) for fold in range(self._shared_folds)]
         return inner_folds(design.labels, design.groups, len(design.classes), self.spec.seed)
+
+    def recipe_in(self, fold: int) -> Recipe:
+        """With the values that the study chose on this fold's training rows, which spares the inner loop."""
+        tuning, recipe = self.tuning, self.recipe
+        if tuning is None or not self._shared_folds or len(tuning.chosen) != self.plan.fold_count:
+            return recipe
+        chosen = dict(zip(tuning.names, tuning.candidates[tuning.chosen[fold]], strict=True))
+        return replace(recipe, settings={**recipe.settings, **chosen}, grid={})
 
     def fitted(self, tick: Tick) -> FittedModel:
         """On all rows. It is fitted once."""
@@ -77,6 +85,13 @@ class Subject:
                 pulse()
                 outcomes[index] = call(pulse)
         return [outcomes[index] for index in range(len(calls))]
+
+    @property
+    def _shared_folds(self) -> int:
+        plan, per_repeat = self.plan, self.plan.fold_count // self.plan.repeats
+        if plan.scheme is Scheme.KFOLD:
+            return min(plan.fold_count, MOST_FOLDS // per_repeat * per_repeat)
+        return int(plan.scheme is Scheme.HOLDOUT)
 
     def _is_heavy(self) -> bool:
         rows, recipe = self.design.row_count, self.recipe

@@ -43,7 +43,7 @@ class Navigation(QFrame):
         current.setChecked(True)
         for place in self.buttons.values():
             place.setFocusPolicy(Qt.FocusPolicy.TabFocus if place is current else Qt.FocusPolicy.NoFocus)
-            if place.hasFocus():
+            if place is self.window().focusWidget():
                 current.setFocus()
 
     def _follow(self) -> None:

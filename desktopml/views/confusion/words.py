@@ -7,7 +7,7 @@ INTERVAL = msg("95% interval")
 
 
 def with_limits(estimate: Estimate, style: str = ".2f") -> Message:
-    value = msg("{value:score}", value=estimate.value) if style == ".2f" else msg("{value}", value=estimate.value)
+    value = msg("{value:.2f}", value=estimate.value) if style == ".2f" else msg("{value}", value=estimate.value)
     return (
         value if estimate.low is None else msg("{value} ({limits})", value=value, limits=limits_text(estimate, style))
     )

@@ -15,7 +15,7 @@ from desktopml.engine.study.result import SIGNIFICANCE, StudyResult
 from desktopml.text import Message, Text, msg
 from desktopml.views.blocks import Block, Cell, Paragraph, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Intervals, Mark, Role, Rule
-from desktopml.views.confusion.words import INTERVAL, interval_text, limits_text
+from desktopml.views.confusion.words import INTERVAL, interval_text, limits_text, sentences
 
 SIDE_SCORES = ("auroc", "brier", "accuracy", "balanced_accuracy", "r2", "rmse", "mae")
 
@@ -100,7 +100,11 @@ def _verdict(result: StudyResult, metric: Metric, ranked: dict[int, Estimate], t
         )
     else:
         text = msg("{name} has the best {score}, and beats each of the others.", name=names[best], score=metric.name)
-    return Verdict(text, _simple_remark(result), Role.ACCENT if close else Role.GOOD)
+    primary = next(iter(fitted_models(result)))
+    remarks = [_simple_remark(result)]
+    if best != primary:
+        remarks.append(msg("The primary model, which makes the predictions, is still {name}.", name=names[primary]))
+    return Verdict(text, sentences(*remarks) if any(remarks) else None, Role.ACCENT if close else Role.GOOD)
 
 
 def _simple_remark(result: StudyResult) -> Message | None:
@@ -117,7 +121,7 @@ def _simple_remark(result: StudyResult) -> Message | None:
     )
     if rival.within_noise:
         return msg("A simpler model is within noise of the best. {gain}", gain=gain)
-    return msg("The simpler models are measurably behind. {gain}", gain=gain) if rival.share else None
+    return gain if rival.share else None
 
 
 def _selection_remark(result: StudyResult) -> Message:

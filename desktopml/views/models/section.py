@@ -59,7 +59,9 @@ def models_section(project: Project, result: StudyResult, tick: Tick = no_tick) 
 
 def _explanation(project: Project, result: StudyResult, options: ModelsOptions, tick: Tick) -> list[Block]:
     """The primary model's coefficients or weights, and any other explanation that the user chose."""
-    subject = Subject(study_design(project.dataset, project.spec), project.spec, next(iter(fitted_models(result))))
+    index = next(iter(fitted_models(result)))
+    design = study_design(project.dataset, project.spec)
+    subject = Subject(design, project.spec, index, tuning=result.models[index].tuning)
     unasked = (Explanation.COEFFICIENTS, Explanation.WEIGHTS)
     wanted = [each for each in explanations_for(subject.model.learner) if each in (*unasked, options.explanation)]
     blocks: list[Block] = []

@@ -1,6 +1,7 @@
 """What tuning tried, what it chose, and how much a score picked afterwards would flatter."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,9 +40,10 @@ def tuning_blocks(model: ModelResult, predictions: Predictions) -> list[Block]:
     )
     shown = range(len(labels)) if len(labels) <= MOST_BARS else sorted(dict(times.most_common(MOST_BARS)))
     shares = [times[index] / len(tuning.chosen) for index in shown]
-    # Several names would not fit beside a bar.
-    short = labels if len(parameters) == 1 else [_values(parameters, candidate) for candidate in tuning.candidates]
-    chosen = share_bars(msg("Values chosen"), msg("Share of folds"), [short[index] for index in shown], shares)
+    # The names would not fit beside a bar.
+    short = [_values(parameters, tuning.candidates[index]) for index in shown]
+    chosen = share_bars(msg("Values chosen"), msg("Share of folds"), short, shares)
+    chosen = replace(chosen, caption=msg("{names}", names=tuple(parameter.label for parameter in parameters)))
     how = msg(
         "Each fold chose by the {score} of an inner loop, which never saw that fold's held-out rows.",
         score=chooser.name,
@@ -63,7 +65,7 @@ def _label(parameters: list[Parameter], values: tuple[Value, ...]) -> Text:
     pairs = zip(parameters, values, strict=True)
     return msg(
         "{names}",
-        names=tuple(msg("{name} = {value}", name=each.name, value=value_text(each, value)) for each, value in pairs),
+        names=tuple(msg("{name} = {value}", name=each.label, value=value_text(each, value)) for each, value in pairs),
     )
 
 
@@ -117,7 +119,7 @@ def _edge_remarks(tuning: Tuning, parameters: list[Parameter], favourite: int) -
             remarks.append(
                 msg(
                     "{name} = {value} is at the edge of the grid: a value beyond it may do better.",
-                    name=parameter.name,
+                    name=parameter.label,
                     value=value,
                 )
             )

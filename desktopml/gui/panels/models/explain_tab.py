@@ -9,6 +9,7 @@ from desktopml.engine.data.summary import present_levels
 from desktopml.engine.explain.subject import Subject
 from desktopml.engine.spec import Chance, Computing, StudySpec
 from desktopml.engine.study.design import feature_names, study_design
+from desktopml.engine.study.result import Tuning
 from desktopml.gui.forms import Check, Choice, ColumnChooser, Group
 from desktopml.gui.jobs import Progress
 from desktopml.gui.page import Page
@@ -62,7 +63,9 @@ class ExplainTab:
             return
         spec = replace(project.spec, models=(lineup.model,), chance=Chance())
         wanted = _relevant(options, kind)
-        work = partial(self._explain, project.dataset, spec, wanted, self._session.computing)
+        result = self._session.result
+        tuning = result.models[lineup.index].tuning if result else None
+        work = partial(self._explain, project.dataset, spec, wanted, self._session.computing, tuning)
         blocks = self.answers.get((project.dataset.fingerprint, spec, wanted), work)
         if blocks is not None:
             self._page.show_blocks(blocks)
@@ -72,9 +75,15 @@ class ExplainTab:
         self._listed = None
 
     def _explain(
-        self, dataset: Dataset, spec: StudySpec, options: ModelsOptions, computing: Computing, tick: Progress
+        self,
+        dataset: Dataset,
+        spec: StudySpec,
+        options: ModelsOptions,
+        computing: Computing,
+        tuning: Tuning | None,
+        tick: Progress,
     ) -> list[Block]:
-        return explanation_blocks(self._subject(dataset, spec, computing), options, tick)
+        return explanation_blocks(self._subject(dataset, spec, computing, tuning), options, tick)
 
     def _show_controls(self, kind: Explanation, options: ModelsOptions) -> None:
         model, project = self._lineup.model, self._lineup.project
@@ -119,8 +128,8 @@ class ExplainTab:
         self._session.edit_options(msg("Change the explanation"), options)
 
 
-def _subject_of(dataset: Dataset, spec: StudySpec, computing: Computing) -> Subject:
-    return Subject(study_design(dataset, spec), spec, 0, computing)
+def _subject_of(dataset: Dataset, spec: StudySpec, computing: Computing, tuning: Tuning | None) -> Subject:
+    return Subject(study_design(dataset, spec), spec, 0, computing, tuning)
 
 
 def _relevant(options: ModelsOptions, kind: Explanation) -> ModelsOptions:
