@@ -66,6 +66,8 @@ class Session(QObject):
     panel_requested = Signal(str, object)
     # A `Message` or a `Finding` that has no better place than the top of the window.
     told = Signal(object)
+    # A `Message` for the status bar, that something went well.
+    noted = Signal(object)
 
     def __init__(self, computing: Computing) -> None:
         super().__init__()

@@ -149,12 +149,10 @@ def test_stability_can_be_cancelled_and_started_again(driver, panel):
 
 
 @pytest.mark.parametrize(("button", "ending"), [("Save the rules…", "txt"), ("Save the figure…", "svg")])
-def test_exports(driver, panel, tmp_path, button, ending):
+def test_exports(driver, panel, tmp_path, monkeypatch, button, ending):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out"), ""))
     driver.click(button)
-    dialog = panel.findChild(QFileDialog)
-    dialog.fileSelected.emit(str(tmp_path / f"out.{dialog.defaultSuffix()}"))
-    dialog.reject()
-    driver.wait()
+    assert f"Saved “out.{ending}”." in driver.text()
     assert "ward" in (tmp_path / f"out.{ending}").read_text("utf-8")
 
 

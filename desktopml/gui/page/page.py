@@ -23,6 +23,7 @@ from desktopml.views.chart import Chart
 
 NARROWEST_COLUMN = 320
 SPACING = 16
+TALLEST_ENLARGED = 400
 BUSY_AFTER_MILLISECONDS = 350
 # A page that is being worked out may finish within this time, even though a newer one has been asked for.
 GRACE_SECONDS = 0.4
@@ -45,6 +46,12 @@ class _TextBlock(QWidget):
         self._label.setText(tr(block.text))
 
 
+def _height_of(chart: Chart) -> int:
+    """Presentation mode enlarges the type but not the screen. Only a chart with a line for each name must grow."""
+    enlarged = theme().pixels(chart.height)
+    return enlarged if chart.y.ticks else min(enlarged, max(chart.height, TALLEST_ENLARGED))
+
+
 class _ChartBlock(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -63,7 +70,7 @@ class _ChartBlock(QWidget):
 
     def show_block(self, chart: Chart) -> None:
         if chart is not self.view.chart:
-            self.view.setFixedHeight(theme().pixels(chart.height))
+            self.view.setFixedHeight(_height_of(chart))
             self.view.show_chart(chart)
             self._caption.setText(tr(chart.caption or ""))
             self._caption.setVisible(bool(chart.caption))

@@ -103,6 +103,7 @@ class StatusBar(QFrame):
         self.setFixedHeight(theme().pixels(32))
         self._session = session
         self._job: Job | None = None
+        self._note: Message | None = None
         self._text, self._selected = ElidedLabel(style="small"), label(style="small", wrap=False)
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName(tr(msg("Progress")))
@@ -119,7 +120,8 @@ class StatusBar(QFrame):
         layout.addStretch(1)
         layout.addWidget(self._selection)
         session.tasks.progressed.connect(self._show_progress)
-        session.opened.connect(self._show_progress)
+        session.noted.connect(self._show_note)
+        session.changed.connect(self._show_note)
         session.selection_changed.connect(self._show_selection)
         self._show_progress()
         self._show_selection()
@@ -128,7 +130,7 @@ class StatusBar(QFrame):
         lasting = (job for job in self._session.tasks.jobs() if time.monotonic() - job.progress.started > QUIET_SECONDS)
         self._job = max(lasting, key=lambda job: job.progress.started, default=None)
         self._work.setVisible(self._job is not None)
-        self._ending.setText(tr(self._session.studies.ending or ""))
+        self._ending.setText(tr(self._note or self._session.studies.ending or ""))
         self._ending.setVisible(not self._session.tasks.jobs())
         if self._job:
             progress = self._job.progress
@@ -136,6 +138,10 @@ class StatusBar(QFrame):
             self._bar.setValue(round(1000 * progress.share))
             seconds = progress.seconds_left()
             self._text.setText(tr(self._job.label) + ("" if seconds is None else f" · {tr(time_left(seconds))}"))
+
+    def _show_note(self, note: Message | None = None) -> None:
+        self._note = note
+        self._show_progress()
 
     def _cancel(self) -> None:
         if self._job:

@@ -15,6 +15,7 @@ from desktopml.gui.keeping.keeper import Keeper
 from desktopml.gui.panels import PANELS, is_loaded, panel_class
 from desktopml.gui.session import Session
 from desktopml.gui.settings import preference, saved_computing, set_preference
+from desktopml.gui.studies import verdict_panel
 from desktopml.gui.style import apply_language, apply_theme
 from desktopml.gui.widgets import discard
 from desktopml.gui.window.menus import Menus
@@ -157,7 +158,8 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.keeper.modified)
 
     def _show_new_table(self) -> None:
-        self.request_panel("data")
+        result = self.session.result
+        self.request_panel(verdict_panel(result) if result else "data")
 
     def _note_start(self) -> None:
         self._run_from = self.current

@@ -12,8 +12,9 @@ from desktopml.engine.explain.learning_curve import Trend, learning_curve
 from desktopml.engine.explain.sealed import sealed_predictions
 from desktopml.engine.explain.subject import Subject
 from desktopml.engine.progress import Cancelled, no_tick
-from desktopml.engine.spec import Computing, Decision, Validation
+from desktopml.engine.spec import Chance, Computing, Decision, Scheme, Validation
 from desktopml.engine.study.design import study_design
+from desktopml.engine.study.run import run_study
 from desktopml.text import UserError
 from tests.studies import request, simulated, table_of
 
@@ -29,6 +30,16 @@ def known():
     rng = np.random.default_rng(0)
     values, ward = rng.normal(size=(900, 3)), rng.choice(list("pqr"), 900)
     return table_of(values, 3 * values[:, 0] + 2 * (ward == "r") + rng.normal(size=900), ward=ward)
+
+
+def test_importance_after_a_tuned_study_is_the_same_without_tuning_again(known):
+    table = known.take_rows(np.arange(150))
+    spec = replace(request("knn"), validation=Validation(Scheme.KFOLD, 3, 1), chance=Chance(0), tune=True)
+    afresh = Subject(study_design(table, spec), spec)
+    informed = replace(afresh, tuning=run_study(table, spec).models[0].tuning)
+    assert afresh.recipe_in(0).grid
+    assert not informed.recipe_in(0).grid
+    assert permutation_importance(informed, no_tick).mean == pytest.approx(permutation_importance(afresh, no_tick).mean)
 
 
 @pytest.mark.parametrize("scheme", ["auto", "holdout", "loo"])

@@ -1,6 +1,6 @@
 """What the panel's buttons do. Each asks on the GUI thread, and works on the worker."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -11,8 +11,7 @@ from shiboken6 import isValid
 
 from desktopml.engine.progress import Tick, part_of
 from desktopml.engine.study.result import StudyResult
-from desktopml.gui.keeping.keeper import Keeper
-from desktopml.gui.keeping.question import path_to_save
+from desktopml.gui.keeping.exporting import export_path, keeper_of
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.report.outcome import OutcomeCard
 from desktopml.project.model import Project
@@ -44,7 +43,7 @@ class Exports(QObject):
 
     def save_report(self) -> None:
         build = partial(build_report, self._panel.project, self._session.result, cache=self.cache())
-        if path := self._ask(msg("Save the report"), msg("report"), DOCUMENTS):
+        if path := export_path(self._panel, msg("Save the report"), msg("report"), DOCUMENTS):
             self._write(path, lambda tick: save_report(path, build(part_of(tick, 0, 1, 2)), part_of(tick, 1, 1, 2)))
 
     def save_tables(self) -> None:
@@ -56,34 +55,23 @@ class Exports(QObject):
         self._save_sheets(title, msg("predictions"), lambda tick: [predictions_sheet(project, result)])
 
     def save_script(self, project: Project, result: StudyResult) -> None:
-        if path := self._ask(msg("Export as Python"), msg("study"), {".py": msg("Python script")}):
+        if path := export_path(self._panel, msg("Export as Python"), msg("study"), {".py": msg("Python script")}):
             self._run(_saving(path), partial(export_script, path, project, result), self._script_saved)
 
     def copy_methods(self, project: Project, result: StudyResult) -> None:
         self._run(msg("Writing the methods"), lambda tick: methods_text(project, result), self._methods_written)
 
     def copy_command(self, project: Project, result: StudyResult) -> None:
-        keeper = self._keeper()
+        keeper = keeper_of(self._panel)
         saved_as = keeper.file.path if keeper.file and not keeper.modified else None
         self._run(msg("Writing the command"), partial(study_command, project, result, saved_as), self._command_written)
-
-    def _keeper(self) -> Keeper:
-        keeper = self._panel.window().findChild(Keeper)
-        assert keeper is not None
-        return keeper
-
-    def _ask(self, title: Message, purpose: Message, kinds: Mapping[str, Message]) -> Path | None:
-        file, origin = self._keeper().file, self._panel.project.origin
-        beside = file.path if file else Path(origin[0]) if origin else Path.home() / "desktopml"
-        suggestion = beside.parent / f"{beside.name.partition('.')[0]}-{tr(purpose)}{next(iter(kinds))}"
-        return path_to_save(self._panel, title, suggestion, kinds)
 
     def _save_sheets(self, title: Message, purpose: Message, sheets: Callable[[Tick], list[Sheet]]) -> None:
         def write(path: Path, project: Project, tick: Tick) -> None:
             check_sheet_path(path, project)
             save_sheets(path, sheets(part_of(tick, 0, 1, 2)), part_of(tick, 1, 1, 2))
 
-        if path := self._ask(title, purpose, SPREADSHEETS):
+        if path := export_path(self._panel, title, purpose, SPREADSHEETS):
             self._write(path, partial(write, path, self._panel.project))
 
     def _write(self, path: Path, work: Callable[[Tick], None]) -> None:
@@ -114,12 +102,12 @@ class Exports(QObject):
     def _save_first(self) -> None:
         if not self._awaits_saving:
             self._awaits_saving = True
-            self._keeper().changed.connect(self._copy_if_saved)
-        self._keeper().save()
+            keeper_of(self._panel).changed.connect(self._copy_if_saved)
+        keeper_of(self._panel).save()
 
     def _copy_if_saved(self) -> None:
         """A saving that was cancelled leaves the offer in view; once it is gone, nothing is copied."""
-        keeper, result = self._keeper(), self._session.result
+        keeper, result = keeper_of(self._panel), self._session.result
         if self._card.isVisible() and (keeper.modified or not keeper.file):
             return
         self._awaits_saving = False

@@ -1,0 +1,23 @@
+"""Where a panel offers to put what it exports."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from desktopml.gui.keeping.keeper import Keeper
+from desktopml.gui.keeping.question import path_to_save
+from desktopml.gui.panel import Panel
+from desktopml.text import Message, tr
+
+
+def keeper_of(panel: Panel) -> Keeper:
+    keeper = panel.window().findChild(Keeper)
+    assert keeper is not None
+    return keeper
+
+
+def export_path(panel: Panel, title: Message, purpose: Message, kinds: Mapping[str, Message]) -> Path | None:
+    """Asks for a path. It suggests one beside the project or the table, named after it and the purpose."""
+    file, origin = keeper_of(panel).file, panel.project.origin
+    beside = file.path if file else Path(origin[0]) if origin else Path.home() / "desktopml"
+    suggestion = beside.parent / f"{beside.name.partition('.')[0]}-{tr(purpose)}{next(iter(kinds))}"
+    return path_to_save(panel, title, suggestion, kinds)
