@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QLabel
+from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 
 from desktopml import paths
 from desktopml.gui.panels.learn.panel import Tab
@@ -47,6 +47,7 @@ def test_every_lesson_shows_its_text_and_charts_together_on_a_projector(driver):
         assert panel.reading.geometry().right() < panel.bench.x()
         assert panel.bench.mapTo(driver.window, panel.bench.rect().bottomRight()).x() < 1366
         assert all(slot.width() > 350 and slot.height() > 260 for slot in panel.bench.slots)
+        assert all(each.width() >= each.sizeHint().width() for each in panel.bench.findChildren(QPushButton))
         driver.click("Próxima")
 
 
@@ -128,6 +129,7 @@ def test_a_door_opens_the_same_study(driver):
     shown = number(show(driver, "every-labeling"), "p")
     driver.click("Open in Chance")
     assert driver.window.current == "chance"
+    assert driver.session.project.title == "Every labeling of six samples (simulated)"
     assert driver.session.result.permutation.p == shown
 
 
@@ -159,6 +161,15 @@ def test_a_teachers_folder_loads_and_its_text_stays_text(driver, monkeypatch, tm
     panel.set_tab(Tab.CONTENTS)
     driver.click("Remove my lessons")
     assert (len(panel.course.units), panel.course.faults) == (8, ())
+
+
+def test_a_file_that_changes_under_an_open_lesson_starts_afresh(driver, monkeypatch, tmp_path):
+    (tmp_path / "mine.toml").write_text(OWN)
+    load(driver, monkeypatch, tmp_path)
+    show(driver, "mine")
+    (tmp_path / "mine.toml").write_text('experiment = "impurity"\n[en]\ntitle = "Other"\ntext = "{left_a} go left"')
+    driver.set_look(presentation=True)
+    assert "30 go left" in driver.text()
 
 
 @pytest.mark.parametrize("there", [True, False])

@@ -25,6 +25,7 @@ CAUTIOUS_TEST = (60, 20)
 THRESHOLDS = np.arange(1, 51) / 100
 FRAUD_THRESHOLDS = np.geomspace(0.002, 0.9, 200)
 NODE_ROWS = 100
+WEIGHTED_EFFECT = 1.0
 
 
 def patients(prevalence: float, effect: float, seed: int, times: int = 1) -> tuple[Floats, Ints]:
@@ -144,11 +145,14 @@ class Risks:
     sensitivity: float
 
 
+def event_weighting(weight: float) -> Preparation:
+    return Preparation(imbalance=Imbalance.CUSTOM, class_weights=tuple(zip(CLASSES, (1.0, float(weight)), strict=True)))
+
+
 def weighted_risks(prevalence: float, weight: float, seed: int) -> Risks:
     """On new patients, from a model for which each event counted `weight` times."""
-    preparation = Preparation(imbalance=Imbalance.CUSTOM, class_weights=tuple(zip(CLASSES, (1.0, weight), strict=True)))
-    fitted = fit(*patients(prevalence, 1.0, seed), model("logistic"), preparation=preparation)
-    new = predictions_of(fitted, *patients(prevalence, 1.0, seed, 5))
+    fitted = fit(*patients(prevalence, WEIGHTED_EFFECT, seed), model("logistic"), preparation=event_weighting(weight))
+    new = predictions_of(fitted, *patients(prevalence, WEIGHTED_EFFECT, seed, 5))
     sweep = event_sweep(new)
     scores = (score(new, key) for key in ("auroc", "brier", "sensitivity"))
     return Risks(sweep, calibration_of(sweep).groups, float(new.risks.mean()), *scores)

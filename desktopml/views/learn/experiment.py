@@ -10,7 +10,7 @@ from desktopml.engine.learners.contract import Pulse, no_pulse
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.engine.spec import Decision, StudySpec
 from desktopml.project.model import PanelOptions, Project
-from desktopml.text import Argument, Message
+from desktopml.text import Argument, Message, msg, tr
 from desktopml.views.blocks import Table
 from desktopml.views.chart import Chart
 
@@ -41,8 +41,10 @@ class SetUp:
     spec: StudySpec
     decision: Decision = Decision()
     options: tuple[PanelOptions, ...] = ()
+    simulated: bool = True
 
-    def project(self, title: str) -> Project:
+    def project(self, lesson_title: str) -> Project:
+        title = tr(msg("{title} (simulated)", title=lesson_title)) if self.simulated else lesson_title
         project = Project(title, self.dataset, self.dataset, spec=self.spec, decision=self.decision)
         for options in self.options:
             project = project.with_options(options)
@@ -54,7 +56,7 @@ class Door:
     """The way from an experiment to a working panel."""
 
     panel: str
-    topic: str | None
+    topic: str
     set_up: Callable[[Given], SetUp]
 
 

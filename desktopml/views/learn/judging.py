@@ -40,7 +40,7 @@ def _baselines(given: Given) -> Outcome:
 
 
 def _patients_set_up(given: Given) -> SetUp:
-    table = table_of(*judging.patients(given["prevalence"], given.settings.get("effect", 1.0), given.seed))
+    table = table_of(*judging.patients(given["prevalence"], given["effect"], given.seed))
     return SetUp(table, StudySpec(Columns(TARGET, "B"), chance=Chance(0)))
 
 
@@ -87,7 +87,7 @@ def _fraud(given: Given) -> Outcome:
     policies = (
         (msg("Your threshold"), found.cost, Role.ACCENT),
         (msg("Never block"), found.idle_cost, Role.FAINT),
-        (msg("Block when fraud is likelier than not"), found.even_cost, Role.FAINT),
+        (msg("Block from 50% risk"), found.even_cost, Role.FAINT),
         (from_costs, found.break_even_cost, Role.GOOD),
     )
     bars = [(name, cost, colour, msg("{value:.0f}", value=cost)) for name, cost, colour in policies]
@@ -144,6 +144,11 @@ def _weights(given: Given) -> Outcome:
     return Outcome(numbers_of(weighted) | {f"plain_{name}": value for name, value in numbers_of(plain).items()}, charts)
 
 
+def _weights_set_up(given: Given) -> SetUp:
+    table = table_of(*judging.patients(given["prevalence"], judging.WEIGHTED_EFFECT, given.seed))
+    return SetUp(table, StudySpec(Columns(TARGET, "B"), judging.event_weighting(given["weight"]), chance=Chance(0)))
+
+
 _PREVALENCE = Parameter(
     "prevalence", msg("Share of events"), msg("How common class B, the event, is."), 0.05, (0.02, 0.5)
 )
@@ -176,6 +181,6 @@ EXPERIMENTS = {
     "fraud": Experiment(_FRAUD, _fraud, Door("confusion", "costs", _fraud_set_up), random=False),
     "weighted-gini": Experiment((_EVENTS, _WEIGHT), _weighted_gini, random=False),
     "class-weights": Experiment(
-        (_WEIGHT, replace(_PREVALENCE, default=0.1)), _weights, Door("confusion", "imbalance", _patients_set_up)
+        (_WEIGHT, replace(_PREVALENCE, default=0.1)), _weights, Door("confusion", "overview", _weights_set_up)
     ),
 }

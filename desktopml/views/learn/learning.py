@@ -157,7 +157,7 @@ _GUESS = Parameter(
 )
 
 EXPERIMENTS = {
-    "examples": Experiment((POINT, replace(PEOPLE, default=60)), _examples, Door("data", None, _examples_set_up)),
+    "examples": Experiment((POINT, replace(PEOPLE, default=60)), _examples, Door("data", "columns", _examples_set_up)),
     "two-cultures": Experiment((_CORRELATION, PEOPLE), _cultures),
     "best-guess": Experiment((_GUESS, POINT), _best_guess),
     "training-error": Experiment((DEGREE, PEOPLE), _flattery, step=Step("degree", msg("Add a bend"))),

@@ -192,11 +192,11 @@ EXPERIMENTS = {
     "leave-one-out": Experiment(
         (_ROUND, replace(NEIGHBOURS, default=1, limits=(1, 5)), replace(EFFECT, default=3.0)),
         _leave_one_out,
-        Door("confusion", None, _leave_one_out_set_up),
+        Door("confusion", "overview", _leave_one_out_set_up),
         Step("round", msg("Next round"), 1.2),
     ),
-    "labelings": Experiment((EFFECT,), _labelings, Door("chance", None, _labelings_set_up)),
-    "floor": Experiment(_SIZES, _floor, Door("chance", None, _floor_set_up), random=False),
+    "labelings": Experiment((EFFECT,), _labelings, Door("chance", "verdict", _labelings_set_up)),
+    "floor": Experiment(_SIZES, _floor, Door("chance", "verdict", _floor_set_up), random=False),
     "reruns": Experiment((_RERUNS, _TABLE), _reruns, step=Step("table", msg("Next table"))),
-    "selection": Experiment(_SELECTION, _selection, Door("chance", None, _selection_set_up)),
+    "selection": Experiment(_SELECTION, _selection, Door("chance", "verdict", _selection_set_up)),
 }

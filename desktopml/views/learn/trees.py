@@ -244,12 +244,12 @@ _TREES = whole("trees", msg("Trees in a forest"), msg("Each grows on its own red
 _SOME_LEAVES = replace(LEAVES, limits=(2, 6))
 
 EXPERIMENTS = {
-    "greedy": Experiment((_DEPTH, _BY_HAND), _greed, Door("tree", None, _greed_set_up), _DEEPER),
+    "greedy": Experiment((_DEPTH, _BY_HAND), _greed, Door("tree", "tree", _greed_set_up), _DEEPER),
     "impurity": Experiment(_SPLIT, _impurity, random=False),
     "information": Experiment(_SPLIT, _information, random=False),
-    "leaves": Experiment((_OUTLIER, _SOME_LEAVES), _leaves, Door("tree", None, _leaves_set_up)),
+    "leaves": Experiment((_OUTLIER, _SOME_LEAVES), _leaves, Door("tree", "tree", _leaves_set_up)),
     "pruning": Experiment(_PRUNING, _pruning, Door("tree", "pruning", _pruning_set_up)),
     "staircase": Experiment(_STAIRS, _staircase, Door("geometry", "regions", _staircase_set_up), _DEEPER),
     "forest": Experiment((_TREES,), _averaging),
-    "jump": Experiment((POINT, replace(_SOME_LEAVES, default=3)), _jump, Door("tree", None, _jump_set_up)),
+    "jump": Experiment((POINT, replace(_SOME_LEAVES, default=3)), _jump, Door("tree", "tree", _jump_set_up)),
 }

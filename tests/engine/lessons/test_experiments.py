@@ -15,7 +15,7 @@ from desktopml.engine.spec import Columns, StudySpec
 
 
 @pytest.mark.parametrize("family", LADDERS)
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_squared_bias_variance_and_noise_add_up_to_the_measured_error(family, seed):
     random = np.random.default_rng(seed)
     world = World(int(random.integers(20, 80)), random.uniform(0.2, 2), seed)

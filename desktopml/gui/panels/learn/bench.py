@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QProgressBar, QPushButton, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
 from desktopml.gui.jobs import Progress
 from desktopml.gui.notices import selectable
@@ -18,6 +18,7 @@ from desktopml.gui.widgets import button, label, link, row, set_flag, without_mn
 from desktopml.project.model import Project
 from desktopml.render.icons import icon
 from desktopml.render.plot import ChartView
+from desktopml.render.theme import theme
 from desktopml.text import Message, msg, tr
 from desktopml.views.blocks import Table
 from desktopml.views.chart import Chart, Role
@@ -70,8 +71,10 @@ class Bench(QWidget):
         self._next_frame = QTimer(self, singleShot=True)
         self._next_frame.timeout.connect(self._advance)
         self._busy_soon = QTimer(self, singleShot=True, interval=BUSY_AFTER_MILLISECONDS)
-        self._busy_soon.timeout.connect(self._say_busy)
-        self._busy = label(style="small", wrap=False)
+        self._busy = QProgressBar(self, maximum=0, textVisible=False)
+        self._busy.setAccessibleName(tr(msg("Working")))
+        self._busy.hide()
+        self._busy_soon.timeout.connect(self._busy.show)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(18, 10, 16, 10)
         layout.setSpacing(6)
@@ -86,6 +89,7 @@ class Bench(QWidget):
         self._work()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._busy.setGeometry(0, 0, self.width(), 3)
         self._stage.setMaximumHeight(round(TALLEST_SHAPE * self.width() / len(self.slots)))
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -98,7 +102,9 @@ class Bench(QWidget):
             found += [_keyed(step.label, self._step, "plus", "Ctrl+D"), self._play]
         if self._experiment.random:
             found.append(_keyed(msg("New data"), self._reseed, "dice-5-outline", "Ctrl+Shift+D"))
-        found += [button(msg("Start again"), self._reset, "restore"), self._busy, None]
+        # Large type leaves no room for every label.
+        reset = msg("Start again")
+        found += [button("" if theme().presentation else reset, self._reset, "restore", tip=reset), None]
         if door := self._experiment.door:
             title = next(entry.title for entry in PANELS if entry.key == door.panel)
             tip = msg("Opens this table and these settings as a project. You are asked first if you have unsaved work.")
@@ -166,9 +172,6 @@ class Bench(QWidget):
             self._busy_soon.start()
         self._session.preview(self, "run", lambda tick: lesson.run(given(tick)), self._show, self._fail, GRACE_SECONDS)
 
-    def _say_busy(self) -> None:
-        self._busy.setText(tr(msg("Working")) + "…")
-
     def _show(self, outcome: Outcome) -> None:
         self.outcome = outcome
         self._say(filled(self._lesson.wording.result, outcome.numbers), "strong")
@@ -184,14 +187,14 @@ class Bench(QWidget):
 
     def _say(self, text: str, look: str) -> None:
         self._busy_soon.stop()
-        self._busy.clear()
+        self._busy.hide()
         set_flag(self.result, "look", look)
         self.result.setText(text)
 
     def _open(self) -> None:
         door, given = self._experiment.door, self._given()
         assert door is not None
-        title = tr(msg("Lesson: {title}", title=self._lesson.wording.title))
+        title = self._lesson.wording.title
 
         def work(tick: Progress) -> Project:
             project = door.set_up(given(tick)).project(title)

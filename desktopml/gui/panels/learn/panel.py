@@ -86,7 +86,6 @@ class LearnPanel(Panel):
     def load_folder(self, folder: Path | None) -> None:
         """The teacher's own lessons, in place of any loaded before. Loading the same folder again takes in changes."""
         set_preference(FOLDER, str(folder or ""))
-        self._state.lessons = {path: kept for path, kept in self._state.lessons.items() if BUILT_IN in path.parents}
         self._read()
 
     def _lay_out(self, lesson: Lesson) -> None:
@@ -165,6 +164,8 @@ class LearnPanel(Panel):
 
     def _adopt(self, course: Course) -> None:
         self.course, self.lesson = course, None
+        # At once, since the links that are on show lead to lessons of the old course.
+        self.contents.show_course(course, self._state)
         self.chooser.set_choices((each, f"{number}  {each.wording.title}") for each, number in course.numbered.items())
         if wanted := self._wanted:
             self._wanted = None

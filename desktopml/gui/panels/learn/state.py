@@ -1,5 +1,6 @@
 """Where the user is in the course. It outlives the widgets, which a change of language or theme rebuilds."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,11 +20,12 @@ class LessonState:
 @dataclass
 class CourseState:
     current: Path | None = None
-    lessons: dict[Path, LessonState] = field(default_factory=dict)
+    lessons: dict[Hashable, LessonState] = field(default_factory=dict)
 
     def of(self, lesson: Lesson) -> LessonState:
-        return self.lessons.setdefault(lesson.path, LessonState(dict(lesson.start), lesson.seed))
+        """A teacher's file that was changed in the meantime starts afresh."""
+        key = lesson.path, lesson.experiment, lesson.seed, *lesson.start.items(), *lesson.wordings.values()
+        return self.lessons.setdefault(key, LessonState(dict(lesson.start), lesson.seed))
 
     def is_finished(self, lesson: Lesson) -> bool:
-        state = self.lessons.get(lesson.path)
-        return state is not None and len(state.answers) >= len(lesson.wording.questions)
+        return 0 < len(lesson.wording.questions) <= len(self.of(lesson).answers)
