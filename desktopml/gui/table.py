@@ -102,13 +102,13 @@ class _Header(QHeaderView):
 
 
 class DatasetGrid(QTableView):
-    """A click on a column's name sorts by it. With `shared`, the rows follow and set the session's selection."""
+    """A click on a column's name sorts by it. The rows follow and set the session's selection."""
 
     column_picked = Signal(str)
 
-    def __init__(self, session: Session, shared: bool = True) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._shared = session, shared
+        self._session = session
         self._announcing = False
         self.marked: str | None = None
         # (column, whether descending)
@@ -128,8 +128,7 @@ class DatasetGrid(QTableView):
         self.horizontalHeader().setDefaultSectionSize(theme().pixels(104))
         self.horizontalHeader().setFixedHeight(theme().pixels(28))
         self.horizontalHeader().sectionClicked.connect(self.sort_by)
-        if shared:
-            session.selection_changed.connect(self._follow_selection)
+        session.selection_changed.connect(self._follow_selection)
 
     def show_dataset(self, dataset: Dataset, marked: str | None = None) -> None:
         """The name of the `marked` column stands out."""
@@ -178,10 +177,9 @@ class DatasetGrid(QTableView):
         spans = self.selectionModel().selection()
         for span in map(spans.at, range(spans.count())):
             self.cells.selected[self.cells.order[span.top() : span.bottom() + 1]] = True
-        if self._shared:
-            self._announcing = True
-            self._session.select(self.cells.dataset.row_ids[self.cells.selected])
-            self._announcing = False
+        self._announcing = True
+        self._session.select(self.cells.dataset.row_ids[self.cells.selected])
+        self._announcing = False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -218,7 +216,7 @@ class DatasetGrid(QTableView):
             self.horizontalHeader().viewport().update()
 
     def _follow_selection(self) -> None:
-        if self._announcing or not self._shared:
+        if self._announcing:
             return
         self.cells.selected = np.isin(self.cells.dataset.row_ids, self._session.selection)
         self._drop_own_selection()

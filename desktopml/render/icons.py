@@ -18,10 +18,10 @@ from desktopml.views.chart import Colour, Role
 DRAWN_PIXELS = 72
 
 
-def icon(name: str, colour: Colour = Role.MUTED, checked: Colour = Role.ACCENT) -> QIcon:
+def icon(name: str, colour: Colour = Role.MUTED) -> QIcon:
     """`name` is a Material Design name, such as `folder-open-outline`."""
     found = QIcon(_glyph(name, theme().colour(colour), DRAWN_PIXELS))
-    found.addPixmap(_glyph(name, theme().colour(checked), DRAWN_PIXELS), QIcon.Mode.Normal, QIcon.State.On)
+    found.addPixmap(_glyph(name, theme().colour(Role.ACCENT), DRAWN_PIXELS), QIcon.Mode.Normal, QIcon.State.On)
     found.addPixmap(_glyph(name, QColor(theme().faint), DRAWN_PIXELS), QIcon.Mode.Disabled)
     return found
 
@@ -42,7 +42,7 @@ def _glyph(name: str, colour: QColor, pixels: int) -> QPixmap:
     with QPainter(pixmap) as painter:
         painter.setFont(font)
         painter.setPen(colour)
-        painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(codes[name.removeprefix("mdi6.")], 16)))
+        painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(codes[name], 16)))
     return pixmap
 
 

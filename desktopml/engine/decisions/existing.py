@@ -8,6 +8,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.data.dataset import Dataset, Kind, level_order
+from desktopml.engine.data.edits.draft import look_up
 from desktopml.engine.decisions.delong import Difference, delong_auroc, delong_test
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.progress import Tick, no_tick
@@ -77,8 +78,7 @@ def _numbers(dataset: Dataset, columns: Columns, name: str) -> Floats:
     keys = [level_order(level) for level in levels]
     if dataset.kind(name) is not Kind.CATEGORICAL or any(is_text for is_text, _, _ in keys):
         raise UserError(msg("“{name}” does not hold numbers. Choose a column of risks or scores.", name=name))
-    values = np.array([*(number for _, number, _ in keys), np.nan])
-    return values[np.nan_to_num(column, nan=-1).astype(np.int64)]
+    return look_up(column, [number for _, number, _ in keys])
 
 
 def _outcomes(dataset: Dataset, columns: Columns, names: tuple[str, ...], scored: Bools) -> Design:

@@ -10,6 +10,7 @@ from desktopml.engine.decisions.rule import REACHED
 from desktopml.engine.study.predictions import Predictions, ratio
 
 NET_BENEFIT_THRESHOLDS = np.arange(1, 100) / 100
+MOST_DRAWN_STEPS = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,11 +111,11 @@ def nearest_step(across: Floats, up: Floats, x: float, y: float) -> int:
     return int(np.nanargmin((across - x) ** 2 + (up - y) ** 2))
 
 
-def thinned_steps(across: Floats, up: Floats, most: int = 400) -> Ints:
+def thinned_steps(across: Floats, up: Floats) -> Ints:
     """Steps that are evenly spread along a curve, enough to draw it."""
-    if len(across) <= most:
+    if len(across) <= MOST_DRAWN_STEPS:
         return np.arange(len(across))
     travelled = np.append(0.0, np.cumsum(np.nan_to_num(np.abs(np.diff(across)) + np.abs(np.diff(up)))))
-    reached = np.searchsorted(travelled, np.linspace(0, travelled[-1], most // 2)).clip(1, len(across) - 1)
+    reached = np.searchsorted(travelled, np.linspace(0, travelled[-1], MOST_DRAWN_STEPS // 2)).clip(1, len(across) - 1)
     # Both ends of a step are kept, since many tied scores make one long straight stretch.
     return np.unique(np.concatenate([reached - 1, reached, [len(across) - 1]]))

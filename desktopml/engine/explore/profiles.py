@@ -14,6 +14,7 @@ from desktopml.engine.explore.space import Space
 from desktopml.text import Text, msg
 
 MOST_LEVELS = 12
+MOST_TERMS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +35,10 @@ class CrossTable:
     agreement: float
 
 
-def cluster_profiles(space: Space, solution: Solution, most: int = 12) -> Profiles:
+def cluster_profiles(space: Space, solution: Solution) -> Profiles:
     means, spread = cluster_means(space.terms, solution.labels, solution.k), space.terms.std(axis=0)
     departures = (means - space.terms.mean(axis=0)) / np.where(spread > 0, spread, np.inf)
-    terms = heaviest(solution.sizes @ departures**2, most)
+    terms = heaviest(solution.sizes @ departures**2, MOST_TERMS)
     return Profiles(terms, space.in_own_units(means).T[terms], departures.T[terms])
 
 

@@ -36,15 +36,16 @@ class Regions:
     margins: Floats
     # Positions in the plane.
     support_rows: Ints
-    trained_rows: int
     # Accuracy, or R², on the rows that trained the model.
     training_score: float
 
 
-def decision_regions(plane: Plane, model: ModelSpec, seed: int = 0, pulse: Pulse = no_pulse) -> Regions:
+def decision_regions(plane: Plane, model: ModelSpec, pulse: Pulse = no_pulse) -> Regions:
     design, rows = _design(plane)
     spec = StudySpec(preparation=Preparation(scale=plane.scale))
-    fitted = fit_model(design, make_recipe(design, spec, model, training_shape(design, spec.preparation)), seed, pulse)
+    fitted = fit_model(
+        design, make_recipe(design, spec, model, training_shape(design, spec.preparation)), spec.seed, pulse
+    )
     side = COARSE_CELLS * FINENESS + 1
     x, y = (low + (high - low) * (np.arange(side) + 0.5) / side for low, high in plane.limits)
     nodes = np.dstack(np.meshgrid(x, y))
@@ -53,7 +54,7 @@ def decision_regions(plane: Plane, model: ModelSpec, seed: int = 0, pulse: Pulse
     if not design.classes:
         score = 1 - float(np.mean((own[:, 0] - design.labels) ** 2) / design.labels.var())
         surface = fitted.predict(nodes[::2, ::2].reshape(-1, 2)).reshape(side // 2 + 1, -1)
-        return Regions(surface, None, nothing, nothing, support, len(rows), score)
+        return Regions(surface, None, nothing, nothing, support, score)
     outputs = _outputs(fitted, nodes, design.values, own.argmax(axis=1), pulse)
     ranked = np.sort(outputs, axis=2)
     lead, winners = ranked[..., -1] - ranked[..., -2], outputs.argmax(axis=2)
@@ -67,7 +68,6 @@ def decision_regions(plane: Plane, model: ModelSpec, seed: int = 0, pulse: Pulse
         boundary=np.concatenate([zero_line(heights, x, y) for heights in signed]),
         margins=_margins(fitted, nodes[::2, ::2], outputs[::2, ::2]) if len(support) else nothing,
         support_rows=support,
-        trained_rows=len(rows),
         training_score=float(np.mean(own.argmax(axis=1) == design.labels)),
     )
 

@@ -1,7 +1,8 @@
 """Controls for options. Each has `value()`, a silent `set_value()`, and an `edited` signal for the user's changes."""
 
-from desktopml.gui.forms.choices import Check, Choice, ColumnChooser, Segments
+from desktopml.gui.forms.choices import Check, Choice, Segments
 from desktopml.gui.forms.groups import Group, ParameterForm, field
+from desktopml.gui.forms.names import ColumnChooser
 from desktopml.gui.forms.numbers import NumberField, Slider, parse_number
 
 __all__ = [

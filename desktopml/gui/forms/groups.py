@@ -88,11 +88,11 @@ class Group(QWidget):
 
 
 class ParameterForm(QWidget):
-    """A field for each parameter that applies. With `sliders`, numbers that have a value get a slider."""
+    """A field for each parameter that applies. With `sliders`, numbers that have a default get a slider."""
 
     changed = Signal(str, object)
 
-    def __init__(self, parameters: Sequence[Parameter], values: Settings | None = None, sliders: bool = False) -> None:
+    def __init__(self, parameters: Sequence[Parameter], sliders: bool = False) -> None:
         super().__init__()
         self._parameters = parameters
         self.controls: dict[str, _ParameterControl] = {}
@@ -101,12 +101,12 @@ class ParameterForm(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(SPACING)
         for parameter in parameters:
-            value = (values or {}).get(parameter.name, parameter.default)
-            control = self.controls[parameter.name] = _control(parameter, sliders and isinstance(value, int | float))
+            slides = sliders and isinstance(parameter.default, int | float)
+            control = self.controls[parameter.name] = _control(parameter, slides)
             control.edited.connect(partial(self._edited, parameter.name))
             self._fields[parameter.name] = field(parameter.label, parameter.help, control)
             layout.addWidget(self._fields[parameter.name])
-        self.set_values(values or {})
+        self.set_values({})
 
     def values(self) -> dict[str, Any]:
         return {name: control.value() for name, control in self.controls.items()}

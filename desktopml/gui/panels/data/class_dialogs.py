@@ -16,9 +16,10 @@ from desktopml.engine.data.edits import AddColumn, ClassesFromNames, Edit, NameR
 from desktopml.engine.data.edits.added import suggest_patterns
 from desktopml.engine.data.summary import spread_rows
 from desktopml.gui.forms import Choice
-from desktopml.gui.panels.data.dialog import EditDialog, plain_table
+from desktopml.gui.panels.data.dialog import EditDialog
 from desktopml.gui.session import Session
 from desktopml.gui.table import LEFT, ROOT, Index
+from desktopml.gui.widgets import plain_table
 from desktopml.render.theme import theme
 from desktopml.text import UserError, msg, tr
 

@@ -25,7 +25,8 @@ from desktopml.engine.data.edits.numbers import cut_points
 from desktopml.engine.data.health.cells import RARE_ROWS, sequencing_counts
 from desktopml.engine.data.roles import numeric_predictors
 from desktopml.gui.forms import Check, Choice, Segments, parse_number
-from desktopml.gui.panels.data.dialog import EditDialog, LevelPicker
+from desktopml.gui.panels.data.dialog import EditDialog
+from desktopml.gui.panels.data.level_picker import LevelPicker
 from desktopml.gui.session import Session
 from desktopml.text import Message, UserError, catalog, msg, plural, tr
 

@@ -12,9 +12,8 @@ from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.edits.kinds import KIND_NAMES
 from desktopml.engine.data.roles import MODELLED, ColumnRole
 from desktopml.engine.data.summary import Profile
-from desktopml.gui.panels.data.dialog import plain_table
 from desktopml.gui.table import LEFT, RIGHT, ROOT, Index
-from desktopml.gui.widgets import link, row
+from desktopml.gui.widgets import link, plain_table, row
 from desktopml.render.markup import tip_html
 from desktopml.render.theme import theme
 from desktopml.text import msg, tr

@@ -1,21 +1,17 @@
-"""The frame shared by the dialogs that make an edit, and the list from which they pick levels."""
+"""The frame shared by the dialogs that make an edit."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import TypeVar
 
-import numpy as np
-from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt, Signal
-from PySide6.QtGui import QShortcut, QShowEvent
-from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QTableView, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDialog, QLineEdit, QVBoxLayout, QWidget
 
-from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.edits import Edit
-from desktopml.engine.data.summary import level_counts
 from desktopml.engine.progress import Tick
 from desktopml.gui.forms import field
 from desktopml.gui.session import Session
-from desktopml.gui.table import ROOT, Index
-from desktopml.gui.widgets import button, label, link, row, set_flag
+from desktopml.gui.widgets import button, label, row, set_flag
 from desktopml.render.theme import theme
 from desktopml.text import Message, Text, UserError, msg, tr
 from desktopml.views.edits import edit_outcome
@@ -114,91 +110,3 @@ class EditDialog(QDialog):
         if self._edit is not None:
             self.chosen.emit(self._edit)
             self.accept()
-
-
-class _Levels(QAbstractListModel):
-    def __init__(self, dataset: Dataset, name: str, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.levels, self.counts = dataset.levels[name], np.array(level_counts(dataset, name))
-        self.shown = np.flatnonzero(self.counts)
-        self.ticked = np.zeros(len(self.levels), dtype=np.bool_)
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.shown)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        code = self.shown[index.row()]
-        if role == Qt.ItemDataRole.DisplayRole:
-            return tr(msg("{label} ({count})", label=self.levels[code], count=int(self.counts[code])))
-        if role == Qt.ItemDataRole.CheckStateRole:
-            return Qt.CheckState.Checked if self.ticked[code] else Qt.CheckState.Unchecked
-        return None
-
-
-class LevelPicker(QWidget):
-    """A column's levels with their counts, to tick."""
-
-    edited = Signal(object)
-
-    def __init__(self, dataset: Dataset, name: str, ticked: Iterable[str] = ()) -> None:
-        super().__init__()
-        self._model = _Levels(dataset, name, self)
-        self._model.ticked[[dataset.levels[name].index(level) for level in ticked]] = True
-        self.search = QLineEdit(placeholderText=tr(msg("Type to search")))
-        self.search.textChanged.connect(self._narrow)
-        self.list = plain_table()
-        self.list.setModel(self._model)
-        self.list.horizontalHeader().hide()
-        self.list.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.list.setFixedHeight(theme().pixels(26) * min(9, self._model.rowCount()) + 4)
-        self.list.clicked.connect(self._toggle)
-        QShortcut(Qt.Key.Key_Space, self.list, self._toggle_current, context=Qt.ShortcutContext.WidgetShortcut)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        tools = row(self.search, link(msg("Tick all"), self._tick_all), link(msg("Tick none"), self._tick_none))
-        layout.addWidget(tools)
-        layout.addWidget(self.list)
-        tools.setVisible(self._model.rowCount() > 6)
-
-    def value(self) -> tuple[str, ...]:
-        return tuple(self._model.levels[code] for code in np.flatnonzero(self._model.ticked))
-
-    def _narrow(self, typed: str) -> None:
-        model, wanted = self._model, typed.strip().casefold()
-        model.beginResetModel()
-        model.shown = np.flatnonzero((model.counts > 0) & [wanted in level.casefold() for level in model.levels])
-        model.endResetModel()
-
-    def _toggle(self, index: QModelIndex) -> None:
-        if index.isValid():
-            code = self._model.shown[index.row()]
-            self._tick(code, not self._model.ticked[code])
-
-    def _toggle_current(self) -> None:
-        self._toggle(self.list.currentIndex())
-
-    def _tick_all(self) -> None:
-        self._tick(self._model.shown, True)
-
-    def _tick_none(self) -> None:
-        self._tick(self._model.shown, False)
-
-    def _tick(self, codes: Any, ticked: bool) -> None:
-        self._model.ticked[codes] = ticked
-        self.list.viewport().update()
-        self.edited.emit(None)
-
-
-def plain_table() -> QTableView:
-    """Rows of one height, so that their number costs nothing."""
-    view = QTableView()
-    view.setShowGrid(False)
-    view.setWordWrap(False)
-    view.setTabKeyNavigation(False)
-    view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-    view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-    view.horizontalHeader().setHighlightSections(False)
-    view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-    view.verticalHeader().setDefaultSectionSize(theme().pixels(26))
-    view.verticalHeader().hide()
-    return view

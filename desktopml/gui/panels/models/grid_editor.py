@@ -5,13 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from desktopml.engine.explain.subject import Subject
 from desktopml.engine.learners.contract import Grid
-from desktopml.engine.learners.table import models_of
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.spec import Value
 from desktopml.engine.study.design import study_design
-from desktopml.engine.study.plan import make_plan
-from desktopml.engine.study.recipe import make_recipe, training_shape, tuning_grid
+from desktopml.engine.study.recipe import tuning_grid
 from desktopml.gui.forms import Group, field, parse_number
 from desktopml.gui.jobs import Progress
 from desktopml.gui.panels.models.lineup import Lineup
@@ -103,9 +102,5 @@ class GridEditor:
 
 
 def _grid_of(project: Project, index: int, tick: Progress) -> Grid:
-    spec = project.spec
-    design = study_design(project.dataset, spec)
-    model = models_of(spec, design.task)[index]
-    shape = training_shape(design, spec.preparation, make_plan(design, spec.validation, spec.seed))
-    recipe = make_recipe(design, spec, model, shape)
-    return tuning_grid(recipe.learner, model, recipe.settings, shape)
+    subject = Subject(study_design(project.dataset, project.spec), project.spec, index)
+    return tuning_grid(subject.recipe.learner, subject.model, subject.recipe.settings, subject.recipe.shape)
