@@ -19,7 +19,7 @@ def read_only(array: Array) -> Array:
     return array
 
 
-def distinct(row_ids: Ints) -> Ints:
+def distinct(indexes: Ints) -> Ints:
     """Sorted, each once. On a million rows `np.unique` hashes them, which is many times slower."""
-    ordered = np.sort(row_ids, axis=None)
+    ordered = np.sort(indexes, axis=None)
     return ordered[np.diff(ordered, prepend=-1) != 0]

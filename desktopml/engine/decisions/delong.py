@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools, Floats, Ints
+from desktopml.engine.arrays import Bools, Floats, Ints, distinct
 from desktopml.engine.decisions.sweep import event_scores
 from desktopml.engine.study.intervals import Estimate, Z, newcombe
 from desktopml.engine.study.predictions import Predictions
@@ -27,7 +27,7 @@ def delong_auroc(predictions: Predictions) -> Estimate:
         return Estimate(auroc)
     if error < 1e-12:
         # A perfect ranking has no spread, which would claim certainty from any number of rows.
-        counts = (len(np.unique(predictions.units[among])) for among in (is_event, ~is_event))
+        counts = (len(distinct(predictions.units[among])) for among in (is_event, ~is_event))
         return Estimate(auroc, *newcombe(auroc, *counts))
     return Estimate(auroc, max(0.0, auroc - Z * error), min(1.0, auroc + Z * error))
 
@@ -62,11 +62,11 @@ def _standard_error(placements: Floats, is_event: Bools, units: Ints) -> float:
     """Obuchowski's form for rows in groups, which is DeLong's own when each row is a group."""
     sums, variance = [], 0.0
     for among in (is_event, ~is_event):
-        count = len(np.unique(units[among]))
+        count = len(distinct(units[among]))
         if count < 2:
             return math.nan
         deviations = (placements[among] - placements[among].mean()) / among.sum()
         sums.append(np.bincount(units[among], deviations, units.max() + 1))
         variance += count / (count - 1) * float(sums[-1] @ sums[-1])
-    count = len(np.unique(units))
+    count = len(distinct(units))
     return math.sqrt(max(0.0, variance + 2 * count / (count - 1) * float(sums[0] @ sums[1])))

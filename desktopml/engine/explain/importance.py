@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Floats, Ints, distinct
 from desktopml.engine.explain.scoring import fold_score
 from desktopml.engine.explain.subject import Subject
 from desktopml.engine.learners.contract import Pulse
@@ -82,7 +82,7 @@ def beats_baseline(subject: Subject, scores: Floats) -> bool:
     if not math.isnan(gain.low) or not subject.design.classes:
         return gain.difference > 0 and not gain.low <= 0
     # One fold, or folds that agree exactly, show no spread; that of a guess's AUROC stands in.
-    counts = subject.design.take(np.unique(np.concatenate([rows for _, rows in subject.folds]))).units.class_counts
+    counts = subject.design.take(distinct(np.concatenate([rows for _, rows in subject.folds]))).units.class_counts
     rarest = max(1, int(counts.min()))
     return gain.difference > 2 * math.sqrt((counts.sum() + 1) / (12 * rarest * max(1, counts.sum() - rarest)))
 

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Floats, Ints, distinct
 from desktopml.engine.explain.importance import beats_baseline
 from desktopml.engine.explain.scoring import fold_score
 from desktopml.engine.explain.subject import Subject
@@ -84,7 +84,7 @@ def learning_curve(subject: Subject, tick: Tick) -> LearningCurve:
 def _part(design: Design, rows: Ints, share: float, rng: np.random.Generator) -> Ints:
     """Whole units, in proportion by class. With the same draws, a larger share holds a smaller one."""
     of_row = design.units.of_row[rows]
-    units = rng.permutation(np.unique(of_row))
+    units = rng.permutation(distinct(of_row))
     strata = design.units.strata[units]
     by_class = (units[strata == stratum] for stratum in np.unique(strata))
     return rows[np.isin(of_row, np.concatenate([own[: max(2, round(share * len(own)))] for own in by_class]))]

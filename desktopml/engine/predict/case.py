@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats
+from desktopml.engine.arrays import Floats, distinct
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.decisions.rule import positions_of
 from desktopml.engine.predict.matching import layout_of
@@ -68,7 +68,7 @@ def answers_of_row(training: Training, entries: Sequence[Entry], row_id: int) ->
 def error_range(predictor: Predictor, result: StudyResult | None) -> tuple[float, float] | None:
     """Where the true value lay, less the predicted one, for nine in ten of the study's held-out rows."""
     held_out = predictor.held_out(result)
-    if held_out is None or held_out.classes or len(np.unique(held_out.rows)) < FEWEST_FOR_RANGE:
+    if held_out is None or held_out.classes or len(distinct(held_out.rows)) < FEWEST_FOR_RANGE:
         return None
     low, high = np.quantile(held_out.truth - held_out.values, [0.05, 0.95])
     return float(low), float(high)

@@ -7,7 +7,7 @@ from statistics import harmonic_mean
 import numpy as np
 from scipy.optimize import brentq
 
-from desktopml.engine.arrays import Bools, Floats
+from desktopml.engine.arrays import Bools, Floats, distinct
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.study.metrics import Metric, metrics_for
 from desktopml.engine.study.predictions import Predictions
@@ -137,7 +137,7 @@ def _formula_limits(predictions: Predictions, key: str, value: float) -> Limits 
 def _bootstrap_limits(
     predictions: Predictions, metrics: list[Metric], values: dict[str, float], seed: int, tick: Tick
 ) -> dict[str, Limits]:
-    count = len(np.unique(predictions.units))
+    count = len(distinct(predictions.units))
     class_counts = [_unit_count(predictions, predictions.truth == code) for code in range(len(predictions.classes))]
     limits: dict[str, Limits] = dict.fromkeys((metric.key for metric in metrics), NO_LIMITS)
     if len(class_counts) == 2 and predictions.confusion.sum(axis=0).min() < FEWEST_DECISIONS:
@@ -160,7 +160,7 @@ def _bootstrap_limits(
 
 def _resampled_scores(predictions: Predictions, metrics: list[Metric], seed: int, tick: Tick) -> Floats:
     """Metrics × resamples of the units."""
-    _, units = np.unique(predictions.units, return_inverse=True)
+    _, units = distinct(predictions.units, return_inverse=True)
     count, rng = int(units.max()) + 1, generator(seed, Stream.BOOTSTRAP)
     total = max(FEWEST_RESAMPLES, min(RESAMPLES, RESAMPLED_WEIGHTS // len(units)))
     step = max(1, WEIGHTS_AT_ONCE // len(units))
