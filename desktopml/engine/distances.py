@@ -42,13 +42,16 @@ def distance_name(distance: str, p: float) -> Text:
     return msg("Minkowski, p = {p}", p=p) if distance == "minkowski" else DISTANCES[distance].name
 
 
-def pairwise_distances(first: Floats, second: Floats, distance: str, p: float = 2.0) -> Floats:
-    """Cosine and Jaccard are 1 - similarity, and Hamming is a count."""
+def pairwise_distances(first: Floats, second: Floats, distance: str, p: float = 2.0, indicators: int = 0) -> Floats:
+    """Cosine and Jaccard are 1 - similarity, and Hamming is a count. The last `indicators` columns stand for levels."""
     if distance == "minkowski":
         return _minkowski(first, second, p)
     matrix: Floats = cdist(first, second, "cityblock" if distance == "manhattan" else distance)
     if distance == "hamming":
         matrix = np.rint(matrix * first.shape[1])
+        if indicators:
+            # Two levels of one column differ in two indicators, and are one difference.
+            matrix -= pairwise_distances(first[:, -indicators:], second[:, -indicators:], distance) / 2
     # A row of zeros has no direction, so it is like no other.
     return np.nan_to_num(matrix, nan=1.0) if distance == "cosine" else matrix
 

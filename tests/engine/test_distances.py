@@ -7,7 +7,11 @@ from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.distances import ColumnMix, Fit, advise, best_distance, pairwise_distances
 from desktopml.engine.explore.matrix import MOST_ROWS, clustered_order, distance_matrix
 from desktopml.engine.explore.space import make_space
-from desktopml.engine.spec import Columns
+from desktopml.engine.learners.knn import vote_shares
+from desktopml.engine.spec import Chance, Columns, ModelSpec, Scheme, StudySpec, Validation
+from desktopml.engine.study.design import study_design
+from desktopml.engine.study.fitting import fit_on_all_rows
+from desktopml.engine.study.run import run_study
 from desktopml.text import UserError
 from tests.clouds import blobs, cloud_space
 
@@ -55,3 +59,28 @@ def test_refusals_name_their_cause():
 def test_clustered_order_keeps_groups_together():
     matrix = distance_matrix(cloud_space(blobs(np.random.default_rng(0), 30, 3, 3, 20)), "euclidean", 2)
     assert np.count_nonzero(np.diff(clustered_order(matrix) % 3)) == 2
+
+
+@pytest.mark.parametrize("plain", [False, True])
+def test_neighbours_by_hamming_count_a_category_once(plain):
+    random = np.random.default_rng(0)
+    codes = random.integers(0, (3, 2, 4, 2), (40, 4))
+    table = Dataset.from_columns(
+        {f"c{place}": np.array(list("pqrs"))[column] for place, column in enumerate(codes.T)} | {"y": random.random(40)}
+    )
+    model = ModelSpec("knn", (("distance", "hamming"), ("k", 3)))
+    spec = StudySpec(Columns("y"), models=(model,), validation=Validation(Scheme.LOO), chance=Chance(0))
+    differences = (codes[:, None] != codes).sum(axis=2) + 99 * np.eye(40)
+    expected = vote_shares(differences, 3) @ table.column("y")
+    if plain:
+        design = study_design(table, spec)
+        found = fit_on_all_rows(design.take(np.arange(1, 40)), spec).predict(design.values[:1])
+    else:
+        found = run_study(table, spec).working_models[0][1].outputs
+    np.testing.assert_allclose(found[:, 0], expected[: len(found)])
+
+
+def test_a_number_too_large_to_square_is_refused_and_not_dropped():
+    table = Dataset.from_columns({"a": np.array([1.5, 2.5, 9.99e307]), "b": np.array([1.5, 0.5, 2.0])})
+    with pytest.raises(UserError, match="“a” holds a number of over 100 digits"):
+        make_space(table, Columns())

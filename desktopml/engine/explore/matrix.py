@@ -41,16 +41,12 @@ def distance_matrix(space: Space, distance: str, p: float, rows: Ints | None = N
     terms = space.terms if rows is None else space.terms[rows]
     check_row_count(len(terms))
     check_applies(distance, space.mix)
-    indicators = np.concatenate([np.empty(0, np.int64), *space.indicators])
+    indicators = sum(map(len, space.indicators))
     matrix, step = np.zeros((len(terms), len(terms))), max(1, CELLS_AT_ONCE // terms.size)
     for start in range(0, len(terms), step):
         tick(start, len(terms))
         some, later = terms[start : start + step], terms[start:]
-        block = pairwise_distances(some, later, distance, p)
-        if distance == "hamming" and len(indicators):
-            # Two levels of one column differ in two indicators, and are one difference.
-            block -= pairwise_distances(some[:, indicators], later[:, indicators], distance) / 2
-        matrix[start : start + step, start:] = block
+        matrix[start : start + step, start:] = pairwise_distances(some, later, distance, p, indicators)
     upper = np.triu(matrix, 1)
     return upper + upper.T
 

@@ -10,7 +10,7 @@ from desktopml.engine.data.summary import spread_rows
 from desktopml.engine.distances import ColumnMix
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.spec import Columns
-from desktopml.engine.study.design import feature_names
+from desktopml.engine.study.design import check_magnitudes, feature_names
 from desktopml.engine.study.encoding import fit_encoder, term_count
 from desktopml.text import Text, UserError, first_few, msg, plural
 
@@ -52,6 +52,7 @@ def make_space(dataset: Dataset, columns: Columns, scale: bool = True, categorie
     level_counts = {place: len(dataset.levels[name]) for place, name in enumerate(features) if name in dataset.levels}
     _check_size(dataset.row_count, term_count(len(features), level_counts))
     values = dataset.values[:, [dataset.positions[name] for name in features]]
+    check_magnitudes(features, values)
     gaps = np.isnan(values).sum(axis=0)
     encoder, terms = fit_encoder(values, level_counts, scale, np.flatnonzero(gaps))
     if not encoder.kept.any():

@@ -60,6 +60,10 @@ class Context:
     # For a learner with `raw_columns`: the number of levels of each categorical column, by position.
     level_counts: Mapping[int, int] = field(default_factory=dict)
     pulse: Pulse = no_pulse
+    # How many of the last columns are the indicators of whole categorical columns.
+    indicators: int = 0
+    # For a stack, when the labels chose the columns: from an inner split to its two parts, with the choice made anew.
+    reselect: Callable[[Ints, Ints], tuple[Floats, Floats]] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +79,8 @@ class Stack:
     pulse: Pulse = no_pulse
     # Whether the training columns are known to have mean 0, and spreads of a like size.
     centred: bool = False
+    # As in `Context`.
+    indicators: int = 0
 
 
 # From training labels (S × L × training rows) to outputs (S × L × held-out rows × classes, or 1 for regression).

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -58,8 +59,10 @@ def _votes(stack: Stack, settings: Settings) -> Iterator[Floats]:
                 squares - 2 * (some @ train.mT), settings["k"], TIE_SHARE * squares.mean(2, keepdims=True)
             )
         else:
-            pairs = zip(some, train, strict=True)
-            distances = np.stack([pairwise_distances(*pair, settings["distance"], settings["p"]) for pair in pairs])
+            measure = partial(
+                pairwise_distances, distance=settings["distance"], p=settings["p"], indicators=stack.indicators
+            )
+            distances = np.stack(list(map(measure, some, train)))
             yield vote_shares(distances, settings["k"], TIE_SHARE if settings["distance"] == "cosine" else 0.0)
 
 
@@ -89,7 +92,7 @@ class NearestNeighbours:
     def predict_proba(self, values: Floats) -> Floats:
         count = self.context.class_count
         known = np.eye(count)[self.labels] if count else self.labels[:, None]
-        stack = Stack(self.values[None], values[None], count, self.context.pulse)
+        stack = Stack(self.values[None], values[None], count, self.context.pulse, indicators=self.context.indicators)
         return np.concatenate([shares[0] @ known for shares in _votes(stack, self.settings)])
 
     def predict(self, values: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The Super Learner: the weighted average of several learners that best predicts rows they did not see."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -58,9 +58,9 @@ class SuperLearner:
         known = np.eye(context.class_count)[labels] if context.class_count else labels[:, None]
         errors = np.empty((*known.shape, count))
         for train, test in folds:
+            seen, unseen = context.reselect(train, test) if context.reselect else (values[train], values[test])
             for index, learner in enumerate(self.learners):
-                member = self._fit_member(learner, values[train], labels[train])
-                errors[test, :, index] = member.outputs(values[test]) - known[test]
+                errors[test, :, index] = self._fit_member(learner, seen, labels[train]).outputs(unseen) - known[test]
         self.weights = convex_weights(errors.reshape(-1, count)) if folds else np.full(count, 1 / count)
         self._members = [
             (weight, self._fit_member(learner, values, labels))
@@ -84,9 +84,8 @@ class SuperLearner:
         if len(present) == 1:
             return _Member(None, present, class_count)
         settings = learner.settings((), Shape(len(values), values.shape[1], len(present), smallest))
-        estimator = learner.estimator(
-            settings, replace(self.context, rows=len(values), class_count=len(present), groups=None)
-        )
+        context = Context(len(values), values.shape[1], len(present), self.context.seed, pulse=self.context.pulse)
+        estimator = learner.estimator(settings, context)
         estimator.fit(values, labels)
         return _Member(estimator, present, class_count)
 

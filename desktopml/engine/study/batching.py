@@ -81,7 +81,10 @@ class BatchedFolds:
         if steps.components:
             projection = fit_projection(train, steps.components)
             train, test = projection.transform(train), projection.transform(test)
-        predictor = self._selecting(train, test, steps.select) if steps.select else self._sharing(train, test)
+        if steps.select:
+            predictor = self._selecting(train, test, steps.select)
+        else:
+            predictor = self._sharing(train, test, 0 if steps.components else encoder.indicators)
         rows, columns = train.shape
         width = columns if steps.select or self._path.keeps_columns else max(min(rows, columns), len(test))
         if (size := 2 * design.row_count * width) <= self._room:
@@ -89,12 +92,12 @@ class BatchedFolds:
             self._kept[key] = predictor
         return predictor
 
-    def _stack(self, train: Floats, test: Floats) -> Stack:
+    def _stack(self, train: Floats, test: Floats, indicators: int = 0) -> Stack:
         # Looked up at each call, since a kept predictor outlives the tick that it was made under.
-        return Stack(train, test, self._class_count, lambda: self._pulse(), centred=self._recipe.preparation.scale)
+        return Stack(train, test, self._class_count, lambda: self._pulse(), self._recipe.preparation.scale, indicators)
 
-    def _sharing(self, train: Floats, test: Floats) -> FoldPredictor:
-        predictor = self._path.prepare(self._stack(train[None], test[None]), self._recipe.settings)
+    def _sharing(self, train: Floats, test: Floats, indicators: int) -> FoldPredictor:
+        predictor = self._path.prepare(self._stack(train[None], test[None], indicators), self._recipe.settings)
         return lambda labels: predictor(labels[None])[0]
 
     def _selecting(self, train: Floats, test: Floats, count: int) -> FoldPredictor:

@@ -132,8 +132,8 @@ def _whole_design(dataset: Dataset, spec: StudySpec) -> Design:
     rows, findings = _complete_rows(dataset, [name for name in (target, columns.group, order_by) if name is not None])
     labels, classes = _labels(dataset, target, rows)
     values = dataset.values[np.ix_(rows, np.array([dataset.positions[name] for name in features]))]
-    _check_sizes(features, values)
-    _check_sizes((target,), labels[:, None])
+    check_magnitudes(features, values)
+    check_magnitudes((target,), labels[:, None])
     return Design(
         features=features,
         levels={index: dataset.levels[name] for index, name in enumerate(features) if name in dataset.levels},
@@ -167,7 +167,7 @@ def _checked_target(dataset: Dataset, columns: Columns) -> str:
     return columns.target
 
 
-def _check_sizes(names: tuple[str, ...], values: Labels) -> None:
+def check_magnitudes(names: tuple[str, ...], values: Labels) -> None:
     huge = (np.fmax.reduce(values, axis=0) > LARGEST_NUMBER) | (np.fmin.reduce(values, axis=0) < -LARGEST_NUMBER)
     if huge.any():
         raise UserError(

@@ -31,6 +31,11 @@ class Encoder:
         terms = _expand(_fill(values, self.level_counts, self.filled, self.fills), self.level_counts)
         return _keep((terms - self.centre) * self.factor, self.kept)
 
+    @property
+    def indicators(self) -> int:
+        """How many of the terms, which are the last ones, indicate a level."""
+        return int(self.kept[len(self.kept) - sum(_many_levelled(self.level_counts).values()) :].sum())
+
     def sources(self, feature_count: int) -> list[tuple[int, int | None]]:
         """The feature of each term, with the level that it indicates, if any."""
         wide = _many_levelled(self.level_counts)

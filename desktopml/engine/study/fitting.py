@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from desktopml.engine.arrays import Floats, Ints
-from desktopml.engine.learners.contract import Context, Pulse, no_pulse
+from desktopml.engine.learners.contract import Context, Family, Pulse, no_pulse
 from desktopml.engine.learners.table import models_of
 from desktopml.engine.parameters import Settings
-from desktopml.engine.spec import Scheme, StudySpec
+from desktopml.engine.spec import Preparation, Scheme, StudySpec
 from desktopml.engine.study.design import Design
 from desktopml.engine.study.imbalance import class_weights, resampled_rows
 from desktopml.engine.study.metrics import METRICS, Metric
@@ -139,7 +140,7 @@ def _fit_each(
     learner, class_count = recipe.learner, len(training.classes)
     transform, terms = fit_transform(training, recipe.preparation, learner.raw_columns, gaps)
     labels, groups, weights = training.labels, training.groups, None
-    present = np.zeros(0, dtype=np.int64)
+    present, rows = np.zeros(0, dtype=np.int64), None
     if class_count:
         weights = class_weights(recipe.preparation, training.classes, labels)
         present, labels = np.unique(labels, return_inverse=True)
@@ -148,7 +149,12 @@ def _fit_each(
         if rows is not None:
             # Copies of a row form a group, so that no inner split puts them on both sides.
             terms, labels, groups = terms[rows], labels[rows], rows if groups is None else groups[rows]
-    context = Context(len(terms), terms.shape[1], len(present), seed, groups, transform.level_counts, pulse)
+    context = Context(
+        len(terms), terms.shape[1], len(present), seed, groups, transform.level_counts, pulse, transform.indicators
+    )
+    if recipe.preparation.select and learner.family is Family.STACK:
+        used = training if rows is None else training.take(rows)
+        context = replace(context, reselect=partial(_prepared_split, used, recipe.preparation, gaps))
     for settings in candidates:
         pulse()
         fitted = FittedModel(settings, transform, None, class_count, present, learner.gives_probabilities)
@@ -163,6 +169,13 @@ def _fit_each(
             )
         converged = not any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
         yield replace(fitted, estimator=estimator, prior_shift=None if weighted else weights, converged=converged)
+
+
+def _prepared_split(
+    design: Design, preparation: Preparation, gaps: Ints | None, train: Ints, test: Ints
+) -> tuple[Floats, Floats]:
+    transform, terms = fit_transform(design.take(train), preparation, gaps=gaps)
+    return terms, transform.apply(design.values[test])
 
 
 @contextmanager

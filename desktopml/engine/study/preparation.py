@@ -38,6 +38,11 @@ class Transform:
         terms = terms if self.chosen is None else terms[:, self.chosen]
         return self.projection.transform(terms) if self.projection else terms
 
+    @property
+    def indicators(self) -> int:
+        """After selection or projection, each term is a column in its own right."""
+        return self.encoder.indicators if self.encoder and self.chosen is None and not self.projection else 0
+
     def sources(self, feature_count: int) -> list[tuple[int, int | None]]:
         """The feature, and the level if it is an indicator, of each term before any projection."""
         every: list[tuple[int, int | None]] = [(index, None) for index in range(feature_count)]
