@@ -16,6 +16,7 @@ from desktopml.engine.data.reading.options import Reading
 from desktopml.engine.data.reading.table import read_table
 from desktopml.engine.predict.forecast import Forecast, forecast, in_own_units, required_columns, target_logs
 from desktopml.engine.predict.matching import Matching, as_in_training, lies_sideways, likely_name, spare_columns
+from desktopml.engine.predict.replay import replayed_gap
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Computing
 from desktopml.engine.study.result import StudyResult
@@ -61,10 +62,12 @@ def run(arguments: argparse.Namespace) -> None:
         _ask_about_lacking(required_columns(predictor, project.decision), reading.dataset, project, matching)
         found = forecast(predictor, reading.dataset, project.decision, matching, tick)
         trial = predicting.trial_of(found, arguments.file.name, tick)
+        replayed = replayed_gap(predictor, saved.result, Computing(), tick)
         if arguments.out:
             save_sheets(arguments.out, [predictions_sheet(found)], tick)
+    record = project.options(predicting.PredictRecord)
     findings = (
-        *predicting.change_findings(project.options(predicting.PredictRecord), predictor, witness, saved.result),
+        *predicting.change_findings(record, predictor, witness, saved.result, replayed),
         *predicting.reading_findings(reading),
         *found.findings,
         *(trial_findings(found) if trial else found.truth.findings),

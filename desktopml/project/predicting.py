@@ -10,12 +10,15 @@ from typing import ClassVar
 
 import numpy as np
 
-from desktopml.engine.data.reading.options import Reading
+from desktopml.engine.data.reading.date_columns import ORDER_NAMES
+from desktopml.engine.data.reading.options import DateOrder, Reading
+from desktopml.engine.data.reading.origin import origin_options
 from desktopml.engine.decisions.delong import delong_auroc
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.predict.forecast import Forecast
 from desktopml.engine.predict.matching import needed_columns
 from desktopml.engine.predict.predictor import Predictor, Training, fit_predictor, one_model
+from desktopml.engine.predict.replay import LOWEST_OUTPUT
 from desktopml.engine.predict.scope import filtered_columns
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Computing, Decision, StudySpec
@@ -95,7 +98,14 @@ def chosen_model(project: Project) -> int:
 
 
 def training_of(project: Project) -> Training:
-    return Training(project.source, project.edits, project.dataset)
+    return Training(project.source, project.edits, project.dataset, _date_order(project))
+
+
+def _date_order(project: Project) -> DateOrder:
+    """As the user set it for the training file, or else as the reader reported it."""
+    told = [dict(finding.message.arguments).get("order") for finding in project.reading_findings]
+    found = next((order for order, name in ORDER_NAMES.items() if name in told), DateOrder.DAY_FIRST)
+    return origin_options(project.origin).date_order or found
 
 
 def known_columns(project: Project) -> tuple[str, ...]:
@@ -113,7 +123,7 @@ def fit_project(project: Project, index: int, computing: Computing, tick: Tick) 
     # Each is pieced together from several training rows, since many models know their own rows by heart.
     starts = np.arange(WITNESS_ROWS) * len(values) // WITNESS_ROWS
     rows = (starts[:, None] + np.arange(values.shape[1]) % 3 * (len(values) // 3 + 1)) % len(values)
-    outputs = np.maximum(predictor.outputs(np.take_along_axis(values, rows, 0)), -1e300)
+    outputs = np.maximum(predictor.outputs(np.take_along_axis(values, rows, 0)), LOWEST_OUTPUT)
     versions = tuple(library_versions().items())
     return predictor, Witness(project.dataset.fingerprint, predictor.spec, versions, tuple(outputs.ravel().tolist()))
 
@@ -142,32 +152,40 @@ def trial_of(found: Forecast, file: str, tick: Tick) -> Trial | None:
 
 
 def change_findings(
-    record: PredictRecord, predictor: Predictor, now: Witness, result: StudyResult | None
+    record: PredictRecord, predictor: Predictor, now: Witness, result: StudyResult | None, replayed: float | None = None
 ) -> Iterator[Finding]:
-    before = record.witness_of(now.fingerprint, now.spec)
-    if before is None:
-        if result is not None and (changes := _version_changes(result.versions)):
-            message = msg(
-                "The study was run with other software ({changes}). The model has been fitted again, and may differ "
-                "a little from the one that was validated. Run the study again to be sure.",
-                changes=changes,
-            )
-            yield Finding("other-versions", Severity.NOTE, message)
-        return
+    """`replayed` is the `replayed_gap`, which speaks for a project that was upgraded before it ever predicted."""
+    before = record.witness_of(now.fingerprint, now.spec) or now
     comparable = len(before.outputs) == len(now.outputs)
     difference = float(np.abs(np.subtract(before.outputs, now.outputs)).max()) if comparable else np.inf
-    unit = 1.0 if predictor.design.classes else float(predictor.design.labels.std())
-    if not difference <= SAME_ANSWER * unit:
-        message = msg(
-            "This model no longer predicts exactly what it did when the project was saved: its outputs on trial rows "
-            "differ by up to {difference:.2g}. What has changed: {changes}.",
-            difference=difference,
-            changes=_version_changes(dict(before.versions)) or msg("the computer"),
-        )
+    tolerance = SAME_ANSWER * (1.0 if predictor.design.classes else float(predictor.design.labels.std()))
+    if not difference <= tolerance:
         # A study that was run since the change has validated the model as it is now.
         validated = result is not None and dict(before.versions) != result.versions == library_versions()
-        advice = msg("{change} Run the study again before relying on it.", change=message)
-        yield Finding("predictions-changed", *((Severity.NOTE, message) if validated else (Severity.WARNING, advice)))
+        yield _changed(difference, dict(before.versions), validated)
+    elif result is None or not (changes := _version_changes(result.versions)):
+        return
+    elif replayed is not None:
+        if not replayed <= tolerance:
+            yield _changed(replayed, result.versions, validated=False)
+    elif before is now or dict(before.versions) != result.versions:
+        message = msg(
+            "The study was run with other software ({changes}). The model has been fitted again, and may differ "
+            "a little from the one that was validated. Run the study again to be sure.",
+            changes=changes,
+        )
+        yield Finding("other-versions", Severity.NOTE, message)
+
+
+def _changed(difference: float, versions: Mapping[str, str], validated: bool) -> Finding:
+    message = msg(
+        "This model no longer predicts exactly what it did when the project was saved: its outputs on trial rows "
+        "differ by up to {difference:.2g}. What has changed: {changes}.",
+        difference=difference,
+        changes=_version_changes(versions) or msg("the computer"),
+    )
+    advice = msg("{change} Run the study again before relying on it.", change=message)
+    return Finding("predictions-changed", *((Severity.NOTE, message) if validated else (Severity.WARNING, advice)))
 
 
 def reading_findings(reading: Reading) -> Iterator[Finding]:

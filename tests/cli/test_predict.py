@@ -10,8 +10,11 @@ from sklearn.metrics import roc_auc_score
 
 from desktopml.cli import study
 from desktopml.cli.main import main
+from desktopml.engine.data.dataset import Kind
+from desktopml.engine.data.edits import ChangeKind
 from desktopml.engine.study import run
 from desktopml.project import predicting
+from desktopml.project.editing import with_edit
 from desktopml.project.file import load, save
 
 FILES = Path(__file__).parents[1] / "fixtures" / "files"
@@ -131,9 +134,18 @@ def test_a_reopened_project_predicts_the_same_or_says_why_not(command, project_o
     assert command("predict", path, NEW) == first
     monkeypatch.setattr("desktopml.engine.explain.subject.fit_seed", lambda seed: 1)
     assert "→ 99.0" in messages(command("predict", path, NEW))["predictions-changed"]
+
+
+@pytest.mark.parametrize("model", ["forest:trees=5", "knn"])
+def test_a_project_that_never_predicted_is_held_to_its_study(command, project_of, monkeypatch, model):
+    path = project_of(TRAIN, "evento", "--model", model, "--jobs", 1)
     saved = load(path)
-    save(path, replace(saved.project, panel_options=()), saved.results)
-    assert "→ 99.0" in messages(command("predict", path, NEW))["other-versions"]
+    older = replace(saved.result, versions=run.library_versions() | {"scikit-learn": "0.1"})
+    save(path, replace(saved.project, panel_options=()), [older])
+    assert not messages(command("predict", path, NEW)).keys() & {"predictions-changed", "other-versions"}
+    monkeypatch.setattr("desktopml.engine.study.validation.fold_seed", lambda *_: 1)
+    monkeypatch.setattr("desktopml.engine.learners.knn.DEFAULT_NEIGHBOURS", 2)
+    assert "0.1 →" in messages(command("predict", path, NEW))["predictions-changed"]
 
 
 def test_an_interrupted_study_carries_on_from_its_project(command, tmp_path, monkeypatch):
@@ -154,3 +166,52 @@ def test_an_interrupted_study_carries_on_from_its_project(command, tmp_path, mon
     assert (after.partial, after.models[0].seconds) == (False, before.models[0].seconds)
     command("study", tmp_path / "p.dml", "--afresh", "--save", tmp_path / "p.dml")
     assert load(tmp_path / "p.dml").result.models[0].seconds != before.models[0].seconds
+
+
+@pytest.mark.parametrize(
+    ("training", "typed", "clean"),
+    [
+        ((1000, 2500, 9000), "4,785", "4785"),
+        ((1000, 2500, 9000), "4.785", "4785"),
+        ((1.25, 2.5, 9.5), "4,785", "4.7850"),
+        ((1.25, 2.5, 9.5), "4.785", "4.7850"),
+        (("0", "1"), "TRUE", "1"),
+        (("FALSE", "TRUE"), "0", "FALSE"),
+        (("Belém", "São Paulo", "Rio"), "SAO PAULO", "São Paulo"),
+    ],
+)
+def test_training_settles_how_a_cell_is_meant(command, project_of, tmp_path, training, typed, clean):
+    rows = [f"{training[place % len(training)]},{place % len(training) + place / 64}" for place in range(24)]
+    project = project_of(written(tmp_path / "a.csv", "\n".join(["x,y", *rows])), "y")
+    expected = command("predict", project, written(tmp_path / "b.csv", f"x,note\n{clean},a\n"))
+    for separator in ";\t":
+        new = written(tmp_path / "c.csv", f"x{separator}note\n{typed}{separator}a\n")
+        assert command("predict", project, new) == expected
+
+
+@pytest.mark.parametrize(("training", "typed"), [(("FALSE", "TRUE"), "1\n2"), (("avó", "avô"), "avo\navo")])
+def test_a_cell_that_could_mean_either_category_is_flagged(command, project_of, tmp_path, training, typed):
+    rows = [f"{training[place % 2]},{place % 2 + place / 64}" for place in range(24)]
+    project = project_of(written(tmp_path / "a.csv", "\n".join(["x,y", *rows])), "y")
+    assert all(command("predict", project, written(tmp_path / "b.csv", f"x\n{typed}\n"))["flags"])
+
+
+def test_two_columns_of_one_name_stop_the_prediction(command, project_of, tmp_path):
+    project = project_of(TRAIN, "evento")
+    twice = written(tmp_path / "new.csv", "idade,imc,cidade,idade\n3,28.6,Recife,55\n")
+    assert "two columns called “idade”" in command("predict", project, twice, status=2)
+    same = written(tmp_path / "same.csv", "idade,imc,cidade,idade\n55,28.6,Recife,55\n")
+    chosen = command("predict", project, twice, "--column", "idade=idade (2)")
+    assert chosen["probability"] == command("predict", project, same)["probability"]
+
+
+@pytest.mark.parametrize("layout", ["{month}/{day}/2020", "{day}/{month}/2020"])
+def test_a_date_that_could_be_either_is_read_as_in_training(command, project_of, tmp_path, layout):
+    rows = [f"{layout.format(day=2 * month + 1, month=month)},{month}.5,{month % 2}" for month in range(1, 13)]
+    path = project_of(written(tmp_path / "a.csv", "\n".join(["day,y,z", *rows])), "y")
+    save(path, with_edit(load(path).project, ChangeKind("day", Kind.NUMERIC)))
+    typed, clean = (
+        command("predict", path, written(tmp_path / "b.csv", f"day,z\n{date},1\n"))["predicted"]
+        for date in (layout.format(day=2, month=11), "2020-11-02")
+    )
+    assert typed == clean

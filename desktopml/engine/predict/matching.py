@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,11 +10,13 @@ import numpy as np
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.edits import ClassesFromNames, source_columns
 from desktopml.engine.data.reading.options import ReadOptions
+from desktopml.engine.data.summary import spread_rows
 from desktopml.engine.predict.predictor import Training
 from desktopml.text import UserError, msg
 
 # Comparing names one by one is slow.
 MOST_COMPARED_NAMES = 2000
+SIZED_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,17 @@ def as_in_training(options: ReadOptions, training: Training, names: Iterable[str
         kinds=tuple(sorted((dict(options.kinds) | kinds).items())),
         levels=tuple(sorted(levels.items())),
         keep_apart=tuple(sorted({*options.keep_apart, *apart})),
+        sizes=tuple((renamed.get(name, name), least, most) for name, least, most in _sizes(source, wanted)),
+        likely_date_order=training.date_order,
     )
+
+
+def _sizes(source: Dataset, names: Iterable[str]) -> Iterator[tuple[str, float, float]]:
+    numeric = [name for name in names if name in source.positions and source.kind(name) is Kind.NUMERIC]
+    rows = spread_rows(source.row_count, SIZED_ROWS)
+    sizes = np.abs(source.values[rows][:, [source.positions[name] for name in numeric]])
+    sizes[sizes == 0] = np.nan
+    return zip(numeric, np.fmin.reduce(sizes).tolist(), np.fmax.reduce(sizes).tolist(), strict=True)
 
 
 def lies_sideways(table: Dataset, names: Sequence[str]) -> bool:
@@ -105,7 +117,7 @@ def under_training_names(table: Dataset, training: Training, names: Sequence[str
     """Only these columns. Those that the table lacks are empty."""
     found = matching.found(names, table)
     values = np.full((table.row_count, len(names)), np.nan, order="F")
-    kinds, levels = [], {}
+    kinds, levels, chosen = [], {}, dict(matching.renamed)
     for place, name in enumerate(names):
         layout = layout_of(training, name)
         kinds.append(layout.kind(name))
@@ -114,6 +126,8 @@ def under_training_names(table: Dataset, training: Training, names: Sequence[str
         if name not in found:
             continue
         cells = table.column(found[name])
+        if name not in chosen:
+            _check_single(name, table, training)
         # A level's code must never pass for a measurement, nor the other way round.
         worded = name in levels and found[name] in table.levels
         if not (worded or table.kind(found[name]) is kinds[-1] or np.isnan(cells).all()):
@@ -125,6 +139,15 @@ def under_training_names(table: Dataset, training: Training, names: Sequence[str
             )
         values[:, place] = cells
     return Dataset(tuple(names), tuple(kinds), values, levels, table.row_ids)
+
+
+def _check_single(name: str, table: Dataset, training: Training) -> None:
+    """The reader numbers a repeated name, and the first of the two need not be the one that is meant."""
+    second = f"{name} (2)"
+    if second not in table.positions or second in training.source.positions:
+        return
+    if not np.array_equal(table.column(name), table.column(second), equal_nan=True):
+        raise UserError(msg("The new rows have two columns called “{name}”. Remove or rename one of them.", name=name))
 
 
 def _bare(name: str) -> str:

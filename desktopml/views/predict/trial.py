@@ -32,7 +32,7 @@ def trial_findings(found: Forecast) -> tuple[Finding, ...]:
         message = msg(
             "The scores are of the logarithm of “{target}”, as in the study.", target=found.predictor.design.target
         )
-        findings.append(Finding("", Severity.NOTE, message))
+        findings.append(Finding("logged-target", Severity.NOTE, message))
     return tuple(findings)
 
 

@@ -49,7 +49,7 @@ def finish_dates(columns: list[Column], journal: Journal, tick: Tick) -> None:
         fitting.append(_fitting_orders(column))
     settled = [orders[0] for orders in fitting if len(orders) == 1]
     asked = journal.options.date_order
-    usual = asked or max(settled, key=settled.count, default=DateOrder.DAY_FIRST)
+    usual = asked or max(settled, key=settled.count, default=journal.options.likely_date_order)
     if any(fitting):
         journal.options = replace(journal.options, date_order=usual)
     for index, (column, orders) in enumerate(zip(columns, fitting, strict=True)):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools, Ints
+from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.data.reading.cells import Table
 from desktopml.engine.data.reading.journal import Journal
 from desktopml.engine.data.reading.lexicon import Lexicon, Sort
@@ -13,6 +13,7 @@ from desktopml.engine.data.reading.numbers import CURRENCY
 from desktopml.text import first_few, msg
 
 COLUMNS_CHECKED, ROWS_CHECKED = 200, 10_000
+SIZE_MARGIN, CLEAR_MAJORITY = 3, 9
 
 
 def decimal_commas(table: Table, lexicon: Lexicon, census: Ints, numeric: Bools, journal: Journal) -> Bools:
@@ -63,9 +64,13 @@ def _guess(table: Table, lexicon: Lexicon, census: Ints, columns: Ints, journal:
     values = lexicon.numbers(table.cells, np.s_[:ROWS_CHECKED, columns])
     unmarked = np.abs(values[lexicon.sorts[forms] == Sort.NO_MARK])
     units = {lexicon.special[form].unit for form in np.unique(forms[lexicon.is_special[forms]]).tolist()}
+    names = [table.names[column] for column in columns.tolist()]
+    trained = _by_training(np.where(lexicon.sorts[forms] == shown, np.abs(values), np.nan), names, journal)
     if (unmarked >= 1000).any():
         # Whoever wrote 1250 in the same column does not mark thousands.
         is_decimal, sure = True, True
+    elif trained is not None:
+        is_decimal, sure = trained, True
     elif any(re.fullmatch(CURRENCY, unit) for unit in units):
         is_decimal, sure = False, True
     elif (unmarked > 0).any():
@@ -76,6 +81,17 @@ def _guess(table: Table, lexicon: Lexicon, census: Ints, columns: Ints, journal:
     if not sure:
         _tell_doubt(table, lexicon, int(columns[0]), shown, is_decimal, journal)
     return is_decimal == (shown is Sort.MAYBE_COMMA)
+
+
+def _by_training(doubtful: Floats, names: list[str], journal: Journal) -> bool | None:
+    """Whether the mark is a decimal mark, if only one reading gives numbers of the size that training had."""
+    known = {name: limits for name, *limits in journal.options.sizes}
+    least, greatest = np.array([known.get(name, (np.nan, np.nan)) for name in names]).T
+    as_decimals, as_thousands = (
+        (sizes >= least / SIZE_MARGIN) & (sizes <= greatest * SIZE_MARGIN) for sizes in (doubtful, 1000 * doubtful)
+    )
+    decimals, thousands = int((as_decimals & ~as_thousands).sum()), int((as_thousands & ~as_decimals).sum())
+    return decimals > thousands if max(decimals, thousands) > CLEAR_MAJORITY * min(decimals, thousands) else None
 
 
 def _by_custom(shown: Sort, column_count: int, names: list[str], separator: str | None) -> tuple[bool, bool]:

@@ -4,11 +4,14 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import TypeAlias
 
 from desktopml.engine.data.dataset import Kind
 from desktopml.engine.data.reading.identifiers import Naming, kind_of_codes
 from desktopml.engine.data.reading.numbers import written_number
 
+# A word, or a number with its unit.
+Meaning: TypeAlias = str | tuple[float, str]
 LABELS_CHECKED = 1000
 # Aa, AaBb and B/b: each letter comes as a pair.
 _GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1[ /;]?)+", re.IGNORECASE)
@@ -69,8 +72,7 @@ def near_twins(labels: list[str]) -> list[str]:
     """The first labels that differ only by accents or a final full stop. Those can matter, so they are not merged."""
     groups = defaultdict(list)
     for label in labels:
-        letters = unicodedata.normalize("NFKD", label).rstrip(".")
-        groups["".join(letter for letter in letters if not unicodedata.combining(letter)).casefold()].append(label)
+        groups[_unaccented(label).rstrip(".").casefold()].append(label)
     return next((group for group in groups.values() if len(set(map(_folded, group))) > 1), [])
 
 
@@ -79,6 +81,7 @@ def trained_spellings(labels: list[str], known: tuple[str, ...]) -> list[str]:
     meanings = defaultdict(list)
     for level in known:
         meanings[_meaning(level)].append(level)
+    meanings = _other_writings(labels, known) | meanings
     exact = set(known)
     matches = [[label] if label in exact else meanings.get(_meaning(label), []) for label in labels]
     if all(_GENOTYPE.fullmatch(level) for level in known):
@@ -86,7 +89,26 @@ def trained_spellings(labels: list[str], known: tuple[str, ...]) -> list[str]:
     return [match[0] if len(match) == 1 else label for label, match in zip(labels, matches, strict=True)]
 
 
-def _meaning(label: str) -> str | tuple[float, str]:
+def _other_writings(labels: list[str], known: tuple[str, ...]) -> defaultdict[Meaning, list[str]]:
+    """What programs make of a level: they drop its accents, and they swap TRUE and FALSE with 1 and 0."""
+    writings = defaultdict[Meaning, list[str]](list)
+    for level in known:
+        writings[_folded(_unaccented(level))].append(level)
+    for truth, number in (("true", "1"), ("false", "0")):
+        writings[truth] += [number] if set(known) == {"0", "1"} else []
+    # Beside a 2, the 1 is a code of unknown meaning.
+    if all(_meaning(label) in map(_meaning, ("0", "1", "")) for label in labels):
+        for level in known:
+            if (meaning := _meaning(level)) in ("true", "false"):
+                writings[_meaning("1" if meaning == "true" else "0")].append(level)
+    return writings
+
+
+def _unaccented(label: str) -> str:
+    return "".join(letter for letter in unicodedata.normalize("NFKD", label) if not unicodedata.combining(letter))
+
+
+def _meaning(label: str) -> Meaning:
     number = written_number(label)
     if number and not number.censored and not (number.code and len(label) > 15):
         return number.value, number.unit

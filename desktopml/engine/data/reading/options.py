@@ -61,6 +61,10 @@ class ReadOptions:
     keep_totals: bool = False
     # Levels known from training. A cell that means one of them (1.0 for 1, SIM for Sim) takes its spelling.
     levels: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    # Each column's least and greatest size in training, zero aside. They settle 1.250 where the file does not.
+    sizes: tuple[tuple[str, float, float], ...] = ()
+    # For a file in which no date settles the order.
+    likely_date_order: DateOrder = DateOrder.DAY_FIRST
 
 
 AUTOMATIC = ReadOptions()

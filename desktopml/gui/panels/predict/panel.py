@@ -13,6 +13,7 @@ from desktopml.engine.learners.table import model_name
 from desktopml.engine.predict.forecast import Forecast, forecast, required_columns
 from desktopml.engine.predict.matching import Matching, spare_columns
 from desktopml.engine.predict.predictor import Predictor, one_model
+from desktopml.engine.predict.replay import replayed_gap
 from desktopml.engine.progress import Tick
 from desktopml.gui.forms import Check, Choice, ColumnChooser
 from desktopml.gui.page import Page
@@ -20,7 +21,7 @@ from desktopml.gui.panel import Needs, Panel
 from desktopml.gui.panels.predict import files
 from desktopml.gui.panels.predict.case import CaseTab
 from desktopml.gui.panels.predict.matching import MatchingForm
-from desktopml.gui.panels.predict.state import CASE, DRIFT, ROWS, TEST, State, state_of
+from desktopml.gui.panels.predict.state import CASE, DRIFT, ROWS, TEST, Fitted, State, state_of
 from desktopml.gui.session import Session
 from desktopml.gui.widgets import ElidedLabel, button, label, link, row
 from desktopml.project import predicting
@@ -157,14 +158,19 @@ class PredictPanel(Panel):
 
     def _predictor(self, page: Page) -> Predictor | None:
         project, session, index = self.project, self.session, predicting.chosen_model(self.project)
-        work = partial(predicting.fit_project, project, index, session.computing)
+        result, computing = session.result, session.computing
+
+        def work(tick: Tick) -> Fitted:
+            predictor, witness = predicting.fit_project(project, index, computing, tick)
+            return predictor, witness, replayed_gap(predictor, result, computing, tick)
+
         inputs = (project.dataset, one_model(project.spec, index))
         if (fitted := self.state.fitting.outcome(session, inputs, work, page, self.update_soon)) is None:
             return None
-        predictor, witness = fitted
+        predictor, witness, replayed = fitted
         record = project.options(PredictRecord)
-        changes = tuple(predicting.change_findings(record, predictor, witness, session.result))
-        self._model_findings = changes if predictor.held_out(session.result) else (*changes, NOT_VALIDATED)
+        changes = tuple(predicting.change_findings(record, predictor, witness, result, replayed))
+        self._model_findings = changes if predictor.held_out(result) else (*changes, NOT_VALIDATED)
         self._keep(record.with_witness(witness))
         return predictor
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.reading.options import Reading, ReadOptions
@@ -19,6 +19,8 @@ from desktopml.project.predicting import Trial, Witness
 from desktopml.text import Message, msg
 
 Outcome = TypeVar("Outcome")
+# The model, its witness, and its `replayed_gap`.
+Fitted: TypeAlias = tuple[Predictor, Witness, float | None]
 ROWS, DRIFT, TEST, CASE = range(4)
 
 
@@ -77,7 +79,7 @@ class State:
     charted_column: str | None = None
     # Only what the user typed; the other fields show typical values.
     answers: dict[str, Answer] = field(default_factory=dict)
-    fitting: Step[tuple[Predictor, Witness]] = field(default_factory=lambda: Step(msg("Fitting the model on all rows")))
+    fitting: Step[Fitted] = field(default_factory=lambda: Step(msg("Fitting the model on all rows")))
     describing: Step[tuple[Entry, ...]] = field(default_factory=lambda: Step(msg("Preparing the form")))
     rereading: Step[Reading] = field(default_factory=lambda: Step(msg("Reading the new rows")))
     predicting: Step[tuple[Forecast, Trial | None]] = field(default_factory=lambda: Step(msg("Predicting")))
