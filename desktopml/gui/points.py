@@ -17,9 +17,11 @@ from desktopml.gui.widgets import button
 from desktopml.project.model import Options, PanelOptions
 from desktopml.text import Text, msg
 from desktopml.views.points import (
+    COUNT_LIMITS,
     DRAWN,
     ERASER,
-    MOST_POINTS,
+    NOISE_LIMITS,
+    STRETCH_LIMITS,
     TABLE,
     PointsOptions,
     Source,
@@ -62,12 +64,17 @@ class PointsPanel(Panel, Generic[Options]):
 
     @property
     def source(self) -> Source:
-        points, project = self.points, self.session.project
-        table = project if points.source == TABLE else None
-        key = (table.dataset, table.spec.columns, table.spec.validation, table.spec.seed) if table else points
-        if self._source is None or self._source[0] != key:
-            self._source = key, table_source(table) if table else own_source(points)
+        if self._source is None or self._source[0] != self._source_key:
+            on_table = self.points.source == TABLE
+            self._source = self._source_key, table_source(self.project) if on_table else own_source(self.points)
         return self._source[1]
+
+    @property
+    def _source_key(self) -> object:
+        if self.points.source != TABLE:
+            return self.points
+        spec = self.project.spec
+        return self.project.dataset, spec.columns, spec.validation, spec.seed
 
     @property
     def topic(self) -> str:
@@ -126,6 +133,8 @@ class PointsPanel(Panel, Generic[Options]):
         self._refresh_point_controls(topic, points)
         for name, (kind, _) in self._bound.items():
             self.controls[name].set_value(getattr(values[kind], name))
+        if self._awaits_source():
+            return
         self.refresh_controls(topic)
         if topic == DRAW and points.source == TABLE:
             detail = msg("Put the table aside and place points of your own with the mouse.")
@@ -138,6 +147,20 @@ class PointsPanel(Panel, Generic[Options]):
             self.pages[topic].show_message(msg("Draw some points first"), detail, msg("Draw points"), start)
         else:
             self.refresh_page(topic, self.pages[topic])
+
+    def _awaits_source(self) -> bool:
+        """Leaving out the sealed rows copies the table, so the worker does it."""
+        project, key = self.session.project, self._source_key
+        sealed = project and self.points.source == TABLE and project.spec.validation.sealed_share
+        if not (project and sealed) or (self._source and self._source[0] == key):
+            return False
+
+        def adopt(source: Source) -> None:
+            self._source = key, source
+            self.update_soon()
+
+        self.session.preview(self, "source", lambda tick: table_source(project), adopt)
+        return True
 
     def _dab(self, x: float, y: float) -> None:
         """One click of the brush."""
@@ -157,10 +180,10 @@ class PointsPanel(Panel, Generic[Options]):
         self._drawing_controls: tuple[QWidget, ...] = (self.brush, self.dab_size, group.add_widget(clear))
         group = self._pattern_group = self.add_group(msg("Simulation"), folded=True)
         bind = partial(self.bind, group, kind=PointsOptions)
-        bind("count", msg("Number of points"), msg("How many points to simulate."), Slider(10, MOST_POINTS, True, True))
-        bind("noise", msg("Noise"), msg("How far each point strays from the pattern."), Slider(0, 2))
+        bind("count", msg("Number of points"), msg("How many points to simulate."), Slider(*COUNT_LIMITS, True, True))
+        bind("noise", msg("Noise"), msg("How far each point strays from the pattern."), Slider(*NOISE_LIMITS))
         stretch = msg("Multiplies y, as if it were measured in a smaller unit. Then see what scaling does.")
-        bind("stretch", msg("Stretch y"), stretch, Slider(1, 100, log=True))
+        bind("stretch", msg("Stretch y"), stretch, Slider(*STRETCH_LIMITS, log=True))
         self._redraw = group.add_widget(button(msg("Simulate again"), self._simulate_again, "dice-5-outline"))
 
     def _refresh_point_controls(self, topic: str, points: PointsOptions) -> None:

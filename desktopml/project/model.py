@@ -1,10 +1,12 @@
 """A snapshot of everything the user has set up. Undo swaps snapshots, and saving writes one."""
 
 import json
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import ClassVar, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, TypeAlias, TypeVar
 
+import numpy as np
 from cattrs import BaseValidationError
 from cattrs.preconf.json import make_converter
 
@@ -22,12 +24,18 @@ def is_project_file(path: Path) -> bool:
 
 
 class PanelOptions(Protocol):
-    """A frozen dataclass in which every field has a default."""
+    """A frozen dataclass in which every field has a default. It may list `Checks` of its fields, as `ALLOWED`."""
 
     KEY: ClassVar[str]
 
 
 Options = TypeVar("Options", bound=PanelOptions)
+Checks: TypeAlias = Mapping[str, Callable[[Any], bool]]
+
+
+def between(least: float, most: float) -> Callable[[Any], bool]:
+    """A check of a number, or of all those in a tuple. None passes."""
+    return lambda value: value is None or bool(((np.asarray(value) >= least) & (np.asarray(value) <= most)).all())
 
 
 @dataclass(frozen=True)
@@ -51,11 +59,14 @@ class Project:
         return kind.KEY in dict(self.panel_options)
 
     def options(self, kind: type[Options]) -> Options:
+        """Only a file changed by hand has impossible values. They are no reason to refuse it, and get the default."""
         try:
-            return _CONVERTER.structure(json.loads(dict(self.panel_options).get(kind.KEY, "{}")), kind)
-        except (BaseValidationError, ValueError, TypeError, RecursionError):
-            # Only a file changed by hand gets here, and one panel's options are no reason to refuse all of it.
+            options = _CONVERTER.structure(json.loads(dict(self.panel_options).get(kind.KEY, "{}")), kind)
+        except (BaseValidationError, ValueError, TypeError, OverflowError, RecursionError):
             return kind()
+        checks: Checks = getattr(kind, "ALLOWED", {})
+        sound = {name: value for name, value in vars(options).items() if name not in checks or checks[name](value)}
+        return kind(**sound)
 
     def with_options(self, options: PanelOptions) -> "Project":
         updated = dict(self.panel_options) | {options.KEY: _CONVERTER.dumps(options)}

@@ -12,14 +12,15 @@ from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.explore.colouring import colouring_of
 from desktopml.engine.explore.components import Components, principal_components
 from desktopml.engine.explore.space import Space, make_space, worded_features
-from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.findings import Finding
 from desktopml.engine.geometry import generators
 from desktopml.engine.geometry.generators import CLASS_COLUMN, CLASS_NAMES, REACH, X_COLUMN, Y_COLUMN
 from desktopml.engine.geometry.plane import Plane, Span, column_plane
 from desktopml.engine.spec import Columns
-from desktopml.engine.study.design import feature_names, sealed_design
-from desktopml.project.model import Project
-from desktopml.text import UserError, msg, plural
+from desktopml.engine.study.design import feature_names
+from desktopml.engine.study.sealing import without_sealed_rows
+from desktopml.project.model import Checks, Project, between
+from desktopml.text import msg, plural
 from desktopml.views.blocks import Block, Verdict
 from desktopml.views.chart import Axis, Chart, Handle, Role
 from desktopml.views.scatter import coloured_points
@@ -27,14 +28,29 @@ from desktopml.views.scatter import coloured_points
 Result = TypeVar("Result")
 TABLE, DRAWN = "table", "drawn"
 MOST_POINTS = 5000
+COUNT_LIMITS, NOISE_LIMITS, STRETCH_LIMITS = (10, MOST_POINTS), (0, 2), (1, 100)
 ERASER = -1
 ERASER_REACH = 0.6
 EDGE = 1.1 * REACH
 
 
+def _is_drawable(point: tuple[float, float, int]) -> bool:
+    """Noise may have carried a generated point well outside the square."""
+    x, y, label = point
+    return abs(x) + abs(y) < 100 * REACH and 0 <= label < len(CLASS_NAMES)
+
+
 @dataclass(frozen=True)
 class PointsOptions:
     KEY: ClassVar[str] = "points"
+    ALLOWED: ClassVar[Checks] = {
+        "source": lambda key: key in (TABLE, DRAWN, *generators.PATTERNS),
+        "count": between(*COUNT_LIMITS),
+        "noise": between(*NOISE_LIMITS),
+        "seed": lambda seed: seed >= 0,
+        "stretch": between(*STRETCH_LIMITS),
+        "drawn": lambda points: len(points) <= MOST_POINTS and all(map(_is_drawable, points)),
+    }
     # `TABLE` (blobs while none is open), `DRAWN`, or a key of `PATTERNS`.
     source: str = TABLE
     count: int = 150
@@ -49,7 +65,7 @@ class PointsOptions:
         if self.source == DRAWN:
             table = np.array(self.drawn, dtype=np.float64).reshape(-1, 3)
             return table[:, :2], table[:, 2].astype(np.int64)
-        pattern = self.source if self.source in generators.PATTERNS else "blobs"
+        pattern = "blobs" if self.source == TABLE else self.source
         return generators.generate(pattern, self.count, self.noise, self.seed)
 
     def within_square(self, x: float, y: float) -> tuple[float, float]:
@@ -119,20 +135,8 @@ class Source:
 
 
 def table_source(project: Project) -> Source:
-    """The table without its sealed test part, since choices made while looking at those rows would spoil the test."""
-    dataset, spec = project.dataset, project.spec
-    features = feature_names(dataset, spec.columns, spec.validation.order_by) if spec.validation.sealed_share else ()
-    if not features or spec.columns.target is None:
-        return Source(dataset, spec.columns)
-    try:
-        # Which rows are sealed does not depend on the predictors, and one is quicker to copy than all.
-        sealed = sealed_design(dataset, replace(spec, columns=replace(spec.columns, features=features[:1]))).row_ids
-    except UserError:
-        # A study that cannot be set up has no test part yet.
-        return Source(dataset, spec.columns)
-    note = msg("The rows of the sealed test part ({count}) are left out here.", count=len(sealed))
-    findings = (Finding("rows-left-out", Severity.NOTE, note),)
-    return Source(dataset.take_rows(~np.isin(dataset.row_ids, sealed)), spec.columns, findings=findings)
+    dataset, findings = without_sealed_rows(project.dataset, project.spec)
+    return Source(dataset, project.spec.columns, findings=findings)
 
 
 def own_source(options: PointsOptions) -> Source:

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from desktopml.project.file import load
 from desktopml.render.document.pieces import Words
+from desktopml.views.report.sections import TOPICS
 from tests.reports import MARKUP_FILE, mixed_table, spec_of
 
 
@@ -91,3 +92,24 @@ def test_a_file_gives_a_command_at_once_and_a_new_look_loses_no_report(driver, s
     driver.set_look(dark=True)
     driver.wait()
     assert path.read_bytes().startswith(b"%PDF")
+
+
+def test_panels_that_were_only_looked_at_are_in_the_report_and_the_saved_project(driver, panel, save_as):
+    sections = ("tree", "explore", "geometry", "remedies")
+    before = driver.session.project
+    driver.show("geometry")
+    driver.show("report")
+    assert not any(panel.checks[key].value() for key in sections)
+    for key, topic in (("tree", None), ("explore", None), ("geometry", "map"), ("confusion", "imbalance")):
+        driver.session.show_panel(key, topic)
+        driver.wait()
+    driver.click("Compare the remedies")
+    driver.wait()
+    driver.show("report")
+    assert {"Decision tree", "Geometry", "Remedies for imbalance", "Random oversampling"} <= set(previewed(driver))
+    assert driver.session.project == before
+    path = save_as("a.dml")
+    driver.window.keeper.save()
+    driver.wait()
+    assert all(topic.wanted(load(path).project) for topic in TOPICS if topic.key in sections)
+    assert not driver.window.keeper.modified

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,8 +16,10 @@ from desktopml.engine.progress import Tick
 from desktopml.gui.keeping.question import CANCEL, REPLACE, Question, path_to_save
 from desktopml.gui.session import Session
 from desktopml.gui.settings import recent_files, remember_file
+from desktopml.gui.usage import usage_of
 from desktopml.project.model import SUFFIX, Project
 from desktopml.text import Message, msg
+from desktopml.views.report.options import Usage
 
 if TYPE_CHECKING:
     from desktopml.engine.study.result import StudyResult
@@ -34,12 +36,13 @@ class Work:
 
     project: Project
     results: tuple[StudyResult, ...]
+    usage: Usage = field(default=Usage(), compare=False)
 
     def write(self, path: Path, tick: Tick, private: bool = False) -> None:
         # The file format brings in the engine, which the window does not wait for at start-up.
         from desktopml.project.file import save
 
-        save(path, self.project, self.results, tick, private)
+        save(path, self.usage.added_to(self.project), self.results, tick, private)
 
     @classmethod
     def read(cls, path: Path, tick: Tick) -> Work:
@@ -85,8 +88,8 @@ class Keeper(QObject):
     def work(self) -> Work | None:
         if (project := self._session.project) is None:
             return None
-        results = self._session.studies.results()
-        return Work(project, tuple(each for each in results if each.fingerprint == project.dataset.fingerprint))
+        results = (each for each in self._session.studies.results() if each.fingerprint == project.dataset.fingerprint)
+        return Work(project, tuple(results), usage_of(self._session))
 
     @property
     def modified(self) -> bool:

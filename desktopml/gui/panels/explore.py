@@ -13,6 +13,7 @@ from desktopml.gui.jobs import Progress
 from desktopml.gui.page import Page
 from desktopml.gui.points import DRAW, PointsPanel
 from desktopml.gui.session import Session
+from desktopml.gui.usage import note_use
 from desktopml.gui.widgets import button
 from desktopml.project.editing import adopt_edit, with_edit
 from desktopml.project.model import Project
@@ -72,6 +73,8 @@ class ExplorePanel(PointsPanel[ExploreOptions]):
 
     def refresh_page(self, topic: str, page: Page) -> None:
         source, options = self.source, self.options
+        if source.is_table:
+            note_use(self.session, "explore")
         slow = topic != "components" and source.dataset.values.size > QUICK_CELLS
         if slow and not has_clustering(source, options):
             self._await_search(page)

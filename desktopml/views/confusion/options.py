@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from desktopml.project.model import Checks, between
 from desktopml.views.confusion.matrix import Shares
+
+BETA_LIMITS = (0.01, 100)
 
 
 @dataclass(frozen=True)
 class ConfusionOptions:
     KEY: ClassVar[str] = "confusion"
+    ALLOWED: ClassVar[Checks] = {"beta": between(*BETA_LIMITS)}
 
     # A place among the study's working models.
     model: int = 0

@@ -1,16 +1,23 @@
 """The settings of the Explore panel."""
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import ClassVar
 
-from desktopml.engine.explore.clusters import DEFAULT_MOST_CLUSTERS
+from desktopml.engine.explore.clusters import DEFAULT_MOST_CLUSTERS, MOST_CLUSTERS
+from desktopml.project.model import Checks, between
 from desktopml.views.points import Source
 
 
 @dataclass(frozen=True)
 class ExploreOptions:
     KEY: ClassVar[str] = "explore"
+    ALLOWED: ClassVar[Checks] = {
+        **dict.fromkeys(("x_component", "y_component"), between(1, math.inf)),
+        **dict.fromkeys(("most_clusters", "k"), between(2, MOST_CLUSTERS)),
+        **dict.fromkeys(("start", "seed"), between(0, math.inf)),
+    }
     scale: bool = True
     categories: bool | None = None
     # Colours the scores, and is crossed with the clusters. None is the target.

@@ -1,10 +1,13 @@
 """The settings of the Geometry panel."""
 
+import math
+import re
 from dataclasses import dataclass, replace
 from typing import ClassVar, TypeAlias
 
-from desktopml.engine.distances import DEFAULT_POWER
+from desktopml.engine.distances import DEFAULT_POWER, DISTANCES, POWER_LIMITS
 from desktopml.engine.spec import ModelSpec
+from desktopml.project.model import Checks, between
 
 Point: TypeAlias = tuple[float, float]
 POINT_NAMES = ("A", "B", "C")
@@ -15,6 +18,17 @@ BOARD = 5.0
 @dataclass(frozen=True)
 class GeometryOptions:
     KEY: ClassVar[str] = "geometry"
+    ALLOWED: ClassVar[Checks] = {
+        "pair": lambda points: len(points) == 2 and between(-BOARD, BOARD)(points),
+        "trio": lambda points: len(points) == 3 and between(-BOARD, BOARD)(points),
+        "bits": lambda strips: len(strips) == 2 and all(re.fullmatch("[01]{12}", strip) for strip in strips),
+        "p": between(*POWER_LIMITS),
+        "query": between(0, 1),
+        "k": between(1, math.inf),
+        "models": lambda models: len(models) == 2,
+        "trio_distance": lambda key: key in DISTANCES and DISTANCES[key].measures,
+        **dict.fromkeys(("distance", "second_distance", "map_distance"), lambda key: key in (None, *DISTANCES)),
+    }
     pair: tuple[Point, ...] = ((-3.0, 1.0), (1.0, 4.0))
     trio: tuple[Point, ...] = ((-1.0, -1.0), (3.0, 2.0), (3.0, -1.5))
     trio_distance: str = "minkowski"

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from desktopml.project.model import Project
+
 
 @dataclass(frozen=True)
 class ReportOptions:
@@ -15,3 +17,18 @@ class ReportOptions:
 
     def choosing(self, key: str, wanted: bool) -> "ReportOptions":
         return replace(self, choices=tuple(sorted((dict(self.choices) | {key: wanted}).items())))
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The sections whose results the user has had in view."""
+
+    KEY: ClassVar[str] = "usage"
+
+    sections: tuple[str, ...] = ()
+
+    def added_to(self, project: Project) -> Project:
+        known = set(project.options(Usage).sections)
+        if known.issuperset(self.sections):
+            return project
+        return project.with_options(Usage(tuple(sorted({*known, *self.sections}))))

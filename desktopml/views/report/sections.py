@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from desktopml.engine.decisions.remedies import compare_remedies, remedy_specs, run_trials
 from desktopml.engine.learners.tree import TREE
 from desktopml.engine.progress import Tick, part_of
 from desktopml.engine.study.result import StudyResult
@@ -14,8 +15,9 @@ from desktopml.views.blocks import Block, Findings, Heading, Paragraph
 from desktopml.views.chance.rows import selection_blocks
 from desktopml.views.chance.section import chance_section
 from desktopml.views.confusion.options import ConfusionOptions
+from desktopml.views.confusion.remedies import remedy_blocks
 from desktopml.views.confusion.section import confusion_section
-from desktopml.views.confusion.subject import score_columns, study_subject
+from desktopml.views.confusion.subject import chosen_model, score_columns, study_subject
 from desktopml.views.data import data_section
 from desktopml.views.explore.options import ExploreOptions
 from desktopml.views.explore.section import explore_section
@@ -26,7 +28,7 @@ from desktopml.views.models.scores import scores_table
 from desktopml.views.models.section import models_section
 from desktopml.views.predict.trial import trials_section
 from desktopml.views.report.methods import methods_text
-from desktopml.views.report.options import ReportOptions
+from desktopml.views.report.options import ReportOptions, Usage
 from desktopml.views.report.provenance import provenance_blocks
 from desktopml.views.tree.section import tree_section
 from desktopml.views.verdict import study_findings, verdict
@@ -41,11 +43,12 @@ class Topic:
     holds: Message
     build: Builder
     possible: Callable[[Project, StudyResult | None], bool] = lambda project, result: True
-    # Whether it is in the report until the user says otherwise.
+    # Whether it is in the report until the user says otherwise, even if it was never in view.
     used: Callable[[Project], bool] = lambda project: True
 
     def wanted(self, project: Project) -> bool:
-        return dict(project.options(ReportOptions).choices).get(self.key, self.used(project))
+        used = self.used(project) or self.key in project.options(Usage).sections
+        return dict(project.options(ReportOptions).choices).get(self.key, used)
 
 
 def _of_study(build: Callable[[Project, StudyResult, Tick], Sequence[Block]]) -> Builder:
@@ -88,6 +91,12 @@ def _errors(project: Project, result: StudyResult | None, tick: Tick) -> Sequenc
     if result is None or len(result.working_models) == 1:
         return blocks
     return Paragraph(msg("This section judges one model: {name}.", name=study_subject(project, result).name)), *blocks
+
+
+def _remedies(project: Project, result: StudyResult, tick: Tick) -> Sequence[Block]:
+    model, _ = result.working_models[chosen_model(result, project.options(ConfusionOptions))]
+    trials = run_trials(project.dataset, remedy_specs(result.spec, model.spec, project.decision, result.classes), tick)
+    return tuple(remedy_blocks(compare_remedies(trials, project.dataset, project.decision)))
 
 
 def _tree(project: Project, result: StudyResult | None, tick: Tick) -> Sequence[Block]:
@@ -140,6 +149,14 @@ TOPICS = (
         msg("The errors, and the curves that judge the model's decisions."),
         _errors,
         _has_errors,
+    ),
+    Topic(
+        "remedies",
+        msg("Remedies for imbalance"),
+        msg("Weights and resampling beside moving the threshold. The model is trained again for each."),
+        _of_study(_remedies),
+        lambda project, result: bool(result and result.classes),
+        lambda project: False,
     ),
     Topic(
         "test",

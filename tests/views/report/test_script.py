@@ -99,6 +99,23 @@ def test_iterative_solvers_agree_within_their_tolerance(run_script, sizes):
     expect_agreement(run_script(project, result), project, result, 5e-3)
 
 
+@pytest.mark.parametrize(
+    ("sizes", "tree", "imbalance"),
+    [
+        ((110, 90), "tree:min_leaf=20", Imbalance.NONE),
+        ((120, 80), "tree:min_leaf=15,prune=1se", Imbalance.BALANCED),
+        ((110, 90), "tree:min_leaf=15,criterion=entropy,prune=0.03", Imbalance.NONE),
+        ((110, 90), "tree:min_leaf=15,criterion=entropy,prune=0,min_gain=0.03", Imbalance.NONE),
+        (200, "tree", Imbalance.NONE),
+    ],
+)
+def test_a_tree_is_pruned_alike(run_script, sizes, tree, imbalance):
+    # Large leaves keep splits from tying, which scikit-learn would settle at random.
+    spec = spec_of(tree, preparation=Preparation(imbalance=imbalance))
+    project, result = studied(table_of(*simulated(sizes, 3, 0.8)), spec)
+    expect_agreement(run_script(project, result), project, result, 1e-5)
+
+
 def test_ties_among_neighbours_and_features_are_broken_alike(run_script):
     values, labels = simulated((15, 15), 30, 0.4)
     spec = spec_of("knn:k=3", "knn:distance=jaccard", "knn:distance=hamming", preparation=Preparation(select=4))

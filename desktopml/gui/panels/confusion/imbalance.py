@@ -11,10 +11,12 @@ from desktopml.engine.learners.table import models_of
 from desktopml.engine.spec import Imbalance, StudySpec, Task
 from desktopml.gui.forms import Check, Choice, Group, NumberField, field
 from desktopml.gui.page import Page
-from desktopml.gui.panels.confusion.editing import Target, edit_preparation, target_of
+from desktopml.gui.panels.confusion.editing import edit_preparation
 from desktopml.gui.session import Session
+from desktopml.gui.usage import note_use
 from desktopml.gui.widgets import clear_layout
 from desktopml.project.model import Project
+from desktopml.project.target import Target, target_of
 from desktopml.text import msg
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.remedies import remedy_blocks
@@ -86,6 +88,7 @@ def show_remedies(session: Session, project: Project, page: Page) -> None:
     specs, dataset, decision = _specs(session, project), project.dataset, project.decision
     key, trials = session.view_state.get(TRIALS, (None, None))
     if key == (dataset.fingerprint, specs):
+        note_use(session, "remedies")
         page.work_out(lambda tick: remedy_blocks(compare_remedies(trials, dataset, decision)), (trials, decision))
         return
     page.show_message(

@@ -10,6 +10,7 @@ from desktopml.gui.page import Page
 from desktopml.gui.panels.geometry.learner_form import LearnerForm
 from desktopml.gui.points import PointsPanel
 from desktopml.gui.session import Session
+from desktopml.gui.usage import note_use
 from desktopml.gui.widgets import button
 from desktopml.text import msg
 from desktopml.views.geometry.bits import after_click, bits_blocks
@@ -84,6 +85,8 @@ class GeometryPanel(PointsPanel[GeometryOptions]):
             form.show_model(*shown_model(options, side, source_task(source)), source_task(source))
 
     def refresh_page(self, topic: str, page: Page) -> None:
+        if topic not in BOARDS and self.source.is_table:
+            note_use(self.session, "geometry")
         self._show(topic, self.options)
 
     def _show(self, topic: str, options: GeometryOptions) -> None:

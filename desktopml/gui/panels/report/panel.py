@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton, QSizePolicy
 
 from desktopml.engine.progress import Tick
@@ -15,6 +16,7 @@ from desktopml.gui.panels.report.exports import Exports
 from desktopml.gui.panels.report.outcome import OutcomeCard
 from desktopml.gui.panels.report.preview import PagesView
 from desktopml.gui.session import Session
+from desktopml.gui.usage import usage_of
 from desktopml.gui.widgets import button, column, label, link, row
 from desktopml.project.model import Project
 from desktopml.render.document.pages import Pages, paginate
@@ -42,6 +44,15 @@ class ReportPanel(Panel):
         self._add_words()
         self._add_exports()
         session.opened.connect(self._forget)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Another panel may have been used meanwhile, which changes nothing in the session."""
+        self.update_soon()
+        super().showEvent(event)
+
+    @property
+    def project(self) -> Project:
+        return usage_of(self.session).added_to(super().project)
 
     @property
     def settled(self) -> bool:
@@ -141,7 +152,7 @@ class ReportPanel(Panel):
         self.session.edit_options(msg("Change the title"), options, merge="report title")
 
     def _note(self) -> None:
-        self.session.edit(msg("Write notes"), replace(self.project, notes=self.notes.toPlainText()), merge="notes")
+        self.session.edit(msg("Write notes"), replace(super().project, notes=self.notes.toPlainText()), merge="notes")
 
     def _lay_out(self) -> None:
         build = partial(build_report, self.project, self.session.result, cache=self._exports.cache())

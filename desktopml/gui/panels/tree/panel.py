@@ -21,6 +21,7 @@ from desktopml.gui.panels.tree.splits import SplitsTab
 from desktopml.gui.panels.tree.stages import CANCELLED, Stage
 from desktopml.gui.panels.tree.state import Focus
 from desktopml.gui.session import Session
+from desktopml.gui.usage import note_use
 from desktopml.gui.widgets import column, link, row
 from desktopml.project.model import Project
 from desktopml.render.theme import theme
@@ -87,6 +88,7 @@ class TreePanel(Panel):
         if self.pruned is None:
             _show_wait(self.page, self._analysis, GROWING)
         if pruned:
+            note_use(self.session, "tree")
             self.focus.select(pruned.tree.nearest(self.focus.selected))
             self.settings.show(pruned)
             self.node_bar.show_node(pruned, self.focus.selected)

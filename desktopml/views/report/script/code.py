@@ -16,6 +16,7 @@ STANDARD_IMPORTS = {"pathlib": "Path", "warnings": "catch_warnings"}
 LIBRARY_IMPORTS = {
     "scipy.special": "softmax",
     "scipy.stats": "rankdata",
+    "sklearn.base": "clone",
     "sklearn.compose": "TransformedTargetRegressor make_column_transformer",
     "sklearn.decomposition": "PCA",
     "sklearn.discriminant_analysis": "LinearDiscriminantAnalysis",

@@ -117,23 +117,25 @@ def _support_vectors(settings: Settings, shape: Shape) -> Estimator:
 
 
 def _tree(settings: Settings, shape: Shape) -> Estimator:
-    if settings["prune"] != 0:
-        raise Unmatched(msg("scikit-learn prunes by another rule; set Pruning to 0"))
     if not shape.plain_numbers:
         raise Unmatched(msg("scikit-learn's trees treat categories and missing cells differently"))
     if settings["criterion"] not in TREE_CRITERIA:
         raise Unmatched(msg("scikit-learn's trees lack this criterion"))
+    # scikit-learn's entropy is in bits.
+    unit, prune = math.log(2) if settings["criterion"] == "entropy" else 1.0, settings["prune"]
     arguments = {
         "criterion": literal(TREE_CRITERIA[settings["criterion"]]),
         "max_depth": settings["max_depth"],
         "min_samples_leaf": settings["min_leaf"],
         "min_samples_split": settings["min_split"],
-        "min_impurity_decrease": settings["min_gain"] or None,
+        "min_impurity_decrease": settings["min_gain"] / unit or None,
+        "ccp_alpha": None if isinstance(prune, str) else prune / unit or None,
         "max_leaf_nodes": settings["max_leaves"],
         "random_state": "seed",
     }
     caveat = msg("scikit-learn picks at random among equally good splits, so the scores may differ")
-    return Estimator(_for_task("DecisionTree", shape), arguments, caveat)
+    wrapper = f"Pruned({{}}, rule={literal(prune)})" if isinstance(prune, str) else "{}"
+    return Estimator(_for_task("DecisionTree", shape), arguments, caveat, wrapper)
 
 
 def _rounding_caveat() -> Message:

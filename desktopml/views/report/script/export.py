@@ -11,7 +11,7 @@ from desktopml.engine.arrays import Ints
 from desktopml.engine.decisions.rule import rule_for, sets_rule
 from desktopml.engine.learners.neural_net import RATES
 from desktopml.engine.progress import Tick, no_tick
-from desktopml.engine.spec import Imbalance, Scheme
+from desktopml.engine.spec import Imbalance, Preparation, Scheme
 from desktopml.engine.study.design import Design, study_design
 from desktopml.engine.study.fitting import FEW_INNER_FOLDS_ROWS
 from desktopml.engine.study.metrics import headline_metric
@@ -19,6 +19,7 @@ from desktopml.engine.study.plan import Plan
 from desktopml.engine.study.recipe import Recipe, recipes_of
 from desktopml.engine.study.result import StudyResult
 from desktopml.engine.study.splits import Stream, units_of
+from desktopml.engine.trees.pruning import READABLE_LEAVES
 from desktopml.project.atomic import check_writable, replacing
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, UserError, msg, tr
@@ -106,8 +107,13 @@ def _matched_models(result: StudyResult, design: Design, fewest: Ints) -> tuple[
         try:
             if model.predictions is None:
                 raise Unmatched(msg("it could not be fitted"))
-            if (fewest > 0).sum(axis=1).min() < 2 or (_has_inner_loop(recipe) and fewest.min() < 2):
+            splits_again = _has_inner_loop(recipe) or _prunes_by_rule(recipe)
+            if (fewest > 0).sum(axis=1).min() < 2 or (splits_again and fewest.min() < 2):
                 raise Unmatched(msg("a fold has too few rows of a class for scikit-learn"))
+            if has_many_levels(design) and _compares_whole_columns(recipe):
+                raise Unmatched(msg("scikit-learn's Hamming distance counts a column of several categories twice"))
+            if _prunes_by_rule(recipe) and (design.groups is not None or _resamples(recipe.preparation)):
+                raise Unmatched(msg("its pruning keeps groups and copies of a row together; set Pruning to a number"))
             estimators = estimators_of(recipe)
         except Unmatched as lack:
             left_out.append(msg("{name} is left out: {reason}.", name=name, reason=lack.reason))
@@ -120,6 +126,19 @@ def _matched_models(result: StudyResult, design: Design, fewest: Ints) -> tuple[
     if not models:
         raise UserError(msg("No script was written. {cause} Use “Copy as command” instead.", cause=left_out[0]))
     return models, left_out + caveats
+
+
+def _compares_whole_columns(recipe: Recipe) -> bool:
+    hamming = any(settings.get("distance") == "hamming" for settings in recipe.candidates)
+    return hamming and not (recipe.preparation.select or recipe.preparation.components)
+
+
+def _prunes_by_rule(recipe: Recipe) -> bool:
+    return any(isinstance(settings.get("prune"), str) for settings in recipe.candidates)
+
+
+def _resamples(steps: Preparation) -> bool:
+    return steps.imbalance in (Imbalance.OVERSAMPLE, Imbalance.UNDERSAMPLE)
 
 
 def _has_inner_loop(recipe: Recipe) -> bool:
@@ -195,7 +214,9 @@ def _model_parts(models: list[_Model], design: Design, result: StudyResult) -> d
         "select": steps.select,
         "f_test": "f_classif" if classes else "f_regression",
         "weights": weights_code(steps, design.classes),
-        "resample": steps.imbalance in (Imbalance.OVERSAMPLE, Imbalance.UNDERSAMPLE),
+        "resample": _resamples(steps),
+        "pruned": any(map(_prunes_by_rule, recipes)),
+        "readable_leaves": READABLE_LEAVES,
         "oversample": steps.imbalance is Imbalance.OVERSAMPLE,
         "recalibrate": steps.recalibrate,
         "parts": "np.zeros(len(truth))" if result.plan.scheme is Scheme.LOO else "folds.fold",
