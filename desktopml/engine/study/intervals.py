@@ -160,7 +160,7 @@ def _bootstrap_limits(
 
 def _resampled_scores(predictions: Predictions, metrics: list[Metric], seed: int, tick: Tick) -> Floats:
     """Metrics × resamples of the units."""
-    _, units = distinct(predictions.units, return_inverse=True)
+    _, units = np.unique(predictions.units, return_inverse=True)
     count, rng = int(units.max()) + 1, generator(seed, Stream.BOOTSTRAP)
     total = max(FEWEST_RESAMPLES, min(RESAMPLES, RESAMPLED_WEIGHTS // len(units)))
     step = max(1, WEIGHTS_AT_ONCE // len(units))
