@@ -44,7 +44,7 @@ class Question(QDialog):
         self.accept()
 
 
-def path_to_save(parent: QWidget, title: Message, suggestion: Path, kinds: Mapping[str, Message]) -> Path | None:
+def path_to_save(parent: QWidget, title: Message, suggestion: Path, kinds: Mapping[str, Text]) -> Path | None:
     """`kinds` names the suffixes that are allowed. A name without one gets that of the chosen kind."""
     filters = {f"{tr(name)} (*{suffix})": suffix for suffix, name in kinds.items()}
     chosen, kind = QFileDialog.getSaveFileName(parent, tr(title), str(suggestion), ";;".join(filters))

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPoint, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QVBoxLayout, QWidget
 
+from desktopml.gui.charts import SessionChart
 from desktopml.gui.jobs import Progress
 from desktopml.gui.notices import EmptyState, FindingList, VerdictCard, selectable
 from desktopml.gui.page.tables import TableBlock
@@ -56,7 +57,7 @@ class _ChartBlock(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.view, self._caption = ChartView(), label(style="small")
+        self.view, self._caption = SessionChart(session), label(style="small")
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
+from desktopml.project.atomic import replacing
 from desktopml.render.plot.figure import Figure
 from desktopml.render.plot.scales import fitted_spans
 from desktopml.render.theme import LIGHT, Theme
@@ -97,13 +98,8 @@ def save_chart(chart: Chart, path: Path, size: QSize | None = None) -> None:
     encode = {".png": chart_png, ".svg": chart_svg, ".pdf": chart_pdf}.get(path.suffix.lower())
     if encode is None:
         raise UserError(msg("“{name}” is not a picture's name. End it in .png, .svg or .pdf.", name=path.name))
-    try:
-        path.write_bytes(encode(chart, size))
-    except OSError as error:
-        message = msg(
-            "“{name}” could not be written ({why}). Choose another folder.", name=str(path), why=error.strerror
-        )
-        raise UserError(message) from error
+    with replacing(path) as file:
+        file.write(encode(chart, size))
 
 
 def _paint_sheet(painter: QPainter, chart: Chart, size: QSize, theme: Theme) -> None:

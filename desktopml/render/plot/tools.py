@@ -1,23 +1,24 @@
 """The buttons in a chart's corner, and the menu that every chart has."""
 
-import re
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QMenu, QMessageBox, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
 from desktopml.render.icons import icon
 from desktopml.render.markup import tip_html
-from desktopml.render.plot.files import chart_image, save_chart
-from desktopml.text import Message, UserError, msg, tr
+from desktopml.render.plot.files import chart_image
+from desktopml.text import Message, msg, tr
 from desktopml.views.chart import Chart
 from desktopml.views.numbers import chart_numbers, tab_separated
 
 
 class ChartTools(QWidget):
+    # The chart, its size, and the name of the format.
+    save_requested = Signal(object, object, str)
+
     def __init__(
         self,
         parent: QWidget,
@@ -73,14 +74,4 @@ class ChartTools(QWidget):
         QGuiApplication.clipboard().setText(tab_separated(chart_numbers(self._snapshot()[0])))
 
     def _save(self, kind: str) -> None:
-        (chart, size), suffix = self._snapshot(), f".{kind.lower()}"
-        name = re.sub(r"\W+", "-", tr(chart.title) or tr(msg("chart"))).strip("-")[:60]
-        chosen, _ = QFileDialog.getSaveFileName(self, tr(msg("Save the chart")), name + suffix, f"{kind} (*{suffix})")
-        if not chosen:
-            return
-        try:
-            save_chart(chart, Path(chosen if chosen.lower().endswith(suffix) else chosen + suffix), size)
-        except UserError as error:
-            box = QMessageBox(QMessageBox.Icon.Warning, tr(msg("Save the chart")), tr(error.message), parent=self)
-            box.setTextFormat(Qt.TextFormat.PlainText)
-            box.open()
+        self.save_requested.emit(*self._snapshot(), kind)

@@ -53,7 +53,7 @@ class ChartView(QWidget):
     plot_clicked = Signal(float, float)
     rows_selected = Signal(object)
 
-    def __init__(self, chart: Chart | None = None) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.chart: Chart | None = None
         self._figure: Figure | None = None
@@ -68,8 +68,6 @@ class ChartView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(120, 80)
-        if chart:
-            self.show_chart(chart)
 
     @property
     def frame(self) -> Frame:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QPushButton, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
+from desktopml.gui.charts import SessionChart
 from desktopml.gui.jobs import Progress
 from desktopml.gui.notices import selectable
 from desktopml.gui.page import Page
@@ -17,7 +18,6 @@ from desktopml.gui.session import Session
 from desktopml.gui.widgets import button, label, link, row, set_flag, without_mnemonic
 from desktopml.project.model import Project
 from desktopml.render.icons import icon
-from desktopml.render.plot import ChartView
 from desktopml.render.theme import theme
 from desktopml.text import Message, msg, tr
 from desktopml.views.blocks import Table
@@ -38,7 +38,7 @@ class Slot(QStackedWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.view, self.page = ChartView(), Page(session)
+        self.view, self.page = SessionChart(session), Page(session)
         self.page.stack.setContentsMargins(4, 0, 0, 0)
         self.addWidget(self.page)
         self.addWidget(self.view)

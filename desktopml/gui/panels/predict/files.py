@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog
+from shiboken6 import isValid
 
 from desktopml.engine.data.reading.options import TABLE_SUFFIXES, Reading, ReadOptions
 from desktopml.engine.data.reading.origin import origin_options
@@ -85,4 +86,5 @@ def save_predictions(panel: Panel, found: Forecast, source: Path, on_saved: Call
         panel.session.tell(msg("The predictions would replace the file of new rows. Choose another name."))
         return
     work = partial(save_sheets, path, [predictions_sheet(found)])
-    panel.session.run_task(msg("Saving the predictions"), work, lambda _: on_saved(path), owner=panel)
+    # The panel does not own the job: a change of theme or language rebuilds it, and must not cancel the saving.
+    panel.session.run_task(msg("Saving the predictions"), work, lambda _: isValid(panel) and on_saved(path))

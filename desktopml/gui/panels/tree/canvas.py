@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from desktopml.engine.arrays import Ints
 from desktopml.engine.trees.analysis import Pruned, TreeScore
+from desktopml.gui.charts import SessionChart
 from desktopml.gui.forms import NumberField
 from desktopml.gui.jobs import Progress
 from desktopml.gui.page import BlockList
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.tree.state import Focus
 from desktopml.gui.widgets import button, column
-from desktopml.render.plot import ChartView
 from desktopml.render.theme import theme
 from desktopml.text import msg, tr
 from desktopml.views.blocks import Findings
@@ -33,7 +33,7 @@ class Canvas(QWidget):
         self._pruned: Pruned | None = None
         self._drawn: object = None
         self._opened: frozenset[str] = frozenset()
-        self._summary, self.view = BlockList(panel.session), ChartView()
+        self._summary, self.view = BlockList(panel.session), SessionChart(panel.session)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(22, 12, 16, 0)
         layout.setSpacing(6)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize
 
 from desktopml.engine.trees.analysis import Pruned
 from desktopml.gui.keeping.exporting import export_path
+from desktopml.gui.keeping.writing import write_file
 from desktopml.gui.panel import Panel
 from desktopml.project.atomic import replacing
 from desktopml.render.export import save_chart
@@ -38,5 +39,4 @@ def save_rules(panel: Panel, pruned: Pruned) -> None:
 
 def _ask_and_write(panel: Panel, title: Message, kinds: Mapping[str, Message], write: Callable[[Path], None]) -> None:
     if path := export_path(panel, title, msg("tree"), kinds):
-        session, saved = panel.session, msg("Saved “{name}”.", name=path.name)
-        session.run_task(title, lambda tick: write(path), lambda _: session.noted.emit(saved))
+        write_file(panel.session, path, lambda tick: write(path))
