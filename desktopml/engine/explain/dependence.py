@@ -18,6 +18,7 @@ from desktopml.text import UserError, msg
 STEPS = 21
 MOST_LEVELS = 20
 MOST_ROWS = 300
+FLAT_LOG_ODDS = 0.1
 CURVE_POINTS = 80
 
 
@@ -73,7 +74,10 @@ def partial_dependence(subject: Subject, name: str, tick: Tick) -> Dependence:
 
 
 def logistic_curve(design: Design, found: Coefficients, name: str | None) -> LogisticCurve | None:
-    """Along that column, or else the strongest numeric one. None without one, two classes and finite coefficients."""
+    """Along that column, or else the strongest numeric one unless its curve is flat, as among thousands of genes.
+
+    None without such a column, two classes and finite coefficients.
+    """
     layout, inference = found.layout, found.inference
     numbers = [place for place, (_, level) in enumerate(layout.sources, 1) if level is None]
     if not numbers or design.positive is None or not found.log_odds or (inference and inference.runaway.any()):
@@ -85,6 +89,8 @@ def logistic_curve(design: Design, found: Coefficients, name: str | None) -> Log
     rows = np.tile(layout.matrix.mean(axis=0), (CURVE_POINTS, 1))
     rows[:, place] = grid
     log_odds, half = rows @ np.nan_to_num([term.estimate for term in found.terms]), np.nan
+    if name is None and np.ptp(log_odds) < FLAT_LOG_ODDS:
+        return None
     if inference:
         half = stdtrit(inference.freedom, 0.975) * np.sqrt(np.abs(((rows @ inference.covariance) * rows).sum(axis=1)))
     return LogisticCurve(layout.names[place], grid, expit(log_odds), expit(log_odds - half), expit(log_odds + half))

@@ -17,6 +17,7 @@ from desktopml.engine.study.result import StudyResult
 # A number, days since 1970, a level, or None for missing.
 Answer: TypeAlias = float | str | None
 FEWEST_FOR_RANGE = 20
+ALIKE_SHARE, FEWEST_ALIKE = 0.1, 100
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,17 @@ def answers_of_row(training: Training, entries: Sequence[Entry], row_id: int) ->
     return answers
 
 
-def error_range(predictor: Predictor, result: StudyResult | None) -> tuple[float, float] | None:
-    """Where the true value lay, less the predicted one, for nine in ten of the study's held-out rows."""
+def error_range(predictor: Predictor, result: StudyResult | None, predicted: float) -> tuple[float, float] | None:
+    """Where the true value lay, less the predicted one, for nine in ten of the held-out rows predicted most alike.
+
+    Errors often grow with the prediction: those of mansions would give a small flat a negative rent.
+    """
     held_out = predictor.held_out(result)
-    if held_out is None or held_out.classes or len(distinct(held_out.rows)) < FEWEST_FOR_RANGE:
+    if held_out is None or held_out.classes or (rows := len(distinct(held_out.rows))) < FEWEST_FOR_RANGE:
         return None
-    low, high = np.quantile(held_out.truth - held_out.values, [0.05, 0.95])
+    distances = np.abs(held_out.values - predicted)
+    alike = distances <= np.quantile(distances, min(1.0, max(ALIKE_SHARE, FEWEST_ALIKE / rows)))
+    low, high = np.quantile((held_out.truth - held_out.values)[alike], [0.05, 0.95])
     return float(low), float(high)
 
 

@@ -9,12 +9,13 @@ from sklearn.preprocessing import StandardScaler
 from desktopml.engine.data import edits
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.learners.table import LEARNERS
-from desktopml.engine.predict.case import answers_of_row, case_table, entries_of
+from desktopml.engine.predict.case import answers_of_row, case_table, entries_of, error_range
 from desktopml.engine.predict.forecast import forecast, in_own_units, required_columns
 from desktopml.engine.predict.matching import Matching, likely_name
 from desktopml.engine.predict.predictor import Training, fit_predictor
 from desktopml.engine.progress import no_tick
-from desktopml.engine.spec import Columns, Computing, Decision, Preparation, Task
+from desktopml.engine.spec import Chance, Columns, Computing, Decision, Preparation, Task
+from desktopml.engine.study.run import run_study
 from desktopml.text import UserError
 from tests.projects import EDITS, source_table
 from tests.studies import request, simulated, table_of
@@ -30,6 +31,15 @@ def predicted(predictor, table, decision=None, matching=None):
 
 def codes(found):
     return {finding.code for finding in (*found.findings, *found.truth.findings)}
+
+
+def test_the_range_of_a_case_follows_errors_that_grow_with_the_prediction():
+    random = np.random.default_rng(0)
+    size = random.uniform(1, 20, (3000, 1))
+    table, spec = table_of(size, size[:, 0] * random.normal(1, 0.2, 3000)), replace(request("linear"), chance=Chance(0))
+    predictor, result = fitted(table, spec), run_study(table, spec, computing=Computing(jobs=1))
+    for value in (3, 10, 18):
+        assert error_range(predictor, result, value) == pytest.approx((-0.329 * value, 0.329 * value), rel=0.25)
 
 
 def test_probabilities_and_decisions_match_scikit_learn_whatever_the_column_order():

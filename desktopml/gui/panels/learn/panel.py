@@ -82,6 +82,9 @@ class LearnPanel(Panel):
             self._previous.setEnabled(lesson is not lessons[0])
             self._next.setEnabled(lesson is not lessons[-1])
         self.set_tab(Tab.LESSON)
+        if self.reading and not self._navigation.isAncestorOf(self.window().focusWidget() or self):
+            # Left to itself the focus falls on the target, which a presenter's arrow keys would change.
+            self.reading.setFocus()
 
     def load_folder(self, folder: Path | None) -> None:
         """The teacher's own lessons, in place of any loaded before. Loading the same folder again takes in changes."""

@@ -105,7 +105,7 @@ class CaseTab(QWidget):
 
         def work(tick: Tick) -> Iterator[Block]:
             found = forecast(predictor, case_table(entries, answers), decision, Matching(), tick)
-            return case_blocks(found, findings, error_range(predictor, result))
+            return case_blocks(found, findings, error_range(predictor, result, float(found.outputs[0, 0])))
 
         panel.show_blocks(work, self.page, (predictor, decision, answers, findings, result))
 

@@ -1,0 +1,233 @@
+"""Six jobs from start to end, on the bundled samples, by the controls that a user has."""
+
+import csv
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog
+from sklearn.metrics import confusion_matrix
+
+from desktopml.engine.data.samples import sample
+from desktopml.engine.learners.table import LEARNERS
+from desktopml.gui.panels.data.dialog import EditDialog
+from desktopml.render.plot import ChartView
+from desktopml.text import tr
+from desktopml.views.blocks import Verdict
+from desktopml.views.chart import Line, Rule
+from tests.gui.driver import drag
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def next_file(monkeypatch, tmp_path):
+    """Names the file that the dialogs for opening and saving will give."""
+
+    def answer(name):
+        for dialog in ("getOpenFileName", "getSaveFileName"):
+            monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(tmp_path / name), ""))
+        return tmp_path / name
+
+    return answer
+
+
+def write_rows(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+
+
+def try_sample(driver, key):
+    driver.click(tr(sample(key).title))
+
+
+def go_to(driver, key, tab=None):
+    QTest.mouseClick(driver.window.workspace.navigation.buttons[key], LEFT)
+    driver.wait()
+    if tab:
+        bar = driver.panel.tabs.tabBar()
+        place = [bar.tabText(place) for place in range(bar.count())].index(tab)
+        QTest.mouseClick(bar, LEFT, pos=bar.tabRect(place).center())
+        driver.wait()
+    return driver.panel
+
+
+def press(driver, key, modifier=Qt.KeyboardModifier.ControlModifier):
+    driver.window.activateWindow()
+    assert QTest.qWaitForWindowActive(driver.window)
+    QTest.keyClick(driver.window, key, modifier)
+    driver.wait()
+
+
+def type_into(driver, field, text):
+    field.selectAll()
+    QTest.keyClicks(field, text)
+    QTest.keyClick(field, Qt.Key.Key_Return)
+    driver.wait()
+
+
+def pick(driver, choice, text):
+    assert choice.findText(text) >= 0
+    choice.setCurrentText(text)
+    choice.activated.emit(choice.currentIndex())
+    driver.wait()
+
+
+def use_three_folds(driver):
+    pick(driver, driver.header.scheme, "Cross-validation")
+    type_into(driver, driver.header.details.folds, "3")
+
+
+def chart(driver, title):
+    views = (view for view in driver.panel.findChildren(ChartView) if view.isVisible())
+    return next(view for view in views if tr(view.chart.title).startswith(title))
+
+
+def on_first_screen(driver, widget):
+    return widget.visibleRegion().boundingRect() == widget.rect() and driver.window.height() <= 768
+
+
+def verdict(driver):
+    return tr(next(block for block in driver.panel.tabs.currentWidget().blocks if isinstance(block, Verdict)).text)
+
+
+def test_from_genes_in_rows_to_a_verdict_and_a_pdf(driver, next_file):
+    genes = sample("genes_larger").load()
+    samples = [genes.row_name(row) for row in range(genes.row_count)]
+    counts = np.round(2 ** genes.values[:, 2:].T).astype(int).tolist()
+    lines = ([name, *line] for name, line in zip(genes.names[2:], counts, strict=True))
+    write_rows(next_file("counts.csv"), [["gene", *samples], *lines])
+    for text in ("Open a file…", "Transpose", "Use this table", "Classes from names…", "Apply"):
+        driver.click(text)
+    for text in ("Take logarithms…", "Apply", "Run the study"):
+        driver.click(text)
+    assert driver.window.current == "chance"
+    assert verdict(driver).startswith("Better than chance")
+    # Six against six have 924 labelings, and the real one ties only with its mirror image.
+    assert driver.session.result.permutation.p == pytest.approx(2 / 924)
+    go_to(driver, "report")
+    path = next_file("report.pdf")
+    driver.click("Save the report…")
+    assert path.read_bytes().startswith(b"%PDF")
+    assert "Saved “report.pdf”." in driver.text()
+
+
+def test_a_risk_model_gets_a_threshold_from_costs_and_predicts_a_case_after_reopening(driver, next_file):
+    try_sample(driver, "clinical")
+    use_three_folds(driver)
+    driver.click("Run the study")
+    panel = go_to(driver, "confusion")
+    assert all(on_first_screen(driver, chart(driver, title)) for title in ("Confusion matrix", "Decision curve"))
+    assert "slope" in tr(chart(driver, "Calibration").chart.caption)
+    type_into(driver, panel.costs.miss, "9")
+    assert panel.threshold.value() == 0.1
+    held_out = driver.session.result.models[0].predictions
+    flagged, events = held_out.risks >= 0.1, held_out.truth == held_out.positive
+    cost = (flagged & ~events).sum() + 9 * (events & ~flagged).sum()
+    assert f"at 0.1 costs {cost} in all" in verdict(driver)
+    next_file("risk.dml")
+    press(driver, Qt.Key.Key_S)
+    driver.open_sample("iris")
+    press(driver, Qt.Key.Key_O)
+    assert driver.window.current == "chance"
+    assert verdict(driver).startswith("Better than chance")
+    fields = go_to(driver, "predict", "One case").case.fields
+    assert "Predicted “no”" in driver.text()
+    for name, text in (("age", "85"), ("creatinine", "1.8"), ("albumin", "3.1")):
+        type_into(driver, fields[name], text)
+    assert "Predicted “yes”" in driver.text()
+    assert "from a probability of 0.1 upwards" in driver.text()
+
+
+def test_rents_are_cleaned_and_five_tuned_models_compared_explained_and_applied(driver, next_file):
+    try_sample(driver, "rents")
+    driver.click("Filter rows…")
+    levels = next(dialog for dialog in driver.window.findChildren(EditDialog) if dialog.isVisible()).levels.list
+    QTest.mouseClick(levels.viewport(), LEFT, pos=levels.visualRect(levels.model().index(0, 0)).center())
+    driver.wait()
+    driver.click("Apply")
+    driver.click("Treat as missing")
+    use_three_folds(driver)
+    panel = go_to(driver, "models", "Choose models")
+    for text in ("Lasso", "Elastic net", "Nearest neighbours", "Decision tree", "Tune the settings", "Run"):
+        driver.click(text)
+    models = driver.session.result.models
+    assert [model.tuning is not None for model in models] == [True] * 5
+    best = min(models, key=lambda model: np.mean((model.predictions.values - model.predictions.truth) ** 2))
+    name = tr(LEARNERS[best.spec.learner].name)
+    assert verdict(driver).startswith(f"{name} has the best R²")
+    go_to(driver, "models", "Explain")
+    driver.click(name)
+    pick(driver, panel.explain.kind, "Which columns matter")
+    assert verdict(driver).startswith("The model depends most on “area”")
+    flats = sample("rents").load()
+    wanted = range(1, len(flats.names))
+    rows = ([flats.cell(row, position) for position in wanted] for row in range(30))
+    write_rows(next_file("new.csv"), [flats.names[1:], *rows])
+    go_to(driver, "predict")
+    driver.click("Choose a file…")
+    path = next_file("predictions.csv")
+    driver.click("Save the predictions…")
+    saved = list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+    rented = flats.column("offer")[:30] == flats.levels["offer"].index("rent")
+    predicted = np.array([float(line["Predicted price"]) for line in saved])
+    assert np.median(np.abs(predicted / flats.column("price")[:30] - 1)[rented]) < 0.25
+
+
+def test_a_tree_is_grown_pruned_by_dragging_and_saved_as_a_figure(driver, next_file):
+    try_sample(driver, "credit")
+    use_three_folds(driver)
+    panel = go_to(driver, "tree", "Pruning")
+    view, grown = chart(driver, "Error against leaves"), len(panel.pruned.tree.leaves)
+    line = next(mark for mark in view.chart.marks if isinstance(mark, Rule) and mark.key)
+    curve = next(mark for mark in view.chart.marks if isinstance(mark, Line))
+    drag(view, (line.value, curve.y.mean()), (3, curve.y.mean()))
+    driver.wait()
+    assert 1 < len(panel.pruned.tree.leaves) <= 3 < grown
+    path = next_file("tree.svg")
+    driver.click("Save the figure…")
+    asked = (panel.pruned.design.features[split.column] for split in panel.pruned.tree.splits.values())
+    assert all(f">{name}<" in path.read_text("utf-8") for name in asked)
+
+
+def test_confused_digits_are_found_and_drawn(driver):
+    try_sample(driver, "digits")
+    use_three_folds(driver)
+    driver.click("Run the study")
+    go_to(driver, "confusion")
+    held_out = driver.session.result.models[0].predictions
+    errors = confusion_matrix(held_out.truth, held_out.outputs.argmax(axis=1)) * (1 - np.eye(10, dtype=int))
+    true, predicted = np.unravel_index(errors.argmax(), errors.shape)
+    assert f"take “{true}” for “{predicted}”" in driver.text()
+    true, predicted = np.argwhere(errors)[-1].tolist()
+    drag(chart(driver, "Confusion matrix"), (predicted, true))
+    driver.wait()
+    assert on_first_screen(driver, chart(driver, f"Truly “{true}”, predicted “{predicted}”"))
+    selected = driver.session.project.dataset.column("digit")[driver.session.selection]
+    assert selected.tolist() == [true] * errors[true, predicted]
+
+
+def test_bias_variance_and_distance_are_taught_in_portuguese(driver):
+    driver.set_look(language="pt-BR")
+    panel = go_to(driver, "learn")
+    driver.click("2.1  Amostra após amostra")
+    for _ in range(4):
+        driver.click("Sortear amostra")
+    assert panel.bench.outcome.numbers["samples"] == 5
+    for _ in range(4):
+        press(driver, Qt.Key.Key_PageDown, Qt.KeyboardModifier.NoModifier)
+    assert "As três partes de um erro" in driver.text()
+    assert panel.isAncestorOf(driver.window.focusWidget())
+    numbers = panel.bench.outcome.numbers
+    parts = numbers["squared_bias"] + numbers["variance"] + numbers["noise_variance"]
+    assert numbers["measured"] == pytest.approx(parts, rel=0.1)
+    assert f"{parts:.2f}".replace(".", ",") in panel.bench.result.text()
+    go_to(driver, "learn", "Sumário")
+    driver.click("8.1  Escolher uma distância")
+    pick(driver, panel.bench.controls.forms["distance"].controls["distance"], "Manhattan")
+    assert "Manhattan" in panel.bench.result.text()
+    assert panel.bench.outcome.numbers["scaled_accuracy"] > panel.bench.outcome.numbers["raw_accuracy"]
+    assert all(on_first_screen(driver, slot) for slot in panel.bench.slots)
+    driver.click("Abrir em Geometria")
+    assert driver.window.current == "geometry"
