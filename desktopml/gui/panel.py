@@ -51,6 +51,9 @@ class Panel(QWidget):
         self.tabs: QTabWidget | None = None
         self._content: QWidget = self.page
         self._unmet_page = Page(session)
+        # Holds content that is out of use. Without a parent, it would outlive the panel.
+        self._shelf = QWidget(self)
+        self._shelf.hide()
         body = QWidget()
         self._columns = QHBoxLayout(body)
         self._columns.setContentsMargins(0, 0, 0, 0)
@@ -115,7 +118,7 @@ class Panel(QWidget):
         """Show the widget in place of the page, which it may hold."""
         if self._columns.indexOf(self._content) >= 0:
             self._columns.removeWidget(self._content)
-            self._content.setParent(None)
+            self._content.setParent(self._shelf)
         self._content = widget
         self._columns.addWidget(widget, 1)
 

@@ -84,6 +84,7 @@ class Welcome(Scroller):
         self.stack.addWidget(label(msg("Or try a sample"), "heading"))
         self.stack.addLayout(self._grid)
         self.stack.addStretch()
+        self._arrange()
 
     def showEvent(self, event: QShowEvent) -> None:
         files, layout = recent_files()[:RECENT_IN_VIEW], self._recent.layout()
@@ -94,6 +95,9 @@ class Welcome(Scroller):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._arrange()
+
+    def _arrange(self) -> None:
         columns = max(1, min(5, (self.width() - 80) // theme().pixels(NARROWEST_CARD)))
         if columns != self._columns:
             self._columns = columns
