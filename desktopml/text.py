@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from numbers import Integral, Real
 from typing import TypeAlias
 
@@ -51,6 +52,16 @@ def first_few(items: tuple[Argument, ...], most: int = 5) -> Argument:
     if len(items) <= most:
         return items
     return msg("{items} and {count} more", items=items[:most], count=len(items) - most)
+
+
+def sentences(*parts: Message | None) -> Message:
+    """Those that there are, as one paragraph. There must be at least one."""
+    return reduce(lambda first, second: msg("{first} {second}", first=first, second=second), filter(None, parts))
+
+
+def series(items: Iterable[Message]) -> Message:
+    """A list of items that have commas of their own."""
+    return reduce(lambda first, second: msg("{first}; {second}", first=first, second=second), items)
 
 
 class UserError(Exception):

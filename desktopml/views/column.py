@@ -15,6 +15,7 @@ from desktopml.engine.data.summary import (
     spread_rows,
 )
 from desktopml.text import Message, Text, msg, plural
+from desktopml.views.bars import histogram_bars, named_axis
 from desktopml.views.blocks import Block, Heading, Paragraph, Table
 from desktopml.views.chart import Axis, Bars, Chart, Intervals, Line, Mark, Points, Role
 
@@ -87,10 +88,6 @@ def _number_axis(dataset: Dataset, name: str, values: Floats) -> Axis:
     return Axis(name, ticks=tuple((day, iso_date(day)) for day in days.tolist()))
 
 
-def _level_axis(name: str, labels: list[Text]) -> Axis:
-    return Axis(name, (-0.6, len(labels) - 0.4), tuple(enumerate(labels)), reversed=True)
-
-
 def _shown_levels(dataset: Dataset, name: str) -> tuple[Floats, list[Text], Message | None]:
     """The codes that fit on an axis, their labels, and a caption if some were left off."""
     codes, count = commonest(dataset.column(name), MOST_LEVELS), len(present_levels(dataset, name))
@@ -101,7 +98,7 @@ def _shown_levels(dataset: Dataset, name: str) -> tuple[Floats, list[Text], Mess
 def _histogram(dataset: Dataset, name: str) -> Chart:
     values = dataset.column(name)[np.isfinite(dataset.column(name))]
     counts, edges = np.histogram(values, bin_edges(values))
-    bars = Bars((edges[:-1] + edges[1:]) / 2, counts.astype(np.float64), thickness=0.92 * np.diff(edges))
+    bars = histogram_bars(edges, counts, 0.92)
     return Chart(name, _number_axis(dataset, name, values), Axis(msg("Rows"), whole_numbers=True), (bars,))
 
 
@@ -118,7 +115,7 @@ def _level_bars(dataset: Dataset, name: str, coloured: bool) -> Chart:
         )
         for place, code in enumerate(codes)
     )
-    return Chart(name, Axis(msg("Rows"), whole_numbers=True), _level_axis(name, labels), bars, caption)
+    return Chart(name, Axis(msg("Rows"), whole_numbers=True), named_axis(labels, name), bars, caption)
 
 
 def _class_colours(dataset: Dataset, target: str) -> dict[float, int]:
@@ -134,7 +131,7 @@ def _class_histograms(dataset: Dataset, title: Message, name: str, target: str, 
     for code, colour in _class_colours(dataset, target).items():
         shares = np.histogram(values[outcome == code], edges)[0] / max(1, (outcome == code).sum())
         label = dataset.levels[target][int(code)]
-        marks.append(Bars((edges[:-1] + edges[1:]) / 2, shares, thickness=np.diff(edges), colour=colour, opacity=0.25))
+        marks.append(histogram_bars(edges, shares, colour=colour, opacity=0.25))
         marks.append(Line(np.repeat(edges, 2), np.pad(np.repeat(shares, 2), 1), colour=colour, name=label))
     share = Axis(msg("Share of the class"), percent=True)
     return Chart(title, _number_axis(dataset, name, values), share, tuple(marks))
@@ -156,7 +153,7 @@ def _class_shares(dataset: Dataset, title: Message, name: str, target: str) -> C
         start = end
     labels = [msg("{label} ({count})", label=label, count=int(size)) for label, size in zip(labels, sizes, strict=True)]
     share = Axis(msg("Share of rows"), (0, 1), percent=True)
-    return Chart(title, share, _level_axis(name, labels), tuple(marks), caption)
+    return Chart(title, share, named_axis(labels, name), tuple(marks), caption)
 
 
 def _strips(dataset: Dataset, title: Message, number: str, category: str, both: Bools, coloured: bool = False) -> Chart:
@@ -178,7 +175,7 @@ def _strips(dataset: Dataset, title: Message, number: str, category: str, both: 
         places = np.flatnonzero(drawn).astype(np.float64)
         marks.append(Intervals(places, median, low, high, colour=Role.TEXT, name=msg("Median and middle half")))
     axis = _number_axis(dataset, number, values[both])
-    return Chart(title, axis, _level_axis(category, labels), tuple(marks), caption or _draw_caption(both))
+    return Chart(title, axis, named_axis(labels, category), tuple(marks), caption or _draw_caption(both))
 
 
 def _scatter(dataset: Dataset, title: Message, name: str, target: str, both: Bools) -> Chart:

@@ -13,7 +13,7 @@ from desktopml.engine.study.metrics import METRICS, headline_metric
 from desktopml.engine.study.plan import Plan
 from desktopml.engine.study.result import SIGNIFICANCE, Permutation, StudyResult
 from desktopml.project.model import Project
-from desktopml.text import Message, Text, msg, plural
+from desktopml.text import Message, Text, msg, plural, sentences
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
 
@@ -32,13 +32,13 @@ def verdict(result: StudyResult, tick: Tick = no_tick) -> Verdict:
     how = _how_scored(name, result, estimate)
     if len(result.tested_models) > 1:
         caveat = msg("Picking the best flatters its score and interval; only the p value allows for the picking.")
-        how = msg("{first} {second}", first=how, second=caveat)
+        how = sentences(how, caveat)
     test = result.permutation
     if test is None or not test.done:
         return Verdict(msg("{score}. Not yet tested against chance.", score=score), how)
     text, remark, tone = _judgement(test, score, beats_baseline=estimate.value > (0.5 if result.classes else 0.0))
     if (tested := _what_was_tested(test, result.plan, metric.key)) is not None:
-        remark = msg("{first} {second}", first=remark, second=tested)
+        remark = sentences(remark, tested)
     if test.partial:
         text = msg(
             "Partial result, after {done} of {planned} permutations. {text}",
@@ -47,7 +47,7 @@ def verdict(result: StudyResult, tick: Tick = no_tick) -> Verdict:
             text=text,
         )
         tone = Role.MUTED
-    return Verdict(text, msg("{first} {second}", first=remark, second=how), tone)
+    return Verdict(text, sentences(remark, how), tone)
 
 
 def study_findings(project: Project, result: StudyResult) -> tuple[Finding, ...]:

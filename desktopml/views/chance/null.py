@@ -11,9 +11,10 @@ from desktopml.engine.study.labelings import COUNTLESS
 from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.plan import Plan
 from desktopml.engine.study.result import Outlook, Permutation, StudyPreview, StudyResult
-from desktopml.text import Message, msg
+from desktopml.text import Message, msg, sentences
 from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Table, Verdict
 from desktopml.views.chart import Axis, Bars, Chart, Mark, Role, Rule
+from desktopml.views.intervals import interval_text
 from desktopml.views.verdict import scheme_text, verdict
 
 MOST_BARS = 40
@@ -42,7 +43,7 @@ def outlook_text(outlook: Outlook, statistic: str | None = None) -> Message:
 
 def validation_text(plan: Plan) -> Message:
     text = msg("The model is validated by {scheme}.", scheme=scheme_text(plan))
-    return msg("{first} {second}", first=text, second=plan.reason) if plan.reason else text
+    return sentences(text, plan.reason)
 
 
 def preview_blocks(preview: StudyPreview, statistic: str | None) -> list[Block]:
@@ -110,9 +111,9 @@ def facts_table(result: StudyResult, test: Permutation) -> Table:
         (msg("Smallest attainable p"), Cell(test.smallest_p, "p")),
     ]
     if interval := test.p_interval:
-        span = msg("{low:.3f} to {high:.3f}", low=interval[0], high=interval[1])
+        span = interval_text(*interval, ".3f")
         rows.insert(-1, (msg("95% range of p over all labelings"), span))
-    caption = msg("{first} {second}", first=validation_text(result.plan), second=_shuffling_text(result))
+    caption = sentences(validation_text(result.plan), _shuffling_text(result))
     return Table(msg("The test in numbers"), (msg("Quantity"), msg("Value")), tuple(rows), caption)
 
 

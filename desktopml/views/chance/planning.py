@@ -10,7 +10,7 @@ from desktopml.engine.study.intervals import wilson
 from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.result import SIGNIFICANCE
 from desktopml.engine.study.sample_size import enough_sizes, plan_for_sizes, sizes_text
-from desktopml.text import Message, msg
+from desktopml.text import Message, msg, sentences
 from desktopml.views.blocks import Block, Cell, Paragraph, Table, Verdict
 from desktopml.views.chance.null import outlook_text, validation_text
 from desktopml.views.chart import Axis, Chart, Line, Mark, Points, Role, Rule
@@ -34,7 +34,7 @@ def plan_blocks(planned: PlannedStudy, power: Rate | None) -> list[Block]:
         )
     else:
         text = msg("With {sizes}, this effect is found in {share:.0%} of studies.", sizes=sizes, share=power.share)
-        detail = msg("{first} {second}", first=_power_text(planned, power), second=outlook_text(outlook))
+        detail = sentences(_power_text(planned, power), outlook_text(outlook))
         opening = Verdict(text, detail, Role.GOOD if power.share >= 0.8 else Role.WARNING)
     return [opening, _floor_chart(planned.sizes, outlook.floor()), Paragraph(validation_text(plan), muted=True)]
 

@@ -12,10 +12,9 @@ from desktopml.engine.decisions.rows import cell_rows
 from desktopml.engine.decisions.rule import positions_of
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.row_records import row_records
-from desktopml.text import Message, Text, msg, plural
+from desktopml.text import Message, Text, msg, plural, sentences
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Axis, Chart, Grid, Label, Role
-from desktopml.views.confusion.words import sentences
 
 # The true and the predicted class. None is a total: any class.
 Place: TypeAlias = tuple[int | None, int | None]

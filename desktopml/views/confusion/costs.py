@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from desktopml.engine.decisions.rule import regrets, rule_for, threshold_of
-from desktopml.text import Message, msg
+from desktopml.text import Message, msg, sentences
+from desktopml.views.bars import line_bars, named_axis
 from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Row, Table, Verdict
-from desktopml.views.chart import Axis, Bars, Chart, Line, Role, Rule
+from desktopml.views.chart import Axis, Chart, Line, Role, Rule
 from desktopml.views.confusion.curves import ACT_ON_ALL, ACT_ON_NONE, MODEL, THRESHOLD, Curves
 from desktopml.views.confusion.judgement import Judgement
 from desktopml.views.confusion.matrix import CORNER, confusion_chart
 from desktopml.views.confusion.verdicts import constant_policy, cost_tone
-from desktopml.views.confusion.words import sentences
 
 TOTAL_COST, IN_USE = msg("Total cost"), msg("The rule in use")
 
@@ -138,10 +138,8 @@ def _cost_curve(judgement: Judgement, curves: Curves, live: bool) -> Chart | Non
 
 
 def cost_bars(listed: list[tuple[Message, float]]) -> Chart:
-    places = np.arange(len(listed), dtype=np.float64)
-    bars = Bars(places, np.array([total for _, total in listed]), thickness=0.6, horizontal=True)
-    names = tuple((float(place), name) for place, (name, _) in enumerate(listed))
-    return Chart(msg("Total cost by policy"), Axis(TOTAL_COST), Axis("", ticks=names, reversed=True), (bars,))
+    names, bars = named_axis([name for name, _ in listed]), line_bars([total for _, total in listed])
+    return Chart(msg("Total cost by policy"), Axis(TOTAL_COST), names, (bars,))
 
 
 def _matrix_table(judgement: Judgement) -> Table:

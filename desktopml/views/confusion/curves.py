@@ -13,7 +13,7 @@ from desktopml.engine.study.metrics import event_counts
 from desktopml.engine.study.predictions import Predictions, ratio
 from desktopml.text import Message, Text, msg
 from desktopml.views.chart import Axis, Band, Bars, Chart, Colour, Handle, Intervals, Line, Points, Role, Rule
-from desktopml.views.confusion.words import with_limits
+from desktopml.views.intervals import with_limits
 
 # The keys of the marks that can be dragged.
 ON_RISK_AXIS, ON_CURVE = "threshold", "operating point"

@@ -6,10 +6,9 @@ import numpy as np
 
 from desktopml.engine.arrays import Floats
 from desktopml.engine.study.predictions import Predictions, ratio
-from desktopml.text import Message, Text, msg
+from desktopml.text import Message, Text, msg, sentences
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Axis, Chart, Grid
-from desktopml.views.confusion.words import sentences
 
 TITLE, TOTAL, CORNER = msg("Confusion matrix"), msg("Total"), msg("True ↓, predicted →")
 # By (is an event, is predicted as one).

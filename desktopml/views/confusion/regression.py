@@ -16,10 +16,11 @@ from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.row_records import row_records
 from desktopml.text import Text, msg
+from desktopml.views.bars import histogram_bars
 from desktopml.views.blocks import Block, Cell, Findings, Row, Table, Verdict
-from desktopml.views.chart import Axis, Bars, Chart, Line, Points, Role, Rule
+from desktopml.views.chart import Axis, Chart, Line, Points, Role, Rule
 from desktopml.views.confusion.subject import Subject
-from desktopml.views.confusion.words import INTERVAL, limits_text, with_limits
+from desktopml.views.intervals import INTERVAL, limits_text, with_limits
 
 PERFECT, RESIDUAL = msg("Perfect prediction"), msg("Observed less predicted")
 MOST_LISTED = 10
@@ -99,7 +100,7 @@ def _residual_histogram(predictions: Predictions) -> Chart:
     residuals = predictions.truth - predictions.values
     edges = bin_edges(residuals[first_entries(predictions)])
     rows, _ = np.histogram(residuals.clip(edges[0], edges[-1]), edges, weights=predictions.weights)
-    bars = Bars((edges[1:] + edges[:-1]) / 2, rows, thickness=np.diff(edges), opacity=0.8)
+    bars = histogram_bars(edges, rows, opacity=0.8)
     marks = (bars, Rule(0.0, colour=Role.MUTED))
     return Chart(msg("Sizes of the errors"), Axis(RESIDUAL), Axis(msg("Rows")), marks, height=200)
 

@@ -8,12 +8,11 @@ from desktopml.engine.decisions.remedies import Comparison, Remedy
 from desktopml.engine.decisions.rule import threshold_of
 from desktopml.engine.study.intervals import Estimate
 from desktopml.engine.study.metrics import METRICS
-from desktopml.text import Message, msg
+from desktopml.text import Message, msg, sentences
 from desktopml.views.blocks import Block, Cell, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Line, Mark, Role
 from desktopml.views.confusion.costs import TOTAL_COST, cost_bars
 from desktopml.views.confusion.curves import DIAGONAL, HEIGHT, PREDICTED_RISK
-from desktopml.views.confusion.words import sentences
 
 
 def remedy_blocks(comparison: Comparison) -> Iterator[Block]:

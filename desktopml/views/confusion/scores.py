@@ -17,7 +17,7 @@ from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Role
 from desktopml.views.confusion.curves import ACT_ON_ALL, ACT_ON_NONE, MODEL, THRESHOLD
 from desktopml.views.confusion.matrix import count_of
-from desktopml.views.confusion.words import INTERVAL, limits_text
+from desktopml.views.intervals import INTERVAL, limits_text
 
 SCORE, VALUE = msg("Score"), msg("Value")
 # Key, name, ideal value and meaning.

@@ -5,12 +5,12 @@ import numpy as np
 from desktopml.engine.decisions.rows import always_the_commonest, commonest_error
 from desktopml.engine.decisions.usefulness import Standing
 from desktopml.engine.study.metrics import event_counts
-from desktopml.text import Argument, Message, msg
+from desktopml.text import Argument, Message, msg, sentences
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.judgement import Judgement
 from desktopml.views.confusion.matrix import count_of
-from desktopml.views.confusion.words import sentences, with_limits
+from desktopml.views.intervals import with_limits
 
 
 def usefulness_verdict(judgement: Judgement) -> Verdict:

@@ -10,6 +10,7 @@ from desktopml.engine.geometry.plane import Plane, component_plane
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.study.design import feature_names
 from desktopml.text import Text, msg, plural
+from desktopml.views.bars import line_bars, named_axis
 from desktopml.views.blocks import Block, Cell, Findings, Row, Table, Verdict
 from desktopml.views.chart import Axis, Bars, Chart, Label, Line, Mark, Points, Role
 from desktopml.views.explore.options import ExploreOptions
@@ -108,13 +109,12 @@ def _variance_chart(components: Components, noise: NoiseLevel) -> Chart:
 def _loadings_chart(space: Space, components: Components, index: int) -> Chart:
     weights = components.loadings[index]
     terms = heaviest(weights, MOST_LOADINGS)
-    names = tuple((float(place), space.term_name(term)) for place, term in enumerate(terms))
     caption = msg("The {shown} heaviest of {count} columns.", shown=len(terms), count=len(weights))
     return Chart(
         msg("What makes up component {number}", number=index + 1),
         Axis(msg("Loading")),
-        Axis("", ticks=names, reversed=True),
-        (Bars(np.arange(len(terms), dtype=np.float64), weights[terms], horizontal=True),),
+        named_axis([space.term_name(term) for term in terms]),
+        (line_bars(weights[terms]),),
         caption if len(terms) < len(weights) else None,
         height=90 + 22 * len(terms),
     )

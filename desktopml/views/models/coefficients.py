@@ -8,10 +8,10 @@ from desktopml.engine.explain.coefficients import Coefficients, Term
 from desktopml.engine.explain.terms import INTERCEPT
 from desktopml.engine.study.result import SIGNIFICANCE
 from desktopml.text import Message, Text, first_few, msg, plural
+from desktopml.views.bars import line_bars, lines_height, named_axis
 from desktopml.views.blocks import Block, Cell, Findings, Table, Verdict
-from desktopml.views.chart import Axis, Bars, Chart, Intervals, Role, Rule
-from desktopml.views.confusion.words import INTERVAL, interval_text
-from desktopml.views.models.comparing import lines_height, named_axis
+from desktopml.views.chart import Axis, Chart, Intervals, Role, Rule
+from desktopml.views.intervals import INTERVAL, interval_text
 
 MOST_LISTED = 200
 MOST_LISTED_WITHOUT_P = 30
@@ -119,12 +119,7 @@ def _forest_plots(found: Coefficients) -> list[Chart]:
     if not terms:
         return []
     if found.inference is None:
-        bars = Bars(
-            np.arange(len(terms), dtype=np.float64),
-            np.array([term.standardised for term in terms]),
-            thickness=0.65,
-            horizontal=True,
-        )
+        bars = line_bars([term.standardised for term in terms])
         axis, names = Axis(msg("Coefficient per standard deviation")), named_axis([_label(term) for term in terms])
         return [Chart(msg("Strongest terms"), axis, names, (bars,), height=lines_height(len(terms)))]
     scale = _odds if found.log_odds else float

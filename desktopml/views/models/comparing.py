@@ -12,22 +12,13 @@ from desktopml.engine.study.comparison import Comparisons, baseline_of, comparis
 from desktopml.engine.study.intervals import Estimate, estimates_of
 from desktopml.engine.study.metrics import METRICS, Metric, headline_metric, metrics_for
 from desktopml.engine.study.result import SIGNIFICANCE, StudyResult
-from desktopml.text import Message, Text, msg
+from desktopml.text import Message, Text, msg, sentences
+from desktopml.views.bars import lines_height, named_axis
 from desktopml.views.blocks import Block, Cell, Paragraph, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Intervals, Mark, Role, Rule
-from desktopml.views.confusion.words import INTERVAL, interval_text, limits_text, sentences
+from desktopml.views.intervals import INTERVAL, interval_text, limits_text
 
 SIDE_SCORES = ("auroc", "brier", "accuracy", "balanced_accuracy", "r2", "rmse", "mae")
-
-
-def named_axis(names: list[Text]) -> Axis:
-    """One line for each name, the first on top."""
-    ticks = tuple((float(place), name) for place, name in enumerate(names))
-    return Axis("", (-0.6, len(names) - 0.4), ticks, reversed=True)
-
-
-def lines_height(count: int) -> int:
-    return 105 + 24 * count
 
 
 def model_names(result: StudyResult) -> list[Text]:

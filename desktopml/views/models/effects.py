@@ -13,9 +13,9 @@ from desktopml.engine.learners.table import model_name
 from desktopml.engine.progress import Tick
 from desktopml.engine.study.design import Design
 from desktopml.text import Message, msg
+from desktopml.views.bars import line_bars, lines_height, named_axis
 from desktopml.views.blocks import Block, Verdict
-from desktopml.views.chart import Axis, Band, Bars, Chart, Line, Mark, Points, Role
-from desktopml.views.models.comparing import lines_height, named_axis
+from desktopml.views.chart import Axis, Band, Chart, Line, Mark, Points, Role
 
 MOST_POINTS = 2000
 
@@ -78,7 +78,7 @@ def _dependence_chart(subject: Subject, found: Dependence) -> Chart:
         elif many:
             marks.append(Points(means, along, size=9, colour=colour, name=legend))
         else:
-            marks.append(Bars(along, means, thickness=0.65, horizontal=True))
+            marks.append(line_bars(means))
     scale = Axis(
         _prediction_title(subject, None if many else design.positive), percent=subject.recipe.has_probabilities
     )

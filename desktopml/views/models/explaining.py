@@ -15,10 +15,10 @@ from desktopml.engine.progress import Tick
 from desktopml.engine.study.metrics import METRICS, headline_metric
 from desktopml.engine.study.result import StudyResult
 from desktopml.text import Text, msg
+from desktopml.views.bars import lines_height, named_axis, share_bars
 from desktopml.views.blocks import Block, Verdict
-from desktopml.views.chart import Axis, Band, Bars, Chart, Intervals, Line, Points, Role, Rule
+from desktopml.views.chart import Axis, Band, Chart, Intervals, Line, Points, Role, Rule
 from desktopml.views.models.coefficients import coefficient_blocks, coefficient_verdict
-from desktopml.views.models.comparing import lines_height, named_axis
 from desktopml.views.models.effects import curve_chart, dependence_blocks
 from desktopml.views.models.options import Explanation, ModelsOptions
 
@@ -79,18 +79,6 @@ def selection_blocks(result: StudyResult) -> list[Block]:
     )
     title = msg("How often each column was among the best")
     return [share_bars(title, msg("Share of folds"), list(names), list(shares), caption)]
-
-
-def share_bars(title: Text, axis: Text, names: list[Text], shares: list[float], caption: Text | None = None) -> Chart:
-    bars = Bars(np.arange(len(names), dtype=np.float64), np.array(shares), thickness=0.65, horizontal=True)
-    return Chart(
-        title,
-        Axis(axis, (0.0, 1.0), percent=True),
-        named_axis(names),
-        (bars,),
-        caption,
-        height=lines_height(len(names)),
-    )
 
 
 def _coefficients(subject: Subject, options: ModelsOptions, tick: Tick) -> list[Block]:

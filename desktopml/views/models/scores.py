@@ -18,7 +18,7 @@ from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Chart, Role
 from desktopml.views.confusion.matrix import confusion_chart
 from desktopml.views.confusion.regression import predicted_against_observed
-from desktopml.views.confusion.words import INTERVAL, limits_text
+from desktopml.views.intervals import INTERVAL, limits_text
 
 MAIN_SCORES = ("auroc", "brier", "accuracy", "balanced_accuracy", "sensitivity", "specificity", "r2", "rmse", "mae")
 

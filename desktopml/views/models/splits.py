@@ -19,12 +19,12 @@ from desktopml.engine.study.plan import Plan, make_plan
 from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, msg, plural
+from desktopml.views.bars import lines_height, named_axis
 from desktopml.views.blocks import Block, Cell, Findings, Table, Verdict
 from desktopml.views.chart import Axis, Bars, Chart, Colour, Label, Mark, Role
 from desktopml.views.confusion.matrix import confusion_chart
 from desktopml.views.confusion.regression import predicted_against_observed
-from desktopml.views.confusion.words import limits_text
-from desktopml.views.models.comparing import lines_height, named_axis
+from desktopml.views.intervals import limits_text
 from desktopml.views.models.options import Look, look_digest, looks_at_target
 from desktopml.views.models.scores import predictions_table
 from desktopml.views.verdict import scheme_text

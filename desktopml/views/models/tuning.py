@@ -13,9 +13,10 @@ from desktopml.engine.study.metrics import METRICS, Metric, headline_metric
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.result import ModelResult, Tuning
 from desktopml.text import Message, Text, msg
+from desktopml.views.bars import share_bars
 from desktopml.views.blocks import Block, Cell, Paragraph, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Line, Mark, Points, Role, Rule
-from desktopml.views.models.explaining import MOST_BARS, share_bars
+from desktopml.views.models.explaining import MOST_BARS
 from desktopml.views.models.scores import value_text
 
 MOST_LINES = 8

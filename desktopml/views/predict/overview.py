@@ -7,10 +7,10 @@ import numpy as np
 from desktopml.engine.data.summary import bin_edges
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.predict.forecast import Forecast, in_own_units
-from desktopml.text import Argument, Message, msg, plural
+from desktopml.text import Argument, Message, msg, plural, sentences
+from desktopml.views.bars import histogram_bars, named_axis
 from desktopml.views.blocks import Block, Findings, Paragraph, Verdict
 from desktopml.views.chart import Axis, Bars, Chart, Mark, Role, Rule
-from desktopml.views.confusion.words import sentences
 from desktopml.views.predict.rows import predicted_numbers, rows_table
 from desktopml.views.predict.words import acting_threshold, how_predicted
 
@@ -113,8 +113,7 @@ def _case_chart(found: Forecast) -> Chart:
         Bars(np.array([float(place)]), risks[[code]], thickness=0.6, horizontal=True, colour=code)
         for place, code in enumerate(codes)
     ]
-    ticks = tuple((float(place), design.classes[code]) for place, code in enumerate(codes))
-    names = Axis("", (-0.6, len(codes) - 0.4), ticks, reversed=True)
+    names = named_axis([design.classes[code] for code in codes])
     marks = (*bars, *_threshold_rule(found))
     return Chart(design.target, Axis(msg("Probability"), (0.0, 1.0)), names, marks, height=120 + 30 * len(codes))
 
@@ -123,9 +122,9 @@ def _spread_chart(found: Forecast) -> Chart:
     title, values = predicted_numbers(found)[0]
     values, risks = values[np.isfinite(values)], found.predictor.has_probabilities
     edges = np.linspace(0, 1, RISK_BINS + 1) if risks or not len(values) else bin_edges(values)
-    counts = np.histogram(values, edges)[0].astype(np.float64)
+    counts = np.histogram(values, edges)[0]
     event = found.predictor.design.positive
     colour = Role.ACCENT if event is None else event
-    bars = Bars((edges[1:] + edges[:-1]) / 2, counts, thickness=0.92 * np.diff(edges), colour=colour)
+    bars = histogram_bars(edges, counts, 0.92, colour)
     x, y = Axis(title, (0.0, 1.0) if risks else None), Axis(msg("Rows"), whole_numbers=True)
     return Chart(msg("Spread of the predictions"), x, y, (bars, *_threshold_rule(found)), height=240)

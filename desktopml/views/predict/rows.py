@@ -7,7 +7,7 @@ import numpy as np
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.predict.forecast import Forecast, in_own_units, target_logs
-from desktopml.text import Argument, Message, Text, first_few, msg, plural
+from desktopml.text import Argument, Message, Text, first_few, msg, plural, series
 from desktopml.views.blocks import Cell, Entry, Table
 from desktopml.views.chart import Role
 from desktopml.views.spreadsheets import Sheet
@@ -40,10 +40,7 @@ def row_flags(found: Forecast, row: int) -> Text:
         parts.append(far if flags.far[row] else msg("outside the training range: {names}", names=names(outside)))
     if len(missing := np.flatnonzero(flags.missing[row])):
         parts.append(msg("missing: {names}", names=names(missing)))
-    joined = parts[0]
-    for part in parts[1:]:
-        joined = msg("{first}; {second}", first=joined, second=part)
-    return joined
+    return series(parts)
 
 
 def predicted_numbers(found: Forecast) -> list[tuple[Message, Floats]]:

@@ -1,10 +1,6 @@
 """New rows that have their true values, scored as an independent test; and the record of such tests."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
-
-import numpy as np
 
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.learners.table import model_name
@@ -16,11 +12,11 @@ from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
 from desktopml.project.predicting import PredictRecord, Trial
-from desktopml.text import Message, Text, msg
-from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Row, Section, Table, Verdict
-from desktopml.views.chart import Chart, Handle, Points, Role, Rule
+from desktopml.text import Message, Text, msg, sentences
+from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Section, Table, Verdict
+from desktopml.views.chart import Role
 from desktopml.views.confusion.section import judging_blocks
-from desktopml.views.confusion.words import INTERVAL, interval_text, sentences
+from desktopml.views.intervals import INTERVAL, interval_text
 from desktopml.views.models.scores import MAIN_SCORES
 
 OVERLAP = msg("Some of these rows or groups are in the training table too, so the test is not independent.")
@@ -44,25 +40,12 @@ def trial_blocks(found: Forecast, trial: Trial, result: StudyResult | None, tick
     # A rule that does not go by each row's cost has not asked the new rows for it.
     uncosted = found.decision.miss_cost_column is not None and costs is None
     decision = Decision(found.decision.threshold) if uncosted else found.decision
-    yield from map(
-        _fixed, judging_blocks(found.truth.predictions, decision, found.predictor.spec.preparation, costs, tick)
-    )
-
-
-def _fixed(block: Any) -> Any:
-    """A threshold that was dragged to suit these rows would no longer be tested by them."""
-    match block:
-        case Row():
-            return Row(tuple(map(_fixed, block.blocks)))
-        case Chart():
-            return replace(block, marks=tuple(map(_fixed, block.marks)))
-        case Rule():
-            return replace(block, key=None)
-        case Handle():
-            return Points(np.array([block.x]), np.array([block.y]), size=11, colour=block.colour, name=block.name)
-        case Findings():
-            return Findings(tuple(each for each in block.findings if each.code != "optimistic-threshold"))
-    return block
+    for block in judging_blocks(found.truth.predictions, decision, found.predictor.spec.preparation, costs, tick):
+        if isinstance(block, Findings):
+            # These rows played no part in choosing the threshold.
+            yield Findings(tuple(each for each in block.findings if each.code != "optimistic-threshold"))
+        else:
+            yield block
 
 
 def trial_verdict(found: Forecast, trial: Trial, result: StudyResult | None) -> Verdict:

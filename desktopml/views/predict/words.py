@@ -5,8 +5,7 @@ from desktopml.engine.learners.table import model_name
 from desktopml.engine.predict.forecast import target_logs
 from desktopml.engine.predict.predictor import Predictor
 from desktopml.engine.spec import Decision
-from desktopml.text import Message, msg
-from desktopml.views.confusion.words import sentences
+from desktopml.text import Message, msg, sentences
 
 
 def how_predicted(predictor: Predictor, decision: Decision) -> Message:

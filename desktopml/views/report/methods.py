@@ -1,7 +1,6 @@
 """The methods paragraph of a manuscript. Each sentence follows from what the study did, and not from what was asked."""
 
-from collections.abc import Iterable, Iterator
-from functools import reduce
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.recipe import Recipe, recipes_of
 from desktopml.engine.study.result import ModelResult, StudyResult
 from desktopml.project.model import Project
-from desktopml.text import Argument, Message, first_few, msg, plural
+from desktopml.text import Argument, Message, first_few, msg, plural, sentences, series
 from desktopml.views.models.splits import seal_status
 from desktopml.views.report.evaluation import evaluation_sentences
 
@@ -34,7 +33,7 @@ def methods_text(project: Project, result: StudyResult) -> Message:
         scipy=result.versions.get("scipy"),
         seed=result.spec.seed,
     )
-    sentences = (
+    return sentences(
         *_data(project, design),
         *_models(result, recipes),
         *_preparation(design, result.spec.preparation, recipes),
@@ -42,12 +41,6 @@ def methods_text(project: Project, result: StudyResult) -> Message:
         *evaluation_sentences(project, result, design),
         software,
     )
-    return reduce(lambda first, second: msg("{first} {second}", first=first, second=second), sentences)
-
-
-def _series(items: Iterable[Message]) -> Message:
-    """For items that have commas of their own."""
-    return reduce(lambda first, second: msg("{first}; {second}", first=first, second=second), items)
 
 
 def _data(project: Project, design: Design) -> Iterator[Message]:
@@ -68,7 +61,7 @@ def _data(project: Project, design: Design) -> Iterator[Message]:
         changes = [edit.describe() for edit in project.edits]
         if len(changes) > MOST_LISTED:
             changes[MOST_LISTED:] = [msg("and {count} more", count=len(changes) - MOST_LISTED)]
-        yield msg("The whole table was edited before any split ({changes}).", changes=_series(changes))
+        yield msg("The whole table was edited before any split ({changes}).", changes=series(changes))
     yield from _rows_not_used(project, design)
 
 
@@ -129,7 +122,7 @@ def _model_text(model: ModelResult) -> Message:
             parts.append(msg("{name} tuned by {score} over {values}", name=name, score=score, values=values))
         elif value is not None and parameter.applies(model.settings):
             parts.append(msg("{name} = {value}", name=name, value=_setting(value)))
-    return msg("{name} ({given})", name=learner.name, given=_series(parts)) if parts else learner.name
+    return msg("{name} ({given})", name=learner.name, given=series(parts)) if parts else learner.name
 
 
 def _setting(value: Value) -> Argument:
@@ -172,9 +165,7 @@ def _preparation(design: Design, asked: Preparation, recipes: list[Recipe]) -> I
             )
         )
     if steps:
-        yield msg(
-            "Preparation was learned from the training samples of each fold alone: {steps}.", steps=_series(steps)
-        )
+        yield msg("Preparation was learned from the training samples of each fold alone: {steps}.", steps=series(steps))
     if raw:
         yield msg("The decision tree took its predictors with their own units, levels and missing values.")
     if scaled and not all(recipe.preparation.scale for recipe in encoded):

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.importance import importances, stand_ins
 from desktopml.text import msg
+from desktopml.views.bars import line_bars, named_axis
 from desktopml.views.blocks import Block, Cell, Paragraph, Table, Verdict
-from desktopml.views.chart import Axis, Bars, Chart
+from desktopml.views.chart import Axis, Chart
 from desktopml.views.tree.summary import headline
 
 MOST_COLUMNS = 15
@@ -28,13 +27,11 @@ def importance_blocks(pruned: Pruned) -> Iterator[Block]:
         msg("Columns used: {used} of {total}.", used=len(every), total=len(names)),
     )
     found = every[:MOST_COLUMNS]
-    ticks = tuple((float(place), names[each.column]) for place, each in enumerate(found))
-    places, shares = np.arange(len(found), dtype=np.float64), np.array([each.share for each in found])
     yield Chart(
         msg("Importance in this tree"),
         Axis(msg("Share of the drop in impurity"), percent=True),
-        Axis("", ticks=ticks, reversed=True),
-        (Bars(places, shares, thickness=0.65, horizontal=True),),
+        named_axis([names[each.column] for each in found]),
+        (line_bars([each.share for each in found]),),
         height=90 + 24 * len(found),
     )
     yield Paragraph(

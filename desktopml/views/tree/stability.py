@@ -8,8 +8,9 @@ from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.model import ROOT
 from desktopml.engine.trees.stability import Stability
 from desktopml.text import Message, msg
+from desktopml.views.bars import histogram_bars, line_bars, named_axis
 from desktopml.views.blocks import Block, Cell, Heading, Paragraph, Row, Table, Verdict
-from desktopml.views.chart import Axis, Bars, Chart, Mark, Role, Rule
+from desktopml.views.chart import Axis, Chart, Mark, Role, Rule
 from desktopml.views.tree.words import prediction
 
 MOST_COLUMNS = 10
@@ -63,16 +64,14 @@ def _change_sentence(pruned: Pruned, found: Stability) -> Message:
 def _columns_chart(pruned: Pruned, found: Stability) -> Chart:
     roots = found.root_counts
     columns = sorted(found.used, key=lambda column: (-roots[column], -found.used[column], column))[:MOST_COLUMNS]
-    places = np.arange(len(columns), dtype=np.float64)
     anywhere, first = (np.array([counts[each] for each in columns]) / found.resamples for counts in (found.used, roots))
-    ticks = tuple((float(place), pruned.design.features[column]) for place, column in enumerate(columns))
     return Chart(
         msg("How often each column is used"),
         Axis(msg("Share of the regrown trees"), (0.0, 1.0), percent=True),
-        Axis("", ticks=ticks, reversed=True),
+        named_axis([pruned.design.features[column] for column in columns]),
         (
-            Bars(places, anywhere, thickness=0.7, horizontal=True, colour=Role.FAINT, name=msg("Anywhere")),
-            Bars(places, first, thickness=0.7, horizontal=True, name=msg("As the first question")),
+            line_bars(anywhere, Role.FAINT, msg("Anywhere")),
+            line_bars(first, name=msg("As the first question")),
         ),
     )
 
@@ -88,7 +87,7 @@ def _threshold_chart(pruned: Pruned, found: Stability, column: int) -> Chart | N
     # Against the column's own spread, so that a steady threshold looks steady.
     span = np.concatenate([np.nanquantile(known, [0.05, 0.95]), thresholds])
     counts, edges = np.histogram(thresholds, 2 * BINS, (span.min(), span.max()))
-    marks: list[Mark] = [Bars(edges[:-1] / 2 + edges[1:] / 2, counts.astype(np.float64), thickness=np.diff(edges))]
+    marks: list[Mark] = [histogram_bars(edges, counts)]
     if own and own.column == numeric and np.isfinite(own.threshold):
         marks.append(Rule(own.threshold, colour=Role.WARNING, name=msg("This tree")))
     low, high = np.quantile(thresholds, [0.05, 0.95]).tolist()
@@ -109,7 +108,7 @@ def _changes_chart(pruned: Pruned, found: Stability) -> Chart:
         msg("How much each row's prediction changes"),
         Axis(across, percent=classified),
         Axis(msg("Rows"), whole_numbers=True),
-        (Bars(edges[:-1] / 2 + edges[1:] / 2, counts.astype(np.float64), thickness=np.diff(edges)),),
+        (histogram_bars(edges, counts),),
     )
 
 

@@ -9,7 +9,7 @@ from desktopml.engine.trees.pruning import LOWEST, READABLE, WITHIN_ONE_ERROR
 from desktopml.text import Message, msg, plural
 from desktopml.views.blocks import Cell, Table, Verdict
 from desktopml.views.chart import Role
-from desktopml.views.confusion.words import INTERVAL, limits_text, with_limits
+from desktopml.views.intervals import INTERVAL, limits_text, with_limits
 from desktopml.views.tree.words import leaf_count
 
 RULE_WORDS = {

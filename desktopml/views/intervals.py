@@ -1,4 +1,4 @@
-"""Numbers as these pages say them."""
+"""Estimates and their 95% intervals in words."""
 
 from desktopml.engine.study.intervals import Estimate
 from desktopml.text import UNDEFINED, Message, Text, msg
@@ -26,8 +26,3 @@ def interval_text(low: float | None, high: float | None, style: str = "") -> Tex
     if style == ".3f":
         return msg("{low:.3f} to {high:.3f}", low=low, high=high)
     return msg("{low} to {high}", low=low, high=high)
-
-
-def sentences(*parts: Message | None) -> Message:
-    first, *rest = (part for part in parts if part is not None)
-    return msg("{first} {second}", first=first, second=sentences(*rest)) if rest else first
