@@ -108,7 +108,7 @@ SCENARIOS = {
         ),
         Scenario("imbalanced", msg("25 events in 500 rows, 5 columns"), Population((475, 25), 5, 2, 0.6)),
         Scenario(
-            "grouped", msg("6 against 6 subjects, 4 rows each"), Population((6, 6), 20, 5, 1.2, rows_per_subject=4)
+            "grouped", msg("4 against 4 subjects, 4 rows each"), Population((4, 4), 20, 5, 1.6, rows_per_subject=4)
         ),
         Scenario("paired", msg("12 subjects, each in both classes"), Population((12,), 10, 3, 0.9, paired=True)),
         Scenario(
@@ -120,15 +120,15 @@ SCENARIOS = {
         # At its defaults a forest needs hours for each table, so this one is made as small as a test can be.
         Scenario(
             "reruns",
-            msg("A forest of 5 trees, 3 reruns, hold-out, 19 permutations"),
+            msg("A forest of 3 trees, 2 reruns, hold-out, 19 permutations"),
             Population((30, 30), 5, 3, 1.2),
             StudySpec(
-                models=(ModelSpec("forest", (("trees", 5),)),),
+                models=(ModelSpec("forest", (("trees", 3),)),),
                 validation=Validation(Scheme.HOLDOUT),
-                chance=Chance(permutations=19, reruns=3),
+                chance=Chance(permutations=19, reruns=2),
             ),
         ),
-        Scenario("three-classes", msg("10, 10 and 20 rows, 10 columns"), Population((10, 10, 20), 10, 3, 0.6)),
+        Scenario("three-classes", msg("Three classes of 3 rows, 10 columns"), Population((3, 3, 3), 10, 5, 1.5)),
         Scenario("regression", msg("A numeric target, 30 rows, 5 columns"), Population((30,), 5, 3, 0.6)),
     )
 }

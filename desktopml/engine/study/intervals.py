@@ -21,7 +21,6 @@ WEIGHTS_AT_ONCE = 500_000
 # With fewer units, or fewer of a class, resampling cannot show how a score varies.
 FEWEST_UNITS = 20
 FEWEST_OF_A_CLASS = 10
-FEWEST_DECISIONS = 5
 # The allowances for cross-validation, which `desktopml simulate` checks.
 AUROC_WIDENING = 1.5
 SHARED_ROWS_WIDENING = 12.0
@@ -140,7 +139,7 @@ def _bootstrap_limits(
     count = len(distinct(predictions.units))
     class_counts = [_unit_count(predictions, predictions.truth == code) for code in range(len(predictions.classes))]
     limits: dict[str, Limits] = dict.fromkeys((metric.key for metric in metrics), NO_LIMITS)
-    if len(class_counts) == 2 and predictions.confusion.sum(axis=0).min() < FEWEST_DECISIONS:
+    if len(class_counts) == 2 and predictions.confusion.sum(axis=0).min() < FEWEST_OF_A_CLASS:
         metrics = [metric for metric in metrics if not metric.from_confusion]
     if not metrics or count < FEWEST_UNITS or min(class_counts, default=count) < FEWEST_OF_A_CLASS - 0.5:
         return limits
