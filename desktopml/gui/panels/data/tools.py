@@ -135,6 +135,11 @@ class ChangeList(QWidget):
             parts.setContentsMargins(0, 0, 0, 0)
             parts.addWidget(label(str(index + 1), "small", wrap=False), 0, Qt.AlignmentFlag.AlignTop)
             parts.addWidget(label(edit.describe()), 1, Qt.AlignmentFlag.AlignTop)
-            remove = link("", partial(self._editor.remove, index), "close", msg("Remove this change"))
+            remove = link("", partial(self._remove, index), "close", msg("Remove this change"))
             parts.addWidget(remove, 0, Qt.AlignmentFlag.AlignTop)
             self._stack.addWidget(line)
+
+    def _remove(self, index: int) -> None:
+        """The second click of a double click may come after the edits have changed and before the list has."""
+        if self._edits is self._editor.project.edits:
+            self._editor.remove(index)
