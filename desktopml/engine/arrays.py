@@ -1,15 +1,20 @@
-"""Array types shared by the engine."""
+"""Array types shared by the engine, and ways to go through large arrays."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from desktopml.engine.progress import Tick, no_tick
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
 # Class codes (integers) or the values of a numeric target.
 Labels: TypeAlias = NDArray[Any]
+
+BLOCK_CELLS = 1_000_000
 
 Array = TypeVar("Array", bound=NDArray[Any])
 
@@ -23,3 +28,18 @@ def distinct(indexes: Ints) -> Ints:
     """Sorted, each once. On a million rows `np.unique` hashes them, which is many times slower."""
     ordered = np.sort(indexes, axis=None)
     return ordered[np.diff(ordered, prepend=-1) != 0]
+
+
+def column_blocks(positions: Ints, row_count: int, tick: Tick = no_tick) -> Iterator[Ints]:
+    """The positions in runs of about a million cells, with a tick before each."""
+    step = max(1, BLOCK_CELLS // max(1, row_count))
+    for start in range(0, len(positions), step):
+        tick(start, len(positions))
+        yield positions[start : start + step]
+
+
+def spread_rows(count: int, most: int) -> Ints:
+    """All rows, or a seeded draw of them, in order. Every nth row would miss a class of a file that alternates."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))

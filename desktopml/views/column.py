@@ -4,16 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools, Floats, Ints
+from desktopml.engine.arrays import Bools, Floats, Ints, spread_rows
 from desktopml.engine.data.dataset import Dataset, Kind, iso_date
-from desktopml.engine.data.summary import (
-    bin_edges,
-    commonest,
-    level_counts,
-    present_levels,
-    running_median,
-    spread_rows,
-)
+from desktopml.engine.data.summary import bin_edges, commonest, level_counts, present_levels, running_median
 from desktopml.text import Message, Text, msg, plural
 from desktopml.views.bars import histogram_bars, named_axis
 from desktopml.views.blocks import Block, Heading, Paragraph, Table

@@ -48,11 +48,6 @@ def missing_share(missing: int, rows: int) -> Text:
     return msg("{share:.0%}", share=share if missing == rows else min(share, 0.99)) if missing else ""
 
 
-def sample_names(dataset: Dataset) -> str | None:
-    """The column most likely to name the rows."""
-    return dataset.names[dataset.kinds.index(Kind.IDENTIFIER)] if Kind.IDENTIFIER in dataset.kinds else None
-
-
 def first_column(dataset: Dataset, columns: Columns) -> str:
     """The one to show before any is picked. An identifier has nothing to plot."""
     plotted = (name for name, kind in zip(dataset.names, dataset.kinds, strict=True) if kind in MODELLED)

@@ -71,6 +71,11 @@ class Dataset:
         return {name: index for index, name in enumerate(self.names)}
 
     @cached_property
+    def identifier(self) -> str | None:
+        """The column most likely to name the rows."""
+        return self.names[self.kinds.index(Kind.IDENTIFIER)] if Kind.IDENTIFIER in self.kinds else None
+
+    @cached_property
     def fingerprint(self) -> str:
         """SHA-256 of the content. It reads every cell, so the job that makes a dataset asks for it first."""
         digest = hashlib.sha256(json.dumps([self.names, self.kinds, sorted(self.levels.items())]).encode())
@@ -110,8 +115,14 @@ class Dataset:
 
     def row_name(self, row: int) -> str:
         """The row's first identifier, or else its number in the table as it was read, from 1."""
-        name = self.cell(row, self.kinds.index(Kind.IDENTIFIER)) if Kind.IDENTIFIER in self.kinds else None
+        name = None if self.identifier is None else self.cell(row, self.positions[self.identifier])
         return str(name or self.row_ids[row] + 1)
+
+    def rows_with(self, row_ids: Ints) -> Ints:
+        """Where the rows with these ids are. The table must have them all."""
+        rows = np.zeros(self.row_ids.max(initial=0) + 1, dtype=np.int64)
+        rows[self.row_ids] = np.arange(self.row_count)
+        return rows[row_ids]
 
     def take_rows(self, rows: Ints | Bools) -> "Dataset":
         """Levels are kept, so a level may have no rows."""

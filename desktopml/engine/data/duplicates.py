@@ -1,21 +1,9 @@
 """Finds rows that repeat an earlier row."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from desktopml.engine.arrays import Bools, Floats, Ints
+from desktopml.engine.arrays import Bools, Floats, Ints, column_blocks
 from desktopml.engine.progress import Tick, no_tick
-
-BLOCK_CELLS = 1_000_000
-
-
-def column_blocks(positions: Ints, row_count: int, tick: Tick = no_tick) -> Iterator[Ints]:
-    """The positions in runs of about a million cells, with a tick before each."""
-    step = max(1, BLOCK_CELLS // max(1, row_count))
-    for start in range(0, len(positions), step):
-        tick(start, len(positions))
-        yield positions[start : start + step]
 
 
 def repeated_rows(values: Floats, positions: Ints, tick: Tick = no_tick) -> Bools:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Floats, Ints, column_blocks, spread_rows
 from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.duplicates import column_blocks
 from desktopml.engine.progress import Tick, no_tick
 
 SPARK_BINS = 16
@@ -19,13 +18,6 @@ class Profile:
     missing: Ints
     # Heights from 0 to 1: of equal bins for numbers and dates, and of the levels (NaN past the last) for the rest.
     sparks: Floats
-
-
-def spread_rows(count: int, most: int) -> Ints:
-    """All rows, or a seeded draw of them, in order."""
-    if count <= most:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
 def level_counts(dataset: Dataset, column: str) -> list[int]:

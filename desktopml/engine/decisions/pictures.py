@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.data.dataset import Dataset
 
 SMALLEST_SIDE = 5
@@ -23,7 +23,7 @@ def pixel_positions(dataset: Dataset) -> Ints | None:
     side = math.isqrt(len(positions))
     if side < SMALLEST_SIDE or side**2 != len(positions):
         return None
-    sample = np.nan_to_num(dataset.values[:: math.ceil(dataset.row_count / SAMPLED_ROWS), positions])
+    sample = np.nan_to_num(dataset.values[np.ix_(spread_rows(dataset.row_count, SAMPLED_ROWS), positions)])
     deviations = sample - sample.mean(axis=0)
     beside, below, between = (_likeness(deviations, lag) for lag in (1, side, side // 2))
     # 10,000 genes make a square too, and in a spectrum likeness only fades with distance.

@@ -156,7 +156,7 @@ def miss_costs_of(dataset: Dataset, decision: Decision, row_ids: Ints | None = N
         raise UserError(msg("“{name}” does not hold numbers, so it cannot give costs. Choose another.", name=name))
     costs = dataset.column(name)
     if row_ids is not None:
-        costs = costs[positions_of(dataset, row_ids)]
+        costs = costs[dataset.rows_with(row_ids)]
     if faulty := int(np.sum(~((costs >= 0) & (costs <= MOST_COST)))):
         raise UserError(
             plural(
@@ -167,12 +167,6 @@ def miss_costs_of(dataset: Dataset, decision: Decision, row_ids: Ints | None = N
             )
         )
     return costs
-
-
-def positions_of(dataset: Dataset, row_ids: Ints) -> Ints:
-    positions = np.zeros(dataset.row_ids.max(initial=0) + 1, dtype=np.int64)
-    positions[dataset.row_ids] = np.arange(dataset.row_count)
-    return positions[row_ids]
 
 
 def _listed_costs(decision: Decision, classes: tuple[str, ...]) -> list[tuple[str, str, float]]:

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
-from desktopml.engine.data.summary import spread_rows
+from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.explore.components import Components, principal_components
 from desktopml.engine.explore.evidence import FEWEST_MEMBERS, Gap, blurred, gap_statistic, separate_groups
 from desktopml.engine.explore.kmeans import cluster_means, kmeans, refine

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
-from desktopml.engine.data.summary import spread_rows
+from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.explore.space import Space
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.progress import Tick, no_tick

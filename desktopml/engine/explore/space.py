@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.summary import spread_rows
 from desktopml.engine.distances import ColumnMix
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.spec import Columns

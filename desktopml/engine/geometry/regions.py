@@ -6,8 +6,7 @@ from itertools import combinations
 import numpy as np
 from scipy import ndimage
 
-from desktopml.engine.arrays import Floats, Ints
-from desktopml.engine.data.summary import spread_rows
+from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.geometry.isolines import zero_line
 from desktopml.engine.geometry.plane import Plane
 from desktopml.engine.learners.contract import Pulse, no_pulse

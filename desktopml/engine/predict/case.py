@@ -8,7 +8,6 @@ import numpy as np
 
 from desktopml.engine.arrays import Floats, distinct
 from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.decisions.rule import positions_of
 from desktopml.engine.predict.matching import layout_of
 from desktopml.engine.predict.predictor import Predictor, Training
 from desktopml.engine.progress import Tick
@@ -34,7 +33,7 @@ class Entry:
 
 def entries_of(predictor: Predictor, names: Sequence[str], tick: Tick) -> tuple[Entry, ...]:
     tables = (predictor.training.source, predictor.training.dataset)
-    rows = {table: positions_of(table, predictor.design.row_ids) for table in tables}
+    rows = {table: table.rows_with(predictor.design.row_ids) for table in tables}
     entries = []
     for done, name in enumerate(names):
         tick(done, len(names))

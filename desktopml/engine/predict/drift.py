@@ -10,8 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy.stats import hypergeom, rankdata
 
-from desktopml.engine.arrays import Bools, Floats, Ints
-from desktopml.engine.data.duplicates import column_blocks
+from desktopml.engine.arrays import Bools, Floats, Ints, column_blocks
 from desktopml.engine.progress import Tick, no_tick, part_of
 
 # Once for the columns one by one, and once for all of them together.

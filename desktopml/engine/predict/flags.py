@@ -6,9 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools, Floats
+from desktopml.engine.arrays import Bools, Floats, column_blocks
 from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.duplicates import column_blocks
 from desktopml.engine.data.edits.draft import look_up
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.predict.predictor import Predictor

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from desktopml.engine.arrays import spread_rows
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.edits import ClassesFromNames, source_columns
 from desktopml.engine.data.reading.options import ReadOptions
-from desktopml.engine.data.summary import spread_rows
 from desktopml.engine.predict.predictor import Training
 from desktopml.text import UserError, msg
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import BLOCK_CELLS, Floats, Ints
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.edits import Edit
 from desktopml.engine.data.reading.options import DateOrder
@@ -20,7 +20,6 @@ from desktopml.engine.study.result import StudyResult
 from desktopml.text import UserError, msg
 
 FEWEST_BLOCK_ROWS = 64
-BLOCK_CELLS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)

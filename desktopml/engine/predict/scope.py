@@ -5,7 +5,6 @@ import numpy as np
 from desktopml.engine.arrays import Bools, Ints
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.edits import FilterLevels, FilterRange
-from desktopml.engine.decisions.rule import positions_of
 from desktopml.engine.predict.matching import Matching
 from desktopml.engine.predict.predictor import Predictor, Training
 from desktopml.engine.predict.truth import edited_column
@@ -29,7 +28,7 @@ def foreign_rows(predictor: Predictor, table: Dataset, matching: Matching) -> di
     )
     judged = {*predictor.features, columns.target, columns.group}
     names = [name for name in dict.fromkeys((*filtered_columns(predictor.training), *constant)) if name not in judged]
-    rows, found = positions_of(dataset, design.row_ids), {}
+    rows, found = dataset.rows_with(design.row_ids), {}
     for name in names[:MOST_COLUMNS]:
         column = edited_column(predictor, name, table, matching)
         if column is not None and (unlike := _unlike(name, column, dataset, rows)).any():

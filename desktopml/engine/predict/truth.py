@@ -11,7 +11,6 @@ from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.duplicates import repeated_rows
 from desktopml.engine.data.edits import ClassesFromNames, apply_column_edits
 from desktopml.engine.data.edits.draft import look_up
-from desktopml.engine.decisions.rule import positions_of
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.predict.matching import Matching, needed_columns, under_training_names
 from desktopml.engine.predict.predictor import Predictor
@@ -140,7 +139,7 @@ def _shared_groups(predictor: Predictor, groups: Dataset | None) -> Iterator[Fin
     if groups is None or name is None:
         return
     shared = _distinct_cells(groups, name, np.arange(groups.row_count))
-    shared &= _distinct_cells(dataset, name, positions_of(dataset, predictor.design.row_ids))
+    shared &= _distinct_cells(dataset, name, dataset.rows_with(predictor.design.row_ids))
     if shared:
         message = msg(
             "Some groups of “{name}” are in the training rows too: {groups}. If they are the same subjects, "

@@ -10,6 +10,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Bools, Floats, Ints, Labels
 from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.data.roles import MODELLED
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.spec import Columns, StudySpec, Task
 from desktopml.engine.study.splits import Stream, Units, generator, held_out_part, units_of
@@ -21,7 +22,6 @@ FEWEST_ROWS = 4
 LARGEST_NUMBER = 1e100
 EVENT_WORDS = {"yes", "y", "sim", "s", "1", "true", "verdadeiro", "case", "caso", "positive", "positivo", "pos"}
 EVENT_WORDS |= {"event", "evento", "present", "presente"}
-PREDICTOR_KINDS = (Kind.NUMERIC, Kind.CATEGORICAL)
 
 
 class StudyError(UserError):
@@ -98,12 +98,12 @@ def feature_names(dataset: Dataset, columns: Columns, order_by: str | None = Non
         dataset.position(name)
     taken = {columns.target, columns.group, *columns.ignore}
     if columns.features is None:
-        usable = (name for name, kind in zip(dataset.names, dataset.kinds, strict=True) if kind in PREDICTOR_KINDS)
+        usable = (name for name, kind in zip(dataset.names, dataset.kinds, strict=True) if kind in MODELLED)
         return tuple(name for name in usable if name not in taken and name != order_by)
     if columns.target in columns.features:
         raise UserError(msg("“{name}” is the target, so it cannot also be a predictor.", name=columns.target))
     for name in columns.features:
-        if dataset.kind(name) not in (*PREDICTOR_KINDS, Kind.DATE):
+        if dataset.kind(name) not in (*MODELLED, Kind.DATE):
             raise UserError(
                 msg("“{name}” holds identifiers or free text. Change its kind to use it as a predictor.", name=name)
             )
@@ -154,7 +154,7 @@ def _whole_design(dataset: Dataset, spec: StudySpec) -> Design:
 def _checked_target(dataset: Dataset, columns: Columns) -> str:
     if columns.target is None:
         raise UserError(msg("Choose the column to predict."))
-    if dataset.kind(columns.target) not in PREDICTOR_KINDS:
+    if dataset.kind(columns.target) not in MODELLED:
         raise UserError(
             msg(
                 "“{name}” holds identifiers, dates or free text, which cannot be predicted. "

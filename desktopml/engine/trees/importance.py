@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from desktopml.engine.arrays import spread_rows
 from desktopml.engine.trees.model import Tree
 from desktopml.engine.trees.sample import Sample
 
@@ -30,7 +31,7 @@ def importances(tree: Tree) -> tuple[Importance, ...]:
 
 def stand_ins(sample: Sample, columns: list[int]) -> dict[int, tuple[int, float]]:
     """For each of these numeric columns that has one, its most strongly correlated numeric column, with r."""
-    values = sample.values[:: 1 + len(sample.values) // MOST_COMPARED_ROWS]
+    values = sample.values[spread_rows(len(sample.values), MOST_COMPARED_ROWS)]
     known = ~np.isnan(values)
     known[:, list(sample.level_counts)] = False
     filled = np.where(known, values, 0.0)

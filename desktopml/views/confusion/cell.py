@@ -9,7 +9,6 @@ from desktopml.engine.arrays import Ints
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.decisions.pictures import mosaic
 from desktopml.engine.decisions.rows import cell_rows
-from desktopml.engine.decisions.rule import positions_of
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.row_records import row_records
 from desktopml.text import Message, Text, msg, plural, sentences
@@ -39,7 +38,7 @@ def cell_contents(
 ) -> CellContents:
     rows = cell_rows(ruled, *place)
     listed = rows[:MOST_LISTED]
-    positions, title = positions_of(dataset, row_ids[listed]), _title(ruled.classes, place, len(rows))
+    positions, title = dataset.rows_with(row_ids[listed]), _title(ruled.classes, place, len(rows))
     if not len(rows):
         return CellContents(Table(title, (), ()), None)
     records = row_records(ruled.take(np.isin(ruled.rows, listed)))

@@ -8,7 +8,6 @@ from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.summary import bin_edges
 from desktopml.engine.decisions.rows import first_entries
-from desktopml.engine.decisions.rule import positions_of
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.study.baselines import Baseline, baselines
 from desktopml.engine.study.intervals import Estimate, estimates
@@ -110,7 +109,7 @@ def _largest_errors(predictions: Predictions, dataset: Dataset, row_ids: Ints) -
     worst = np.argsort(-records.error, kind="stable")[:MOST_LISTED]
     ids = row_ids[records.rows[worst]]
     observed, predicted = records.truth[worst], records.predicted[worst]
-    names = map(dataset.row_name, positions_of(dataset, ids).tolist())
+    names = map(dataset.row_name, dataset.rows_with(ids).tolist())
     rows = zip(names, observed.tolist(), predicted.tolist(), (observed - predicted).tolist(), strict=True)
     header = (msg("Row"), msg("Observed value"), msg("Predicted value"), RESIDUAL)
     return Table(msg("The largest errors"), header, tuple(rows), row_ids=tuple(ids[:, None]))

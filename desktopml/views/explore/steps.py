@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats
-from desktopml.engine.data.summary import spread_rows
+from desktopml.engine.arrays import Floats, spread_rows
 from desktopml.engine.explore.kmeans import Step, kmeans_steps
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.text import Text, msg, plural

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
-from desktopml.engine.data.summary import spread_rows
+from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.distances import DISTANCES, ColumnMix, Fit, advise, best_distance, distance_name
 from desktopml.engine.explore.colouring import Colouring, colouring_of
 from desktopml.engine.explore.matrix import clustered_order, distance_findings, distance_matrix, separation

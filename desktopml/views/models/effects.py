@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from desktopml.engine.arrays import spread_rows
 from desktopml.engine.explain.dependence import (
     Dependence,
     LogisticCurve,
@@ -22,7 +23,8 @@ MOST_POINTS = 2000
 
 def curve_chart(design: Design, curve: LogisticCurve) -> Chart:
     column = design.values[:, design.features.index(curve.name)]
-    rows = np.flatnonzero(~np.isnan(column))[:: 1 + design.row_count // MOST_POINTS]
+    known = np.flatnonzero(~np.isnan(column))
+    rows = known[spread_rows(len(known), MOST_POINTS)]
     observed = (design.labels[rows] == design.positive).astype(np.float64)
     marks: list[Mark] = [
         Points(column[rows], observed, design.row_ids[rows], 5, colour=Role.MUTED, opacity=0.4, name=msg("Observed")),

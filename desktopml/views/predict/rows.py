@@ -79,7 +79,7 @@ def rows_table(found: Forecast, only_flagged: bool = False, most: int = MOST_ROW
         doubtful = found.flags.is_doubtful(row)
         yield Cell(row_flags(found, row), tone=Role.WARNING if doubtful else Role.MUTED)
 
-    first = table.names[table.kinds.index(Kind.IDENTIFIER)] if Kind.IDENTIFIER in table.kinds else msg("Row")
+    first = table.identifier or msg("Row")
     known = [] if truth is None else [msg("True {target}", target=design.target)]
     header = (first, *_class_title(found), *(title for title, _ in numbers), *known, msg("Flags"))
     caption = None

@@ -7,13 +7,11 @@ import numpy as np
 
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.decisions.held_out import under_rule
-from desktopml.engine.decisions.rule import positions_of
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Text, UserError, msg
 from desktopml.views.blocks import Entry, Heading, Row, Table
-from desktopml.views.data import sample_names
 from desktopml.views.models.comparing import model_names
 from desktopml.views.report.document import Report
 from desktopml.views.spreadsheets import Sheet, check_spreadsheet_path
@@ -44,7 +42,7 @@ def table_sheets(report: Report) -> list[Sheet]:
 def predictions_sheet(project: Project, result: StudyResult) -> Sheet:
     """A line for each model and each time that a row was held out."""
     dataset, names = project.dataset, model_names(result)
-    carried = [name for name in dict.fromkeys((sample_names(dataset), result.spec.columns.group)) if name is not None]
+    carried = [name for name in dict.fromkeys((dataset.identifier, result.spec.columns.group)) if name is not None]
     ruled = [
         (name, under_rule(model.predictions, result, dataset, project.decision))
         for name, model in zip(names, result.models, strict=True)
@@ -70,7 +68,7 @@ def _places(dataset: Dataset, result: StudyResult, carried: list[str]) -> Iterat
     plan, columns = result.plan, [dataset.position(name) for name in carried]
     row_ids = result.row_ids[plan.rows]
     repeats, folds = np.divmod(plan.folds, plan.fold_count // plan.repeats)
-    for repeat, fold, row_id, row in zip(repeats, folds, row_ids, positions_of(dataset, row_ids), strict=True):
+    for repeat, fold, row_id, row in zip(repeats, folds, row_ids, dataset.rows_with(row_ids), strict=True):
         yield repeat + 1, fold + 1, row_id + 1, *(dataset.cell(row, column) for column in columns)
 
 

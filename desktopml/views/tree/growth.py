@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools, Floats, Ints
+from desktopml.engine.arrays import Bools, Floats, Ints, spread_rows
 from desktopml.engine.study.design import Design
 from desktopml.engine.study.predictions import likeliest
 from desktopml.engine.trees.analysis import Pruned
@@ -90,7 +90,7 @@ def _axis(design: Design, column: int, edges: Floats) -> Axis:
 def _plotted_rows(design: Design, columns: tuple[int, ...]) -> tuple[Ints, list[Floats]]:
     rng = np.random.default_rng(0)
     rows = np.flatnonzero(~np.isnan(design.values[:, list(columns)]).any(axis=1))
-    rows = np.sort(rng.permutation(rows)[:MOST_POINTS])
+    rows = rows[spread_rows(len(rows), MOST_POINTS)]
     jitter = (rng.uniform(-JITTER, JITTER, len(rows)) * (column in design.levels) for column in columns)
     return rows, [design.values[rows, column] + shift for column, shift in zip(columns, jitter, strict=True)]
 

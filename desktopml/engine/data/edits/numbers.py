@@ -6,9 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Floats, Ints, column_blocks
 from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.duplicates import column_blocks
 from desktopml.engine.data.edits.draft import Draft
 from desktopml.text import Message, UserError, catalog, msg, plural
 

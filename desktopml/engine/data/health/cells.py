@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Floats, Ints, column_blocks, spread_rows
 from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.duplicates import column_blocks
 from desktopml.engine.data.edits.kinds import number_text
-from desktopml.engine.data.summary import present_levels, spread_rows
+from desktopml.engine.data.summary import present_levels
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.progress import Tick
 from desktopml.text import first_few, msg, plural

@@ -5,11 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Floats, Ints, column_blocks, spread_rows
 from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.duplicates import column_blocks
 from desktopml.engine.data.health.cells import NARROW
-from desktopml.engine.data.summary import spread_rows
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.progress import Tick
 from desktopml.text import msg

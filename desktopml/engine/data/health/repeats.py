@@ -5,12 +5,11 @@ import re
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools, Floats, Ints
+from desktopml.engine.arrays import Bools, Floats, Ints, spread_rows
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.duplicates import first_equal_rows, repeated_rows
 from desktopml.engine.data.health.cells import NARROW
 from desktopml.engine.data.health.give_away import sorts_classes
-from desktopml.engine.data.summary import spread_rows
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Columns

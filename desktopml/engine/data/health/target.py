@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from desktopml.engine.arrays import Ints
+from desktopml.engine.arrays import Ints, spread_rows
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.health.cells import NARROW
-from desktopml.engine.data.summary import present_levels, spread_rows
+from desktopml.engine.data.summary import present_levels
 from desktopml.engine.findings import Finding, Severity
 from desktopml.text import first_few, msg, plural
 

@@ -18,7 +18,7 @@ from desktopml.gui.widgets import button, clear_layout, discard, row
 from desktopml.text import Message, msg, plural
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
-from desktopml.views.data import lacks_classes, sample_names
+from desktopml.views.data import lacks_classes
 
 Remedy: TypeAlias = tuple[Message, Callable[[], object]]
 
@@ -102,9 +102,9 @@ class NextStep(VerdictCard):
         if not lacks_classes(project.dataset, project.spec.columns):
             return [(msg("Choose the target"), partial(editor.session.show_panel, "target"))]
         typed = (msg("Type the classes…"), partial(editor.ask, TypedClassesDialog))
-        if sample_names(project.dataset):
+        if project.dataset.identifier:
             return [(msg("Classes from names…"), self._ask_pattern), typed]
         return [typed]
 
     def _ask_pattern(self) -> None:
-        self._editor.ask(PatternDialog, sample_names(self._editor.project.dataset))
+        self._editor.ask(PatternDialog, self._editor.project.dataset.identifier)

@@ -11,10 +11,10 @@ from PySide6.QtCore import QAbstractTableModel, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyledItemDelegate, QTableView, QVBoxLayout, QWidget
 
+from desktopml.engine.arrays import spread_rows
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.edits import AddColumn, ClassesFromNames, Edit, NameRule
 from desktopml.engine.data.edits.added import suggest_patterns
-from desktopml.engine.data.summary import spread_rows
 from desktopml.gui.forms import Choice
 from desktopml.gui.panels.data.dialog import EditDialog
 from desktopml.gui.session import Session
