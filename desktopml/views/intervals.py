@@ -7,10 +7,13 @@ INTERVAL = msg("95% interval")
 
 
 def with_limits(estimate: Estimate, style: str = ".2f") -> Message:
-    value = msg("{value:.2f}", value=estimate.value) if style == ".2f" else msg("{value}", value=estimate.value)
-    return (
-        value if estimate.low is None else msg("{value} ({limits})", value=value, limits=limits_text(estimate, style))
+    """For a sentence, which gives a score as the verdict against chance does."""
+    value, low, high = (
+        msg("{value:score}", value=figure) if style == ".2f" else msg("{value}", value=figure)
+        for figure in (estimate.value, estimate.low, estimate.high)
     )
+    limits = msg("{low} to {high}", low=low, high=high)
+    return value if estimate.low is None else msg("{value} ({limits})", value=value, limits=limits)
 
 
 def limits_text(estimate: Estimate, style: str = ".2f") -> Text:

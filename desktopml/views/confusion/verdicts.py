@@ -106,16 +106,22 @@ def _outcome(judgement: Judgement) -> Message | None:
     ruled = judgement.ruling.ruled
     if ruled.positive is not None:
         tp, fp, fn, tn = map(float, event_counts(ruled))
-        counts = msg(
-            "It finds {found} of {events} “{event}” and wrongly flags {false_alarms} of {others} others.",
-            found=count_of(tp),
-            events=count_of(tp + fn),
-            event=ruled.classes[ruled.positive],
-            false_alarms=count_of(fp),
-            others=count_of(fp + tn),
+        counts: dict[str, Argument] = {
+            "found": count_of(tp),
+            "events": count_of(tp + fn),
+            "event": ruled.classes[ruled.positive],
+            "false_alarms": count_of(fp),
+            "others": count_of(fp + tn),
+        }
+        if ruled.weights.min() < 1:
+            return msg(
+                "On average it finds {found} of {events} “{event}” and wrongly flags {false_alarms} of {others} "
+                "others.",
+                **counts,
+            )
+        return msg(
+            "It finds {found} of {events} “{event}” and wrongly flags {false_alarms} of {others} others.", **counts
         )
-        whole = all(isinstance(count_of(amount), int) for amount in (tp, fp))
-        return counts if whole else sentences(counts, msg("These are averages over the times each row was held out."))
     if (error := commonest_error(ruled)) is None:
         return None
     true, predicted = (ruled.classes[code] for code in error)

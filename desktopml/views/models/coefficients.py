@@ -18,6 +18,8 @@ MOST_LISTED_WITHOUT_P = 30
 MOST_DRAWN = 15
 # Beyond this an odds ratio is no longer a number that can be drawn or stored.
 LARGEST_LOG_ODDS = 300
+# Below this share of all the weight, naming the first terms would pass for a discovery.
+LEADING_SHARE = 0.01
 
 
 def coefficient_blocks(found: Coefficients, charts: bool = False) -> list[Block]:
@@ -32,6 +34,9 @@ def coefficient_verdict(found: Coefficients, name: Text) -> Verdict:
     if found.inference is None:
         if not effects:
             return Verdict(msg("The model uses no column at all."), how, Role.WARNING)
+        if abs(effects[0].standardised) < LEADING_SHARE * sum(abs(term.standardised) for term in effects):
+            text = msg("No column stands out: the model spreads its weight over {count} terms.", count=len(effects))
+            return Verdict(text, how)
         return Verdict(msg("The model leans most on {names}.", names=_quoted(effects[:3])), how)
     tested = [term for term in effects if not math.isnan(term.p)]
     clear = sorted((term for term in tested if term.p <= SIGNIFICANCE), key=lambda term: term.p)

@@ -14,6 +14,7 @@ from desktopml.engine.explain.dependence import logistic_curve
 from desktopml.engine.spec import Imbalance, Preparation
 from desktopml.engine.study.design import study_design
 from desktopml.engine.study.fitting import fit_on_all_rows
+from desktopml.views.models.coefficients import coefficient_verdict
 from tests.studies import request, simulated, table_of
 
 PLAIN = request(penalty="none")
@@ -22,6 +23,15 @@ PLAIN = request(penalty="none")
 def explained(dataset, spec, *references):
     found = coefficients(study_design(dataset, spec), spec, 0, references)
     return {(term.name, term.outcome) if term.outcome else term.name: term for term in found.terms}, found
+
+
+def test_among_thousands_of_equal_terms_none_is_named_or_drawn_unasked():
+    for columns, diffuse in ((5000, True), (5, False)):
+        dataset = table_of(*simulated((6, 6), columns, 1.0))
+        found, design = explained(dataset, request())[1], study_design(dataset, request())
+        assert str(coefficient_verdict(found, "").text).startswith("No column stands out") == diffuse
+        assert (logistic_curve(design, found, None) is None) == diffuse
+        assert logistic_curve(design, found, "x1").name == "x1"
 
 
 def codes(found):
