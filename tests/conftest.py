@@ -3,6 +3,8 @@ import threading
 
 import pytest
 
+from tests.home import HOME_VARIABLES
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
@@ -18,15 +20,7 @@ def _english():
 def home(tmp_path_factory, monkeypatch):
     """An empty home folder, so that no test reads or changes the developer's own."""
     folder = tmp_path_factory.mktemp("home")
-    for name in (
-        "HOME",
-        "USERPROFILE",
-        "APPDATA",
-        "LOCALAPPDATA",
-        "XDG_CONFIG_HOME",
-        "XDG_DATA_HOME",
-        "XDG_STATE_HOME",
-    ):
+    for name in HOME_VARIABLES:
         monkeypatch.setenv(name, str(folder))
     return folder
 

@@ -43,49 +43,40 @@ def start_once():
             return seconds, int(process.stdout.readline()) / 1e6
 
 
-class Stalls:
-    """The longest wait between ticks of a fast timer, and the most CPU that the GUI thread used in one."""
-
-    def __init__(self, window):
-        from PySide6.QtCore import QTimer
-
-        self._timer = QTimer(window, interval=2)
-        self._timer.timeout.connect(self._tick)
-        self._timer.start()
-        self._restart()
-
-    def report(self, name):
-        self._tick()
-        wall, own = 1000 * self._longest
-        print(f"Longest stall, {name}: {wall:.0f} ms ({own:.0f} ms of the GUI thread's own work)")
-        self._restart()
-
-    def _restart(self):
-        self._longest, self._last = np.zeros(2), np.array([time.perf_counter(), time.thread_time()])
-
-    def _tick(self):
-        now = np.array([time.perf_counter(), time.thread_time()])
-        self._longest, self._last = np.maximum(self._longest, now - self._last), now
-
-
 def measure_responsiveness(driver):
     from dataclasses import replace
 
     from desktopml.engine.spec import Chance
     from desktopml.gui.app import Housekeeper
+    from tests.benchmarks.stalls import Stalls
+    from tests.gui.extremes import stops
+
+    def report(name):
+        wall, own = stalls.take()
+        print(f"Longest stall, {name}: {wall:.0f} ms ({own:.0f} ms of the GUI thread's own work)")
 
     session = driver.session
     driver.wait()
     stalls = Stalls(driver.window)
     Housekeeper(driver.window)
     driver.wait()
-    stalls.report("loading the libraries")
+    report("loading the libraries")
     driver.open_sample("genes_larger")
-    stalls.report("opening 12 × 5,000")
+    report("opening 12 × 5,000")
     driver.run()
-    stalls.report("from Run to the verdict")
+    report("from Run to the verdict")
     driver.open_sample("breast_cancer")
-    stalls.report("opening 569 × 30")
+    report("opening 569 × 30")
+    driver.run()
+    for _ in stops(driver):
+        driver.wait()
+    report("every panel and tab, for the first time")
+    driver.show("models")
+    stalls.take()
+    for look in ({"dark": True}, {"language": "pt-BR"}, {"dark": False}, {"language": "en"}):
+        driver.set_look(**look)
+    report("changing the theme and the language")
+    driver.show("chance", "verdict")
     waits = []
     for seed in range(5):
         session.edit_spec("", replace(session.project.spec, chance=Chance(99_999), seed=seed))
@@ -96,7 +87,7 @@ def measure_responsiveness(driver):
         session.tasks.cancel_all()
         driver.wait_until(lambda: session.tasks.idle)
         waits.append(time.perf_counter() - until)
-    stalls.report("permutations filling in")
+    report("permutations filling in")
     print(f"Cancel, until the worker has stopped: at most {1000 * max(waits):.0f} ms in {len(waits)} tries")
 
 
@@ -137,7 +128,7 @@ def main():
     start_once()
     seconds, megabytes = zip(*(start_once() for _ in range(STARTS)), strict=True)
     print(f"Warm start, until the window is painted: {statistics.median(seconds):.2f} s (median of {STARTS})")
-    print(f"Resident memory when idle, libraries loaded: {max(megabytes):.0f} MB")
+    print(f"Resident memory when idle, with SciPy and scikit-learn loaded: {max(megabytes):.0f} MB")
     with Driver.start() as driver:
         measure_responsiveness(driver)
         measure_drawing()

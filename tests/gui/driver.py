@@ -74,6 +74,7 @@ class Driver:
             finally:
                 window.session.may_discard = lambda: True
                 window.close()
+                window.session.close()
                 leaked = [thread for thread in window.findChildren(QThread) if thread.isRunning()]
                 window.deleteLater()
                 process_events()
@@ -111,7 +112,9 @@ class Driver:
     def wait(self, seconds=120):
         """Until no job runs and the panel in view is up to date."""
         for _ in range(3):
-            self.wait_until(lambda: self.session.idle and getattr(self.panel, "settled", True), seconds)
+            self.wait_until(
+                lambda: self.session.idle and (self.errors or getattr(self.panel, "settled", True)), seconds
+            )
 
     def open_sample(self, key):
         self.window.opener.open_sample(sample(key))

@@ -25,7 +25,7 @@ PLATFORM_REMARK = "This plugin does not support"
 
 @contextmanager
 def faults_sent_to(report):
-    """Exceptions on any thread or in a finaliser, and the warnings of Python and Qt. `report` takes a key and a text."""
+    """Exceptions on any thread or in a finaliser, and Python's and Qt's warnings. `report` takes a key and a text."""
 
     def raised(error):
         # The application shows a UserError as a message.
@@ -118,14 +118,15 @@ class Holdings:
 
 
 def growth(holdings):
-    """What grew beyond its allowance. Libraries and caches fill in the first half of a walk, so memory counts from then."""
-    first, middle, last = holdings[0], holdings[len(holdings) // 2], holdings[-1]
-    limits = {
-        "widgets": first.widgets + 20,
-        "qt_objects": first.qt_objects + 40,
-        "tables": first.tables + 12,
-        "threads": first.threads,
-        "python_objects": 1.05 * middle.python_objects,
-        "megabytes": 1.1 * middle.megabytes,
-    }
-    return [name for name, limit in limits.items() if getattr(last, name) > limit]
+    """What stayed, all through the last quarter of a walk, well above its highest in the first half."""
+    early, late = holdings[: (len(holdings) + 1) // 2], holdings[-max(1, len(holdings) // 4) :]
+    # A message in view, small caches and the allocator's spare memory all come and go.
+    allowances = {"widgets": 20, "qt_objects": 40, "tables": 6, "threads": 0}
+    if len(holdings) > 2:
+        # The first weighing comes before the libraries have loaded.
+        allowances |= {"python_objects": 10_000, "megabytes": 60}
+    return [
+        name
+        for name, allowance in allowances.items()
+        if min(getattr(each, name) for each in late) > max(getattr(each, name) for each in early) + allowance
+    ]

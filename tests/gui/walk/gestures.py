@@ -35,7 +35,9 @@ MODIFIERS = (Modifier.NoModifier,) * 4 + (Modifier.ShiftModifier, Modifier.Contr
 
 def controls_in(scope):
     """Each control that can be used, with the function that makes up a gesture on it."""
-    barred = {dialog.scheduler for dialog in (scope, *scope.findChildren(SettingsDialog)) if hasattr(dialog, "scheduler")}
+    barred = {
+        dialog.scheduler for dialog in (scope, *scope.findChildren(SettingsDialog)) if hasattr(dialog, "scheduler")
+    }
     found = []
     for widget in (scope, *scope.findChildren(QWidget)):
         if widget.isVisible() and widget.isEnabled() and widget not in barred and not isinstance(widget, QScrollBar):

@@ -46,10 +46,13 @@ class Walker:
         self._weigh_at = 0
         self._open_window()
         self._loop = QEventLoop()
+        self._next_turn = QTimer(singleShot=True)
+        self._next_turn.timeout.connect(self._turn)
 
     def run(self):
-        QTimer.singleShot(0, self._loop, self._turn)
+        self._next_turn.start(0)
         self._loop.exec()
+        self._next_turn.stop()
 
     def report(self, key, text):
         if key not in self.faults:
@@ -74,7 +77,7 @@ class Walker:
 
     def _turn(self):
         """The next turn is booked first, since a move that opens a modal dialog returns only when that closes."""
-        QTimer.singleShot(3, self._loop, self._turn)
+        self._next_turn.start(1 if self.session.idle else 8)
         level = QThread.currentThread().loopLevel()
         if level in self._busy_levels:
             return
@@ -88,7 +91,7 @@ class Walker:
             self._busy_levels.pop()
 
     def _plan(self):
-        scope = _dialog_in_front(self.window)
+        scope = _dialog_in_front()
         if scope is None and len(self._busy_levels) > 1:
             return
         if scope is not None:
@@ -181,7 +184,7 @@ class Walker:
         def settle():
             nonlocal calm_turns
             waited = time.monotonic() - started
-            if _dialog_in_front(self.window) or not self.window.isVisible():
+            if _dialog_in_front() or not self.window.isVisible():
                 self._moves.clear()
                 return None
             if waited > HANG_SECONDS:
@@ -198,7 +201,9 @@ class Walker:
 
     def _refresh_is_due(self):
         timers = self.window.workspace.findChildren(QTimer)
-        return any(timer.isActive() and timer.isSingleShot() and timer.interval() < DUE_MILLISECONDS for timer in timers)
+        return any(
+            timer.isActive() and timer.isSingleShot() and timer.interval() < DUE_MILLISECONDS for timer in timers
+        )
 
     def _check(self):
         self.tally["checks for stale results"] += 1
@@ -246,8 +251,8 @@ def _is_usable(widget):
     return widget is None or (isValid(widget) and widget.isVisible() and widget.isEnabled())
 
 
-def _dialog_in_front(window):
-    shown = (dialog for dialog in window.findChildren(QDialog) if dialog.isVisible())
+def _dialog_in_front():
+    shown = (top for top in QApplication.topLevelWidgets() if isinstance(top, QDialog) and top.isVisible())
     return QApplication.activePopupWidget() or QApplication.activeModalWidget() or next(shown, None)
 
 
