@@ -103,15 +103,8 @@ class Session(QObject):
         if self.project and not self.studying:
             self.studies.run(self.project, self.computing)
 
-    def open_dataset(
-        self,
-        title: str,
-        dataset: Dataset,
-        findings: Iterable[Finding] = (),
-        origin: Iterable[str] = (),
-        spec: StudySpec | None = None,
-    ) -> None:
-        self.open_project(Project(title, dataset, dataset, (), tuple(findings), tuple(origin), spec or StudySpec()))
+    def open_dataset(self, title: str, dataset: Dataset, spec: StudySpec | None = None) -> None:
+        self.open_project(Project(title, dataset, dataset, spec=spec or StudySpec()))
 
     def open_project(self, project: Project, results: Iterable[StudyResult] = ()) -> bool:
         """False when the user chose to keep the present project."""
@@ -166,16 +159,11 @@ class Session(QObject):
             return
         source, wanted = self.project.source, tuple(edits)
 
-        def work(tick: Progress) -> Dataset:
-            dataset = apply_edits(source, wanted, tick)
-            _ = dataset.fingerprint
-            return dataset
-
         def adopt(dataset: Dataset) -> None:
             if self.project and self.project.source is source:
                 self.edit(label, adopt_edits(replace(self.project, spec=spec or self.project.spec), wanted, dataset))
 
-        self.run_task(label, work, adopt, key="edits")
+        self.run_task(label, partial(apply_edits, source, wanted), adopt, key="edits")
 
     def step_label(self, offset: int) -> Text | None:
         """The label of the step to undo (-1) or to redo (0)."""

@@ -25,7 +25,7 @@ from desktopml.render.theme import theme
 from desktopml.text import UNDEFINED, msg, tr
 from desktopml.views.cells import cell_text, rows_table
 from desktopml.views.chart import Role
-from desktopml.views.numbers import tab_separated
+from desktopml.views.pasting import tab_separated
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()

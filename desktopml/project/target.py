@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktopml.engine.data.dataset import Kind
+from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.summary import present_levels
+from desktopml.engine.spec import Columns, Task
 from desktopml.engine.study.design import default_positive
 from desktopml.project.model import Project
 
@@ -16,6 +17,10 @@ class Target:
 
     classes: tuple[str, ...] = ()
     positive: int | None = None
+
+    @property
+    def event(self) -> str | None:
+        return None if self.positive is None else self.classes[self.positive]
 
 
 def target_of(project: Project) -> Target:
@@ -29,3 +34,7 @@ def target_of(project: Project) -> Target:
     if columns.positive in classes:
         return Target(classes, classes.index(columns.positive))
     return Target(classes, default_positive(classes, np.array([*counts.values()])))
+
+
+def task_of(dataset: Dataset, columns: Columns) -> Task:
+    return Task.CLASSIFICATION if columns.target in dataset.levels else Task.REGRESSION

@@ -1,17 +1,12 @@
-"""The numbers behind a chart, and tables as text that a spreadsheet can paste."""
+"""The numbers behind a chart."""
 
-import csv
-import io
-import math
-import re
 from collections.abc import Iterator
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from desktopml.text import catalog, msg, tr
-from desktopml.views.blocks import Entry, Table, as_cell
+from desktopml.text import msg, tr
+from desktopml.views.blocks import Table
 from desktopml.views.chart import (
     Band,
     Bars,
@@ -25,9 +20,6 @@ from desktopml.views.chart import (
     Points,
     Rule,
 )
-
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_SIGNED_NUMBER = re.compile(r"[+-]\d+([.,]\d+)?")
 
 
 def chart_numbers(chart: Chart) -> Table:
@@ -75,25 +67,3 @@ def _side_by_side(*columns: Any) -> Iterator[tuple[Any, ...]]:
 
 def _centres(limits: tuple[float, float], count: int) -> Any:
     return limits[0] + (np.arange(count) + 0.5) * ((limits[1] - limits[0]) / max(1, count))
-
-
-def tab_separated(table: Table) -> str:
-    """Numbers keep their precision and take the language's decimal mark."""
-    text = io.StringIO()
-    csv.writer(text, "excel-tab", lineterminator="\n").writerows(
-        map(_pasted, row) for row in (table.header, *table.rows)
-    )
-    return text.getvalue()
-
-
-def not_a_formula(text: str) -> str:
-    """Quoting does not keep a spreadsheet program from running a formula; an apostrophe does."""
-    runs = text.lstrip(" ").startswith(FORMULA_STARTS) and not _SIGNED_NUMBER.fullmatch(text)
-    return f"'{text}" if runs else text
-
-
-def _pasted(entry: Entry) -> str:
-    value: Any = as_cell(entry).value
-    if isinstance(value, Real):
-        return "" if math.isnan(value) else catalog().localised(format(value, ".15g"))
-    return not_a_formula(tr(value or ""))

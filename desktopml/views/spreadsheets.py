@@ -16,7 +16,7 @@ from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.project.atomic import check_writable, replacing
 from desktopml.text import Text, UserError, catalog, msg, tr
 from desktopml.views.blocks import Cell, Entry, Table
-from desktopml.views.numbers import not_a_formula
+from desktopml.views.pasting import not_a_formula
 
 SPREADSHEET_SUFFIXES = (".csv", ".xlsx")
 MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT, LONGEST_TITLE = 1_048_575, 16_384, 32_767, 31

@@ -15,7 +15,8 @@ from desktopml.render.plot.scales import ticks
 from desktopml.render.theme import DARK, LIGHT
 from desktopml.text import UserError, set_language
 from desktopml.views.chart import Axis, Band, Bars, Boxes, Chart, Grid, Intervals, Line, Points, Role, Rule
-from desktopml.views.numbers import chart_numbers, tab_separated
+from desktopml.views.numbers import chart_numbers
+from desktopml.views.pasting import tab_separated
 from tests.render.charts import MARKS, UNIT, array, chart_of
 
 SIZE = QSize(500, 360)

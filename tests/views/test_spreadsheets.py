@@ -7,7 +7,7 @@ from python_calamine import CalamineWorkbook
 
 from desktopml.text import UserError, msg, set_language
 from desktopml.views.blocks import Cell, Table
-from desktopml.views.numbers import tab_separated
+from desktopml.views.pasting import tab_separated
 from desktopml.views.spreadsheets import Sheet, save_sheets
 
 TEXTS = [

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Labels
-from desktopml.engine.distances import DISTANCES, pairwise_distances
+from desktopml.engine.distances import DEFAULT_POWER, DISTANCES, POWER_LIMITS, pairwise_distances
 from desktopml.engine.learners.algebra import centred, targets, times
 from desktopml.engine.learners.contract import (
     BOTH_TASKS,
@@ -142,8 +142,8 @@ KNN = Learner(
             "p",
             msg("Power (p)"),
             msg("1 is Manhattan and 2 is Euclidean; higher powers heed mostly the largest difference."),
-            default=3.0,
-            limits=(0.1, 50),
+            default=DEFAULT_POWER,
+            limits=POWER_LIMITS,
             log=True,
             only_with=("distance", ("minkowski",)),
         ),

@@ -22,7 +22,7 @@ from desktopml.render.markup import tip_html
 from desktopml.render.theme import theme
 from desktopml.text import Message, Text, catalog, msg, tr
 from desktopml.views.blocks import Cell, Table, as_cell
-from desktopml.views.numbers import tab_separated
+from desktopml.views.pasting import tab_separated
 
 Data, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 Index = QModelIndex | QPersistentModelIndex

@@ -13,6 +13,7 @@ from desktopml.gui.session import Session
 from desktopml.gui.widgets import ElidedLabel, button, clear_layout, label, link, row, set_tip
 from desktopml.render.theme import theme
 from desktopml.text import Message, msg, plural, tr
+from desktopml.views.durations import duration
 
 # Quicker work comes and goes without a flash of the bar.
 QUIET_SECONDS = 0.15
@@ -137,7 +138,7 @@ class StatusBar(QFrame):
             self._bar.setMaximum(1000 if progress.share else 0)
             self._bar.setValue(round(1000 * progress.share))
             seconds = progress.seconds_left()
-            self._text.setText(tr(self._job.label) + ("" if seconds is None else f" · {tr(time_left(seconds))}"))
+            self._text.setText(tr(self._job.label) + ("" if seconds is None else f" · {tr(_time_left(seconds))}"))
 
     def _show_note(self, note: Message | None = None) -> None:
         self._note = note
@@ -153,9 +154,5 @@ class StatusBar(QFrame):
         self._selection.setVisible(count > 0)
 
 
-def time_left(seconds: float) -> Message:
-    if seconds < 90:
-        return msg("about {count} s left", count=max(1, round(seconds) if seconds < 20 else 5 * round(seconds / 5)))
-    if seconds < 90 * 60:
-        return msg("about {count} min left", count=round(seconds / 60))
-    return msg("about {hours:.1f} h left", hours=seconds / 3600)
+def _time_left(seconds: float) -> Message:
+    return msg("about {time} left", time=duration(seconds))

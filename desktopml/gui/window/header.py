@@ -4,20 +4,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.roles import MODELLED, ColumnRole, with_role
-from desktopml.engine.data.summary import present_levels
 from desktopml.engine.spec import Scheme
-from desktopml.engine.study.design import default_positive
 from desktopml.gui.forms import Choice, ColumnChooser, NumberField, Slider, field
 from desktopml.gui.session import Session
 from desktopml.gui.widgets import ElidedLabel, button, column, label, link, set_flag, set_tip
 from desktopml.project.editing import with_column_role, with_columns
+from desktopml.project.model import Project
+from desktopml.project.target import Target, target_of
 from desktopml.render.theme import theme
 from desktopml.text import Message, msg, plural, tr
 
@@ -35,8 +34,8 @@ class Header(QFrame):
         super().__init__()
         self.setObjectName("header")
         self._session = session
-        self._listed: tuple[Dataset | None, str | None] = (None, None)
-        self._default_event: str | None = None
+        self._listed: tuple[Dataset, str | None, str | None] | None = None
+        self._target = Target()
         self._title, self._size = ElidedLabel(style="heading"), ElidedLabel(style="small")
         self.target, self.event_class = ColumnChooser(), Choice()
         self.group, self.scheme = ColumnChooser(msg("None")), Choice(SCHEMES)
@@ -77,8 +76,9 @@ class Header(QFrame):
             self.hide()
             return
         dataset, columns = project.dataset, project.spec.columns
-        if (dataset, columns.target) != self._listed:
-            self._list_choices(dataset, columns.target)
+        if (listed := (dataset, columns.target, columns.positive)) != self._listed:
+            self._listed = listed
+            self._list_choices(project)
         self._title.setText(project.title)
         set_tip(self._title, project.title)
         rows = plural("{count} row", "{count} rows", dataset.row_count)
@@ -86,7 +86,7 @@ class Header(QFrame):
         self._size.setText(f"{tr(rows)} · {tr(width)}")
         self.target.set_value(columns.target)
         set_flag(self.target, "wanted", columns.target is None)
-        self.event_class.set_value(columns.positive or self._default_event)
+        self.event_class.set_value(self._target.event)
         self.group.set_value(columns.group)
         self.scheme.set_value(project.spec.validation.scheme)
         self.run.setEnabled(columns.target is not None and not self._session.studying)
@@ -94,24 +94,22 @@ class Header(QFrame):
         if self.parent():
             self.show()
 
-    def _list_choices(self, dataset: Dataset, target: str | None) -> None:
-        self._listed = (dataset, target)
+    def _list_choices(self, project: Project) -> None:
+        dataset, target = project.dataset, project.spec.columns.target
         self.target.set_names(
             [name for name, kind in zip(dataset.names, dataset.kinds, strict=True) if kind in MODELLED]
         )
         self.group.set_names([name for name in dataset.names if name != target])
-        counts = present_levels(dataset, target) if target and target in dataset.levels else {}
-        classes = tuple(counts) if len(counts) == 2 else ()
-        self._default_event = classes[default_positive(classes, np.array([*counts.values()]))] if classes else None
-        self.event_class.set_choices((name, name) for name in classes)
-        self._event_field.setVisible(bool(classes))
+        self._target = target_of(project)
+        self.event_class.set_choices((name, name) for name in self._target.classes if self._target.event)
+        self._event_field.setVisible(self._target.event is not None)
 
     def _set_target(self, name: str) -> None:
         if project := self._session.project:
             self._session.edit(msg("Choose the target"), with_column_role(project, (name,), ColumnRole.TARGET))
 
     def _set_event(self, name: str) -> None:
-        if (project := self._session.project) and name != (project.spec.columns.positive or self._default_event):
+        if (project := self._session.project) and name != self._target.event:
             self._session.edit(
                 msg("Choose the event"), with_columns(project, replace(project.spec.columns, positive=name))
             )

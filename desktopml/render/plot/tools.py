@@ -12,7 +12,8 @@ from desktopml.render.markup import tip_html
 from desktopml.render.plot.files import chart_image
 from desktopml.text import Message, msg, tr
 from desktopml.views.chart import Chart
-from desktopml.views.numbers import chart_numbers, tab_separated
+from desktopml.views.numbers import chart_numbers
+from desktopml.views.pasting import tab_separated
 
 
 class ChartTools(QWidget):

@@ -14,6 +14,7 @@ from desktopml.engine.study.result import Outlook, Permutation, StudyPreview, St
 from desktopml.text import Message, msg, sentences
 from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Table, Verdict
 from desktopml.views.chart import Axis, Bars, Chart, Mark, Role, Rule
+from desktopml.views.durations import duration
 from desktopml.views.intervals import interval_text
 from desktopml.views.verdict import scheme_text, verdict
 
@@ -68,13 +69,7 @@ def untested_text(result: StudyResult, seconds: float) -> Message:
         return msg("There are too many pairs to shuffle. Use 5 or 10 folds to test against chance.")
     if not result.outlook.planned:
         return msg("No label can be moved within these folds and groups, so there is nothing to compare with.")
-    time = (
-        msg("{seconds:.0f} s", seconds=max(seconds, 1.0))
-        if seconds < 90
-        else msg("{minutes:.0f} min", minutes=seconds / 60)
-        if seconds < 5400
-        else msg("{hours:.1f} h", hours=seconds / 3600)
-    )
+    time = duration(seconds)
     outlook = outlook_text(result.outlook, result.spec.chance.statistic)
     if all(model.batched for model, _ in result.tested_models):
         return msg("{outlook} It should take at most {time}.", outlook=outlook, time=time)

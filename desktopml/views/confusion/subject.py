@@ -67,8 +67,7 @@ def score_columns(project: Project) -> tuple[str, ...]:
 def column_subjects(project: Project, names: tuple[str, ...], tick: Tick) -> list[Subject]:
     dataset, notes = without_sealed_rows(project.dataset, project.spec)
     # The event is settled on the whole table, as in the study.
-    target = target_of(project)
-    event = project.spec.columns.positive or (None if target.positive is None else target.classes[target.positive])
+    event = project.spec.columns.positive or target_of(project).event
     existing = existing_scores(dataset, replace(project.spec.columns, positive=event), names, tick)
     source, findings = (project.dataset, existing.row_ids), notes + existing.findings
     return [

@@ -9,6 +9,7 @@ from desktopml.engine.learners.table import LEARNERS
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import ModelSpec, Task, Value
+from desktopml.project.target import task_of
 from desktopml.text import Message, Text, UserError, msg
 from desktopml.views.blocks import Block, Findings, Paragraph, Row, Verdict
 from desktopml.views.chart import Chart, Grid, Mark, Points, Role
@@ -32,7 +33,7 @@ MOST_CONTROLS = 3
 
 
 def source_task(source: Source) -> Task:
-    return Task.CLASSIFICATION if source.columns.target in source.dataset.levels else Task.REGRESSION
+    return task_of(source.dataset, source.columns)
 
 
 def shown_parameters(learner: str) -> tuple[Parameter, ...]:

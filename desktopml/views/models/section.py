@@ -15,7 +15,8 @@ from desktopml.views.models.comparing import comparison_blocks
 from desktopml.views.models.explaining import explanation_blocks, explanations_for, selection_blocks
 from desktopml.views.models.options import Explanation, ModelsOptions, is_open
 from desktopml.views.models.scores import errors_chart, ruled_result, scores_table
-from desktopml.views.models.splits import open_seal, record_blocks, seal_status, split_blocks
+from desktopml.views.models.seal import open_seal, record_blocks, seal_status
+from desktopml.views.models.splits import split_blocks
 from desktopml.views.models.tuning import tuning_blocks
 from desktopml.views.verdict import study_findings, verdict
 

@@ -14,7 +14,7 @@ from desktopml.engine.study.recipe import Recipe, recipes_of
 from desktopml.engine.study.result import ModelResult, StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Argument, Message, first_few, msg, plural, sentences, series
-from desktopml.views.models.splits import seal_status
+from desktopml.views.models.seal import seal_status
 from desktopml.views.report.evaluation import evaluation_sentences
 
 MOST_LISTED = 10

@@ -10,6 +10,7 @@ from desktopml.engine.learners.table import LEARNERS, models_of
 from desktopml.engine.spec import ModelSpec, Task, Value
 from desktopml.gui.session import Session
 from desktopml.project.model import Project
+from desktopml.project.target import task_of
 from desktopml.text import Message, msg
 
 IN_HAND = "model in hand"
@@ -31,8 +32,7 @@ class Lineup(QObject):
 
     @property
     def task(self) -> Task:
-        project = self.project
-        return Task.CLASSIFICATION if project.spec.columns.target in project.dataset.levels else Task.REGRESSION
+        return task_of(self.project.dataset, self.project.spec.columns)
 
     @property
     def models(self) -> tuple[ModelSpec, ...]:

@@ -14,7 +14,8 @@ from desktopml.gui.widgets import button, label, link, row
 from desktopml.text import Message, msg, tr
 from desktopml.views.blocks import Block
 from desktopml.views.models.options import Look, SealRecord, is_open, look_digest
-from desktopml.views.models.splits import late_seal_blocks, open_seal, record_blocks, seal_status, split_blocks
+from desktopml.views.models.seal import late_seal_blocks, open_seal, record_blocks, seal_status
+from desktopml.views.models.splits import split_blocks
 
 USUAL_SEALED_SHARE = 0.2
 OPENING = msg("Scoring the sealed test part")

@@ -13,7 +13,7 @@ from desktopml.engine.progress import Tick
 from desktopml.engine.study.fitting import fold_seed
 from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
-from desktopml.views.numbers import FORMULA_STARTS
+from desktopml.views.pasting import FORMULA_STARTS
 
 
 def guarded(text: str) -> str:

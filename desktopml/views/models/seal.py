@@ -1,0 +1,93 @@
+"""The sealed test part: its one trial, and the record of every look at it."""
+
+import math
+from collections.abc import Iterable
+from datetime import datetime
+
+from desktopml.engine.explain.sealed import sealed_predictions
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.learners.table import LEARNERS, model_name, models_of
+from desktopml.engine.progress import Tick, no_tick, part_of
+from desktopml.engine.spec import Computing, StudySpec, Task
+from desktopml.engine.study.intervals import estimates_of
+from desktopml.engine.study.metrics import METRICS, headline_metric
+from desktopml.engine.study.result import StudyResult
+from desktopml.project.model import Project
+from desktopml.text import Message, msg, plural
+from desktopml.views.blocks import Block, Cell, Findings, Table, Verdict
+from desktopml.views.confusion.matrix import confusion_chart
+from desktopml.views.confusion.regression import predicted_against_observed
+from desktopml.views.intervals import limits_text
+from desktopml.views.models.options import Look, look_digest, looks_at_target
+from desktopml.views.models.scores import predictions_table
+
+
+def open_seal(project: Project, computing: Computing, tick: Tick = no_tick) -> tuple[Look, list[Block]]:
+    """The look to record, and what it shows."""
+    spec = project.spec
+    predictions, row_ids = sealed_predictions(
+        project.dataset, spec, project.decision, computing, part_of(tick, 0, 9, 10)
+    )
+    model = models_of(spec, Task.CLASSIFICATION if predictions.classes else Task.REGRESSION)[0]
+    metric = headline_metric(len(predictions.classes))
+    found = estimates_of(predictions, [metric], spec.seed)[metric.key]
+    when, score = datetime.now().isoformat(" ", "minutes"), None if math.isnan(found.value) else found.value
+    look = Look(look_digest(project), when, spec.columns.target or "", model, len(row_ids), metric.key, score)
+    text = msg("On the {rows} sealed rows, {score} is {value:.2f}.", rows=len(row_ids), score=metric.name, value=score)
+    how = msg(
+        "{name}, fitted on all the other rows. 95% interval: {interval}.",
+        name=model_name(model),
+        interval=limits_text(found),
+    )
+    table = predictions_table(msg("Scores on the sealed rows"), predictions, spec.seed, part_of(tick, 9, 1, 10), True)
+    chart = confusion_chart(predictions) if predictions.classes else predicted_against_observed(predictions, row_ids)
+    return look, [Verdict(text, how), table, chart]
+
+
+def late_seal_blocks(project: Project, results: Iterable[StudyResult]) -> list[Block]:
+    """A warning when one of these studies has already used the rows that are now sealed."""
+    spec = project.spec
+
+    def sealing(of: StudySpec) -> tuple[float, str | None, str | None, int]:
+        return of.validation.sealed_share, of.validation.order_by, of.columns.group, of.seed
+
+    earlier = (each.spec for each in results if each.fingerprint == project.dataset.fingerprint)
+    if not spec.validation.sealed_share or not any(
+        each.columns.target == spec.columns.target and sealing(each) != sealing(spec) for each in earlier
+    ):
+        return []
+    message = msg(
+        "An earlier study used rows that are now sealed. If its result guided your choice of model, the final test "
+        "is not fully independent."
+    )
+    return [Findings((Finding("sealed-late", Severity.NOTE, message),))]
+
+
+def seal_status(project: Project) -> Message:
+    if count := len(looks_at_target(project)):
+        return plural("The test part has been opened once.", "The test part has been opened {count} times.", count)
+    return msg("The test part has never been opened.")
+
+
+def record_blocks(project: Project) -> list[Block]:
+    looks = looks_at_target(project)
+    if not looks:
+        return []
+    rows = tuple(
+        (
+            look.when,
+            model_name(look.model) if look.model.learner in LEARNERS else look.model.learner,
+            look.rows,
+            METRICS[look.metric].name if look.metric in METRICS else look.metric,
+            Cell(look.score, ".3f"),
+        )
+        for look in looks
+    )
+    header = (msg("When"), msg("Model"), msg("Rows"), msg("Score"), msg("Value"))
+    table = Table(msg("Every look at the test part"), header, rows, msg("Undo does not shorten this record."))
+    warning = msg(
+        "The test part has been opened {count} times. Choices made after a look fit themselves to it, so only the "
+        "first score is a clean test.",
+        count=len(looks),
+    )
+    return [Findings((Finding("seal-reopened", Severity.WARNING, warning),)), table] if len(looks) > 1 else [table]
