@@ -72,29 +72,33 @@ def centre_and_cost(criterion: str, numbers: Floats) -> tuple[float, float]:
 
 
 def running_absolute_cost(numbers: Floats, pulse: Callable[[], None]) -> Floats:
-    """For every prefix of every line, the sum of its distances from its own median.
+    """2 × lines × places: the sum of distances from their own median, of the numbers up to a place and from it on.
 
     That sum is the larger half less the smaller half. All the halves are found at once by descending through the bits
     of the ranks, as in a wavelet matrix, which takes n log n steps and no loop over rows.
     """
     lines, length = numbers.shape
-    ranks = numbers.argsort(axis=1, kind="stable").argsort(axis=1).ravel()
-    sizes = np.tile(np.arange(1, length + 1), lines)
-    start = np.repeat(np.arange(lines) * length, length)
-    end, wanted = start + sizes, sizes // 2
-    values, smaller_half = numbers.ravel(), np.zeros(numbers.size)
-    for bit in reversed(range(length.bit_length())):
+    places = np.arange(numbers.size).reshape(lines, length)
+    ranks = np.empty(numbers.size, np.int32)
+    ranks[numbers.argsort(axis=1) + places[:, :1]] = np.arange(length)
+    firsts = np.broadcast_to(places[:, :1], places.shape)
+    start, end = np.stack([firsts, places]), np.stack([places + 1, firsts + length])
+    totals = np.concatenate([[0.0], numbers.cumsum()])
+    totals, odd, wanted = totals[end] - totals[start], (end - start) % 2, (end - start) // 2
+    values, smaller_half = numbers.ravel(), np.zeros(start.shape)
+    lows_before, sum_before = np.zeros(numbers.size + 1, np.int64), np.zeros(numbers.size + 1)
+    for bit in reversed(range((length - 1).bit_length())):
         pulse()
-        low = (ranks >> bit) & 1 == 0
-        lows_before = np.concatenate([[0], np.cumsum(low)])
-        sum_before = np.concatenate([[0.0], np.cumsum(values * low)])
-        first, last = lows_before[start], lows_before[end]
+        low = ranks & (1 << bit) == 0
+        np.cumsum(low, out=lows_before[1:])
+        np.cumsum(values * low, out=sum_before[1:])
+        first, last = lows_before.take(start), lows_before.take(end)
         passes = wanted >= last - first
-        smaller_half += (sum_before[end] - sum_before[start]) * passes
-        wanted = wanted - (last - first) * passes
-        start = np.where(passes, lows_before[-1] + start - first, first)
-        end = np.where(passes, lows_before[-1] + end - last, last)
-        ranks, values = (np.concatenate([each[low], each[~low]]) for each in (ranks, values))
-    left_out = 2 * smaller_half + values[start] * (sizes % 2)
-    costs: Floats = numbers.cumsum(axis=1) - left_out.reshape(lines, length)
+        smaller_half += (sum_before.take(end) - sum_before.take(start)) * passes
+        wanted -= (last - first) * passes
+        start = first + (lows_before[-1] + start - 2 * first) * passes
+        end = last + (lows_before[-1] + end - 2 * last) * passes
+        order = np.concatenate([np.flatnonzero(low), np.flatnonzero(~low)])
+        ranks, values = ranks.take(order), values.take(order)
+    costs: Floats = totals - 2 * smaller_half - values[start] * odd
     return costs

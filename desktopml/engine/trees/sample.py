@@ -59,8 +59,8 @@ class Sample:
         numbers = labels - labels[0].mean()
         if criterion == "squared":
             return squared_gains(numbers.cumsum(axis=1)[:, :-1], np.arange(1.0, length), length)
-        forward, backward = np.split(running_absolute_cost(np.vstack([numbers, numbers[:, ::-1]]), pulse), 2)
-        gains: Floats = forward[:, -1:] - forward[:, :-1] - backward[:, -2::-1]
+        forward, backward = running_absolute_cost(numbers, pulse)
+        gains: Floats = forward[:, -1:] - forward[:, :-1] - backward[:, 1:]
         return gains
 
 

@@ -68,7 +68,8 @@ def test_absolute_error_finds_scikit_learns_gain_and_predicts_medians(seed):
 def test_running_absolute_cost_with_ties():
     numbers = np.random.default_rng(0).integers(0, 6, size=(3, 32)).astype(float)
     wanted = [[np.abs(line[:end] - np.median(line[:end])).sum() for end in range(1, 33)] for line in numbers]
-    np.testing.assert_allclose(running_absolute_cost(numbers, no_pulse), wanted, atol=1e-12)
+    np.testing.assert_allclose(running_absolute_cost(numbers, no_pulse)[0], wanted, atol=1e-12)
+    np.testing.assert_allclose(running_absolute_cost(numbers[:, ::-1], no_pulse)[1, :, ::-1], wanted, atol=1e-12)
 
 
 @pytest.mark.parametrize(
