@@ -24,7 +24,7 @@ from desktopml.gui.session import Session
 from desktopml.gui.widgets import Scroller, label, link, row
 from desktopml.render.theme import theme
 from desktopml.text import msg, plural, tr
-from desktopml.views.column import column_blocks
+from desktopml.views.column import column_page
 from desktopml.views.data import first_column, first_findings, health_note, next_step
 
 COLUMNS, ROWS, CHECKS = range(3)
@@ -81,8 +81,8 @@ class DataPanel(Panel):
             self.columns.show_columns(dataset, self._roles, name, self._profile)
             # The plot takes the room that the findings leave, less its caption and facts.
             height = min(460, max(210, round(self.plot.height() / theme().scale) - 76))
-            work = partial(column_blocks, dataset, name, columns.target, height)
-            self.show_blocks(lambda tick: work(), self.plot, (dataset, name, columns.target, height))
+            work = partial(column_page, self.project, name, height)
+            self.show_blocks(lambda tick: work(), self.plot, (dataset, name, self.project.spec, height))
         elif self.current_tab == ROWS:
             moved = name != self.rows.grid.marked
             self.rows.grid.show_dataset(dataset, name)
