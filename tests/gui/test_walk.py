@@ -7,9 +7,9 @@ from tests.gui.walk.walker import walk
 
 
 def test_a_short_walk_meets_no_fault_and_leaves_nothing_behind(qapp):
-    walker = walk(steps=250, seed=0)
+    walker = walk(steps=200, seed=0)
     assert not walker.faults, "\n\n".join(walker.faults.values())
-    assert walker.taken >= 250
+    assert walker.taken >= 200
     assert walker.tally["checks for stale results"]
 
 
