@@ -67,15 +67,8 @@ def type_into(driver, field, text):
     driver.wait()
 
 
-def pick(driver, choice, text):
-    assert choice.findText(text) >= 0
-    choice.setCurrentText(text)
-    choice.activated.emit(choice.currentIndex())
-    driver.wait()
-
-
 def use_three_folds(driver):
-    pick(driver, driver.header.scheme, "Cross-validation")
+    driver.pick(driver.header.scheme, "Cross-validation")
     type_into(driver, driver.header.details.folds, "3")
 
 
@@ -159,7 +152,7 @@ def test_rents_are_cleaned_and_five_tuned_models_compared_explained_and_applied(
     assert verdict(driver).startswith(f"{name} has the best R²")
     go_to(driver, "models", "Explain")
     driver.click(name)
-    pick(driver, panel.explain.kind, "Which columns matter")
+    driver.pick(panel.explain.kind, "Which columns matter")
     assert verdict(driver).startswith("The model depends most on “area”")
     flats = sample("rents").load()
     wanted = range(1, len(flats.names))
@@ -225,7 +218,7 @@ def test_bias_variance_and_distance_are_taught_in_portuguese(driver):
     assert f"{parts:.2f}".replace(".", ",") in panel.bench.result.text()
     go_to(driver, "learn", "Sumário")
     driver.click("8.1  Escolher uma distância")
-    pick(driver, panel.bench.controls.forms["distance"].controls["distance"], "Manhattan")
+    driver.pick(panel.bench.controls.forms["distance"].controls["distance"], "Manhattan")
     assert "Manhattan" in panel.bench.result.text()
     assert panel.bench.outcome.numbers["scaled_accuracy"] > panel.bench.outcome.numbers["raw_accuracy"]
     assert all(on_first_screen(driver, slot) for slot in panel.bench.slots)

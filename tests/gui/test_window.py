@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
 from desktopml import paths
@@ -198,3 +199,15 @@ def test_the_window_shows_before_the_heavy_libraries_load(home):
         "print({'pandas', 'scipy', 'sklearn', 'pyqtgraph'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_the_panel_list_is_one_tab_stop_whose_focus_follows_the_panel_in_view(driver):
+    driver.open_sample("iris")
+    places = driver.window.workspace.navigation.buttons
+    assert [key for key, place in places.items() if place.focusPolicy() & Qt.FocusPolicy.TabFocus] == ["data"]
+    places["data"].setFocus()
+    QTest.keyClick(places["data"], Qt.Key.Key_Down)
+    driver.wait()
+    assert driver.window.current == "models"
+    driver.show("welcome")
+    assert driver.window.focusWidget() is places["welcome"]

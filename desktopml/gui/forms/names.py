@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QModelIndex, QPoint, QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QHeaderView, QLineEdit, QSizePolicy, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QSizePolicy, QTableView, QVBoxLayout, QWidget
 
 from desktopml.gui.forms.choices import Combo
 from desktopml.gui.widgets import plain_table
@@ -53,12 +53,15 @@ class ColumnChooser(Combo):
             super().keyPressEvent(event)
 
 
-class _NamePopup(QFrame):
+class _NamePopup(QWidget):
+    """Not a QFrame: style sheets pass over a frame whose parent is a combo box."""
+
     picked = Signal(object)
 
     def __init__(self, chooser: ColumnChooser, names: Sequence[str], none_label: Text | None) -> None:
         super().__init__(chooser, Qt.WindowType.Popup)
         self.setObjectName("popup")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._current, self._names, self._none_label = chooser.value(), names, none_label
         self.picked.connect(chooser.choose)
@@ -100,7 +103,7 @@ class _NamePopup(QFrame):
         wanted = typed.strip().casefold()
         found = [name for name in self._names if wanted in name.casefold()] if wanted else list(self._names)
         if wanted:
-            found.sort(key=lambda name: name.casefold() != wanted)
+            found.sort(key=lambda name: (name.casefold() != wanted, not name.casefold().startswith(wanted)))
         first = [tr(self._none_label)] if self._none_label and not wanted else []
         self._shown = [*(None for _ in first), *found]
         self._model.setStringList(first + found)
