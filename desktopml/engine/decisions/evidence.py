@@ -46,7 +46,7 @@ class Ruling:
 def evidence_of(predictions: Predictions, fixed: bool, seed: int = 0, tick: Tick = no_tick) -> Evidence:
     """`fixed` says that no model was fitted to any of these rows, so that DeLong's interval holds."""
     by_delong = fixed and predictions.positive is not None
-    keys = ["auroc"] * (not by_delong) + ["brier"] * predictions.has_probabilities
+    keys = [key for key, wanted in (("auroc", not by_delong), ("brier", predictions.has_probabilities)) if wanted]
     scores = {"auroc": delong_auroc(predictions)} if by_delong else {}
     scores |= estimates_of(predictions, [METRICS[key] for key in keys], seed, tick)
     share = independent_share(predictions)

@@ -82,7 +82,8 @@ def run_trials(
 ) -> Trials:
     first = specs[0]
     needs_risks = not LEARNERS[first.models[0].learner].gives_probabilities
-    all_specs = [*specs, *[replace(first, preparation=replace(first.preparation, recalibrate=True))] * needs_risks]
+    recalibrated = replace(first, preparation=replace(first.preparation, recalibrate=True))
+    all_specs = (*specs, recalibrated) if needs_risks else specs
     found = []
     for done, spec in enumerate(all_specs):
         result = run_study(dataset, spec, part_of(tick, done, 0.9, len(all_specs)), computing)

@@ -221,10 +221,8 @@ class ChartView(QWidget):
         self.dragged.emit(mark.key, self.frame.x.value(place.x()), self.frame.y.value(place.y()), finished)
 
     def _hover(self, chart: Chart, event: QMouseEvent) -> None:
-        mark, hit = (
-            probe.draggable_at(chart, self.frame, event.position()),
-            probe.hit_at(chart, self.frame, event.position()),
-        )
+        mark = probe.draggable_at(chart, self.frame, event.position())
+        hit = probe.hit_at(chart, self.frame, event.position())
         if isinstance(mark, Rule):
             cursor = Cursor.SplitHCursor if mark.vertical else Cursor.SplitVCursor
         elif mark:

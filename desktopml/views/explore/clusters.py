@@ -41,11 +41,8 @@ def has_clustering(source: Source, options: ExploreOptions) -> bool:
 
 
 def cluster_column(source: Source, options: ExploreOptions, tick: Tick = no_tick) -> AddColumn:
-    solution, dataset, stem = (
-        clustering_of(source, options, tick).solution(options.k),
-        source.dataset,
-        tr(msg("cluster")),
-    )
+    solution = clustering_of(source, options, tick).solution(options.k)
+    dataset, stem = source.dataset, tr(msg("cluster"))
     names = (stem, *(f"{stem}_{number}" for number in range(2, len(dataset.names) + 2)))
     name = next(each for each in names if each not in dataset.positions)
     return AddColumn.from_labels(name, dataset.row_ids, map(str, (solution.labels + 1).tolist()), computed=True)

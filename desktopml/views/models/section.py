@@ -24,10 +24,8 @@ from desktopml.views.verdict import study_findings, verdict
 def score_blocks(project: Project, result: StudyResult, tick: Tick = no_tick) -> list[Block]:
     """With several models, their comparison leads and the primary model's details follow."""
     options, ruled = project.options(ModelsOptions), ruled_result(project, result)
-    findings, compared = (
-        Findings(study_findings(project, result)),
-        comparison_blocks(ruled, tick, options.metric, charts=True),
-    )
+    findings = Findings(study_findings(project, result))
+    compared = comparison_blocks(ruled, tick, options.metric, charts=True)
     opening = [*compared[:1], findings, *compared[1:], Heading(msg("The primary model"))] if compared else []
     return [
         *opening,

@@ -89,10 +89,8 @@ def _picture(plan: Plan, sealed_rows: int) -> Chart:
         caption = msg(
             "The first {count} of {folds} folds. {caption}", count=count, folds=plan.fold_count, caption=caption
         )
-    along, under = (
-        Axis(msg("Rows, arranged by part"), (0, total), whole_numbers=True),
-        _bars(training, Role.FAINT, msg("Training")),
-    )
+    along = Axis(msg("Rows, arranged by part"), (0, total), whole_numbers=True)
+    under = _bars(training, Role.FAINT, msg("Training"))
     return Chart(
         msg("How the rows are split"),
         along,

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats
 from desktopml.engine.learners.table import LEARNERS, model_name
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.spec import Value
@@ -77,9 +76,8 @@ def _validation_curve(tuning: Tuning, parameters: list[Parameter], nested: float
     if all(isinstance(step, int | float) for step in steps):
         steps.sort(key=lambda step: float(step or 0))
     scores = dict(zip(tuning.candidates, tuning.scores[metric.key].tolist(), strict=True))
-    lines: dict[tuple[Value, ...], Floats] = {
-        rest: np.array([scores[step, *rest] for step in steps]) for _, *others in scores for rest in [tuple(others)]
-    }
+    combinations = dict.fromkeys(candidate[1:] for candidate in tuning.candidates)
+    lines = {rest: np.array([scores[step, *rest] for step in steps]) for rest in combinations}
     best = sorted(lines, key=lambda rest: -(metric.direction * lines[rest]).max())[:MOST_LINES]
     places = np.arange(len(steps), dtype=np.float64)
     marks: list[Mark] = [Rule(nested, vertical=False, colour=Role.MUTED, name=msg("Tuned inside each fold"))]

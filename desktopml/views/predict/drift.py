@@ -1,10 +1,11 @@
 """The new rows beside the training rows, column by column."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats
+from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import Kind, iso_date
 from desktopml.engine.data.summary import bin_edges
 from desktopml.engine.predict.drift import counts_by_level
@@ -74,33 +75,46 @@ def drift_table(found: Forecast, most: int = MOST_COLUMNS) -> Table:
 def column_chart(found: Forecast, place: int) -> Chart:
     name, levels = found.predictor.features[place], found.predictor.levels.get(place)
     samples = (found.predictor.values[:, place], found.values[:, place])
-    if levels is None:
-        pooled = np.concatenate(samples)
-        edges = bin_edges(pooled[~np.isnan(pooled)]) if not np.isnan(pooled).all() else np.arange(2.0)
-        counts = [np.histogram(np.clip(cells[~np.isnan(cells)], edges[0], edges[-1]), edges)[0] for cells in samples]
-        centres, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
-        dates = tuple(
-            (float(day), iso_date(round(day))) for day in edges[[0, len(edges) // 2, -1]] if _is_date(found, place)
-        )
-        axis = Axis(name, ticks=dates or None)
-    else:
-        counts = [counts_by_level(cells, len(levels)) for cells in samples]
-        larger = np.maximum(counts[0] / len(samples[0]), counts[1] / len(samples[1]))
-        shown = np.sort(np.argsort(-larger, kind="stable")[: min(MOST_LEVELS, np.count_nonzero(larger))])
-        names = _level_names(levels)
-        counts, centres, widths = (
-            [each[shown] for each in counts],
-            np.arange(len(shown), dtype=np.float64),
-            np.array(0.8),
-        )
-        axis = Axis(name, ticks=tuple((float(spot), names[code]) for spot, code in enumerate(shown)))
+    bins = _number_bins(samples, _is_date(found, place)) if levels is None else _level_bins(samples, levels)
+    looks = ((-1, Role.FAINT, TRAINING), (1, Role.ACCENT, NEW))
     bars = tuple(
-        Bars(centres + side * 0.22 * widths, count / len(cells), thickness=0.42 * widths, colour=colour, name=title)
-        for count, cells, side, colour, title in zip(
-            counts, samples, (-1, 1), (Role.FAINT, Role.ACCENT), (TRAINING, NEW), strict=True
+        Bars(
+            bins.centres + side * 0.22 * bins.widths,
+            count / len(cells),
+            thickness=0.42 * bins.widths,
+            colour=colour,
+            name=title,
         )
+        for count, cells, (side, colour, title) in zip(bins.counts, samples, looks, strict=True)
     )
-    return Chart(name, axis, Axis(msg("Share of rows"), percent=True), bars, height=230)
+    return Chart(name, Axis(name, ticks=bins.ticks), Axis(msg("Share of rows"), percent=True), bars, height=230)
+
+
+@dataclass(frozen=True, eq=False)
+class _Bins:
+    centres: Floats
+    widths: Floats | float
+    # Of the training rows, and of the new ones.
+    counts: list[Ints]
+    ticks: tuple[tuple[float, Text], ...] | None
+
+
+def _number_bins(samples: tuple[Floats, Floats], dates: bool) -> _Bins:
+    known = [cells[~np.isnan(cells)] for cells in samples]
+    pooled = np.concatenate(known)
+    edges = bin_edges(pooled) if len(pooled) else np.arange(2.0)
+    counts = [np.histogram(np.clip(cells, edges[0], edges[-1]), edges)[0] for cells in known]
+    ticks = tuple((float(day), iso_date(round(day))) for day in edges[[0, len(edges) // 2, -1]]) if dates else None
+    return _Bins((edges[1:] + edges[:-1]) / 2, np.diff(edges), counts, ticks)
+
+
+def _level_bins(samples: tuple[Floats, Floats], levels: tuple[str, ...]) -> _Bins:
+    counts = [counts_by_level(cells, len(levels)) for cells in samples]
+    larger = np.maximum(counts[0] / len(samples[0]), counts[1] / len(samples[1]))
+    shown = np.sort(np.argsort(-larger, kind="stable")[: min(MOST_LEVELS, np.count_nonzero(larger))])
+    names = _level_names(levels)
+    ticks = tuple((float(spot), names[code]) for spot, code in enumerate(shown))
+    return _Bins(np.arange(len(shown), dtype=np.float64), 0.8, [each[shown] for each in counts], ticks)
 
 
 def _level_names(levels: tuple[str, ...]) -> tuple[Text, ...]:

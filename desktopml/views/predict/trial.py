@@ -84,10 +84,8 @@ def trials_section(project: Project) -> Section:
     specs = [one_model(project.spec, index) for index in range(max(1, len(project.spec.models)))]
     blocks: list[Block] = []
     for trial in project.options(PredictRecord).trials:
-        if (trial.fingerprint, trial.decision) == (
-            project.dataset.fingerprint,
-            project.decision,
-        ) and trial.spec in specs:
+        same_table = trial.fingerprint == project.dataset.fingerprint
+        if same_table and trial.decision == project.decision and trial.spec in specs:
             name = model_name(trial.spec.models[0]) if trial.spec.models else msg("The model")
             blocks.append(Paragraph(msg("{name} was tested on a separate file, with no further fitting.", name=name)))
             blocks.append(trial_table(trial))

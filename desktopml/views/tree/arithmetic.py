@@ -7,7 +7,7 @@ from desktopml.engine.study.design import Design
 from desktopml.engine.trees.candidates import Examination, Working
 from desktopml.engine.trees.criteria import CRITERIA, TIE_SHARE
 from desktopml.engine.trees.model import Split
-from desktopml.text import Message, Text, catalog, msg
+from desktopml.text import Text, catalog, msg
 from desktopml.views.blocks import Block, Cell, Entry, Heading, Paragraph, Table
 from desktopml.views.chart import Role
 from desktopml.views.tree.words import question
@@ -90,7 +90,7 @@ def _preferences(examined: Examination, design: Design) -> Iterator[Block]:
     """A criterion disagrees only if it finds something strictly better than the split that the tree's own prefers."""
     own = next(iter(examined.ranked[examined.growth.criterion]), None)
     rows: list[tuple[Entry, ...]] = []
-    disagreeing: list[Message] = []
+    disagree = False
     for criterion, splits in examined.ranked.items():
         name, own_gain = CRITERIA[criterion].name, examined.working(own, criterion).gain if own else 0.0
         gain = examined.working(splits[0], criterion).gain if splits else 0.0
@@ -98,8 +98,8 @@ def _preferences(examined: Examination, design: Design) -> Iterator[Block]:
         best = splits[0] if splits and differs else None if differs else own
         words = question(best, design) if best else msg("No split gains anything")
         rows.append((name, Cell(words, tone=Role.WARNING if differs else None), Cell(gain, ".3g")))
-        disagreeing += [name] * differs
-    title = msg("The criteria disagree here") if disagreeing else msg("The criteria agree here")
+        disagree |= differs
+    title = msg("The criteria disagree here") if disagree else msg("The criteria agree here")
     caption = msg("Squared error heeds extreme values; absolute error, built on medians, hardly does.")
     if design.classes:
         caption = msg(

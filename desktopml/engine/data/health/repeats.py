@@ -27,7 +27,9 @@ _SUBJECT_LEVEL = re.compile(rf"(p|s|id|{_SUBJECT})[\W_]*\d+", re.IGNORECASE)
 def duplicated_rows(dataset: Dataset, tick: Tick, however_few: bool) -> list[Finding]:
     """Copies, beyond those that a few coarse columns give by chance. The subjects are the columns not compared."""
     is_identifier = np.array([kind is Kind.IDENTIFIER for kind in dataset.kinds])
-    for skipped in [is_identifier, np.zeros_like(is_identifier)][: 1 + int(is_identifier.any())]:
+    # Rows that differ only in an identifier may be lookalikes, yet some may be copies in that too.
+    attempts = [is_identifier, np.zeros_like(is_identifier)] if is_identifier.any() else [is_identifier]
+    for skipped in attempts:
         compared = np.flatnonzero(~skipped)
         # Most tables are cleared by their first columns.
         if len(compared) > NARROW and not repeated_rows(dataset.values, compared[:NARROW], tick).any():

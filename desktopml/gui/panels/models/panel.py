@@ -42,10 +42,8 @@ class ModelsPanel(Panel):
         self.model_list = ModelList(models, lineup, self._choose)
         self.settings, self.preparation = ModelSettings(settings, lineup), PreparationControls(preparation, lineup)
         self.scores, self.grid = ScoresTab(self._scores_group, self.page, lineup), GridEditor(self._grid_group, lineup)
-        self.splits, self.explain = (
-            SplitsTab(splits, self.splits_page, lineup),
-            ExplainTab(explain, self.explain_page, lineup),
-        )
+        self.splits = SplitsTab(splits, self.splits_page, lineup)
+        self.explain = ExplainTab(explain, self.explain_page, lineup)
         self._tabs_of_group = {
             models: (Tab.SCORES, Tab.CHOOSE, Tab.TUNING, Tab.EXPLAIN),
             settings: (Tab.SCORES, Tab.CHOOSE),
