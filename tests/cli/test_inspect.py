@@ -9,8 +9,8 @@ from desktopml.cli.reading import add_reading_options, load_project, read_option
 from desktopml.engine.data.dataset import Kind
 from desktopml.engine.data.reading.options import DateOrder, ReadOptions
 from desktopml.engine.data.reading.origin import origin_options, origin_words
+from tests.files import FILES
 
-FILES = Path(__file__).parents[1] / "fixtures" / "files"
 BRAZIL = str(FILES / "01_brazil_excel.csv")
 
 

@@ -1,7 +1,6 @@
 import csv
 import json
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,8 +15,8 @@ from desktopml.engine.study import run
 from desktopml.project import predicting
 from desktopml.project.editing import with_edit
 from desktopml.project.file import load, save
+from tests.files import FILES
 
-FILES = Path(__file__).parents[1] / "fixtures" / "files"
 TRAIN, NEW = FILES / "21_train.csv", FILES / "22_predict_new_levels.csv"
 
 

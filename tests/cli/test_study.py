@@ -1,12 +1,10 @@
 import json
-from pathlib import Path
 
 import pytest
 
 from desktopml.cli.main import main
+from tests.files import FILES
 from tests.studies import simulated
-
-FILES = Path(__file__).parents[1] / "fixtures" / "files"
 
 
 @pytest.fixture

@@ -160,6 +160,12 @@ class Driver:
         found[-1].click()
         self.wait()
 
+    def pick(self, choice, text):
+        assert choice.findText(text) >= 0, f"there is no choice {text}"
+        choice.setCurrentText(text)
+        choice.activated.emit(choice.currentIndex())
+        self.wait()
+
     def text(self):
         """All the labels and buttons that are not hidden."""
         parts = (*self.window.findChildren(QLabel), *self.window.findChildren(QAbstractButton))

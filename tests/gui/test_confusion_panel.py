@@ -49,12 +49,6 @@ def type_into(driver, field, text):
     driver.wait()
 
 
-def pick(driver, choice, text):
-    choice.setCurrentText(text)
-    choice.activated.emit(choice.currentIndex())
-    driver.wait()
-
-
 def test_a_drag_on_any_chart_moves_the_matrix_live_and_is_one_step_to_undo(driver):
     panel, session = open_study(driver), driver.session
     for title in ("Decision curve", "Risks by outcome", "Calibration"):
@@ -151,12 +145,12 @@ def test_the_findings_buttons_mend_what_they_find(driver):
 def test_weights_from_the_costs_follow_them_and_leave_the_threshold_alone(driver):
     panel, session = open_study(driver, models=("logistic",)), driver.session
     driver.show("confusion", "imbalance")
-    pick(driver, panel.imbalance.correction, "Weights from the costs")
+    driver.pick(panel.imbalance.correction, "Weights from the costs")
     assert panel.imbalance.correction.value() is Imbalance.NONE
     type_into(driver, panel.costs.miss, "4")
     driver.click("Compare the remedies")
     assert len(next(block for block in panel.pages[3].blocks if isinstance(block, Table)).rows) == 6
-    pick(driver, panel.imbalance.correction, "Weights from the costs")
+    driver.pick(panel.imbalance.correction, "Weights from the costs")
     type_into(driver, panel.costs.miss, "6")
     driver.show("confusion", "overview")
     assert session.result.spec.preparation.class_weights == (("a", 1), ("b", 6))
@@ -168,7 +162,7 @@ def test_weights_from_the_costs_follow_them_and_leave_the_threshold_alone(driver
 def test_existing_scores_need_no_study(driver):
     panel = open_study(driver, run=False, risk=np.linspace(0, 1, 400))
     assert "No result for these settings yet" in driver.text()
-    pick(driver, panel.source.source, "Existing scores")
+    driver.pick(panel.source.source, "Existing scores")
     for chooser, name in zip(panel.source.columns, ("risk", "x0"), strict=False):
         chooser.choose(name)
         driver.wait()

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -17,8 +15,8 @@ from desktopml.text import msg, tr
 from desktopml.views.blocks import Table
 from desktopml.views.column import column_blocks
 from desktopml.views.data import data_section
+from tests.files import FILES
 
-FILES = Path(__file__).parents[1] / "fixtures" / "files"
 NAMES = [f"untreated{number}" for number in range(1, 5)] + [f"treated{number}" for number in range(1, 4)]
 
 

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 
@@ -8,8 +6,7 @@ from desktopml.engine.data.edits import FilterLevels
 from desktopml.engine.data.reading.options import ReadOptions
 from desktopml.gui.importing import opening
 from desktopml.gui.importing.preview import ImportPreview
-
-FILES = Path(__file__).parents[1] / "fixtures" / "files"
+from tests.files import FILES
 
 
 def preview_of(driver):

@@ -37,12 +37,6 @@ def type_in(driver, edit, text):
     driver.wait()
 
 
-def pick(driver, choice, text):
-    choice.setCurrentIndex(choice.findText(text))
-    choice.activated.emit(choice.currentIndex())
-    driver.wait()
-
-
 def titled(blocks):
     return {tr(block.title or ""): block for block in blocks if isinstance(block, Chart | Table)}
 
@@ -70,7 +64,7 @@ def test_choosing_comparing_and_promoting_models(driver, panel):
     shown = titled(panel.page.blocks)
     assert len(shown["Differences in AUROC"].rows) == 3
     assert len(shown["Scores with their 95% intervals"].y.ticks) == 3
-    pick(driver, panel.scores.metric, "Brier score")
+    driver.pick(panel.scores.metric, "Brier score")
     assert "Differences in Brier score" in titled(panel.page.blocks)
     driver.click("Make Discriminant analysis the primary model")
     assert keys(driver) == ["lda", "logistic", "knn"]
@@ -94,7 +88,7 @@ def test_settings_and_preparation_reach_the_study_and_can_be_undone(driver, pane
     driver.click("Settings")
     type_in(driver, panel.settings.form.controls["C"], "0.5")
     assert driver.session.project.spec.models == (ModelSpec("logistic", (("C", 0.5),)),)
-    pick(driver, panel.settings.form.controls["penalty"], "None")
+    driver.pick(panel.settings.form.controls["penalty"], "No penalty")
     assert driver.session.project.spec.models[0].parameters == (("penalty", "none"),)
     driver.session.undo_stack.undo()
     type_in(driver, panel.preparation.select, "2")
@@ -163,12 +157,12 @@ def test_every_explanation_is_shown(driver, panel):
         ("The effect of one column", "Partial dependence on “x1”"),
         ("Would more rows help?", "Learning curve"),
     ):
-        pick(driver, panel.explain.kind, question)
+        driver.pick(panel.explain.kind, question)
         assert title in titled(panel.explain_page.blocks)
     driver.show("models", "choose")
     panel.lineup.add(ModelSpec("superlearner", (("forest", False),)))
     driver.show("models", "explain")
-    pick(driver, panel.explain.kind, "Weights of the members")
+    driver.pick(panel.explain.kind, "Weights of the members")
     assert titled(panel.explain_page.blocks)["Weights of the members"].marks[0].end.sum() == pytest.approx(1)
 
 

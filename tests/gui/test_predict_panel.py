@@ -1,6 +1,5 @@
 import threading
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,9 +16,8 @@ from desktopml.project.predicting import PredictRecord
 from desktopml.text import tr
 from desktopml.views.blocks import Table
 from desktopml.views.predict.trial import trials_section
+from tests.files import FILES
 from tests.studies import request, simulated, table_of
-
-FILES = Path(__file__).parents[1] / "fixtures" / "files"
 
 
 @pytest.fixture
