@@ -27,7 +27,7 @@ def read_only(array: Array) -> Array:
 def distinct(indexes: Ints) -> Ints:
     """Sorted, each once. On a million rows `np.unique` hashes them, which is many times slower."""
     ordered = np.sort(indexes, axis=None)
-    return ordered[np.diff(ordered, prepend=-1) != 0]
+    return ordered.compress(np.diff(ordered, prepend=-1) != 0)
 
 
 def column_blocks(positions: Ints, row_count: int, tick: Tick = no_tick) -> Iterator[Ints]:

@@ -138,7 +138,6 @@ class StudyPreview:
 
     plan: Plan
     outlook: Outlook | None
-    includes_test: bool
     findings: tuple[Finding, ...]
 
 

@@ -100,11 +100,10 @@ def _run(
 
 
 def preview_study(dataset: Dataset, spec: StudySpec) -> StudyPreview:
-    design, plan, recipes = _set_up(dataset, spec)
+    design, plan, _ = _set_up(dataset, spec)
     outlook = _outlook(design, plan, spec)
-    tested = recipes if spec.chance.best_of_models else recipes[:1]
     findings = tuple(floor_cautions(design, outlook, spec.chance.statistic))
-    return StudyPreview(plan, outlook, _wants_test(spec.chance, outlook, design, tested), findings)
+    return StudyPreview(plan, outlook, findings)
 
 
 @cache

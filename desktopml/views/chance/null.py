@@ -106,7 +106,7 @@ def facts_table(result: StudyResult, test: Permutation) -> Table:
         (msg("Smallest attainable p"), Cell(test.smallest_p, "p")),
     ]
     if interval := test.p_interval:
-        span = interval_text(*interval, ".3f")
+        span = Cell(interval_text(*interval, ".3f"))
         rows.insert(-1, (msg("95% range of p over all labelings"), span))
     caption = sentences(validation_text(result.plan), _shuffling_text(result))
     return Table(msg("The test in numbers"), (msg("Quantity"), msg("Value")), tuple(rows), caption)

@@ -37,7 +37,9 @@ def _two_classes(judgement: Judgement, live: bool) -> Iterator[Block]:
     """The matrix stands beside the first chart, so that it is in view while the threshold is dragged there."""
     curves, ruling, decides = judgement.curves, judgement.ruling, judgement.subject.decides
     charts = curves.charts(ruling.ruled if decides else None, ruling.threshold, live) if curves else ()
-    parts = (_matrix(judgement, live), *charts, _scores(judgement)) if decides else charts
+    parts: tuple[Chart | Table, ...] = charts
+    if decides:
+        parts = (_matrix(judgement, live), *charts, _scores(judgement))
     for start in range(0, len(parts), 2):
         yield Row(parts[start : start + 2])
         if decides and not start and (cell := judgement.cell):
