@@ -38,15 +38,6 @@ class _Swap(QUndoCommand):
         super().__init__(tr(label).replace("\n", " "))
         self.label, self.before, self.after, self.merge, self._put = label, before, after, merge, put
 
-    def id(self) -> int:
-        return -1 if self.merge is None else 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Swap) or other.merge != self.merge:
-            return False
-        self.after = other.after
-        return True
-
     def redo(self) -> None:
         self._put(self.after)
 
@@ -127,7 +118,13 @@ class Session(QObject):
         if project.dataset is not self.project.dataset and self._history_bytes() > UNDO_BYTES:
             self.undo_stack.clear()
             self.undo_stack.resetClean()
-        self.undo_stack.push(_Swap(label, self.project, project, merge, self._put))
+        last = self._step(-1)
+        # PySide never frees a command that Qt has merged into another, nor the tables that it holds.
+        if merge is not None and last and last.merge == merge and not self.undo_stack.canRedo():
+            last.after = project
+            last.redo()
+        else:
+            self.undo_stack.push(_Swap(label, self.project, project, merge, self._put))
 
     def edit_spec(self, label: Text, spec: StudySpec, merge: Hashable = None) -> None:
         if self.project:
@@ -167,9 +164,8 @@ class Session(QObject):
 
     def step_label(self, offset: int) -> Text | None:
         """The label of the step to undo (-1) or to redo (0)."""
-        place = self.undo_stack.index() + offset
-        step = self.undo_stack.command(place) if 0 <= place < self.undo_stack.count() else None
-        return step.label if isinstance(step, _Swap) else None
+        step = self._step(offset)
+        return step.label if step else None
 
     def select(self, row_ids: ArrayLike) -> None:
         chosen = distinct(np.asarray(row_ids, dtype=np.int64))
@@ -218,6 +214,11 @@ class Session(QObject):
         self.tasks.close(deadline)
         self.previews.close(deadline)
         self.undo_stack.blockSignals(True)
+
+    def _step(self, offset: int) -> _Swap | None:
+        place = self.undo_stack.index() + offset
+        step = self.undo_stack.command(place) if 0 <= place < self.undo_stack.count() else None
+        return step if isinstance(step, _Swap) else None
 
     def _put(self, project: Project) -> None:
         for options in self._kept_options.values():

@@ -46,6 +46,17 @@ def test_a_closed_window_is_freed(qapp, home):
     assert table() is None
 
 
+def test_a_table_is_freed_after_the_moves_of_a_slider_became_one_step(driver, session):
+    driver.open_dataset(shaped(30, 2, 2))
+    table = weakref.ref(session.project.dataset)
+    for seed in (1, 2, 3):
+        session.edit_spec("", StudySpec(seed=seed), merge="seed")
+    assert (session.undo_stack.count(), session.project.spec.seed) == (1, 3)
+    driver.open_dataset(shaped(20, 2, 2))
+    gc.collect()
+    assert table() is None
+
+
 def test_a_click_on_a_list_of_changes_that_is_out_of_date_removes_nothing(driver):
     driver.open_dataset(shaped(30, 2, 2))
     for name in ("x0", "x1"):

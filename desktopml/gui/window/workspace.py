@@ -18,12 +18,11 @@ from desktopml.text import msg
 class Workspace(QWidget):
     def __init__(self, session: Session, opener: Opener) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._opener = session, opener
         self.header, self.navigation = Header(session), Navigation(session)
         self.banner, self.status = Banner(session), StatusBar(session)
-        self.panels: dict[str, Any] = {"welcome": Welcome(opener)}
+        self.panels: dict[str, Any] = {}
         self._stack = QStackedWidget()
-        self._stack.addWidget(self.panels["welcome"])
         self._waiting = EmptyState(msg("Getting ready…"), icon="timer-sand")
         self._stack.addWidget(self._waiting)
         # A panel that asks for more room than the screen has must not push the window off it.
@@ -48,8 +47,8 @@ class Workspace(QWidget):
         """Keep the last picture on screen, and let the panels go, until another workspace takes this one's place."""
         self.setUpdatesEnabled(False)
         self._stack.setCurrentWidget(self._waiting)
-        for key in self.panels.keys() - {"welcome"}:
-            discard(self.panels.pop(key))
+        while self.panels:
+            discard(self.panels.popitem()[1])
 
     def await_panel(self, key: str) -> None:
         self.navigation.mark(key)
@@ -57,7 +56,7 @@ class Workspace(QWidget):
 
     def build_panel(self, key: str) -> None:
         if key not in self.panels:
-            self.panels[key] = panel_class(key)(self._session)
+            self.panels[key] = Welcome(self._opener) if key == "welcome" else panel_class(key)(self._session)
             self._stack.addWidget(self.panels[key])
             self.panels[key].ensurePolished()
 
