@@ -135,11 +135,11 @@ class Walker:
             self._use_menu_bar: 4,
             self._switch_table: 2 * running if session.project else 20,
             lambda: (f"show {key}", [partial(window.request_panel, key)]): 10,
-            lambda: ("run", [window.menus.run.trigger]): 2 if session.result else 10,
-            lambda: ("undo", [window.menus.undo.trigger]): 4 * running,
-            lambda: ("redo", [window.menus.redo.trigger]): 2,
+            lambda: ("run", _triggering(window.menus.run)): 2 if session.result else 10,
+            lambda: ("undo", _triggering(window.menus.undo)): 4 * running,
+            lambda: ("redo", _triggering(window.menus.redo)): 2,
             lambda: ("cancel", [session.tasks.cancel_all]): running,
-            lambda: ("save", [window.menus.save.trigger]): 1,
+            lambda: ("save", _triggering(window.menus.save)): 1,
             lambda: ("open a file", [window.opener.choose_file]): 1,
             lambda: ("language", [partial(window.set_language, random.choice(list(LANGUAGES)))]): 0.3 * running,
             lambda: ("theme", [partial(window.set_theme, random.choice(["light", "dark"]))]): 0.2 * running,
@@ -158,7 +158,7 @@ class Walker:
 
     def _use_menu_bar(self):
         action = pick_from_menu(self.window.menus, self._random)
-        return (f"menu {action.text()}", [action.trigger]) if action else ("nothing", [])
+        return (f"menu {action.text()}", _triggering(action)) if action else ("nothing", [])
 
     def _switch_table(self):
         place = self._random.randrange(len(self._tables))
@@ -245,6 +245,11 @@ class Walker:
 
 
 WAIT = object()
+
+
+def _triggering(action):
+    """A change of language or theme may replace the menus before the move is made."""
+    return [lambda: isValid(action) and action.trigger()]
 
 
 def _is_usable(widget):
