@@ -6,6 +6,8 @@ import pytest
 from tests.home import HOME_VARIABLES
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# The tests already run on every core, and their matrices are too small to share among threads.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True)

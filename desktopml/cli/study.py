@@ -11,18 +11,15 @@ from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options
 from desktopml.cli.saving import add_save_option, load_saved
 from desktopml.cli.study_json import study_payload
-from desktopml.cli.study_options import with_typed_columns
-from desktopml.cli.study_request import add_study_options, decision_from, spec_from
+from desktopml.cli.study_request import add_study_options, requested
 from desktopml.engine.decisions.held_out import under_rule
 from desktopml.engine.explain.coefficients import Coefficients, coefficients
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Computing
-from desktopml.engine.study.design import study_design
 from desktopml.engine.study.permutation import expected_seconds
 from desktopml.engine.study.result import StudyResult
 from desktopml.engine.study.run import run_study
 from desktopml.engine.study.workers import Workers
-from desktopml.project.deciding import with_decision
 from desktopml.project.file import Saved, save
 from desktopml.project.model import Project
 from desktopml.project.predicting import PredictRecord, chosen_model, fit_project
@@ -52,10 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
     computing = Computing(arguments.jobs, arguments.scheduler)
     with terminal_progress() as tick:
         saved = load_saved(arguments, tick)
-        project = with_typed_columns(saved.project, arguments)
-        project = replace(project, spec=spec_from(arguments, project.spec))
-        design = study_design(project.dataset, project.spec)
-        project = with_decision(project, decision_from(arguments, project.decision, design))
+        project, design = requested(arguments, saved.project)
         result = _study(replace(saved, project=project), arguments.afresh, arguments.save, computing, tick)
         fits = [
             None if model.failure else coefficients(design, project.spec, index, computing=computing, tick=tick)

@@ -4,10 +4,12 @@ import argparse
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from desktopml.cli.study_options import add_column_options, parse_model
+from desktopml.cli.study_options import add_column_options, parse_model, with_typed_columns
 from desktopml.engine.decisions.rule import decision_from_costs
 from desktopml.engine.spec import Chance, Decision, Imbalance, Preparation, Scheme, StudySpec, Validation
-from desktopml.engine.study.design import Design
+from desktopml.engine.study.design import Design, study_design
+from desktopml.project.deciding import with_decision
+from desktopml.project.model import Project
 from desktopml.text import Message, UserError, msg, tr
 
 Part = TypeVar("Part", Preparation, Validation, Chance, StudySpec)
@@ -58,7 +60,14 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add("--threshold", msg("act from this risk upwards"), type=float, metavar="RISK")
 
 
-def spec_from(arguments: argparse.Namespace, saved: StudySpec) -> StudySpec:
+def requested(arguments: argparse.Namespace, project: Project) -> tuple[Project, Design]:
+    project = with_typed_columns(project, arguments)
+    project = replace(project, spec=_spec_from(arguments, project.spec))
+    design = study_design(project.dataset, project.spec)
+    return with_decision(project, _decision_from(arguments, project.decision, design)), design
+
+
+def _spec_from(arguments: argparse.Namespace, saved: StudySpec) -> StudySpec:
     def updated(part: Part, *names: str, **given: Any) -> Part:
         typed = {name: getattr(arguments, name) for name in names} | given
         return replace(part, **{name: value for name, value in typed.items() if value is not None})
@@ -80,7 +89,7 @@ def spec_from(arguments: argparse.Namespace, saved: StudySpec) -> StudySpec:
     )
 
 
-def decision_from(arguments: argparse.Namespace, saved: Decision, design: Design) -> Decision:
+def _decision_from(arguments: argparse.Namespace, saved: Decision, design: Design) -> Decision:
     decision = saved
     if (arguments.cost_fp, arguments.cost_fn) != (None, None):
         decision = decision_from_costs(arguments.cost_fp, arguments.cost_fn, design.classes, design.positive)

@@ -34,7 +34,7 @@ from desktopml.engine.study.run import run_study
 from tests.studies import simulated, table_of
 
 PERMUTATIONS = 999
-PEER_SECONDS = 4.0
+PEER_SECONDS = 3.0
 
 
 @dataclass(frozen=True)

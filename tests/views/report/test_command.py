@@ -15,11 +15,10 @@ import pytest
 from desktopml.cli import study
 from desktopml.cli.main import main
 from desktopml.cli.reading import load_project
-from desktopml.cli.study_request import decision_from, spec_from
+from desktopml.cli.study_request import requested
 from desktopml.engine.data.edits import where_filter
 from desktopml.engine.data.edits.rows import ExcludeRows
 from desktopml.engine.spec import Chance, Columns, Decision, Imbalance, ModelSpec, Preparation, Scheme, Validation
-from desktopml.engine.study.design import study_design
 from desktopml.engine.study.metrics import METRICS
 from desktopml.project.editing import with_edit
 from desktopml.project.file import save
@@ -48,10 +47,8 @@ def understood(line):
     parser = argparse.ArgumentParser()
     study.add_arguments(parser)
     arguments = parser.parse_args(shlex.split(line)[2:])
-    project = load_project(arguments)
-    spec = spec_from(arguments, project.spec)
-    design = study_design(project.dataset, spec)
-    return project.dataset.fingerprint, *decision_from(arguments, spec, project.decision, design)
+    project, _ = requested(arguments, load_project(arguments))
+    return project.dataset.fingerprint, project.spec, project.decision
 
 
 def test_the_command_repeats_the_study_in_a_real_shell(awkward, tmp_path):
