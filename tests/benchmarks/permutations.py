@@ -9,11 +9,13 @@ permutations as fit in a few seconds, and its time is scaled to 999.
 import argparse
 import time
 import tracemalloc
+import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sklearn.datasets import load_breast_cancer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import LeaveOneOut, StratifiedKFold, permutation_test_score
@@ -84,7 +86,10 @@ def peer_estimator(key, settings, design):
                 min_samples_split=settings["min_split"],
                 min_samples_leaf=settings["min_leaf"],
             )
-    return LEARNERS[key].estimator(settings, Context(rows, columns, len(design.classes), seed=0))
+    own = LEARNERS[key].estimator(settings, Context(rows, columns, len(design.classes), seed=0))
+    # The slow learners wrap scikit-learn's own, so that they can be cancelled; the peer is that one, in a single fit.
+    bare = getattr(own, "model", own).set_params(warm_start=False)
+    return bare.set_params(max_iter=settings["passes"]) if key == "neural-net" else bare
 
 
 def spec_of(case, target="y"):
@@ -175,6 +180,7 @@ def growth():
 
 
 def main():
+    warnings.simplefilter("ignore", ConvergenceWarning)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", help="run the cases whose 'work model' holds one of these")
     parser.add_argument("--table", nargs=2, action="append", metavar=("FILE", "TARGET"), help="a table of your own")

@@ -16,9 +16,13 @@ ROWS = 100_000
 FRAMES = 60
 
 
+def draggable(view):
+    return next((mark for mark in view.chart.marks if isinstance(mark, Handle | Rule) and mark.key), None)
+
+
 def drag_frames(driver, view):
     """Milliseconds of work for each move of the mouse, painting included."""
-    mark = next(mark for mark in view.chart.marks if isinstance(mark, Handle | Rule) and mark.key)
+    mark = draggable(view)
     area = view.frame.area
     start = view.frame.point(*((mark.x, mark.y) if isinstance(mark, Handle) else (mark.value, 0)))
     send_mouse(view, "press", start if isinstance(mark, Handle) else QPointF(start.x(), area.center().y()))
@@ -54,15 +58,15 @@ def main():
         driver.session.edit_options("", ConfusionOptions(judges_columns=True, score_columns=("risk",)))
         panel = driver.show("confusion")
         for label, tab, chart, scrolled in (
-            ("decision curve", 0, 0, 0),
-            ("ROC curve, with the matrix and scores in view", 0, 2, 400),
+            ("first chart, beside the matrix", 0, 0, 0),
+            ("last chart, with the scores in view", 0, -1, 400),
             ("cost curve", 1, 0, 0),
         ):
             panel.set_tab(tab)
             driver.wait()
             panel.pages[tab].verticalScrollBar().setValue(scrolled)
             driver.wait()
-            frames = drag_frames(driver, panel.pages[tab].chart_views()[chart])
+            frames = drag_frames(driver, [view for view in panel.pages[tab].chart_views() if draggable(view)][chart])
             print(f"{label}: median {np.median(frames):.1f} ms a frame, slowest {max(frames):.1f} ms")
     print(f"scikit-learn, scores alone: {np.median([peer_frame(events, risks) for _ in range(5)]):.1f} ms")
 

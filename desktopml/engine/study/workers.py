@@ -1,13 +1,15 @@
 """Other processes and other machines, behind one executor that can be cancelled at once."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any, TypeVar
 
 from joblib import cpu_count
-from joblib.externals.loky import get_reusable_executor
+from joblib.externals.loky import ProcessPoolExecutor
 from joblib.externals.loky.process_executor import ShutdownExecutorError
 
 from desktopml.engine.learners.contract import Pulse
@@ -21,6 +23,31 @@ ONE_THREAD = dict.fromkeys(
 )
 
 Outcome = TypeVar("Outcome")
+
+
+class _Pool:
+    """Processes kept between jobs. loky's own reusable pool is left to `joblib.Parallel`, which cannot share it."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._lock = size, threading.Lock()
+        self._executor: Any = None
+
+    def submit(self, call: Callable[[], object]) -> Any:
+        with self._lock:
+            if self._executor is not None:
+                with suppress(BrokenProcessPool):
+                    return self._executor.submit(call)
+            self._executor = ProcessPoolExecutor(self._size, timeout=IDLE_SECONDS, env=ONE_THREAD)
+            return self._executor.submit(call)
+
+    def kill(self) -> None:
+        with self._lock:
+            if self._executor is not None:
+                self._executor.shutdown(kill_workers=True)
+            self._executor = None
+
+
+_pool_of = cache(_Pool)
 
 
 class Workers:
@@ -62,15 +89,12 @@ class Workers:
             if running:
                 self._abandon(list(running))
 
-    def _executor(self) -> Any:
-        return get_reusable_executor(self.count, timeout=IDLE_SECONDS, env=ONE_THREAD)
-
     def _submit(self, call: Callable[[], Outcome]) -> "Future[Outcome]":
-        future: Future[Outcome] = self._executor().submit(call)
+        future: Future[Outcome] = _pool_of(self.count).submit(call)
         return future
 
     def _abandon(self, futures: list["Future[Any]"]) -> None:
-        self._executor().shutdown(kill_workers=True)
+        _pool_of(self.count).kill()
 
 
 @contextmanager

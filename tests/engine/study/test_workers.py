@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 import pytest
 from distributed import LocalCluster
+from joblib import Parallel, delayed
 
 from desktopml.engine.progress import Cancelled
 from desktopml.engine.spec import Chance, Computing
@@ -144,3 +145,8 @@ def test_without_a_scheduler_no_connection_is_opened(monkeypatch):
     monkeypatch.setattr(socket.socket, "connect", lambda self, address: attempts.append(address))
     assert run_study(DATASET, FOREST).permutation.done == 24
     assert attempts == []
+
+
+def test_joblib_still_works_in_a_program_that_has_run_a_study():
+    run_study(DATASET, replace(FOREST, chance=Chance(0)), computing=Computing(jobs=2))
+    assert Parallel(2)(delayed(abs)(number) for number in (-1, -2)) == [1, 2]
