@@ -82,3 +82,14 @@ def test_one_of_fifty_thousand_columns_is_found_by_typing(qtbot):
             popup.list.setCurrentIndex(popup.list.model().index(0))
         qtbot.keyClick(popup.search, Qt.Key.Key_Return)
     assert heard == ["gene42", None]
+
+
+def test_an_open_list_of_columns_closes_when_the_columns_change(qtbot):
+    chooser = ColumnChooser()
+    qtbot.addWidget(chooser)
+    chooser.set_names(("age", "sex"))
+    chooser.showPopup()
+    chooser.set_names(("age", "sex"))
+    assert QApplication.activePopupWidget() is not None
+    chooser.set_names(("price",))
+    assert QApplication.activePopupWidget() is None

@@ -24,6 +24,10 @@ class ColumnChooser(Combo):
         self.set_value(None)
 
     def set_names(self, names: Sequence[str]) -> None:
+        # A table can finish loading under an open list, which would then offer the last table's columns.
+        for popup in self.findChildren(_NamePopup):
+            if names != self._names:
+                popup.close()
         self._names = names
         if self._value is not None and self._value not in names:
             self.set_value(None)
