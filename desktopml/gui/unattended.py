@@ -67,6 +67,9 @@ class UnattendedWindow:
 def unattended_window() -> Iterator[UnattendedWindow]:
     """It is off screen unless QT_QPA_PLATFORM says otherwise, and neither reads nor changes the user's preferences."""
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    if sys.platform == "win32":
+        # Off screen, Qt does not ask Windows for its fonts.
+        os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
     with tempfile.TemporaryDirectory(prefix="desktopml-") as folder, _caught_errors() as errors:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         window = create_window(catalog().language)

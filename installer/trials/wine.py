@@ -19,6 +19,7 @@ LOCKED_PACKAGES = ("icu",)
 # NumPy needs Microsoft's own C runtime, and Wine's WMI crashes Python. Without mscoree and mshtml, Wine downloads
 # nothing; without winemenubuilder, it leaves the menus of the machine that runs it alone.
 OVERRIDES = "ucrtbase,mscms=n,b;_wmi.pyd=;mscoree=;mshtml=;winemenubuilder.exe="
+FONTS = Path("/usr/share/fonts/truetype/dejavu")
 RETURN_ZERO = ".text\n.globl return_zero\nreturn_zero:\nxor %eax, %eax\nret\n"
 
 
@@ -57,6 +58,7 @@ def new_windows() -> Iterator[Wine]:
         wine = Wine(WORK / "wine", display)
         remove(wine.prefix)
         run("cp", "--archive", pristine, wine.prefix)
+        shutil.copytree(FONTS, wine.drive / "windows/Fonts", dirs_exist_ok=True)
         try:
             yield wine
         finally:
