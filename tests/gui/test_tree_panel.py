@@ -203,3 +203,11 @@ def test_a_tree_of_two_thousand_nodes_is_folded_to_fit_and_nothing_overlaps():
         x, y, width, height = np.array([(box.x, box.y, box.width, box.height) for box in boxes(chart)], np.float32).T
         across, down = (np.abs(at - at[:, None]) < (size + size[:, None]) / 2 for at, size in ((x, width), (y, height)))
         assert (across & down).sum() == len(x)
+
+
+def test_the_growing_tree_follows_the_size_of_the_window(driver, panel):
+    driver.show("tree", "growth")
+    before = panel.growth.page.chart_views()[0].chart.height
+    driver.window.resize(driver.window.width(), driver.window.height() + 150)
+    driver.wait()
+    assert panel.growth.page.chart_views()[0].chart.height > before

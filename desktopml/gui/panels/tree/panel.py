@@ -4,6 +4,8 @@ from dataclasses import replace
 from enum import IntEnum
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
+
 from desktopml.engine.learners.tree import TREE
 from desktopml.engine.spec import Imbalance, ModelSpec
 from desktopml.engine.trees.analysis import Analysis, Pruned, TreeScore, analyse, outer_score
@@ -93,6 +95,10 @@ class TreePanel(Panel):
             self.settings.show(pruned)
             self.node_bar.show_node(pruned, self.focus.selected)
             self._show_tab(pruned)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.current_tab in (Tab.GROWTH, Tab.PRUNING):
+            self.update_soon()
 
     def select_node(self, path: str) -> None:
         if self.pruned and path in self.pruned.tree.nodes:
