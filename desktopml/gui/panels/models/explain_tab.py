@@ -10,10 +10,11 @@ from desktopml.engine.explain.subject import Subject
 from desktopml.engine.spec import Chance, Computing, StudySpec
 from desktopml.engine.study.design import feature_names, study_design
 from desktopml.engine.study.result import Tuning
+from desktopml.gui.answers import Answers
 from desktopml.gui.forms import Check, Choice, ColumnChooser, Group
 from desktopml.gui.jobs import Progress
 from desktopml.gui.page import Page
-from desktopml.gui.panels.models.answers import Answers
+from desktopml.gui.panel import Panel
 from desktopml.gui.panels.models.lineup import Lineup
 from desktopml.text import UserError, msg
 from desktopml.views.blocks import Block
@@ -25,11 +26,13 @@ from desktopml.views.models.explaining import (
 )
 from desktopml.views.models.options import Explanation, ModelsOptions
 
+KEPT_EXPLANATIONS = 12
+
 
 class ExplainTab:
-    def __init__(self, group: Group, page: Page, lineup: Lineup) -> None:
+    def __init__(self, panel: Panel, group: Group, page: Page, lineup: Lineup) -> None:
         self._group, self._page, self._lineup, self._session = group, page, lineup, lineup.session
-        self.answers = Answers(self._session, page, msg("Explaining the model"))
+        self._answers: Answers[list[Block]] = Answers.of(panel, msg("Explaining the model"), KEPT_EXPLANATIONS)
         # The latest model is kept, so that looking at another column needs no new fit.
         self._subject = lru_cache(maxsize=1)(_subject_of)
         self._listed: object = None
@@ -66,7 +69,7 @@ class ExplainTab:
         result = self._session.result
         tuning = result.models[lineup.index].tuning if result else None
         work = partial(self._explain, project.dataset, spec, wanted, self._session.computing, tuning)
-        blocks = self.answers.get((project.dataset.fingerprint, spec, wanted), work)
+        blocks = self._answers.get((project.dataset.fingerprint, spec, wanted), work, self._page)
         if blocks is not None:
             self._page.show_blocks(blocks)
 

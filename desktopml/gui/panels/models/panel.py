@@ -42,8 +42,8 @@ class ModelsPanel(Panel):
         self.model_list = ModelList(models, lineup, self._choose)
         self.settings, self.preparation = ModelSettings(settings, lineup), PreparationControls(preparation, lineup)
         self.scores, self.grid = ScoresTab(self._scores_group, self.page, lineup), GridEditor(self._grid_group, lineup)
-        self.splits = SplitsTab(splits, self.splits_page, lineup)
-        self.explain = ExplainTab(explain, self.explain_page, lineup)
+        self.splits = SplitsTab(self, splits, self.splits_page, lineup)
+        self.explain = ExplainTab(self, explain, self.explain_page, lineup)
         self._tabs_of_group = {
             models: (Tab.SCORES, Tab.CHOOSE, Tab.TUNING, Tab.EXPLAIN),
             settings: (Tab.SCORES, Tab.CHOOSE),
@@ -51,8 +51,7 @@ class ModelsPanel(Panel):
             splits: (Tab.SPLITS,),
             explain: (Tab.EXPLAIN,),
         }
-        for signal in (lineup.picked, self.splits.answers.changed, self.explain.answers.changed):
-            signal.connect(self.update_soon)
+        lineup.picked.connect(self.update_soon)
         session.studies.started.connect(self._leave_the_map)
         session.opened.connect(self._start_afresh)
 

@@ -6,9 +6,10 @@ from typing import Any
 
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.spec import Scheme
+from desktopml.gui.answers import Answers
 from desktopml.gui.forms import Check, ColumnChooser, Group, Slider
 from desktopml.gui.page import Page
-from desktopml.gui.panels.models.answers import Answers
+from desktopml.gui.panel import Panel
 from desktopml.gui.panels.models.lineup import Lineup
 from desktopml.gui.widgets import button, label, link, row
 from desktopml.text import Message, msg, tr
@@ -18,13 +19,14 @@ from desktopml.views.models.seal import late_seal_blocks, open_seal, record_bloc
 from desktopml.views.models.splits import split_blocks
 
 USUAL_SEALED_SHARE = 0.2
+KEPT_LOOKS = 12
 OPENING = msg("Scoring the sealed test part")
 
 
 class SplitsTab:
-    def __init__(self, group: Group, page: Page, lineup: Lineup) -> None:
+    def __init__(self, panel: Panel, group: Group, page: Page, lineup: Lineup) -> None:
         self._group, self._page, self._lineup, self._session = group, page, lineup, lineup.session
-        self.answers = Answers(self._session, page, OPENING)
+        self._answers: Answers[tuple[Look, list[Block]]] = Answers.of(panel, OPENING, KEPT_LOOKS)
         self._listed: tuple[Dataset, str | None] | None = None
         order_help = msg("With a date here, the models learn from the earlier rows and are tested on the later ones.")
         self.order = group.add(msg("Split by date"), order_help, ColumnChooser(msg("No, at random")))
@@ -62,7 +64,8 @@ class SplitsTab:
         self._open.setVisible(bool(validation.sealed_share) and not opened)
         seen: list[Block] = []
         if opened:
-            answer = self.answers.get(look_digest(project), partial(open_seal, project, self._session.computing))
+            work = partial(open_seal, project, self._session.computing)
+            answer = self._answers.get(look_digest(project), work, self._page)
             if answer is None:
                 return
             seen = answer[1]
@@ -80,7 +83,7 @@ class SplitsTab:
         self._session.run_task(OPENING, work, self._record, self._page)
 
     def _record(self, answer: tuple[Look, list[Block]]) -> None:
-        self.answers.keep(answer[0].digest, answer)
+        self._answers.keep(answer[0].digest, answer)
         self._session.keep_options(SealRecord((*self._session.options(SealRecord).looks, answer[0])))
 
     def _set_order(self, name: str | None) -> None:
