@@ -1,17 +1,16 @@
 """Penalised logistic regression for many labelings at once, by Newton's method with conjugate gradients.
 
-Arrays are S × L × D × (rows or columns), where D is 1 for two classes and the number of classes otherwise.
+Arrays are S × L × D × (rows or unknowns), where D is 1 for two classes and the number of classes otherwise.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from desktopml.engine.arrays import Floats, Labels
-from desktopml.engine.learners.algebra import centred, principal_axes, softmax, targets, times
+from desktopml.engine.arrays import Bools, Floats, Labels
+from desktopml.engine.learners.algebra import softmax, targets, times
 from desktopml.engine.learners.contract import Predictor, Pulse, Stack
+from desktopml.engine.learners.logistic_spaces import Space, space_of
 from desktopml.engine.parameters import Settings
 
 NEWTON_STEPS = 100
@@ -24,31 +23,21 @@ TINY = 1e-30
 
 
 def prepare_logistic(stack: Stack, settings: Settings) -> Predictor:
-    sets, rows, columns = stack.train.shape
-    # Orthogonal columns speed up the solver, which repays the rotation only when many labelings share it.
-    train, test = map(_with_intercept, principal_axes(stack) if sets == 1 or columns > rows else centred(stack))
+    space = space_of(stack, settings["C"])
     # The gradient alone decides the answer, so on scaled columns the direction can be found in single precision.
-    rough: NDArray[Any] = train.astype(np.float32) if stack.centred and settings["C"] <= 100 else train
+    rough = space.astype(np.float32 if stack.centred and settings["C"] <= 100 else np.float64)
     class_count, pulse = stack.class_count, stack.pulse
-    penalty = np.append(np.full(train.shape[2] - 1, 1 / settings["C"]), 0.0)
 
     def predict(labels: Labels) -> Floats:
         members = targets(labels, class_count)
         if class_count == 2:
-            logits = times(_Fit(train, rough, members[:, :, 1:], penalty, np.zeros(1), pulse).solve(), test.mT)
+            fit = _Fit(space, rough, members[:, :, 1:], np.ones(1, dtype=bool), pulse)
+            logits = times(fit.solve(), space.test.mT)
             return _sigmoid(np.concatenate([-logits, logits], axis=2)).mT
-        present = members.any(axis=-1, keepdims=True)
-        # Left with two classes, scikit-learn fits one vector in place of two opposite ones, which doubles the penalty.
-        own_penalty = penalty * np.where(present.sum(axis=2, keepdims=True) == 2, 2.0, 1.0)
-        offset = np.where(present, 0.0, -1e30)
-        weights = _Fit(train, rough, members, own_penalty, offset, pulse).solve()
-        return softmax(times(weights, test.mT) + offset).mT
+        fit = _Fit(space, rough, members, members.any(axis=-1, keepdims=True), pulse)
+        return softmax(times(fit.solve(), space.test.mT) + fit.offset).mT
 
     return predict
-
-
-def _with_intercept(values: Floats) -> Floats:
-    return np.concatenate([values, np.ones((*values.shape[:2], 1))], axis=2)
 
 
 def _sigmoid(logits: Floats) -> Floats:
@@ -64,32 +53,37 @@ def _dot(first: Floats, second: Floats) -> Floats:
 
 @dataclass
 class _Fit:
-    train: Floats
-    rough_train: Floats
+    space: Space
+    rough: Space
     members: Floats
-    penalty: Floats
-    # Rules out the classes that a labeling lacks.
-    offset: Floats
+    # Which classes each labeling has.
+    present: Bools
     pulse: Pulse
+
+    def __post_init__(self) -> None:
+        self.offset = np.where(self.present, 0.0, -1e30)
+        # Left with two classes, scikit-learn fits one vector in place of two opposite ones, which doubles the penalty.
+        self._doubled = not self.binary and self.present.sum(axis=2, keepdims=True) == 2
+        self._any_doubled = np.any(self._doubled)
 
     @property
     def binary(self) -> bool:
         return bool(self.members.shape[2] == 1)
 
     def solve(self) -> Floats:
-        weights = np.zeros((*self.members.shape[:3], self.train.shape[2]))
+        weights = np.zeros((*self.members.shape[:3], self.space.test.shape[2]))
         logits = np.zeros_like(self.members)
-        squares = self.rough_train**2
         loss, chances = self._loss(weights, logits)
         unfinished = np.ones_like(loss, dtype=bool)
         for number in range(NEWTON_STEPS):
-            gradient = (times(chances - self.members, self.train) + self.penalty * weights) * unfinished
-            step = self._newton_step(gradient, chances, squares, loss)
+            gradient = self.space.gathered(chances - self.members) + self._shrinkage(self.space, weights)
+            gradient *= unfinished
+            step = self._newton_step(gradient, chances, loss)
             slope = _dot(gradient, step)
             unfinished &= -slope > CONVERGED * loss
             if not unfinished.any():
                 return weights + step
-            moved = times(step, self.train.mT)
+            moved = self.space.logits(step)
             size = np.ones_like(loss) if number else self._first_size(step, moved, -slope / loss)
             for _ in range(HALVINGS):
                 new_weights, new_logits = weights + size * step, logits + size * moved
@@ -125,16 +119,18 @@ class _Fit:
             chances = softmax(shifted)
             normaliser = shifted.max(axis=2, keepdims=True) - np.log(chances.max(axis=2, keepdims=True))
         misfit = normaliser.sum(axis=3, keepdims=True) - _dot(self.members, logits)
-        return misfit + _dot(self.penalty * weights, weights) / 2, chances
+        return misfit + _dot(self._shrinkage(self.space, weights), weights) / 2, chances
 
-    def _newton_step(self, gradient: Floats, chances: Floats, squares: Floats, loss: Floats) -> Floats:
-        train = self.rough_train
-        curvature, penalty, residual = (
-            each.astype(train.dtype) for each in (chances * (1 - chances), self.penalty, -gradient)
-        )
-        chances = chances if self.binary else chances.astype(train.dtype)
-        inverse_diagonal = 1 / (times(curvature, squares) + (penalty + 1e-12))
-        step, direction = np.zeros_like(residual), residual * inverse_diagonal
+    def _shrinkage(self, space: Space, weights: Floats) -> Floats:
+        pull = space.shrinkage(weights)
+        return np.where(self._doubled, 2 * pull, pull) if self._any_doubled else pull
+
+    def _newton_step(self, gradient: Floats, chances: Floats, loss: Floats) -> Floats:
+        space = self.rough
+        chances, residual = (each.astype(space.penalty.dtype) for each in (chances, -gradient))
+        curvature = chances * (1 - chances)
+        precondition = space.preconditioner(chances, self.present)
+        step, direction = np.zeros_like(residual), precondition(residual)
         error = _dot(residual, direction)
         # Far from the optimum a rough step does as well as an exact one.
         enough = np.maximum(error * np.clip(np.sqrt(error / (loss + TINY)), 1e-6, 0.05), 1e-20 * loss)
@@ -143,18 +139,18 @@ class _Fit:
             unsolved = error > enough
             if not unsolved.any():
                 break
-            moved = times(direction, train.mT)
+            moved = space.logits(direction)
             if self.binary:
-                moved *= curvature
+                moved = moved * curvature
             else:
                 moved = chances * (moved - (chances * moved).sum(axis=2, keepdims=True))
-            bent = times(moved, train)
-            bent += penalty * direction
+            bent = space.gathered(moved)
+            bent += self._shrinkage(space, direction)
             bend = _dot(direction, bent)
             length = (unsolved & (bend > 0)) * error / np.maximum(bend, TINY)
             step += length * direction
             residual -= length * bent
-            scaled = residual * inverse_diagonal
+            scaled = precondition(residual)
             previous, error = error, _dot(residual, scaled)
             direction *= unsolved * error / (previous + TINY)
             direction += scaled

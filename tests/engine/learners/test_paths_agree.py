@@ -56,6 +56,11 @@ def case(name, task):
             return table_of(values, labels, ward=rng.choice(["p", "q", "r", None], 11)), "kfold", None, None
         case "multi-class":
             return table_of(*draw((5, 4, 4, 3), 12)), "kfold", None, None
+        case "wide-multi-class":
+            return table_of(*draw((3, 3, 2), 60)), "holdout", None, None
+        case "repeated-row":
+            values[1] = values[-1] = values[0]
+            return table_of(values, labels), "holdout", None, None
         case "pairs":
             return table_of(*draw((3, 2), 30)), "pair" if task is Task.CLASSIFICATION else "loo", None, None
         case "selected":
@@ -73,11 +78,12 @@ def case(name, task):
             return table_of(raw, labels), "holdout", None, Preparation(scale=False)
         case "class-absent":
             # Shuffled within groups, or held out by date, a fold can lack a class; here the labels are forced to.
-            return table_of(*draw((4, 4, 4), 20), site=np.repeat(list("pqrs"), 3)), "loo", "site", None
+            return table_of(*draw((4, 4, 4), 40), site=np.repeat(list("pqrs"), 3)), "loo", "site", None
 
 
 CASES = ["wide", "tall", "tied", "constant", "missing", "multi-class", "pairs", "selected", "selected-ties"]
 CASES += ["components", "unscaled", "far-from-zero", "years-and-money", "class-absent"]
+CASES += ["wide-multi-class", "repeated-row"]
 
 
 @pytest.mark.parametrize(("key", "task", "parameters"), MODELS)
