@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QTabWidget, QWidget
-from shiboken6 import isValid
 
 from desktopml.gui.forms import Group
 from desktopml.gui.jobs import Progress
@@ -35,7 +34,10 @@ class Needs(IntEnum):
 
 
 class Panel(QWidget):
-    """A subclass builds its controls in `__init__` and brings them and its pages up to date in `refresh`."""
+    """A subclass builds its controls in `__init__` and brings them and its pages up to date in `refresh`.
+
+    A panel serves one table: opening another discards it.
+    """
 
     needs: ClassVar[Needs] = Needs.TABLE
 
@@ -64,12 +66,11 @@ class Panel(QWidget):
         self._faces = QStackedLayout(self)
         self._faces.addWidget(body)
         self._faces.addWidget(self._unmet_page)
-        self._worked_pages: set[Page] = set()
+        self._tab_key = f"tab of {type(self).__name__}"
         self._stale = True
         self._refresh_timer = QTimer(self, singleShot=True, interval=0)
         self._refresh_timer.timeout.connect(self._refresh_if_seen)
         session.changed.connect(self.update_soon)
-        session.opened.connect(self._forget_pages)
 
     def refresh(self) -> None:
         """Called when the panel is in view, its needs are met, and something has changed."""
@@ -95,8 +96,9 @@ class Panel(QWidget):
             self.tabs.setCurrentIndex(index)
 
     def add_group(self, title: Text, folded: bool = False) -> Group:
-        group = Group(title, self._view_state().get(title, folded))
-        group.folded.connect(partial(self._view_state().__setitem__, title))
+        folds = self.session.view_state.setdefault(f"folds of {type(self).__name__}", {})
+        group = Group(title, folds.get(title, folded))
+        group.folded.connect(partial(folds.__setitem__, title))
         self.sidebar.stack.insertWidget(self.sidebar.stack.count() - 1, group)
         self.sidebar.show()
         return group
@@ -110,7 +112,7 @@ class Panel(QWidget):
         index = self.tabs.addTab(widget, without_mnemonic(title))
         if index == 0:
             self.tabs.currentChanged.connect(self._tab_changed)
-        elif index == self._view_state().get("tab"):
+        elif index == self.session.table_state.get(self._tab_key):
             self.tabs.setCurrentIndex(index)
         return widget
 
@@ -132,9 +134,7 @@ class Panel(QWidget):
         self, work: Callable[[Progress], Iterable[Block]], page: Page | None = None, inputs: object = None
     ) -> None:
         """Work the blocks out on the worker. Nothing is done if `inputs` are given and equal the last ones."""
-        page = page or self.page
-        self._worked_pages.add(page)
-        page.work_out(work, inputs)
+        (page or self.page).work_out(work, inputs)
 
     def require_result(self, page: Page | None = None) -> StudyResult | None:
         """The study's result; without one, the page says how to get it."""
@@ -152,19 +152,9 @@ class Panel(QWidget):
             self._show_face()
             self._refresh_timer.start()
 
-    def _view_state(self) -> dict[object, Any]:
-        state: dict[object, Any] = self.session.view_state.setdefault(f"layout of {type(self).__name__}", {})
-        return state
-
     def _tab_changed(self, index: int) -> None:
-        self._view_state()["tab"] = index
+        self.session.table_state[self._tab_key] = index
         self.update_soon()
-
-    def _forget_pages(self) -> None:
-        """Results for the last table must not linger while those for the new one are worked out."""
-        if self.needs is not Needs.NOTHING:
-            for page in filter(isValid, self._worked_pages):
-                page.show_blocks(())
 
     def _refresh_if_seen(self) -> None:
         if self.isVisible() and self._stale:

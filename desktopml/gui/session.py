@@ -46,7 +46,7 @@ class _Swap(QUndoCommand):
 
 
 class Session(QObject):
-    """It outlives the widgets, which are rebuilt when the language or theme changes: connect bound methods only."""
+    """It outlives the panels, which are rebuilt for another table, language or theme: connect bound methods only."""
 
     # The project, its result or the state of its study is different.
     changed = Signal()
@@ -65,7 +65,9 @@ class Session(QObject):
         self.project: Project | None = None
         self.computing = computing
         self.selection: Ints = np.empty(0, np.int64)
+        # What panels need to pick up where they were, once rebuilt. The second goes with the table.
         self.view_state: dict[str, Any] = {}
+        self.table_state: dict[str, Any] = {}
         # Asked before the project is replaced or closed; False keeps it.
         self.may_discard: Callable[[], bool] = lambda: True
         self.undo_stack = QUndoStack(self, undoLimit=UNDO_STEPS)
@@ -105,6 +107,7 @@ class Session(QObject):
         self.studies.refill(results)
         self.undo_stack.clear()
         self._kept_options.clear()
+        self.table_state.clear()
         self.project = project
         self.select(())
         self.opened.emit()

@@ -5,10 +5,10 @@ from desktopml.views.report.options import Usage
 
 
 def usage_of(session: Session) -> Usage:
-    table, usage = session.view_state.get(Usage.KEY, (None, Usage()))
-    return usage if session.project and table is session.project.source else Usage()
+    usage: Usage = session.table_state.get(Usage.KEY, Usage())
+    return usage
 
 
 def note_use(session: Session, section: str) -> None:
     if session.project and section not in (sections := usage_of(session).sections):
-        session.view_state[Usage.KEY] = (session.project.source, Usage((*sections, section)))
+        session.table_state[Usage.KEY] = Usage((*sections, section))

@@ -158,8 +158,10 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.keeper.modified)
 
     def _show_new_table(self) -> None:
+        # A panel out of view would hold the last table, and its results, until it was next shown.
+        self.workspace.drop_panels()
         result = self.session.result
-        self.request_panel(verdict_panel(result) if result else "data")
+        self._bring_panel(verdict_panel(result) if result else "data", None)
 
     def _note_start(self) -> None:
         self._run_from = self.current

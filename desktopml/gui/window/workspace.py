@@ -46,6 +46,9 @@ class Workspace(QWidget):
     def retire(self) -> None:
         """Keep the last picture on screen, and let the panels go, until another workspace takes this one's place."""
         self.setUpdatesEnabled(False)
+        self.drop_panels()
+
+    def drop_panels(self) -> None:
         self._stack.setCurrentWidget(self._waiting)
         while self.panels:
             discard(self.panels.popitem()[1])
