@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication
 from desktopml.gui.jobs import Progress
 from desktopml.gui.keeping.autosave import Autosaver
 from desktopml.gui.keeping.faults import FaultHandler
+from desktopml.gui.memory import release_memory, use_one_heap
 from desktopml.gui.settings import starting_language
 from desktopml.gui.style import application, apply_language
 from desktopml.gui.window.main import MainWindow
@@ -37,6 +38,7 @@ FULL_COLLECTION_EVERY = 40
 
 
 def create_window(language: str | None = None) -> MainWindow:
+    use_one_heap()
     if QApplication.instance() is None:
         QApplication(["desktopml"])
     if application().applicationName() != "DesktopML":
@@ -103,7 +105,10 @@ class Housekeeper(QObject):
 
     def _collect(self) -> None:
         self._collections += 1
-        gc.collect(1 if self._collections % FULL_COLLECTION_EVERY else 2)
+        if self._collections % FULL_COLLECTION_EVERY:
+            gc.collect(1)
+        else:
+            release_memory()
 
 
 def _import_libraries(tick: Progress) -> None:

@@ -15,6 +15,7 @@ from PySide6.QtCore import QObject, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel
 
 from desktopml.engine.data.dataset import Dataset
+from desktopml.gui.memory import release_memory
 from desktopml.gui.page import Page
 from desktopml.text import Message, UserError, tr
 from tests.gui.walk.sandbox import TAG
@@ -103,7 +104,8 @@ class Holdings:
 
     @classmethod
     def of(cls, window):
-        gc.collect()
+        # As the application does every few seconds.
+        release_memory()
         alive = gc.get_objects()
         # joblib keeps its pool of processes, and the threads that mind it, for the next study.
         threads = [thread for thread in threading.enumerate() if not thread.daemon and "Executor" not in thread.name]
