@@ -75,7 +75,7 @@ def _result(saved: Saved, computing: Computing, tick: Tick) -> StudyResult | Non
     project = saved.project
     if saved.result or project.spec.columns.target is None:
         return saved.result
-    return run_study(project.dataset, project.spec, tick, computing, earlier=next(reversed(saved.results), None))
+    return run_study(project.dataset, project.spec, tick, computing, earlier=saved.results)
 
 
 def _write(arguments: argparse.Namespace, project: Project, result: StudyResult | None, tick: Tick) -> list[Message]:

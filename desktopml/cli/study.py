@@ -78,7 +78,7 @@ def _study(saved: Saved, afresh: bool, path: Path | None, computing: Computing, 
             save(path, project, (*saved.results, result))
             last_saved = time.monotonic()
 
-    earlier = None if afresh else saved.result or next(reversed(saved.results), None)
+    earlier = () if afresh else saved.results
     result = run_study(project.dataset, project.spec, tick, computing, keep, earlier)
     if path:
         save(path, project, (*saved.results, result), tick)

@@ -37,6 +37,8 @@ class Studies(QObject):
         self._results: dict[Key, StudyResult] = {}
         self._job: Job | None = None
         self._running_key: Key | None = None
+        # The result that holds the finished models of the run, while others remain.
+        self._first_models: Key | None = None
         self._answered = False
         # How the last run ended, for the status bar.
         self.ending: Message | None = None
@@ -59,10 +61,9 @@ class Studies(QObject):
         return self._job is not None and self._running_key == _key(project)
 
     def run(self, project: Project, computing: Computing) -> None:
-        same_table = (each for each in reversed(self.results()) if each.fingerprint == project.dataset.fingerprint)
-        work = partial(_study, project, computing, self.result(project) or next(same_table, None))
+        work = partial(_study, project, computing, self.results())
         self._job = Job("study", work, self._take, self.refused.emit, self._take, label=msg("Fitting and validating"))
-        self._running_key, self._answered = _key(project), False
+        self._running_key, self._first_models, self._answered = _key(project), None, False
         self._runner.submit(self._job)
         self.started.emit()
         self.changed.emit()
@@ -71,10 +72,16 @@ class Studies(QObject):
         if isinstance(outcome, Finding):
             self.refused.emit(outcome)
             return
+        key, asked = (outcome.fingerprint, outcome.spec), self._running_key
+        if self._first_models:
+            self._results.pop(self._first_models, None)
+        self._first_models = None if key == asked or key in self._results else key
         self._keep(outcome)
         if self._job and outcome.permutation:
             self._job.label = _permutations_label(outcome.permutation.done, outcome.permutation.outlook.planned)
-        if not self._answered:
+        elif self._job and asked and key != asked:
+            self._job.label = _models_label(len(outcome.models), len(asked[1].models))
+        if key == asked and not self._answered:
             self._answered = True
             self.answered.emit(outcome)
         self.changed.emit()
@@ -112,12 +119,16 @@ def _time_taken(seconds: float) -> Message:
     return msg("The study took {minutes} min.", minutes=round(seconds / 60))
 
 
+def _models_label(done: int, planned: int) -> Message:
+    return msg("Models finished: {done} of {planned}", done=done, planned=planned)
+
+
 def _permutations_label(done: int, planned: int) -> Message:
     return msg("Permutations: {done} of {planned}", done=done, planned=planned)
 
 
 def _study(
-    project: Project, computing: Computing, earlier: StudyResult | None, tick: Progress
+    project: Project, computing: Computing, earlier: tuple[StudyResult, ...], tick: Progress
 ) -> StudyResult | Finding:
     # The engine brings in SciPy, which the window does not wait for at start-up.
     from desktopml.engine.study.design import StudyError

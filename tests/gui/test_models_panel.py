@@ -9,6 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.learners.contract import BatchedPath
+from desktopml.engine.learners.table import LEARNERS
 from desktopml.engine.spec import Chance, Columns, ModelSpec, Scheme, StudySpec, Validation
 from desktopml.gui.panels.models import explain_tab
 from desktopml.text import tr
@@ -52,6 +54,7 @@ def test_one_model_shows_its_scores_beside_baselines_and_a_matrix_that_selects_r
     assert [tr(title) for title in scores.header[3:]] == ["Always “no”", "Random, even odds", "Random, in proportion"]
     assert "Confusion matrix" in shown
     panel.page.key_clicked.emit("1,2")
+    driver.wait()
     assert len(driver.session.selection) == 30
 
 
@@ -74,6 +77,26 @@ def test_choosing_comparing_and_promoting_models(driver, panel):
     assert driver.window.current == "chance"
     assert len(driver.session.result.tested_models) == 2
     assert driver.session.result.permutation.p < 0.01
+
+
+def test_finished_models_are_shown_at_once_and_outlast_a_cancel(driver, panel, monkeypatch):
+    def endless(stack, settings):
+        while True:
+            stack.pulse()
+
+    panel.lineup.add(ModelSpec("knn"))
+    with monkeypatch.context() as patch:
+        patch.setitem(LEARNERS, "knn", replace(LEARNERS["knn"], batched=BatchedPath(endless)))
+        driver.session.run_study()
+        driver.wait_until(lambda: "Still being fitted: Nearest neighbours." in driver.text())
+        assert tr(titled(panel.page.blocks)["The models that are finished"].rows[0][0].value) == "Logistic regression"
+        driver.session.tasks.cancel_all()
+        driver.wait()
+    assert driver.session.result is None
+    assert "Not fitted yet: Nearest neighbours." in driver.text()
+    (kept,) = driver.session.studies.results()
+    driver.click("Run the study")
+    assert driver.session.result.models[0] is kept.models[0]
 
 
 def test_the_last_model_cannot_be_removed(driver, panel):

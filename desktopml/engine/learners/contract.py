@@ -1,6 +1,6 @@
 """What a learner declares, and what its two paths receive."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, TypeAlias
@@ -113,6 +113,8 @@ class Learner:
     fit_to_table: Callable[[Settings, Shape], Settings] = lambda settings, shape: settings
     # The values to tune over, simplest model first.
     grid: Callable[[Settings, Shape], Grid] = lambda settings, shape: {}
+    # For tuning, where that saves work: the outputs of several estimators that were fitted to the same rows.
+    predict_together: Callable[[Sequence[Any], Floats], list[Floats]] | None = None
     batched: BatchedPath | None = None
     # Otherwise its outputs are scores without units, higher for the likelier class.
     gives_probabilities: bool = True

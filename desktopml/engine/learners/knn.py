@@ -1,13 +1,14 @@
 """k nearest neighbours. Rows tied for the last place share its vote, so the order of the file never matters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from desktopml.engine.arrays import Floats, Labels
+from desktopml.engine.arrays import Floats, Ints, Labels
 from desktopml.engine.distances import DEFAULT_POWER, DISTANCES, POWER_LIMITS, pairwise_distances
 from desktopml.engine.learners.algebra import centred, targets, times
 from desktopml.engine.learners.contract import (
@@ -35,7 +36,7 @@ def vote_shares(distances: Floats, k: int, tolerance: Floats | float = 0.0) -> F
     """Each training row's share of the vote, along the last axis."""
     k = min(k, distances.shape[-1])
     last = np.partition(distances, k - 1, axis=-1)[..., k - 1 : k]
-    margin = tolerance + TIE_SHARE * np.abs(last)
+    margin = _margin(last, tolerance)
     closer = distances < last - margin
     tied = (distances <= last + margin) & ~closer
     places_left = k - closer.sum(axis=-1, keepdims=True)
@@ -43,8 +44,12 @@ def vote_shares(distances: Floats, k: int, tolerance: Floats | float = 0.0) -> F
     return shares
 
 
-def _votes(stack: Stack, settings: Settings) -> Iterator[Floats]:
-    """S × held-out rows × training rows, a few held-out rows at a time."""
+def _margin(last: Floats, tolerance: Floats | float) -> Floats:
+    return tolerance + TIE_SHARE * np.abs(last)
+
+
+def _distances(stack: Stack, settings: Settings) -> Iterator[tuple[Floats, Floats | float]]:
+    """S × held-out rows × training rows, a few held-out rows at a time, with the tolerance for a tie."""
     sets, rows, columns = stack.train.shape
     step = max(1, min(DISTANCES_AT_ONCE, CELLS_AT_ONCE // columns) // (sets * rows))
     euclidean = settings["distance"] == "euclidean"
@@ -55,15 +60,16 @@ def _votes(stack: Stack, settings: Settings) -> Iterator[Floats]:
         some = test[:, start : start + step]
         if euclidean:
             # The held-out row's own length is the same towards every training row, so it is left out.
-            yield vote_shares(
-                squares - 2 * (some @ train.mT), settings["k"], TIE_SHARE * squares.mean(2, keepdims=True)
-            )
+            yield squares - 2 * (some @ train.mT), TIE_SHARE * squares.mean(2, keepdims=True)
         else:
             measure = partial(
                 pairwise_distances, distance=settings["distance"], p=settings["p"], indicators=stack.indicators
             )
-            distances = np.stack(list(map(measure, some, train)))
-            yield vote_shares(distances, settings["k"], TIE_SHARE if settings["distance"] == "cosine" else 0.0)
+            yield np.stack(list(map(measure, some, train))), TIE_SHARE if settings["distance"] == "cosine" else 0.0
+
+
+def _votes(stack: Stack, settings: Settings) -> Iterator[Floats]:
+    return (vote_shares(distances, settings["k"], tolerance) for distances, tolerance in _distances(stack, settings))
 
 
 def _prepare(stack: Stack, settings: Settings) -> Predictor:
@@ -90,13 +96,43 @@ class NearestNeighbours:
         return self
 
     def predict_proba(self, values: Floats) -> Floats:
-        count = self.context.class_count
-        known = np.eye(count)[self.labels] if count else self.labels[:, None]
-        stack = Stack(self.values[None], values[None], count, self.context.pulse, indicators=self.context.indicators)
-        return np.concatenate([shares[0] @ known for shares in _votes(stack, self.settings)])
+        outputs: Floats = self.predict_for_each((self.settings["k"],), values)[0]
+        return outputs
+
+    def predict_for_each(self, counts: Sequence[int], values: Floats) -> Floats:
+        """Values of k × rows × outputs. The distances are measured once, and only the nearest rows go on to a vote."""
+        classes, parts = self.context.class_count, []
+        known = np.eye(classes)[self.labels] if classes else self.labels[:, None]
+        stack = Stack(self.values[None], values[None], classes, self.context.pulse, indicators=self.context.indicators)
+        for distances, tolerance in _distances(stack, self.settings):
+            nearest = _contenders(distances, max(counts), tolerance)
+            close = np.take_along_axis(distances, nearest, axis=-1)
+            layout = nearest.ravel(), np.arange(0, nearest.size + 1, nearest.shape[-1])
+            shares = (vote_shares(close, k, tolerance).ravel() for k in counts)
+            parts.append([csr_array((each, *layout), distances.shape[1:]) @ known for each in shares])
+        return np.concatenate(parts, axis=1)
 
     def predict(self, values: Floats) -> Floats:
         return self.predict_proba(values)[:, 0]
+
+
+def _contenders(distances: Floats, k: int, tolerance: Floats | float) -> Ints:
+    """Along the last axis, enough of the nearest rows to include all that have a share of the vote."""
+    k = min(k, distances.shape[-1])
+    order = np.argpartition(distances, k - 1, axis=-1)
+    last = np.take_along_axis(distances, order[..., k - 1 : k], axis=-1)
+    most = int(np.count_nonzero(distances <= last + _margin(last, tolerance), axis=-1).max())
+    return order[..., :k] if most <= k else np.argpartition(distances, most - 1, axis=-1)[..., :most]
+
+
+def _predict_together(estimators: Sequence[NearestNeighbours], values: Floats) -> list[Floats]:
+    outputs: dict[int, Floats] = {}
+    measures = [(each.settings["distance"], each.settings["p"]) for each in estimators]
+    for measure in dict.fromkeys(measures):
+        places = [place for place, own in enumerate(measures) if own == measure]
+        counts = [estimators[place].settings["k"] for place in places]
+        outputs.update(zip(places, estimators[places[0]].predict_for_each(counts, values), strict=True))
+    return [outputs[place] for place in range(len(estimators))]
 
 
 def _fit_to_table(settings: Settings, shape: Shape) -> Settings:
@@ -151,6 +187,7 @@ KNN = Learner(
     estimator=NearestNeighbours,
     fit_to_table=_fit_to_table,
     grid=_grid,
+    predict_together=_predict_together,
     batched=BatchedPath(_prepare),
     takes_scaling=lambda settings: settings["distance"] != "jaccard",
     complexity=2,

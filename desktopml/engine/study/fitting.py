@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,9 @@ from desktopml.engine.study.splits import Stream, generator, inner_folds
 
 # Above this many rows, three inner folds choose as well as five.
 FEW_INNER_FOLDS_ROWS = 1000
+# With this many samples, and this many in each class, the first of the three holds enough to choose by.
+ONE_SPLIT_SAMPLES = 3000
+ONE_SPLIT_CLASS_SAMPLES = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,27 +54,30 @@ class FittedModel:
         return self.predict_terms(self.transform.apply(values))
 
     def predict_terms(self, terms: Floats) -> Floats:
+        return self.completed(self._own_outputs(terms))
+
+    def completed(self, own: Floats) -> Floats:
+        """From the estimator's own outputs."""
         if not self.class_count:
-            return np.asarray(self.estimator.predict(terms), dtype=np.float64).reshape(-1, 1)
-        own = self._own_outputs(terms)
+            return own
+        if self.prior_shift is not None and self.gives_probabilities:
+            own = own * self.prior_shift / (own @ self.prior_shift)[:, None]
         if self.calibrator is not None:
             own = self.calibrator.predict_proba(_evidence(own, self.gives_probabilities))
         absent = 0.0 if self.gives_probabilities or self.calibrator is not None else -np.inf
-        outputs = np.full((len(terms), self.class_count), absent)
+        outputs = np.full((len(own), self.class_count), absent)
         outputs[:, self.present] = own
         return outputs
 
     def _own_outputs(self, terms: Floats) -> Floats:
+        if not self.class_count:
+            return np.asarray(self.estimator.predict(terms), dtype=np.float64).reshape(-1, 1)
         if self.estimator is None:
             return np.ones((len(terms), 1))
         if not self.gives_probabilities:
             scores: Floats = self.estimator.decision_function(terms)
             return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-        shares: Floats = np.asarray(self.estimator.predict_proba(terms), dtype=np.float64)
-        if self.prior_shift is None:
-            return shares
-        shifted: Floats = shares * self.prior_shift / (shares @ self.prior_shift)[:, None]
-        return shifted
+        return np.asarray(self.estimator.predict_proba(terms), dtype=np.float64)
 
 
 def fit_seed(seed: int, fold: int = 0, rerun: int = 0) -> int:
@@ -103,35 +110,57 @@ def fit_model(
 ) -> FittedModel:
     """For `gaps`, see `fit_encoder`."""
     settings, inner_outputs = recipe.settings, None
-    most = 3 if training.row_count > FEW_INNER_FOLDS_ROWS else 5
-    needs_inner_loop = recipe.grid or recipe.preparation.recalibrate
-    folds = inner_folds(training.labels, training.groups, len(training.classes), seed, most) if needs_inner_loop else []
-    if folds:
-        candidates = recipe.candidates
-        outputs = np.empty((len(candidates), training.row_count, max(1, len(training.classes))))
-        blocks = np.empty(training.row_count, dtype=np.int64)
-        for fold, (train, test) in enumerate(folds):
+    if splits := _inner_splits(training, recipe, seed):
+        outputs = np.empty((len(recipe.candidates), training.row_count, max(1, len(training.classes))))
+        for train, test in splits:
             outputs[:, test] = predict_candidates(
                 training.take(train), training.values[test], recipe, seed, pulse, gaps
             )
-            blocks[test] = fold
-        best = _best_candidate(training, recipe, outputs, blocks)
-        settings, inner_outputs = candidates[best], outputs[best]
+        best = _best_candidate(training, recipe, outputs, [test for _, test in splits])
+        settings, inner_outputs = recipe.candidates[best], outputs[best]
     fitted = next(_fit_each(training, recipe, [settings], seed, pulse, gaps))
     if recipe.preparation.recalibrate:
         return replace(fitted, calibrator=_calibrator(training, fitted, inner_outputs))
     return fitted
 
 
+def tunes_on_one_split(training: Design, preparation: Preparation) -> bool:
+    """Recalibration learns from every row, so it keeps all the inner folds."""
+    units = training.units
+    rarest = units.class_counts[units.class_counts > 0].min(initial=units.count)
+    return bool(units.count >= ONE_SPLIT_SAMPLES and rarest >= ONE_SPLIT_CLASS_SAMPLES and not preparation.recalibrate)
+
+
+def _inner_splits(training: Design, recipe: Recipe, seed: int) -> list[tuple[Ints, Ints]]:
+    if not (recipe.grid or recipe.preparation.recalibrate):
+        return []
+    most = 3 if training.row_count > FEW_INNER_FOLDS_ROWS else 5
+    folds = inner_folds(training.labels, training.groups, len(training.classes), seed, most)
+    return folds[:1] if tunes_on_one_split(training, recipe.preparation) else folds
+
+
 def predict_candidates(
-    training: Design, values: Floats, recipe: Recipe, seed: int, pulse: Pulse, gaps: Ints | None
+    training: Design,
+    values: Floats,
+    recipe: Recipe,
+    seed: int,
+    pulse: Pulse,
+    gaps: Ints | None,
+    chosen: FittedModel | None = None,
 ) -> Floats:
-    """Candidates × rows × outputs, before any recalibration."""
-    outputs, terms = [], None
-    for fitted in _fit_each(training, recipe, recipe.candidates, seed, pulse, gaps):
-        terms = fitted.transform.apply(values) if terms is None else terms
-        outputs.append(fitted.predict_terms(terms))
-    return np.stack(outputs)
+    """Candidates × rows × outputs, before any recalibration. `chosen` is one that is already fitted to these rows."""
+    known = replace(chosen, calibrator=None) if chosen else None
+    others = [each for each in recipe.candidates if not known or each != known.settings]
+    fits = _fit_each(training, recipe, others, seed, pulse, gaps)
+    # One at a time, as a forest can be large.
+    models = (known if known and each == known.settings else next(fits) for each in recipe.candidates)
+    first = next(models)
+    terms, every = first.transform.apply(values), chain([first], models)
+    if recipe.learner.predict_together and first.estimator is not None:
+        return np.stack(
+            list(map(first.completed, recipe.learner.predict_together([each.estimator for each in every], terms)))
+        )
+    return np.stack([each.predict_terms(terms) for each in every])
 
 
 def _fit_each(
@@ -187,12 +216,13 @@ def _library_warnings() -> Iterator[list[warnings.WarningMessage]]:
         yield caught
 
 
-def _best_candidate(training: Design, recipe: Recipe, outputs: Floats, blocks: Ints) -> int:
-    metric = tuning_metric(recipe)
+def _best_candidate(training: Design, recipe: Recipe, outputs: Floats, held_out: list[Ints]) -> int:
+    metric, rows = tuning_metric(recipe), np.concatenate(held_out)
     predictions = single_predictions(
-        training.labels, outputs, training.classes, training.positive, recipe.learner.gives_probabilities
+        training.labels[rows], outputs[:, rows], training.classes, training.positive, recipe.learner.gives_probabilities
     )
-    scores = metric.compute(replace(predictions, blocks=blocks).take(np.argsort(blocks, kind="stable")))
+    blocks = np.repeat(np.arange(len(held_out)), [len(part) for part in held_out])
+    scores = metric.compute(replace(predictions, blocks=blocks))
     merits = np.nan_to_num(metric.direction * scores, nan=-np.inf)
     # Grids run from the simplest model, which therefore wins a tie.
     return int(np.argmax(merits >= merits.max() - 1e-9 * abs(merits.max())))

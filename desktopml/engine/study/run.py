@@ -1,7 +1,7 @@
 """Runs a study. The window and the command line both come through here."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
@@ -9,7 +9,7 @@ from importlib.metadata import version
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.learners.table import models_of
 from desktopml.engine.progress import Tick, no_tick
-from desktopml.engine.spec import Chance, Computing, ModelSpec, Scheme, StudySpec
+from desktopml.engine.spec import Chance, Computing, Scheme, StudySpec
 from desktopml.engine.study.attending import attended
 from desktopml.engine.study.batching import KEPT_NUMBERS
 from desktopml.engine.study.cautions import floor_cautions, model_cautions, table_cautions
@@ -20,7 +20,7 @@ from desktopml.engine.study.permutation import PermutationTest, check_chance, ou
 from desktopml.engine.study.plan import MOST_FOLDS, Plan, make_plan, permutation_plan
 from desktopml.engine.study.preparation import fit_transform
 from desktopml.engine.study.recipe import Recipe, recipes_of
-from desktopml.engine.study.result import Outlook, Permutation, StudyPreview, StudyResult
+from desktopml.engine.study.result import ModelResult, Outlook, Permutation, StudyPreview, StudyResult
 from desktopml.engine.study.trials import validate_models
 from desktopml.engine.study.validation import LARGE_CELLS, Validator
 from desktopml.engine.study.workers import Workers, workers_for
@@ -38,14 +38,15 @@ def run_study(
     tick: Tick = no_tick,
     computing: Computing = THIS_MACHINE,
     watch: Callable[[StudyResult], None] = lambda result: None,
-    earlier: StudyResult | None = None,
+    earlier: Iterable[StudyResult] = (),
 ) -> StudyResult:
-    """`tick` counts fits, then starts again and counts permutations.
+    """`tick` follows the fits, then starts again and counts permutations.
 
-    `watch` gets the result so far, when the permutation test starts and after each of its blocks.
-    Whatever `earlier` has already computed for this table and these settings is reused.
+    `watch` gets the result so far. While models remain, that is a whole result for a smaller request: the finished
+    models, untested. Then it comes when the permutation test starts and after each of its blocks.
+    Whatever the `earlier` results hold for this table and these settings is reused.
     """
-    work = partial(_run, dataset, spec, computing, earlier)
+    work = partial(_run, dataset, spec, computing, on_same_folds(earlier, dataset.fingerprint, spec))
     return attended(work, tick, watch) if dataset.values.size > LARGE_CELLS else work(tick, watch)
 
 
@@ -53,25 +54,21 @@ def _run(
     dataset: Dataset,
     spec: StudySpec,
     computing: Computing,
-    earlier: StudyResult | None,
+    earlier: list[StudyResult],
     tick: Tick,
     watch: Callable[[StudyResult], None],
 ) -> StudyResult:
     design, plan, recipes = _set_up(dataset, spec)
     models = models_of(spec, design.task)
-    earlier = earlier if earlier and _same_folds(earlier, dataset, spec) else None
-    known = {model.spec: model for model in earlier.models if model.predictions is not None} if earlier else {}
-    with workers_for(computing, lambda: tick(0, 1)) as workers:
-        validators = _validators(design, recipes, spec, workers)
-        new = {model: validator for model, validator in zip(models, validators, strict=True) if model not in known}
-        known |= validate_models(new, plan, workers.count, tick)
-        results = tuple(known[model] for model in models)
-        working = [validator for validator, model in zip(validators, results, strict=True) if model.failure is None]
-        if not working:
-            raise UserError(results[0].failure or msg("No model could be fitted."))
-        outlook = _outlook(design, plan, spec)
-        result = StudyResult(
-            spec=spec,
+    known = {model.spec: model for result in earlier for model, _ in result.working_models}
+    selection = earlier[0].selection if earlier else _selection(design, spec, plan, lambda: tick(0, 1))
+    cautions = tuple(table_cautions(dataset, spec, design, plan))
+
+    def result_of(request: StudySpec) -> StudyResult:
+        outlook, own = _outlook(design, plan, request), models_of(request, design.task)
+        results = tuple(known[model] for model in own)
+        return StudyResult(
+            spec=request,
             fingerprint=dataset.fingerprint,
             row_ids=design.row_ids,
             feature_count=len(design.features),
@@ -81,20 +78,34 @@ def _run(
             models=results,
             outlook=outlook,
             permutation=None,
-            selection=earlier.selection if earlier else _selection(design, spec, plan, lambda: tick(1, 1)),
+            selection=selection,
             findings=(
-                *floor_cautions(design, outlook, spec.chance.statistic),
-                *table_cautions(dataset, spec, design, plan),
-                *model_cautions(results, recipes),
+                *floor_cautions(design, outlook, request.chance.statistic),
+                *cautions,
+                *model_cautions(results, [recipes[models.index(model)] for model in own]),
             ),
             versions=library_versions(),
         )
-        tested = working if spec.chance.best_of_models else working[:1]
+
+    def keep(finished: ModelResult) -> None:
+        known[finished.spec] = finished
+        if finished.failure is None and any(model not in known for model in models):
+            done = tuple(model for model in models if model in known)
+            watch(result_of(replace(spec, models=done, chance=Chance(0))))
+
+    with workers_for(computing, lambda: tick(0, 1)) as workers:
+        validators = _validators(design, recipes, spec, workers)
+        new = {model: validator for model, validator in zip(models, validators, strict=True) if model not in known}
+        validate_models(new, plan, workers, tick, keep)
+        working = [each for each, model in zip(validators, models, strict=True) if known[model].failure is None]
+        if not working:
+            raise UserError(known[models[0]].failure or msg("No model could be fitted."))
+        result, tested = result_of(spec), working if spec.chance.best_of_models else working[:1]
         if not _wants_test(spec.chance, result.outlook, design, [validator.recipe for validator in tested]):
             return result
         test = PermutationTest(design, permutation_plan(design, plan), spec, tested)
         finished = test.run(
-            tick, lambda so_far: watch(replace(result, permutation=so_far)), _earlier_test(earlier, result)
+            tick, lambda so_far: watch(replace(result, permutation=so_far)), _longest_test(earlier, result)
         )
         return replace(result, permutation=finished)
 
@@ -109,6 +120,16 @@ def preview_study(dataset: Dataset, spec: StudySpec) -> StudyPreview:
 @cache
 def library_versions() -> dict[str, str]:
     return {name: version(name) for name in ("desktopml", "numpy", "scipy", "scikit-learn")}
+
+
+def on_same_folds(results: Iterable[StudyResult], fingerprint: str, spec: StudySpec) -> list[StudyResult]:
+    """Those that differ from the request in nothing but their models and their test."""
+    return [
+        result
+        for result in results
+        if (result.fingerprint, result.versions) == (fingerprint, library_versions())
+        and replace(result.spec, models=spec.models, chance=spec.chance) == spec
+    ]
 
 
 def _set_up(dataset: Dataset, spec: StudySpec) -> tuple[Design, Plan, list[Recipe]]:
@@ -132,16 +153,13 @@ def _validators(design: Design, recipes: list[Recipe], spec: StudySpec, workers:
     return [Validator(design, recipe, spec.seed, workers, room) for recipe, room in zip(recipes, rooms, strict=True)]
 
 
-def _same_folds(earlier: StudyResult, dataset: Dataset, spec: StudySpec) -> bool:
-    same_request = replace(earlier.spec, models=spec.models, chance=spec.chance) == spec
-    return same_request and earlier.fingerprint == dataset.fingerprint and earlier.versions == library_versions()
+def _longest_test(earlier: list[StudyResult], result: StudyResult) -> Permutation | None:
+    def kind(study: StudyResult) -> tuple[object, ...]:
+        exact = study.outlook and study.outlook.exact
+        return exact, study.spec.chance.reruns, *(model.spec for model, _ in study.tested_models)
 
-
-def _earlier_test(earlier: StudyResult | None, result: StudyResult) -> Permutation | None:
-    def tested(study: StudyResult) -> list[ModelSpec]:
-        return [model.spec for model, _ in study.tested_models]
-
-    return earlier.permutation if earlier and tested(earlier) == tested(result) else None
+    tests = (study.permutation for study in earlier if study.permutation and kind(study) == kind(result))
+    return max(tests, key=lambda test: test.done, default=None)
 
 
 def _outlook(design: Design, plan: Plan, spec: StudySpec) -> Outlook | None:

@@ -1,14 +1,15 @@
-"""Validates several models on the same folds, at a pace from which the time left can be told."""
+"""Validates several models on the same folds: quick ones first, at a pace from which the time left can be told."""
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats
-from desktopml.engine.progress import Cancelled, Tick, part_of
+from desktopml.engine.learners.contract import Pulse, no_pulse
+from desktopml.engine.progress import Cancelled, Tick
 from desktopml.engine.spec import ModelSpec
 from desktopml.engine.study.design import Design
 from desktopml.engine.study.fitting import tuning_metric
@@ -16,85 +17,153 @@ from desktopml.engine.study.metrics import metrics_for
 from desktopml.engine.study.plan import Plan
 from desktopml.engine.study.recipe import Recipe
 from desktopml.engine.study.result import ModelResult, Tuning
-from desktopml.engine.study.validation import FitOutcome, Validator, predictions_of
-from desktopml.text import Message, UserError, msg
+from desktopml.engine.study.validation import FitOutcome, Observed, Validator, predictions_of
+from desktopml.engine.study.workers import Workers
+from desktopml.text import Message, Text, UserError, msg
 
-FIRST_SHARE = 0.1
+# A model with less work left than this is finished before the next one is timed.
+QUICK_SECONDS = 3.0
 
 
 def validate_models(
-    validators: Mapping[ModelSpec, Validator], plan: Plan, worker_count: int, tick: Tick
-) -> dict[ModelSpec, ModelResult]:
-    """Models differ a thousandfold in cost, so each does a few folds first, and those times weigh the rest."""
-    trials, total = [_Trial(validator, plan) for validator in validators.values()], plan.fold_count
-    first = min(total, worker_count * math.ceil(FIRST_SHARE * total / worker_count)) if len(trials) > 1 else total
-    started = time.perf_counter()
-    for folds in filter(None, (range(first), range(first, total))):
-        efforts = [trial.effort(len(folds), worker_count) for trial in trials]
-        # Once efforts are seconds, progress is the time spent against the time to come.
-        spent = time.perf_counter() - started if folds.start else 0.0
-        whole = spent + sum(efforts) if folds.start else sum(efforts) * total / first
-        for index, trial in enumerate(trials):
-            trial.advance(folds, part_of(tick, spent + sum(efforts[:index]), efforts[index], whole))
-    return {model: trial.result(model) for model, trial in zip(validators, trials, strict=True)}
+    validators: Mapping[ModelSpec, Validator],
+    plan: Plan,
+    workers: Workers,
+    tick: Tick,
+    deliver: Callable[[ModelResult], None],
+) -> None:
+    """Models differ a thousandfold in cost, so each is timed on one fold, and then they finish cheapest first."""
+    trials = [_Trial(model, validator, plan, deliver) for model, validator in validators.items()]
+    trials.sort(key=lambda trial: (trial.validator.recipe.learner.slow, trial.validator.recipe.learner.complexity))
+    pulse = _Pace(trials, workers.count, tick).pulse
+    while trial := _most_urgent(trial for trial in trials if not trial.validator.pooled):
+        pulse()
+        folds = trial.hand_out()
+        trial.take(folds, _attempt(trial.validator.observer(plan, folds), pulse))
+    if _most_urgent(trials):
+        _share_out(trials, workers, pulse)
+    tick(1, 1)
 
 
 @dataclass(eq=False)
 class _Trial:
+    model: ModelSpec
     validator: Validator
     plan: Plan
-    outputs: list[Floats] = field(default_factory=list)
-    fits: list[FitOutcome] = field(default_factory=list)
-    failure: Message | None = None
+    deliver: Callable[[ModelResult], None]
+    # By their first fold.
+    parts: dict[int, Observed] = field(default_factory=dict)
+    handed_out: int = 0
     folds_done: int = 0
-    elapsed: float = 0.0
+    seconds: float = 0.0
+    ended: bool = False
 
     @property
-    def seconds(self) -> float:
-        """Without the wait for workers to start."""
-        return sum(fit.seconds for fit in self.fits) or self.elapsed
+    def fold_seconds(self) -> float:
+        return self.seconds / max(1, self.folds_done)
 
-    def effort(self, folds: int, worker_count: int) -> float:
-        if self.failure:
-            return 0.0
-        if not self.folds_done:
-            return len(self.validator.recipe.candidates)
-        turns = math.ceil(folds / worker_count) if self.fits and self.validator.on_workers else folds
-        return turns * self.seconds / self.folds_done
+    @property
+    def seconds_left(self) -> float:
+        """Infinite until a fold has been timed."""
+        return self.fold_seconds * (self.plan.fold_count - self.folds_done) if self.folds_done else math.inf
 
-    def advance(self, folds: range, tick: Tick) -> None:
-        if self.failure:
+    def hand_out(self) -> range:
+        start = self.handed_out
+        self.handed_out += self.validator.folds_per_call(self.plan.fold_count - start, self.fold_seconds)
+        return range(start, self.handed_out)
+
+    def take(self, folds: range, part: Observed | Text) -> None:
+        if self.ended:
             return
-        name, started = self.validator.recipe.learner.name, time.perf_counter()
-        try:
-            outputs, fits = self.validator.observe(self.plan, folds, tick)
-        except Cancelled:
-            raise
-        except Exception as error:
-            # Whatever a library raises on an odd table, the other models' results still stand.
-            cause = error.message if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-            self.failure = msg("{name} could not be fitted. {cause}", name=name, cause=cause)
-            return
-        if np.isnan(outputs).any() or np.isposinf(outputs).any():
-            self.failure = msg("{name} gave predictions that are not numbers. Turn scaling on.", name=name)
-        self.outputs.append(outputs)
-        self.fits += fits
-        self.folds_done += len(folds)
-        self.elapsed += time.perf_counter() - started
+        name = self.validator.recipe.learner.name
+        if not isinstance(part, Observed):
+            self._fail(msg("{name} could not be fitted. {cause}", name=name, cause=part))
+        elif np.isnan(part.outputs).any() or np.isposinf(part.outputs).any():
+            self._fail(msg("{name} gave predictions that are not numbers. Turn scaling on.", name=name))
+        else:
+            self.parts[folds.start] = part
+            self.folds_done += len(folds)
+            self.seconds += part.seconds
+            self.validator.record(part.fits)
+            self.validator.expect(self.plan.fold_count - self.handed_out)
+            if self.folds_done == self.plan.fold_count:
+                self._end(self._result())
 
-    def result(self, model: ModelSpec) -> ModelResult:
+    def _fail(self, failure: Message) -> None:
+        self._end(ModelResult(self.model, self.validator.recipe.settings, None, failure))
+
+    def _end(self, result: ModelResult) -> None:
+        self.ended = True
+        self.parts.clear()
+        self.deliver(result)
+
+    def _result(self) -> ModelResult:
         design, recipe = self.validator.design, self.validator.recipe
-        if self.failure:
-            return ModelResult(model, recipe.settings, None, self.failure)
+        parts = [self.parts[start] for start in sorted(self.parts)]
+        outputs, fits = np.concatenate([part.outputs for part in parts]), [fit for part in parts for fit in part.fits]
         return ModelResult(
-            model,
+            self.model,
             recipe.settings,
-            predictions_of(design, self.plan, design.labels, np.concatenate(self.outputs), recipe.has_probabilities),
-            tuning=_tuning(design, recipe, self.plan, self.fits) if recipe.grid else None,
-            converged=all(fit.converged for fit in self.fits),
+            predictions_of(design, self.plan, design.labels, outputs, recipe.has_probabilities),
+            tuning=_tuning(design, recipe, self.plan, fits) if recipe.grid else None,
+            converged=all(fit.converged for fit in fits),
             batched=recipe.batched is not None,
-            seconds=self.seconds,
+            seconds=sum(fit.seconds for fit in fits) or self.seconds,
         )
+
+
+class _Pace:
+    """Progress is the time spent against the time to come, and stays at 0 until every model has been timed."""
+
+    def __init__(self, trials: list[_Trial], worker_count: int, tick: Tick) -> None:
+        self._trials, self._worker_count, self._tick = trials, worker_count, tick
+        self._started, self._left, self._share = time.perf_counter(), math.inf, 0.0
+
+    def pulse(self) -> None:
+        if (left := self._seconds_left()) != self._left:
+            spent = time.perf_counter() - self._started
+            self._left, self._share = left, max(self._share, spent / (spent + left or 1.0))
+        self._tick(self._share, 1)
+
+    def _seconds_left(self) -> float:
+        waiting = [trial for trial in self._trials if not trial.ended]
+        pooled = [trial for trial in waiting if trial.validator.pooled]
+        longest_fold = max((trial.fold_seconds for trial in pooled), default=0.0)
+        shared = max(longest_fold, sum(trial.seconds_left for trial in pooled) / self._worker_count)
+        return shared + sum(trial.seconds_left for trial in waiting if not trial.validator.pooled)
+
+
+def _most_urgent(trials: Iterable[_Trial]) -> _Trial | None:
+    waiting = (trial for trial in trials if not trial.ended and trial.handed_out < trial.plan.fold_count)
+    return min(waiting, key=lambda trial: trial.seconds_left if trial.handed_out else QUICK_SECONDS, default=None)
+
+
+def _share_out(trials: list[_Trial], workers: Workers, pulse: Pulse) -> None:
+    """One queue serves all models, so that no worker waits for the last fold of one."""
+    handed: list[tuple[_Trial, range]] = []
+
+    def calls() -> Iterator[Callable[[], Observed | Text]]:
+        while trial := _most_urgent(trials):
+            handed.append((trial, folds := trial.hand_out()))
+            yield partial(_attempt, trial.validator.observer(trial.plan, folds), no_pulse)
+
+    try:
+        for index, part in workers.run(calls(), pulse):
+            trial, folds = handed[index]
+            trial.take(folds, part)
+    except UserError as error:
+        for trial in trials:
+            trial.take(range(0), error.message)
+
+
+def _attempt(observe: Callable[[Pulse], Observed], pulse: Pulse) -> Observed | Text:
+    """Or the cause of a failure: whatever a library raises on an odd table, the other models' results still stand."""
+    try:
+        return observe(pulse)
+    except Cancelled:
+        raise
+    except Exception as error:
+        return error.message if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
 
 
 def _tuning(design: Design, recipe: Recipe, plan: Plan, fits: list[FitOutcome]) -> Tuning:

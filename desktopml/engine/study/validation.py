@@ -1,7 +1,7 @@
 """Predicts every fold of a plan for one model: by its batched path if it has one, here or on other workers."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -48,6 +48,17 @@ class FitOutcome:
     candidate_outputs: Floats | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Observed:
+    """Some folds, predicted for the real labels."""
+
+    # Their entries × outputs.
+    outputs: Floats
+    # Empty on the batched path.
+    fits: list[FitOutcome]
+    seconds: float
+
+
 def predictions_of(design: Design, plan: Plan, labelings: Labels, outputs: Floats, probabilities: bool) -> Predictions:
     """For one labeling or a block of them."""
     weights = plan.weights(np.atleast_2d(labelings))
@@ -75,16 +86,13 @@ class Validator:
         large = design.row_count > LARGE_ROWS or design.values.size > LARGE_CELLS
         self.on_workers = workers.remote or large or (recipe.learner.slow and workers.count > 1)
 
-    def observe(self, plan: Plan, folds: range, tick: Tick) -> tuple[Floats, list[FitOutcome]]:
-        """The entries of these folds × outputs for the real labels, with the record of each plain fit."""
+    def observer(self, plan: Plan, folds: range) -> Callable[[Pulse], Observed]:
+        """What predicts these folds for the real labels. If `pooled`, it can travel to another process."""
         labels = self.design.labels
         if self._batched:
-            entries = slice(plan.starts[folds.start], plan.starts[folds.stop])
-            part = replace(plan, rows=plan.rows[entries], folds=plan.folds[entries] - folds.start)
-            return self._batched.predict(part, labels[None], tick)[0], []
+            return partial(_observe_in_batch, self._batched, labels, plan, folds)
         fits = [Fit(labels, fold, fold_seed(self._seed, plan, fold), bool(self.recipe.grid)) for fold in folds]
-        outcomes = self._fit_all(plan, fits, tick)
-        return np.concatenate([outcome.outputs for outcome in outcomes]), outcomes
+        return partial(_observe_plainly, self.design, self.recipe, plan, fits)
 
     def predict(self, plan: Plan, labelings: Labels, reruns: int, tick: Tick) -> Floats:
         """Reruns × labelings × entries × outputs."""
@@ -98,10 +106,25 @@ class Validator:
             outputs[rerun, index, plan.entries(fold)] = outcome.outputs
         return outputs
 
+    def record(self, outcomes: Iterable[FitOutcome]) -> None:
+        for outcome in outcomes:
+            self._fits_done += 1
+            self._fit_seconds += outcome.seconds
+
+    def folds_per_call(self, left: int, seconds_each: float) -> int:
+        """Enough to be worth a call, and few enough for every worker to get some."""
+        fair_share = left // (2 * self._workers.count) if self.pooled else left
+        return max(1, min(fair_share, int(CALL_SECONDS / (seconds_each or CALL_SECONDS))))
+
     def expect(self, fit_count: int) -> None:
         """Move to the workers if this many more fits would take long here."""
         if self._workers.count > 1 and fit_count * self._seconds_per_fit > WORTH_WORKERS_SECONDS:
             self.on_workers = True
+
+    @property
+    def pooled(self) -> bool:
+        """Whether its folds are fitted on the workers."""
+        return self.on_workers and not self._batched
 
     @property
     def fits_at_once(self) -> int:
@@ -122,8 +145,7 @@ class Validator:
         outcomes: dict[int, FitOutcome] = {}
         for index, outcome in self._fit_as_finished(plan, fits, lambda: tick(len(outcomes), len(fits))):
             outcomes[index] = outcome
-            self._fits_done += 1
-            self._fit_seconds += outcome.seconds
+            self.record([outcome])
         return [outcomes[index] for index in range(len(fits))]
 
     def _fit_as_finished(self, plan: Plan, fits: Sequence[Fit], pulse: Pulse) -> Iterator[tuple[int, FitOutcome]]:
@@ -132,8 +154,7 @@ class Validator:
             yield done, _fit_some(self.design, self.recipe, plan, [fits[done]], pulse)[0]
             done += 1
             self.expect(len(fits) - done)
-        fair_share = (len(fits) - done) // (2 * self._workers.count)
-        step = max(1, min(fair_share, int(CALL_SECONDS / (self._seconds_per_fit or CALL_SECONDS))))
+        step = self.folds_per_call(len(fits) - done, self._seconds_per_fit)
         starts = range(done, len(fits), step)
         calls = [partial(_fit_some, self.design, self.recipe, plan, fits[start : start + step]) for start in starts]
         for call, outcomes in self._workers.run(calls, pulse):
@@ -158,11 +179,24 @@ def _fit_some(
             fitted = fit_model(training, recipe, fit.seed, pulse, gaps)
             outputs = fitted.predict(values)
             seconds = time.perf_counter() - started
-            others = (
-                predict_candidates(training, values, recipe, fit.seed, pulse, gaps) if fit.with_candidates else None
-            )
+            others = None
+            if fit.with_candidates:
+                others = predict_candidates(training, values, recipe, fit.seed, pulse, gaps, chosen=fitted)
             outcomes.append(FitOutcome(outputs, fitted.settings, fitted.converged, seconds, others))
     return outcomes
+
+
+def _observe_plainly(design: Design, recipe: Recipe, plan: Plan, fits: Sequence[Fit], pulse: Pulse) -> Observed:
+    started = time.perf_counter()
+    outcomes = _fit_some(design, recipe, plan, fits, pulse)
+    return Observed(np.concatenate([each.outputs for each in outcomes]), outcomes, time.perf_counter() - started)
+
+
+def _observe_in_batch(batched: BatchedFolds, labels: Labels, plan: Plan, folds: range, pulse: Pulse) -> Observed:
+    started, entries = time.perf_counter(), slice(plan.starts[folds.start], plan.starts[folds.stop])
+    part = replace(plan, rows=plan.rows[entries], folds=plan.folds[entries] - folds.start)
+    outputs = batched.predict(part, labels[None], lambda done, total: pulse())[0]
+    return Observed(outputs, [], time.perf_counter() - started)
 
 
 def _predict_batch(design: Design, recipe: Recipe, plan: Plan, labelings: Labels) -> Floats:

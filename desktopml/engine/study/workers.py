@@ -1,7 +1,7 @@
 """Other processes and other machines, behind one executor that can be cancelled at once."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
@@ -60,27 +60,30 @@ class Workers:
             raise UserError(msg("The number of jobs must be at least 1."))
         self.count: int = min(jobs or cpu_count(), 4 * cpu_count())
 
-    def run(self, calls: Sequence[Callable[[], Outcome]], pulse: Pulse) -> Iterator[tuple[int, Outcome]]:
-        """Each call's index and outcome, as they finish. A call whose process dies gets one more try."""
+    def run(self, calls: Iterable[Callable[[], Outcome]], pulse: Pulse) -> Iterator[tuple[int, Outcome]]:
+        """Each call's index and outcome, as they finish. A call whose process dies gets one more try.
+
+        Calls are drawn only as there is room for them, so later ones may depend on the outcomes so far.
+        """
         waiting = iter(enumerate(calls))
-        running: dict[Future[Outcome], int] = {}
+        running: dict[Future[Outcome], tuple[int, Callable[[], Outcome]]] = {}
         retried: set[int] = set()
         try:
             while True:
                 # Every submitted call holds a copy of the table, so few are in flight.
                 while len(running) < 2 * self.count and (following := next(waiting, None)):
-                    running[self._submit(following[1])] = following[0]
+                    running[self._submit(following[1])] = following
                 if not running:
                     return
                 pulse()
                 for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
-                    index = running.pop(future)
+                    index, call = running.pop(future)
                     # The pool is shared, so cancelling another job kills this one's calls too.
                     if future.cancelled() or isinstance(future.exception(), ShutdownExecutorError):
-                        running[self._submit(calls[index])] = index
+                        running[self._submit(call)] = index, call
                     elif isinstance(future.exception(), BrokenProcessPool) and index not in retried:
                         retried.add(index)
-                        running[self._submit(calls[index])] = index
+                        running[self._submit(call)] = index, call
                     else:
                         yield index, future.result()
         except BrokenProcessPool as error:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,14 +40,8 @@ def comparison_blocks(
     models, names = fitted_models(result), model_names(result)
     if len(models) < 2:
         return []
-    usable = {metric.key: metric for metric in shared_metrics(result)}
-    metric = usable.get(metric_key or "") or headline_metric(len(result.classes))
-    found = {
-        index: estimates_of(each, [metric], result.spec.seed, part_of(tick, index, 1, len(names)))[metric.key]
-        for index, each in models.items()
-    }
-    ranking = sorted(found, key=lambda index: np.nan_to_num(-metric.direction * found[index].value, nan=math.inf))
-    ranked = {index: found[index] for index in ranking}
+    metric, ranked = _ranked(result, metric_key, tick)
+    ranking = list(ranked)
     rules, tests = baselines(models[ranking[0]], result.spec.seed), comparisons(result, metric.key)
     blocks: list[Block] = [_no_winner(result, tick) or _verdict(result, metric, ranked, tests)]
     if charts:
@@ -54,6 +49,26 @@ def comparison_blocks(
     blocks.append(_models_table(result, metric, ranked, rules))
     blocks.append(Paragraph(tests.refusal, muted=True) if tests.refusal else _pairs_table(names, tests, ranking))
     return [*blocks, Paragraph(_selection_remark(result), muted=True)]
+
+
+def ranking_blocks(result: StudyResult, metric_key: str | None, tick: Tick) -> list[Block]:
+    """The scores with no verdict, for models that are not yet the whole field."""
+    metric, ranked = _ranked(result, metric_key, tick)
+    rules = baselines(result.working_models[0][1], result.spec.seed)
+    table = replace(_models_table(result, metric, ranked, rules), title=msg("The models that are finished"))
+    return [_interval_plot(model_names(result), metric, ranked, rules), table]
+
+
+def _ranked(result: StudyResult, metric_key: str | None, tick: Tick) -> tuple[Metric, dict[int, Estimate]]:
+    """By the models' places in the study, the best first."""
+    usable = {metric.key: metric for metric in shared_metrics(result)}
+    metric = usable.get(metric_key or "") or headline_metric(len(result.classes))
+    found = {
+        index: estimates_of(each, [metric], result.spec.seed, part_of(tick, index, 1, len(result.models)))[metric.key]
+        for index, each in fitted_models(result).items()
+    }
+    ranking = sorted(found, key=lambda index: np.nan_to_num(-metric.direction * found[index].value, nan=math.inf))
+    return metric, {index: found[index] for index in ranking}
 
 
 def _no_winner(result: StudyResult, tick: Tick) -> Verdict | None:

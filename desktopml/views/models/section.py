@@ -1,17 +1,21 @@
 """The page of one model's scores, and the report's section on the models."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from desktopml.engine.explain.subject import Subject
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.learners.table import model_name
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.study.comparison import fitted_models
 from desktopml.engine.study.design import study_design
 from desktopml.engine.study.result import StudyResult
-from desktopml.engine.study.run import THIS_MACHINE
+from desktopml.engine.study.run import THIS_MACHINE, on_same_folds
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg
-from desktopml.views.blocks import Block, Findings, Heading, Paragraph, Section
-from desktopml.views.models.comparing import comparison_blocks
+from desktopml.views.blocks import Block, Findings, Heading, Paragraph, Section, Verdict
+from desktopml.views.chart import Role
+from desktopml.views.models.comparing import comparison_blocks, ranking_blocks
 from desktopml.views.models.explaining import explanation_blocks, explanations_for, selection_blocks
 from desktopml.views.models.options import Explanation, ModelsOptions, is_open
 from desktopml.views.models.scores import errors_chart, ruled_result, scores_table
@@ -35,6 +39,30 @@ def score_blocks(project: Project, result: StudyResult, tick: Tick = no_tick) ->
         errors_chart(ruled.working_models[0][1], result),
         *selection_blocks(result),
     ]
+
+
+def finished_part(project: Project, results: Iterable[StudyResult]) -> StudyResult | None:
+    """Those of the project's models that some result already holds, unless they are none or all."""
+    alike = on_same_folds(results, project.dataset.fingerprint, project.spec)
+    known, wanted = {model.spec: model for each in alike for model in each.models}, project.spec.models
+    models = tuple(known[model] for model in wanted if model in known)
+    if len(models) == len(wanted) or all(model.failure for model in models):
+        return None
+    return replace(alike[0], models=models, permutation=None)
+
+
+def unfinished_blocks(project: Project, part: StudyResult, running: bool, tick: Tick) -> list[Block]:
+    done = {model.spec for model in part.models}
+    names = tuple(model_name(model) for model in project.spec.models if model not in done)
+    opening: Block = Verdict(
+        msg("Still being fitted: {names}.", names=names),
+        msg("The verdict comes when all are finished. If you cancel, the finished ones are kept."),
+        Role.MUTED,
+    )
+    if not running:
+        advice = msg("Not fitted yet: {names}. The others will not be fitted again.", names=names)
+        opening = Findings((Finding("not-validated", Severity.NOTE, advice),))
+    return [opening, *ranking_blocks(ruled_result(project, part), project.options(ModelsOptions).metric, tick)]
 
 
 def models_section(project: Project, result: StudyResult, tick: Tick = no_tick) -> Section:

@@ -8,7 +8,7 @@ from desktopml.engine.learners.super_learner import SUPER_LEARNER
 from desktopml.engine.learners.table import LEARNERS
 from desktopml.engine.spec import Imbalance, Preparation, Value
 from desktopml.engine.study.design import Design, sealed_design, study_design
-from desktopml.engine.study.fitting import FEW_INNER_FOLDS_ROWS
+from desktopml.engine.study.fitting import FEW_INNER_FOLDS_ROWS, tunes_on_one_split
 from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.recipe import Recipe, recipes_of
 from desktopml.engine.study.result import ModelResult, StudyResult
@@ -35,7 +35,8 @@ def methods_text(project: Project, result: StudyResult) -> Message:
     )
     return sentences(
         *_data(project, design),
-        *_models(result, recipes),
+        *_models(result),
+        _tuning(result, design, recipes[0]),
         *_preparation(design, result.spec.preparation, recipes),
         *_corrections(recipes[0].preparation, design),
         *evaluation_sentences(project, result, design),
@@ -89,7 +90,7 @@ def _rows_not_used(project: Project, design: Design) -> Iterator[Message]:
         )
 
 
-def _models(result: StudyResult, recipes: list[Recipe]) -> Iterator[Message]:
+def _models(result: StudyResult) -> Iterator[Message]:
     models = [model for model, _ in result.working_models]
     primary, *others = map(_model_text, models)
     if others:
@@ -100,14 +101,19 @@ def _models(result: StudyResult, recipes: list[Recipe]) -> Iterator[Message]:
     yield from _inner_workings(models)
     if failed := tuple(LEARNERS[model.spec.learner].name for model in result.models if model.failure):
         yield msg("These models were tried but could not be fitted: {names}.", names=failed)
-    if any(model.tuning for model in models):
-        yield msg(
-            "Tuning was nested: settings were chosen within each training set, by an inner cross-validation of up to "
-            "{folds} folds.",
-            folds=3 if recipes[0].shape.rows > FEW_INNER_FOLDS_ROWS else 5,
-        )
-    else:
-        yield msg("No setting was tuned over a grid.")
+
+
+def _tuning(result: StudyResult, design: Design, recipe: Recipe) -> Message:
+    if not any(model.tuning for model in result.models):
+        return msg("No setting was tuned over a grid.")
+    smallest = design.take(result.plan.train_rows(int(np.diff(result.plan.starts).argmax())))
+    if tunes_on_one_split(smallest, recipe.preparation):
+        return msg("Tuning was nested: settings were chosen within each training set, on a held-out third of it.")
+    return msg(
+        "Tuning was nested: settings were chosen within each training set, by an inner cross-validation of up to "
+        "{folds} folds.",
+        folds=3 if smallest.row_count > FEW_INNER_FOLDS_ROWS else 5,
+    )
 
 
 def _model_text(model: ModelResult) -> Message:

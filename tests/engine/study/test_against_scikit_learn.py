@@ -109,13 +109,14 @@ def test_missing_cells_and_levels_are_learned_inside_each_fold():
     np.testing.assert_allclose(own.outputs, expected, atol=1e-6)
 
 
-def test_tuning_is_nested():
-    values, target = simulated(40, 30, 0.2)
-    alphas = (1000.0, 30.0, 1.0)
+@pytest.mark.parametrize(("rows", "most", "used"), [(40, 5, 5), (4000, 3, 1)])
+def test_tuning_is_nested(rows, most, used):
+    values, target = simulated(rows, 30, 0.2)
+    alphas = (1000.0, 100.0, 30.0, 1.0)
     spec = replace(request("ridge", "kfold"), tune=True, models=(ModelSpec("ridge", grid=(("alpha", alphas),)),))
     own, folds = held_out(table_of(values, target), spec)
     for fold, (train, test) in enumerate(folds):
-        inner = inner_folds(target[train], None, 0, fit_seed(0, fold))
+        inner = inner_folds(target[train], None, 0, fit_seed(0, fold), most)[:used]
         pipeline = make_pipeline(StandardScaler(), Ridge())
         search = GridSearchCV(pipeline, {"ridge__alpha": alphas}, scoring="neg_mean_squared_error", cv=inner)
         np.testing.assert_allclose(own.values[test], search.fit(values[train], target[train]).predict(values[test]))

@@ -114,7 +114,7 @@ def test_a_cancelled_test_keeps_its_part_and_continues_from_there():
     kept, counted = seen[-1], []
     assert kept.partial
     longer = replace(spec, chance=Chance(400))
-    continued = run_study(dataset, longer, watch=lambda each: counted.append(each.permutation.done), earlier=kept)
+    continued = run_study(dataset, longer, watch=lambda each: counted.append(each.permutation.done), earlier=[kept])
     assert counted[0] == kept.permutation.done > 0
     assert continued.models[0] is kept.models[0]
     fresh = run_study(dataset, longer).permutation

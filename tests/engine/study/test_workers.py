@@ -106,7 +106,7 @@ def test_a_long_test_of_a_model_validated_earlier_keeps_all_workers_busy(monkeyp
     monkeypatch.setattr(Workers, "run", run_here)
     monkeypatch.setattr(validation, "WORTH_WORKERS_SECONDS", 1e-6)
     monkeypatch.setattr(permutation, "PLAIN_BLOCK_SECONDS", 0.0)
-    run_study(DATASET, replace(spec, chance=Chance(32)), computing=Computing(jobs=4), earlier=earlier)
+    run_study(DATASET, replace(spec, chance=Chance(32)), computing=Computing(jobs=4), earlier=[earlier])
     assert len(handed) == 2
     assert min(handed) >= 4
 

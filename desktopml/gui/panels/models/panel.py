@@ -68,7 +68,7 @@ class ModelsPanel(Panel):
             controls.refresh()
         match tab:
             case Tab.SCORES:
-                if result := self.require_result():
+                if not self.scores.show_finished_part() and (result := self.require_result()):
                     self.scores.show_result(result)
             case Tab.CHOOSE:
                 self.family_map.refresh()

@@ -4,18 +4,21 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from desktopml.engine.arrays import Ints
 from desktopml.engine.decisions.held_out import under_rule
 from desktopml.engine.decisions.rows import cell_rows
+from desktopml.engine.progress import Tick
 from desktopml.engine.study.metrics import headline_metric
 from desktopml.engine.study.result import StudyResult
 from desktopml.gui.forms import Check, Choice, Group
 from desktopml.gui.page import Page
 from desktopml.gui.panels.models.lineup import Lineup
+from desktopml.project.model import Project
 from desktopml.text import msg
 from desktopml.views.confusion.cell import place_of
 from desktopml.views.models.comparing import shared_metrics
 from desktopml.views.models.options import ModelsOptions
-from desktopml.views.models.section import score_blocks
+from desktopml.views.models.section import finished_part, score_blocks, unfinished_blocks
 
 
 class ScoresTab:
@@ -46,11 +49,22 @@ class ScoresTab:
         self._group.set_shown(self.all_scores, bool(result.classes))
         self._page.work_out(partial(score_blocks, project, result), (result, project.decision, options))
 
+    def show_finished_part(self) -> bool:
+        """False when there is a whole result, or no model has one."""
+        session, project = self._session, self._lineup.project
+        if session.result or not (part := finished_part(project, session.studies.results())):
+            return False
+        inputs = (part.models, project, session.studying)
+        self._page.work_out(partial(unfinished_blocks, project, part, session.studying), inputs)
+        return True
+
     def _select_cell(self, key: str) -> None:
+        def select(row_ids: Ints) -> None:
+            if self._session.result is result:
+                self._session.select(row_ids)
+
         if result := self._session.result:
-            project = self._lineup.project
-            ruled = under_rule(result.working_models[0][1], result, project.dataset, project.decision)
-            self._session.select(result.row_ids[cell_rows(ruled, *place_of(key, len(result.classes)))])
+            self._session.preview(self._page, "cell", partial(_rows_in_cell, self._lineup.project, result, key), select)
 
     def _set(self, name: str, value: Any) -> None:
         options = replace(self._session.options(ModelsOptions), **{name: value})
@@ -64,3 +78,9 @@ class ScoresTab:
         self._session.run_study()
         if best:
             self._session.show_panel("chance")
+
+
+def _rows_in_cell(project: Project, result: StudyResult, key: str, tick: Tick) -> Ints:
+    ruled = under_rule(result.working_models[0][1], result, project.dataset, project.decision)
+    row_ids: Ints = result.row_ids[cell_rows(ruled, *place_of(key, len(result.classes)))]
+    return row_ids

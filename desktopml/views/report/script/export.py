@@ -13,7 +13,7 @@ from desktopml.engine.learners.neural_net import RATES
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Imbalance, Preparation, Scheme
 from desktopml.engine.study.design import Design, study_design
-from desktopml.engine.study.fitting import FEW_INNER_FOLDS_ROWS
+from desktopml.engine.study.fitting import FEW_INNER_FOLDS_ROWS, ONE_SPLIT_CLASS_SAMPLES, ONE_SPLIT_SAMPLES
 from desktopml.engine.study.metrics import headline_metric
 from desktopml.engine.study.plan import Plan
 from desktopml.engine.study.recipe import Recipe, recipes_of
@@ -228,6 +228,8 @@ def _model_parts(models: list[_Model], design: Design, result: StudyResult) -> d
         "fit_stream": int(Stream.FIT),
         "folds_stream": int(Stream.FOLDS),
         "few_inner": FEW_INNER_FOLDS_ROWS,
+        "one_split": ONE_SPLIT_SAMPLES,
+        "one_split_class": ONE_SPLIT_CLASS_SAMPLES,
     }
 
 
