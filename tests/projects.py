@@ -115,7 +115,7 @@ def _results(dataset, spec, tuned):
     results = [run_study(dataset, each, computing=ONE_JOB) for each in specs]
 
     def stop_part_way(result):
-        if result.permutation.done:
+        if result.permutation and result.permutation.done:
             failed = ModelResult(spec.models[2], {"C": float("inf")}, None, msg("{name} failed.", name="svm"))
             results.append(replace(result, models=(*result.models[:2], failed)))
             raise Cancelled
