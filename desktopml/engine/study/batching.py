@@ -55,6 +55,8 @@ class BatchedFolds:
             for start in range(0, len(served), step):
                 self._pulse()
                 outputs[served[start : start + step], plan.entries(fold)] = predictor(labels[start : start + step])
+            # It holds the fold's rows, which must not stay while the next fold is prepared.
+            del predictor
         return outputs
 
     def _certain(self, classes: Ints) -> Floats:
