@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from desktopml.engine.data.edits import where_filter
-from desktopml.engine.data.reading.options import AUTOMATIC, DECIMAL_MARKS, DateOrder, ReadOptions
-from desktopml.engine.data.reading.origin import origin_words, separator_named, typed_kinds
+from desktopml.engine.data.reading.options import AUTOMATIC, DateOrder, Limits, ReadOptions
+from desktopml.engine.data.reading.origin import origin_words, separator_named, typed_kinds, typed_marks
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.project.editing import with_edit
 from desktopml.project.model import Project, is_project_file
@@ -38,11 +38,13 @@ def add_reading_options(parser: argparse.ArgumentParser, file_required: bool = T
     add("--separator", type=separator_named, help=tr(msg("comma, semicolon, tab, space, bar, none, or any one sign")))
     add(
         "--decimal",
-        choices=[*DECIMAL_MARKS, *DECIMAL_MARKS.values()],
-        metavar="point|comma",
-        help=tr(msg("the decimal mark")),
+        metavar="[COLUMN=]MARK",
+        action="append",
+        default=[],
+        help=tr(msg("point, comma, both or none: the decimal mark of the file or of one column; repeatable")),
     )
     add("--dates", type=DateOrder, choices=list(DateOrder), help=tr(msg("the order of day, month and year")))
+    add("--limits", type=Limits, choices=list(Limits), help=tr(msg("what to take for a cell such as <0.5")))
     add("--encoding", metavar="NAME", help=tr(msg("such as utf-8, cp1252 or utf-16")))
     add("--header-row", metavar="LINE", type=int, help=tr(msg("the line of the column names, or 0 if there are none")))
     add(
@@ -63,11 +65,14 @@ def add_reading_options(parser: argparse.ArgumentParser, file_required: bool = T
 
 
 def read_options(arguments: argparse.Namespace) -> ReadOptions:
+    decimal, column_decimals = typed_marks(arguments.decimal)
     return ReadOptions(
         sheet=arguments.sheet,
         transpose=arguments.transpose,
         separator=arguments.separator,
-        decimal=DECIMAL_MARKS.get(arguments.decimal, arguments.decimal),
+        decimal=decimal,
+        column_decimals=column_decimals,
+        limits=arguments.limits,
         date_order=arguments.dates,
         encoding=arguments.encoding,
         header_row=arguments.header_row,
@@ -86,7 +91,7 @@ def load_project(arguments: argparse.Namespace, tick: Tick = no_tick) -> Project
     options = read_options(arguments)
     reading = read_table(arguments.file, options, tick)
     # The reader passes over names that the table lacks, but a name typed here is a slip.
-    for name in (*dict(options.kinds), *options.keep_apart):
+    for name in (*dict(options.kinds), *dict(options.column_decimals), *options.keep_apart):
         reading.dataset.position(name)
     origin = origin_words(arguments.file.resolve(), options)
     project = Project(arguments.file.name, reading.dataset, reading.dataset, (), reading.findings, origin)

@@ -98,13 +98,14 @@ def chosen_model(project: Project) -> int:
 
 
 def training_of(project: Project) -> Training:
-    return Training(project.source, project.edits, project.dataset, _date_order(project))
+    limits = origin_options(project.origin).limits
+    return Training(project.source, project.edits, project.dataset, _date_order(project), limits)
 
 
-def _date_order(project: Project) -> DateOrder:
+def _date_order(project: Project) -> DateOrder | None:
     """As the user set it for the training file, or else as the reader reported it."""
     told = [dict(finding.message.arguments).get("order") for finding in project.reading_findings]
-    found = next((order for order, name in ORDER_NAMES.items() if name in told), DateOrder.DAY_FIRST)
+    found = next((order for order, name in ORDER_NAMES.items() if name in told), None)
     return origin_options(project.origin).date_order or found
 
 

@@ -2,7 +2,7 @@
 
 from desktopml.engine.arrays import Ints
 from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.edits.kinds import number_text
+from desktopml.engine.data.reading.cells import shortest
 from desktopml.text import catalog
 from desktopml.views.blocks import Table
 
@@ -12,7 +12,7 @@ def cell_text(dataset: Dataset, row: int, position: int, short: bool = False) ->
     cell = dataset.cell(row, position)
     if not isinstance(cell, float):
         return cell or ""
-    text = number_text(cell)
+    text = shortest(cell)
     if short and len(text) > 12 and not cell.is_integer():
         text = format(cell, ".6g" if abs(cell) < 1e4 else ".2f")
     return catalog().localised(text)

@@ -1,8 +1,10 @@
 """What an edit would do, said before it is made."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.data.dataset import Dataset, Kind, iso_date
 from desktopml.engine.data.edits import (
     AddColumn,
     ChangeKind,
@@ -13,9 +15,12 @@ from desktopml.engine.data.edits import (
     TreatAsMissing,
     apply_edits,
 )
+from desktopml.engine.data.reading.cells import shortest
 from desktopml.engine.data.summary import present_levels
 from desktopml.engine.progress import Tick
-from desktopml.text import Argument, Message, first_few, msg, plural
+from desktopml.text import Argument, Message, catalog, first_few, msg, plural, sentences
+
+LEVELS_TRIED = 1000
 
 
 def edit_outcome(before: Dataset, edit: Edit, tick: Tick) -> Message:
@@ -32,7 +37,9 @@ def edit_outcome(before: Dataset, edit: Edit, tick: Tick) -> Message:
         return plural(
             "Classes: {sizes}. One row has none.", "Classes: {sizes}. {count} rows have none.", missing, sizes=sizes
         )
-    if isinstance(edit, ChangeKind | TreatAsMissing):
+    if isinstance(edit, ChangeKind):
+        return sentences(_example(before, after, edit), _cells_lost(before, after, edit.column))
+    if isinstance(edit, TreatAsMissing):
         return _cells_lost(before, after, edit.column)
     return msg("Categories: {sizes}.", sizes=class_sizes(after, edit.column))
 
@@ -40,6 +47,16 @@ def edit_outcome(before: Dataset, edit: Edit, tick: Tick) -> Message:
 def class_sizes(dataset: Dataset, name: str, most: int = 8) -> Argument:
     sizes = present_levels(dataset, name).items()
     return first_few(tuple(msg("{label} ({count})", label=level, count=count) for level, count in sizes), most) or None
+
+
+def _example(before: Dataset, after: Dataset, edit: ChangeKind) -> Message | None:
+    """A cell that the other way of writing would read differently, so that a wrong choice shows."""
+    other = replace(edit, decimal_comma=not edit.decimal_comma, day_first=not edit.day_first)
+    for text in before.levels.get(edit.column, ())[:LEVELS_TRIED] if edit.column not in after.levels else ():
+        if abs((value := edit.read(text)) - other.read(text)) > 0:
+            shown = iso_date(value) if edit.kind is Kind.DATE else catalog().localised(shortest(value))
+            return msg("“{text}” becomes {value}.", text=text, value=shown)
+    return None
 
 
 def _cells_lost(before: Dataset, after: Dataset, name: str) -> Message:

@@ -58,13 +58,21 @@ def reading_blocks(title: str, dataset: Dataset) -> tuple[Block, ...]:
 def preview_columns(reading: Reading) -> list[int]:
     """The first and the last columns, and those that findings are about."""
     positions, count = reading.dataset.positions, len(reading.dataset.names)
-    doubted = [positions[name] for finding in reading.findings for name in finding.subjects[:1] if name in positions]
+    doubted = [positions[question.column] for question in reading.questions]
+    doubted += [positions[name] for finding in reading.findings for name in finding.subjects[:1] if name in positions]
     ends = (*range(min(FIRST_PREVIEWED, count)), *range(max(0, count - LAST_PREVIEWED), count))
     return sorted({*ends, *doubted[:DOUBTED_PREVIEWED]})
 
 
 def preview_caption(reading: Reading) -> Message:
     size, shown = table_size(reading.dataset), len(preview_columns(reading))
+    if reading.questions:
+        return plural(
+            "{size}. Answer the question to go on.",
+            "{size}. Answer the {count} questions to go on.",
+            len(reading.questions),
+            size=size,
+        )
     if shown < len(reading.dataset.names):
         return msg("{size}. Below are the first rows of {shown} of the columns.", size=size, shown=shown)
     return msg("{size}. Below are the first rows.", size=size)

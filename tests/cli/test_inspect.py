@@ -1,5 +1,6 @@
 import argparse
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from desktopml.cli.main import main
 from desktopml.cli.reading import add_reading_options, load_project, read_options
 from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.reading.options import DateOrder, ReadOptions
+from desktopml.engine.data.reading.options import DateOrder, Limits, ReadOptions
 from desktopml.engine.data.reading.origin import origin_options, origin_words
 from tests.files import FILES
 
@@ -42,6 +43,8 @@ def test_text_follows_the_options(capsys):
     [
         (["--kind", "Indice=text"], "Did you mean “Índice”"),
         (["--kind", "Índice"], "COLUMN=KIND"),
+        (["--decimal", "dot"], "not a decimal mark"),
+        (["--decimal", "Indice=point"], "Did you mean “Índice”"),
         (["--encoding", "utf-8"], "not text in the encoding"),
         (["--encoding", "nonsense"], "not text in the encoding"),
         (["--separator", "ab"], "cannot be the separator"),
@@ -54,8 +57,19 @@ def test_a_wrong_option_exits_2_with_its_cause(words, cause, capsys):
     assert cause in capsys.readouterr().err
 
 
+def test_an_ambiguous_file_names_its_cells_and_the_options_that_settle_them(tmp_path, capsys):
+    path = tmp_path / "fees.csv"
+    path.write_text("seen;flat fee;crp\n01/02/2024;906;<0,5\n03/04/2024;769;1,5\n05/06/2024;1,108;2,5\n")
+    assert main(["inspect", str(path)]) == 2
+    refusal, words = capsys.readouterr().err, ["--decimal=flat fee=point", "--dates=mdy", "--limits=half"]
+    assert all(part in refusal for part in ("“1,108” on line 4", "“01/02/2024” on line 2", "“<0,5” on line 2", *words))
+    assert main(["inspect", str(path), "--json", *words]) == 0
+    assert [column["min"] for column in json.loads(capsys.readouterr().out)["columns"]] == ["2024-01-02", 769, 0.25]
+
+
 def test_an_origin_gives_its_options_back_both_here_and_on_the_command_line():
-    options = ReadOptions("-a=b", True, "\t", ",", DateOrder.MONTH_FIRST, "cp1252", 0, (("x=y", Kind.TEXT),), ("z",))
+    options = ReadOptions("-a=b", True, "\t", ",", (("p=q", ".,"),), DateOrder.MONTH_FIRST, Limits.HALF, "cp1252", 0)
+    options = replace(options, kinds=(("x=y", Kind.TEXT),), keep_apart=("z",))
     words = origin_words(Path("table.csv"), options)
     assert origin_options(words) == read_options(parsed(*words)) == options
 

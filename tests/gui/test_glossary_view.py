@@ -63,7 +63,7 @@ def test_a_finding_leads_to_its_entry_and_back(driver):
 
 def test_a_finding_in_a_dialog_is_explained_on_the_spot(driver):
     dialog = QDialog(driver.window)
-    card = FindingCard(driver.session, Finding("reading-dates-unsure", Severity.WARNING, msg("Date")), ())
+    card = FindingCard(driver.session, Finding("reading-dates", Severity.WARNING, msg("Date")), ())
     card.setParent(dialog)
     card.findChild(QPushButton).click()
     popup = dialog.findChild(TermPopup)

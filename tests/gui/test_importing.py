@@ -73,9 +73,12 @@ def test_a_refusal_marks_its_line_and_cancel_opens_nothing(driver):
 
 def test_pasted_doubts_are_settled_in_the_preview_and_can_be_reviewed(driver):
     preview = paste(driver, "seen\tfee\t<b>arm</b>\n01/02/2024\t906\t1\n03/04/2024\t1.108\t2\n")
-    assert preview.choices.lists["date_order"].currentText() == "Automatic (day, month, year)"
+    assert "Answer the 2 questions" in driver.text()
     assert preview.choices.lists["sheet"].parentWidget().isHidden()
-    pick(driver, preview.choices.lists["date_order"], "mdy")
+    driver.click("Month first")
+    assert not preview.confirm.isEnabled()
+    driver.click("Thousands: 1108")
+    assert (preview.confirm.isEnabled(), preview.choices.lists["date_order"].value()) == (True, "mdy")
     pick(driver, preview.choices.lists["decimal"], ".")
     pick(driver, preview.rows.kinds["seen"], Kind.NUMERIC)
     driver.click("Go back")

@@ -82,6 +82,7 @@ def as_in_training(options: ReadOptions, training: Training, names: Iterable[str
         keep_apart=tuple(sorted({*options.keep_apart, *apart})),
         sizes=tuple((renamed.get(name, name), least, most) for name, least, most in _sizes(source, wanted)),
         likely_date_order=training.date_order,
+        limits=options.limits or training.limits,
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from desktopml.engine.arrays import BLOCK_CELLS, Floats, Ints
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.edits import Edit
-from desktopml.engine.data.reading.options import DateOrder
+from desktopml.engine.data.reading.options import DateOrder, Limits
 from desktopml.engine.explain.subject import Subject
 from desktopml.engine.learners.table import model_name
 from desktopml.engine.progress import Cancelled, Tick, no_tick
@@ -29,7 +29,8 @@ class Training:
     source: Dataset
     edits: tuple[Edit, ...]
     dataset: Dataset
-    date_order: DateOrder = DateOrder.DAY_FIRST
+    date_order: DateOrder | None = None
+    limits: Limits | None = None
 
 
 @dataclass(frozen=True, eq=False)

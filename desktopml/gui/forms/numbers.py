@@ -1,7 +1,6 @@
 """Controls for numbers, which read and write them as the current language does."""
 
 import math
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSlider, QToolTip, QWidget
 
+from desktopml.engine.data.reading.numbers import read_number
 from desktopml.gui.widgets import set_flag
 from desktopml.render.markup import tip_html
 from desktopml.render.theme import theme
@@ -19,15 +19,7 @@ SLIDER_STEPS = 400
 
 def parse_number(typed: str) -> float | None:
     """The language's thousands mark counts only between groups of three digits; elsewhere it is a decimal mark."""
-    text = typed.strip().replace("−", "-")
-    thousands, decimal = ".," if catalog().decimal_comma else ",."
-    if re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}([{thousands}]\d{{3}})+([{decimal}]\d*)?", text):
-        text = text.replace(thousands, "")
-    try:
-        number = float(text.replace(",", "."))
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None
+    return read_number(typed, catalog().decimal_comma)
 
 
 class NumberField(QLineEdit):

@@ -8,10 +8,19 @@ from typing import Any
 from PySide6.QtCore import Signal
 
 from desktopml.engine.data.reading.date_columns import ORDER_NAMES
-from desktopml.engine.data.reading.options import NO_HEADER, NO_SEPARATOR, TOTALS_LEFT_OUT, Reading, ReadOptions
+from desktopml.engine.data.reading.number_columns import LIMIT_NAMES
+from desktopml.engine.data.reading.options import (
+    BOTH_MARKS,
+    NO_DECIMALS,
+    NO_HEADER,
+    NO_SEPARATOR,
+    TOTALS_LEFT_OUT,
+    Reading,
+    ReadOptions,
+)
 from desktopml.gui.forms import Check, Choice, NumberField, field
 from desktopml.gui.importing.source import Outcome
-from desktopml.gui.widgets import Scroller, discard, set_tip
+from desktopml.gui.widgets import Scroller, discard, link, set_tip
 from desktopml.text import Message, Text, msg, tr
 
 SEPARATOR_NAMES = {
@@ -22,7 +31,12 @@ SEPARATOR_NAMES = {
     "|": msg("vertical bar"),
     NO_SEPARATOR: msg("none: one column"),
 }
-DECIMAL_NAMES = {".": msg("point: 1,250.5"), ",": msg("comma: 1.250,5")}
+DECIMAL_NAMES = {
+    ".": msg("point: 1,250.5"),
+    ",": msg("comma: 1.250,5"),
+    BOTH_MARKS: msg("both: 1.5 and 1,5"),
+    NO_DECIMALS: msg("none: 1.250 and 1,250"),
+}
 ENCODING_NAMES = {
     "utf-8": "UTF-8",
     "cp1252": "Windows-1252",
@@ -39,6 +53,7 @@ _LISTS: dict[str, tuple[Message, Message, Mapping[Any, Text]]] = {
     "separator": (msg("Separator"), msg("The sign between the cells of a line."), SEPARATOR_NAMES),
     "decimal": (msg("Decimal mark"), msg("The other mark is then read as a thousands mark."), DECIMAL_NAMES),
     "date_order": (msg("Order of dates"), msg("Whether 01/02/2024 is in February or in January."), ORDER_NAMES),
+    "limits": (msg("Cells such as <0.5"), msg("What to take where only a limit is given."), LIMIT_NAMES),
     "encoding": (msg("Text encoding"), msg("Change this if accented letters look wrong."), ENCODING_NAMES),
 }
 MOST_MERGES = 12
@@ -59,6 +74,7 @@ class ReadingChoices(Scroller):
         self.keep_totals = Check(msg("Keep totals as data"))
         set_tip(self.keep_totals, msg("Rows that look like totals or means are otherwise left out."))
         self.merges: dict[str, Check] = {}
+        self._ask_again = link(msg("Ask about single columns again"), partial(self._change, "column_decimals", ()))
         self._fields = {option: field(name, tip, self.lists[option]) for option, (name, tip, _) in _LISTS.items()}
         self._layout_fields = [
             field(msg("Header row"), msg("The line that holds the column names."), self.header_row),
@@ -67,7 +83,7 @@ class ReadingChoices(Scroller):
         ]
         self.stack.setContentsMargins(16, 16, 16, 16)
         self.stack.setSpacing(12)
-        for widget in (*self._fields.values(), *self._layout_fields, self.keep_totals):
+        for widget in (*self._fields.values(), *self._layout_fields, self.keep_totals, self._ask_again):
             self.stack.addWidget(widget)
         self.stack.addStretch()
         for option, control in self.lists.items():
@@ -82,8 +98,14 @@ class ReadingChoices(Scroller):
 
     def show_outcome(self, outcome: Outcome) -> None:
         asked, chosen, refused = self._asked, outcome.options, not isinstance(outcome, Reading)
+        choices = (
+            [each.choice for question in outcome.questions for each in question.answers]
+            if isinstance(outcome, Reading)
+            else []
+        )
         for option, (_, _, names) in _LISTS.items():
-            value, guess = getattr(asked, option), getattr(chosen, option)
+            in_question = any(getattr(choice, option) for choice in choices)
+            value, guess = getattr(asked, option), None if in_question else getattr(chosen, option)
             offered = {sheet: sheet for sheet in outcome.sheets} if option == "sheet" else dict(names)
             offered |= {each: each for each in (value, guess) if each is not None and each not in offered}
             self.lists[option].set_choices(
@@ -91,7 +113,7 @@ class ReadingChoices(Scroller):
             )
             self.lists[option].set_value(value)
             self._fields[option].setVisible(
-                guess is not None or (option == "encoding" and refused and not outcome.sheets)
+                guess is not None or in_question or (option == "encoding" and refused and not outcome.sheets)
             )
         for widget in self._layout_fields:
             widget.setVisible(chosen.header_row is not None or refused)
@@ -102,6 +124,7 @@ class ReadingChoices(Scroller):
         codes = [finding.code for finding in outcome.findings] if isinstance(outcome, Reading) else []
         self.keep_totals.setVisible(asked.keep_totals or TOTALS_LEFT_OUT in codes)
         self.keep_totals.set_value(asked.keep_totals)
+        self._ask_again.setVisible(bool(asked.column_decimals))
         self._show_merges(outcome.merged_columns[:MOST_MERGES] if isinstance(outcome, Reading) else ())
 
     def _show_merges(self, names: tuple[str, ...]) -> None:

@@ -10,14 +10,22 @@ from PySide6.QtGui import QFontDatabase, QResizeEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QPlainTextEdit, QProgressBar, QTextEdit, QVBoxLayout, QWidget
 
 from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.reading.options import GENES_IN_ROWS, Reading, ReadOptions, RefusedAsRead, faulty_line
+from desktopml.engine.data.reading.options import (
+    GENES_IN_ROWS,
+    Answer,
+    Question,
+    Reading,
+    ReadOptions,
+    RefusedAsRead,
+    faulty_line,
+)
 from desktopml.engine.findings import Finding, Severity
 from desktopml.gui.importing.choices import ReadingChoices
 from desktopml.gui.importing.first_rows import FirstRows
 from desktopml.gui.importing.source import Outcome, Source
-from desktopml.gui.notices import FindingCard
+from desktopml.gui.notices import Card, FindingCard
 from desktopml.gui.session import Session
-from desktopml.gui.widgets import ElidedLabel, Scroller, button, clear_layout, label, row
+from desktopml.gui.widgets import ElidedLabel, Scroller, button, clear_layout, column, label, row
 from desktopml.render.theme import theme
 from desktopml.text import Message, Text, msg, tr
 from desktopml.views.chart import Role
@@ -51,7 +59,6 @@ class ImportPreview(QDialog):
         self.rows.kind_picked.connect(self._set_kind)
         self.choices.follow(asked)
         self._show(outcome)
-        self.confirm.setFocus()
 
     def _lay_out(self) -> None:
         cancel = button(msg("Cancel"), self.reject)
@@ -88,15 +95,16 @@ class ImportPreview(QDialog):
         if isinstance(outcome, RefusedAsRead):
             self._show_failure(outcome.message, outcome.excerpt)
             return
-        self._reading, self._working_kinds = outcome, self._asked.kinds
+        self._reading, self._working_kinds = None if outcome.questions else outcome, self._asked.kinds
         self.rows.show_reading(outcome)
-        self._settle(preview_caption(outcome), outcome.findings[:MOST_FINDINGS], with_lines=False)
+        cards = (*map(self._question_card, outcome.questions), *map(self._card, outcome.findings[:MOST_FINDINGS]))
+        self._settle(preview_caption(outcome), cards, with_lines=False)
 
     def _show_failure(self, message: Message, excerpt: tuple[tuple[int, str], ...] = ()) -> None:
         self.lines.setPlainText(numbered_lines(excerpt, faulty_line(message)))
         self._mark_faulty_line()
         problem = Finding("", Severity.ERROR, message)
-        self._settle(msg("The table cannot be read this way."), (problem,), with_lines=True)
+        self._settle(msg("The table cannot be read this way."), (self._card(problem),), with_lines=True)
 
     def _mark_faulty_line(self) -> None:
         mark: Any = QTextEdit.ExtraSelection()
@@ -104,20 +112,34 @@ class ImportPreview(QDialog):
         mark.format.setBackground(theme().tint(Role.BAD, 0.2))
         self.lines.setExtraSelections([] if mark.cursor.isNull() else [mark])
 
-    def _settle(self, caption: Message, findings: tuple[Finding, ...], with_lines: bool) -> None:
+    def _settle(self, caption: Message, cards: tuple[QWidget, ...], with_lines: bool) -> None:
         self._busy.hide()
-        self.confirm.setEnabled(not with_lines)
+        self.confirm.setEnabled(self._reading is not None)
         self.rows.setVisible(not with_lines)
         self.lines.setVisible(with_lines)
         self._caption.setText(tr(caption))
         clear_layout(self.findings.stack)
-        for finding in findings:
-            # Without its code a card has no link to the glossary, which lies behind this dialog.
-            card = FindingCard(self._session, replace(finding, code=""), self._buttons_for(finding))
+        for card in cards:
             self.findings.stack.addWidget(card)
             card.show()
-        self.findings.setVisible(bool(findings))
+        self.findings.setVisible(bool(cards))
         self._fit_findings()
+        if not self.choices.isAncestorOf(self.focusWidget()) and not self.rows.isAncestorOf(self.focusWidget()):
+            (self.confirm if self._reading else self.findings).setFocus()
+
+    def _question_card(self, question: Question) -> QWidget:
+        card = Card()
+        card.set_tone(Role.WARNING)
+        answers = (button(answer.label, partial(self._answer, answer)) for answer in question.answers)
+        card.row.addWidget(column(label(question.message), row(*answers, None)), 1)
+        return card
+
+    def _answer(self, answer: Answer) -> None:
+        self.read_again(answer.added_to(self._asked))
+
+    def _card(self, finding: Finding) -> QWidget:
+        # Without its code a card has no link to the glossary, which lies behind this dialog.
+        return FindingCard(self._session, replace(finding, code=""), self._buttons_for(finding))
 
     def _buttons_for(self, finding: Finding) -> list[tuple[Text, Callable[[], object]]]:
         if finding.code == GENES_IN_ROWS:
@@ -128,7 +150,9 @@ class ImportPreview(QDialog):
 
     def _fit_findings(self) -> None:
         width = self.width() - self.choices.width() - theme().pixels(56)
-        self.findings.setFixedHeight(max(0, min(self.findings.stack.totalHeightForWidth(width), self.height() // 3)))
+        self.findings.setFixedHeight(
+            max(0, min(self.findings.stack.totalHeightForWidth(width), self.height() * 2 // 5))
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_findings()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from desktopml.engine.data.reading.options import Reading, ReadOptions, RefusedAsRead
+from desktopml.engine.data.reading.options import Reading, ReadOptions, RefusedAsRead, Unsettled
 from desktopml.engine.data.reading.origin import origin_words
 from desktopml.engine.progress import Tick
 
@@ -25,6 +25,8 @@ class Source:
             if isinstance(self.content, Path):
                 return read_table(self.content, options, tick)
             return read_pasted(self.content, options, tick)
+        except Unsettled as doubt:
+            return doubt.draft
         except RefusedAsRead as refusal:
             # Its traceback would keep every cell of the file alive.
             return refusal.with_traceback(None)

@@ -153,8 +153,8 @@ def test_edits_can_be_cancelled():
 
 def test_text_becomes_numbers_and_dates_only_where_it_is_one():
     table = Dataset.from_columns({"x": ["1.250", "0,5", "<5", "0.435", "1_0", "inf"]})
-    assert cells(apply_edits(table, [ChangeKind("x", Kind.NUMERIC, True)]), "x") == [1250, 0.5, *[None] * 4]
-    assert cells(apply_edits(table, [ChangeKind("x", Kind.NUMERIC)]), "x") == [1.25, None, None, 0.435, None, None]
+    assert cells(apply_edits(table, [ChangeKind("x", Kind.NUMERIC, True)]), "x") == [1250, 0.5, None, 0.435, None, None]
+    assert cells(apply_edits(table, [ChangeKind("x", Kind.NUMERIC)]), "x") == [1.25, 0.5, None, 0.435, None, None]
     dates = Dataset.from_columns({"x": ["02/03/2024", "2024-01-31", "soon"], "y": [20240131, 5, np.nan]})
     changed = apply_edits(dates, [ChangeKind("x", Kind.DATE), ChangeKind("y", Kind.DATE)])
     assert cells(changed, "x") == ["2024-03-02", "2024-01-31", None]

@@ -1,13 +1,15 @@
 """Changing what kind of thing a column holds."""
 
-import math
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 
 import numpy as np
 
-from desktopml.engine.data.dataset import EPOCH, Kind, iso_date
+from desktopml.engine.data.dataset import Kind, iso_date
 from desktopml.engine.data.edits.draft import WORDED, Draft, look_up
+from desktopml.engine.data.reading.cells import shortest
+from desktopml.engine.data.reading.dates import read_date
+from desktopml.engine.data.reading.numbers import read_number
+from desktopml.engine.data.reading.options import DateOrder
 from desktopml.text import Message, msg
 
 KIND_NAMES = {
@@ -37,7 +39,7 @@ class ChangeKind:
         elif self.kind in WORDED:
             distinct = np.unique(values[~np.isnan(values)])
             codes = np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values))
-            write = iso_date if before is Kind.DATE else number_text
+            write = iso_date if before is Kind.DATE else shortest
             draft.set_levels(self.column, self.kind, codes, [write(value) for value in distinct.tolist()])
         elif before is Kind.NUMERIC and self.kind is Kind.DATE:
             # 20240131 is a date, but a bare count of days has no known origin.
@@ -48,38 +50,9 @@ class ChangeKind:
 
     def read(self, text: str) -> float:
         """The number or date that the text stands for, or NaN."""
-        return read_date(text, self.day_first) if self.kind is Kind.DATE else read_number(text, self.decimal_comma)
+        order = DateOrder.DAY_FIRST if self.day_first else DateOrder.MONTH_FIRST
+        value = read_date(text, order) if self.kind is Kind.DATE else read_number(text, self.decimal_comma)
+        return np.nan if value is None else value
 
     def describe(self) -> Message:
         return msg("Change the kind of “{column}” to: {kind}", column=self.column, kind=KIND_NAMES[self.kind])
-
-
-def number_text(value: float) -> str:
-    return repr(value + 0.0).removesuffix(".0")
-
-
-def read_number(text: str, decimal_comma: bool) -> float:
-    """NaN unless the text is a number. A thousands mark counts only between groups of three digits."""
-    decimal, thousands = ",." if decimal_comma else ".,"
-    whole, mark, fraction = text.strip().replace("−", "-").partition(decimal)
-    first, *groups = whole.split(thousands)
-    if groups and (any(len(group) != 3 for group in groups) or first.lstrip("+-") in ("", "0")):
-        return math.nan
-    try:
-        number = float("".join([first, *groups, "." if mark else "", fraction]))
-    except ValueError:
-        return math.nan
-    return number if math.isfinite(number) and "_" not in text else math.nan
-
-
-def read_date(text: str, day_first: bool) -> float:
-    """Days since 1970, or NaN."""
-    try:
-        moment = datetime.fromisoformat(text).replace(tzinfo=None)
-    except ValueError:
-        try:
-            slashed = text.replace("-", "/").replace(".", "/")
-            moment = datetime.strptime(slashed, "%d/%m/%Y" if day_first else "%m/%d/%Y")
-        except ValueError:
-            return math.nan
-    return (moment - EPOCH) / timedelta(days=1)

@@ -2,13 +2,14 @@
 
 import difflib
 from dataclasses import dataclass
-from datetime import datetime
 
 import numpy as np
 
-from desktopml.engine.data.dataset import EPOCH, Dataset, Kind, iso_date
+from desktopml.engine.data.dataset import Dataset, Kind, iso_date
 from desktopml.engine.data.duplicates import repeated_rows
 from desktopml.engine.data.edits.draft import WORDED, Draft
+from desktopml.engine.data.reading.dates import read_date
+from desktopml.engine.data.reading.numbers import read_number
 from desktopml.text import Argument, Message, UserError, first_few, msg, plural
 
 
@@ -124,8 +125,8 @@ def where_filter(dataset: Dataset, condition: str) -> FilterLevels | FilterRange
         known = difflib.get_close_matches(value, known[:5000], n=8, cutoff=0) if len(known) > 8 else known
     else:
         dates = kind is Kind.DATE
-        number = _typed_number(value, dates)
-        if number in (np.floor(present) if dates else present):
+        number = read_date(value) if dates else read_number(value, decimal_comma=False)
+        if number is not None and number in (np.floor(present) if dates else present):
             return FilterRange(name, number, number, dates=dates)
         known = [iso_date(item) if dates else format(item, ".12g") for item in present[:8]]
     raise UserError(
@@ -136,10 +137,3 @@ def where_filter(dataset: Dataset, condition: str) -> FilterLevels | FilterRange
             known=tuple(known),
         )
     )
-
-
-def _typed_number(text: str, date: bool) -> float:
-    try:
-        return float((datetime.fromisoformat(text) - EPOCH).days) if date else float(text)
-    except (ValueError, TypeError):
-        return np.nan

@@ -6,7 +6,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints, column_blocks, spread_rows
 from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.edits.kinds import number_text
+from desktopml.engine.data.reading.cells import shortest
 from desktopml.engine.data.summary import present_levels
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.progress import Tick
@@ -101,7 +101,7 @@ def _placeholder(name: str, column: Floats, drawn: Floats) -> list[Finding]:
                 low=float(low),
                 high=float(high),
             )
-            return [Finding("placeholder-value", Severity.WARNING, message, (name, number_text(float(value))))]
+            return [Finding("placeholder-value", Severity.WARNING, message, (name, shortest(float(value))))]
     return []
 
 

@@ -8,6 +8,8 @@ from desktopml.engine.data.reading.column import Column
 from desktopml.engine.data.reading.lexicon import Lexicon, Sort
 from desktopml.engine.progress import Tick, no_tick
 
+# From this many columns of numbers on, they are taken as one kind of measurement, such as genes or pixels.
+WIDE_TABLE = 100
 # The codes that are paired with 1, and the rows that each of the two needs, lest a few small counts pass for classes.
 PARTNERS_OF_ONE = {0: 1, 2: 3, -1: 3}
 
@@ -41,19 +43,16 @@ class Census:
             others = (values == code).sum(axis=0)
             self.two_codes[block] |= (ones + others == numbers) & (np.minimum(ones, others) >= fewest)
 
-    def apply_decimal_marks(self, commas: Bools, tick: Tick) -> None:
-        """Doubtful marks were read as decimal marks. Where a column has the other one, they mark thousands."""
-        thousands = np.where(commas, Sort.MAYBE_POINT, Sort.MAYBE_COMMA)
-        affected = self.counts[np.arange(len(commas)), thousands] > 0
+    def mark_thousands(self, doubtful: Sort, columns: Bools, tick: Tick) -> None:
+        """Doubtful marks were read as decimal marks. In these columns they mark thousands."""
+        affected = columns & (self.counts[:, doubtful] > 0)
         self.two_codes &= ~affected
         for block in self.table.cells.column_steps(tick):
             if affected[block].any():
                 values, forms = self.values[:, block], self.table.cells.forms[:, block]
-                sorts = self.lexicon.sorts[forms]
-                grouped = sorts == thousands[block]
+                grouped = (self.lexicon.sorts[forms] == doubtful) & affected[block]
                 values[grouped] = np.round(values[grouped] * 1000)
-                plain = grouped & (forms < 0)
-                forms[plain] = number_form(sorts[plain].astype(np.int32), THOUSANDS)
+                forms[grouped & (forms < 0)] = number_form(doubtful, THOUSANDS)
 
     def packed_values(self) -> Floats:
         """The values, column after column without gaps. It uses up the cells."""

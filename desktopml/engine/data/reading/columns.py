@@ -8,10 +8,10 @@ import numpy as np
 from desktopml.engine.arrays import Bools
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.reading.cells import Table
-from desktopml.engine.data.reading.census import Census
+from desktopml.engine.data.reading.census import WIDE_TABLE, Census
 from desktopml.engine.data.reading.column import Column
 from desktopml.engine.data.reading.date_columns import finish_dates
-from desktopml.engine.data.reading.decimals import decimal_commas
+from desktopml.engine.data.reading.decimals import DOUBTFUL, settle_marks
 from desktopml.engine.data.reading.identifiers import Naming, kind_of_codes, naming
 from desktopml.engine.data.reading.journal import Journal, quoted
 from desktopml.engine.data.reading.kinds import Undecided, guess_kind
@@ -30,8 +30,6 @@ from desktopml.engine.data.reading.number_columns import (
 from desktopml.engine.progress import Tick, part_of
 from desktopml.text import msg
 
-# From this many columns of numbers on, they are taken as one kind of measurement, such as genes or pixels.
-WIDE_TABLE = 100
 # In a wide table, identifiers and classes stand this close to either end, or are its only few whole numbers.
 MARGIN, FEW_WHOLE_SHARE, ROWS_CHECKED = 5, 0.1, 100
 
@@ -67,8 +65,8 @@ class _Typist:
         numeric = census.numbers > census.counts[:, Sort.DATE :].sum(axis=1)
         for position, kind in self.given.items():
             numeric[position] = kind is Kind.NUMERIC or (kind is Kind.CATEGORICAL and numeric[position])
-        commas = decimal_commas(census.table, census.lexicon, census.counts, numeric, self.journal)
-        census.apply_decimal_marks(commas, tick)
+        for sign, columns in settle_marks(census, numeric, self.journal, tick).items():
+            census.mark_thousands(DOUBTFUL[sign], columns, tick)
 
     def finish_numbers(self, tick: Tick) -> None:
         """Also sets aside the columns of dates and of labels."""

@@ -10,7 +10,7 @@ from desktopml.engine.data.reading.column import Column
 from desktopml.engine.data.reading.dates import days_since_1970, needs_order
 from desktopml.engine.data.reading.journal import Journal
 from desktopml.engine.data.reading.lexicon import TEXTS_PER_STEP, Sort, plain_words
-from desktopml.engine.data.reading.options import DateOrder, RefusedAsRead
+from desktopml.engine.data.reading.options import Answer, DateOrder, ReadOptions, RefusedAsRead
 from desktopml.engine.progress import Tick, part_of
 from desktopml.text import msg, plural
 
@@ -27,6 +27,11 @@ ORDER_NAMES = {
     DateOrder.DAY_FIRST: msg("day, month, year"),
     DateOrder.MONTH_FIRST: msg("month, day, year"),
     DateOrder.YEAR_FIRST: msg("year, month, day"),
+}
+_ORDER_ANSWERS = {
+    DateOrder.DAY_FIRST: msg("Day first"),
+    DateOrder.MONTH_FIRST: msg("Month first"),
+    DateOrder.YEAR_FIRST: msg("Year first"),
 }
 
 
@@ -47,18 +52,18 @@ def finish_dates(columns: list[Column], journal: Journal, tick: Tick) -> None:
     for column in columns:
         tick(0, 1)
         fitting.append(_fitting_orders(column))
-    settled = [orders[0] for orders in fitting if len(orders) == 1]
     asked = journal.options.date_order
-    usual = asked or max(settled, key=settled.count, default=journal.options.likely_date_order)
-    if any(fitting):
-        journal.options = replace(journal.options, date_order=usual)
-    for index, (column, orders) in enumerate(zip(columns, fitting, strict=True)):
-        order = orders[0] if len(orders) == 1 and not asked else usual
-        if len(orders) > 1 and not asked and len(set(settled)) != 1:
-            _tell_doubt(column, order, journal)
-        elif orders and not asked:
+    shown = {orders[0] for orders, clash in fitting if len(orders) == 1 and not clash}
+    usual = asked or (shown.pop() if len(shown) == 1 else None if shown else journal.options.likely_date_order)
+    for index, (column, (orders, clash)) in enumerate(zip(columns, fitting, strict=True)):
+        order = usual if usual and (usual in orders or (asked and clash)) else next(iter(orders), DateOrder.DAY_FIRST)
+        if not asked and (clash or (len(orders) > 1 and order is not usual)):
+            _ask_order(column, orders, clash, journal)
+        elif orders and order is not asked:
             message = msg("The dates in “{name}” were read as {order}.", name=column.name, order=ORDER_NAMES[order])
             journal.note("reading-dates", message, column.name)
+        if orders:
+            journal.options = replace(journal.options, date_order=usual or order)
         _convert(column, order, journal, part_of(tick, index, 1, len(columns)))
 
 
@@ -83,27 +88,50 @@ def _date_forms(column: Column) -> list[int]:
     return list(np.unique(column.forms[column.sorts == Sort.DATE]).tolist())
 
 
-def _fitting_orders(column: Column) -> list[DateOrder]:
-    """The orders under which most of the dates exist. None are given for dates that can be read only one way."""
-    forms = _date_forms(column)
-    spread = [column.lexicon.texts[form] for form in forms[:: 1 + len(forms) // DATES_CHECKED]]
-    if not (texts := list(filter(needs_order, spread))):
-        return []
-    fits = {order: sum(days_since_1970(text, order) is not None for text in texts) for order in DateOrder}
-    best = [order for order in DateOrder if fits[order] == max(fits.values())]
-    # 23/12/31 is rare enough to be chosen only when nothing else fits.
-    return [order for order in best if order is not DateOrder.YEAR_FIRST] or best
+def _fitting_orders(column: Column) -> tuple[list[DateOrder], list[int]]:
+    """The orders under which most of the dates exist, and a form of each order if the column has dates of both.
+
+    No order is given for dates that can be read only one way.
+    """
+    forms, texts = _date_forms(column), column.lexicon.texts
+    if not (forms := [form for form in forms[:: 1 + len(forms) // DATES_CHECKED] if needs_order(texts[form])]):
+        return [], []
+    days = {order: np.array([days_since_1970(texts[form], order) for form in forms], float) for order in DateOrder}
+    exists = {order: ~np.isnan(days[order]) for order in DateOrder}
+    most = max(fits.sum() for fits in exists.values())
+    best = [order for order in DateOrder if exists[order].sum() == most]
+    if len(best) > 1 and DateOrder.YEAR_FIRST in best:
+        # Most dates such as 23/12/31 exist year first too. That is rare, unless it brings them far closer together.
+        year_first, other = (np.ptp(days[order][exists[order]]) if most else 0 for order in (best[-1], best[0]))
+        best = best if most >= 5 and 5 * year_first < other else best[:-1]
+    day_first, month_first = exists[DateOrder.DAY_FIRST], exists[DateOrder.MONTH_FIRST]
+    only = (day_first & ~month_first, month_first & ~day_first)
+    clash = best != [DateOrder.YEAR_FIRST] and all(each.any() for each in only)
+    return best, [forms[each.argmax()] for each in only] if clash else []
 
 
-def _tell_doubt(column: Column, order: DateOrder, journal: Journal) -> None:
-    forms = [form for form in _date_forms(column) if needs_order(column.lexicon.texts[form])]
-    message = msg(
-        "In “{name}”, “{text}” on line {line:d} could have the day or the month first, and nothing in the file "
-        "settles it. It was read as {order}. If that is wrong, set the order of dates.",
-        order=ORDER_NAMES[order],
-        **column.example(column.rows_with(forms)),
-    )
-    journal.warn("reading-dates-unsure", message, column.name)
+def _ask_order(column: Column, orders: list[DateOrder], clash: list[int], journal: Journal) -> None:
+    if clash:
+        orders, other = [DateOrder.DAY_FIRST, DateOrder.MONTH_FIRST], column.example(column.rows_with(clash[1:]))
+        message = msg(
+            "“{name}” has the day first in “{text}” on line {line:d}, and the month first in “{other}” on line "
+            "{other_line:d}. Mend the file, or choose one order: dates that do not exist in it become missing.",
+            other=other["text"],
+            other_line=other["line"],
+            **column.example(column.rows_with(clash[:1])),
+        )
+    else:
+        texts = {form: column.lexicon.texts[form] for form in _date_forms(column)[:DATES_CHECKED]}
+        differ = [form for form, text in texts.items() if len({days_since_1970(text, each) for each in orders}) > 1]
+        if not differ:
+            return
+        message = msg(
+            "In “{name}”, “{text}” on line {line:d} is a date in more than one order of day, month and year, and the "
+            "file does not settle which.",
+            **column.example(column.rows_with(differ)),
+        )
+    answers = tuple(Answer(_ORDER_ANSWERS[order], ReadOptions(date_order=order)) for order in orders)
+    journal.ask(message, answers, column.name)
 
 
 def _convert(column: Column, order: DateOrder, journal: Journal, tick: Tick) -> None:

@@ -20,6 +20,7 @@ _DATE = re.compile(
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?", re.ASCII)
+_COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)$", re.ASCII)
 DAY = timedelta(days=1)
 # Databases write this moment for "never", and rounding its last fraction of a second would carry it past the calendar.
 LATEST = datetime(9999, 12, 31, 23, 59, 59) - EPOCH
@@ -52,6 +53,14 @@ def days_since_1970(text: str, order: DateOrder) -> float | None:
         return min(_day(found, order) + _time_of_day(found) - EPOCH, LATEST) / DAY if found else None
     except (ValueError, OverflowError):
         return None
+
+
+def read_date(text: str, order: DateOrder | None = None) -> float | None:
+    """Days since 1970, also for 20240131. Without an `order`, None for the likes of 01/02/2024."""
+    text = _COMPACT.sub(r"\1-\2-\3", text.strip())
+    orders = [order] if order else [DateOrder.DAY_FIRST, DateOrder.MONTH_FIRST]
+    days = {days_since_1970(text, each) for each in orders} - {None}
+    return days.pop() if len(days) == 1 else None
 
 
 def _day(found: re.Match[str], order: DateOrder) -> datetime:

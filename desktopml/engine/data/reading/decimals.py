@@ -1,129 +1,221 @@
-"""Settles whether 1.250 is one and a quarter or one thousand two hundred and fifty."""
+"""Settles whether 1.250 is one and a quarter or one thousand two hundred and fifty, or asks."""
 
-import re
 from dataclasses import replace
+from enum import Enum, auto
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools, Floats, Ints
-from desktopml.engine.data.reading.cells import Table
+from desktopml.engine.arrays import Bools, Floats, spread_rows
+from desktopml.engine.data.reading.census import WIDE_TABLE, Census
+from desktopml.engine.data.reading.column import Column
 from desktopml.engine.data.reading.journal import Journal
-from desktopml.engine.data.reading.lexicon import Lexicon, Sort
-from desktopml.engine.data.reading.numbers import CURRENCY
+from desktopml.engine.data.reading.lexicon import Sort
+from desktopml.engine.data.reading.options import BOTH_MARKS, NO_DECIMALS, Answer, ReadOptions
+from desktopml.engine.progress import Tick
 from desktopml.text import first_few, msg
 
-COLUMNS_CHECKED, ROWS_CHECKED = 200, 10_000
-SIZE_MARGIN, CLEAR_MAJORITY = 3, 9
+SURE = {".": Sort.POINT, ",": Sort.COMMA}
+DOUBTFUL = {".": Sort.MAYBE_POINT, ",": Sort.MAYBE_COMMA}
+OTHER = {".": ",", ",": "."}
+# The thousands mark of the countries that use each sign.
+MONEY_THOUSANDS = {"R$": ".", "BRL": ".", "$": ",", "US$": ",", "USD": ",", "£": ",", "GBP": ","}
+COLUMNS_CHECKED, ROWS_CHECKED, MOST_ASKED_APART = 200, 10_000, 3
+SIZE_MARGIN, OUTLIER_FACTOR, CLEAR_MAJORITY = 3, 30, 9
 
 
-def decimal_commas(table: Table, lexicon: Lexicon, census: Ints, numeric: Bools, journal: Journal) -> Bools:
-    """For each column, whether its decimal mark is the comma. `census` counts each column's cells by `Sort`."""
-    points, commas = (np.where(numeric, census[:, sort], 0) for sort in (Sort.POINT, Sort.COMMA))
-    doubtful = numeric & (census[:, Sort.MAYBE_POINT] + census[:, Sort.MAYBE_COMMA] > 0)
-    if asked := journal.options.decimal:
-        comma = asked == ","
-    elif points.any() or commas.any():
-        comma = ((commas > points).sum(), commas.sum()) > ((points > commas).sum(), points.sum())
-    else:
-        comma = _guess(table, lexicon, census, np.flatnonzero(doubtful), journal) if doubtful.any() else False
-    journal.options = replace(journal.options, decimal="," if comma else ".")
-    if comma and not asked and (commas.any() or doubtful.any()):
-        journal.note("reading-decimal", msg("Numbers were read with a decimal comma: 1.250,5 is 1250.5."))
-    with_mark, against = (commas, points) if comma else (points, commas)
-    if against.any():
-        _tell_mixture(table, lexicon, np.flatnonzero(against), Sort.POINT if comma else Sort.COMMA, journal)
+class Hint(Enum):
+    """What the size of a column's numbers says of its doubtful mark."""
+
+    THOUSANDS = auto()
+    DECIMALS = auto()
+    # As thousands they would dwarf the other numbers, which real outliers do too.
+    PERHAPS_DECIMALS = auto()
+
+
+def settle_marks(census: Census, numeric: Bools, journal: Journal, tick: Tick) -> dict[str, Bools]:
+    """For the point and for the comma, the columns in which it marks thousands where it is in doubt."""
+    marks = _Marks(census, numeric, journal, tick)
+    asked, apart = journal.options.decimal, dict(journal.options.column_decimals)
+    usual = asked or marks.shown_by_file()
+    decimal = usual or "."
     # A column that plainly keeps the other convention keeps it in its doubtful cells too.
-    contrary = against > with_mark + census[:, Sort.NO_MARK]
-    if not asked and (comma or journal.options.separator != ","):
-        shown = Sort.MAYBE_COMMA if comma else Sort.MAYBE_POINT
-        unproven = numeric & (census[:, shown] > 0) & (census[:, Sort.NO_MARK] > 1) & (points + commas == 0)
-        for column in np.flatnonzero(unproven)[:COLUMNS_CHECKED].tolist():
-            if _runs_into_thousands(table, lexicon, column):
-                contrary[column] = True
-                _tell_doubt(table, lexicon, column, shown, False, journal)
-    return np.where(contrary, not comma, comma)
-
-
-def _runs_into_thousands(table: Table, lexicon: Lexicon, column: int) -> bool:
-    """Beside 906 and 769, and no other decimals, 1,108 is hardly 1.108, whatever the other columns use."""
-    place = np.s_[:ROWS_CHECKED, column]
-    unmarked = np.abs(lexicon.numbers(table.cells, place)[lexicon.sorts[table.cells.forms[place]] == Sort.NO_MARK])
-    # Zero, and codes for missing such as 999, are written without decimals in any column.
-    amounts = np.unique(unmarked[unmarked % 111 > 0])
-    return len(amounts) > 1 and np.median(amounts) >= 100 and amounts[-1] < 1000
-
-
-def _guess(table: Table, lexicon: Lexicon, census: Ints, columns: Ints, journal: Journal) -> bool:
-    """Whether the decimal mark is the comma, where every number with a mark has three digits after it."""
-    points, commas = census[columns, Sort.MAYBE_POINT].sum(), census[columns, Sort.MAYBE_COMMA].sum()
-    shown = Sort.MAYBE_POINT if points >= commas else Sort.MAYBE_COMMA
-    if shown is Sort.MAYBE_POINT and journal.options.separator == ",":
-        return False
-    columns = columns[census[columns, shown] > 0][:COLUMNS_CHECKED]
-    forms = table.cells.forms[:ROWS_CHECKED, columns]
-    values = lexicon.numbers(table.cells, np.s_[:ROWS_CHECKED, columns])
-    unmarked = np.abs(values[lexicon.sorts[forms] == Sort.NO_MARK])
-    units = {lexicon.special[form].unit for form in np.unique(forms[lexicon.is_special[forms]]).tolist()}
-    names = [table.names[column] for column in columns.tolist()]
-    trained = _by_training(np.where(lexicon.sorts[forms] == shown, np.abs(values), np.nan), names, journal)
-    if (unmarked >= 1000).any():
-        # Whoever wrote 1250 in the same column does not mark thousands.
-        is_decimal, sure = True, True
-    elif trained is not None:
-        is_decimal, sure = trained, True
-    elif any(re.fullmatch(CURRENCY, unit) for unit in units):
-        is_decimal, sure = False, True
-    elif (unmarked > 0).any():
-        # 906 beside 1.108: with three fixed decimals it would have been 906.000.
-        is_decimal, sure = False, False
+    thousands = {sign: marks.keeps[OTHER[sign]] | (~marks.keeps[sign] & (sign not in decimal)) for sign in OTHER}
+    unsettled = []
+    for (position, sign), hint in marks.hints.items():
+        settled = marks.marks_thousands(position, sign, hint, usual if asked or not marks.divided else None)
+        thousands[sign][position] = sign not in decimal if settled is None else settled
+        if settled is None and not asked and census.table.names[position] not in apart:
+            unsettled.append((census.column(position), sign))
+    for position, name in enumerate(census.table.names if apart else ()):
+        for sign in OTHER if name in apart else ():
+            thousands[sign][position] = sign not in apart[name]
+    if usual is None and not unsettled:
+        unsettled = [
+            (census.column(place), sign) for (place, sign), hint in marks.hints.items() if hint is Hint.THOUSANDS
+        ]
+    if unsettled and (usual is None or len(unsettled) > MOST_ASKED_APART):
+        marks.ask_for_file(*unsettled[0])
     else:
-        is_decimal, sure = _by_custom(shown, len(columns), table.names, journal.options.separator)
-    if not sure:
-        _tell_doubt(table, lexicon, int(columns[0]), shown, is_decimal, journal)
-    return is_decimal == (shown is Sort.MAYBE_COMMA)
+        for column, sign in unsettled:
+            _ask_for_column(column, sign, thousands[OTHER[sign]][column.position], journal)
+    journal.options = replace(journal.options, decimal=decimal)
+    marks.tell(decimal, bool(asked))
+    return thousands
 
 
-def _by_training(doubtful: Floats, names: list[str], journal: Journal) -> bool | None:
-    """Whether the mark is a decimal mark, if only one reading gives numbers of the size that training had."""
-    known = {name: limits for name, *limits in journal.options.sizes}
-    least, greatest = np.array([known.get(name, (np.nan, np.nan)) for name in names]).T
-    as_decimals, as_thousands = (
-        (sizes >= least / SIZE_MARGIN) & (sizes <= greatest * SIZE_MARGIN) for sizes in (doubtful, 1000 * doubtful)
-    )
-    decimals, thousands = int((as_decimals & ~as_thousands).sum()), int((as_thousands & ~as_decimals).sum())
-    return decimals > thousands if max(decimals, thousands) > CLEAR_MAJORITY * min(decimals, thousands) else None
+class _Marks:
+    def __init__(self, census: Census, numeric: Bools, journal: Journal, tick: Tick) -> None:
+        self.census, self.journal = census, journal
+        counts = census.counts * numeric[:, None]
+        # For each sign and column: cells in which it can only be the decimal mark, and those in which it is in doubt.
+        self.sure = {sign: counts[:, sort] for sign, sort in SURE.items()}
+        self.doubtful = {sign: counts[:, sort] for sign, sort in DOUBTFUL.items()}
+        self.unmarked = counts[:, Sort.NO_MARK]
+        leads = {sign: self.sure[sign] > self.sure[OTHER[sign]] for sign in OTHER}
+        self.keeps = {sign: self.sure[sign] > self.sure[OTHER[sign]] + self.unmarked for sign in OTHER}
+        # A few slips of the finger leave a file with one convention. Whole columns of each do not.
+        self.divided = all(columns.any() for columns in self.keeps.values())
+        self.votes = {sign: (int(leads[sign].sum()), int(self.sure[sign].sum())) for sign in OTHER}
+        trained = {name: (least, most) for name, least, most in journal.options.sizes}
+        self.hints: dict[tuple[int, str], Hint | None] = {}
+        for sign in OTHER:
+            plain = self.votes[sign][1] and not self.votes[OTHER[sign]][1]
+            # Among thousands of columns, some would look odd by chance.
+            beyond_doubt = plain and (leads[sign] | (numeric.sum() >= WIDE_TABLE))
+            for position in np.flatnonzero((self.doubtful[sign] > 0) > beyond_doubt)[:COLUMNS_CHECKED].tolist():
+                tick(0, 1)
+                column = census.column(position)
+                self.hints[position, sign] = _hint(column, sign, trained.get(column.name))
+
+    def shown_by_file(self) -> str | None:
+        """The decimal mark, unless nothing shows it or the signs of it disagree."""
+        if any(cells for _, cells in self.votes.values()):
+            return max(OTHER, key=self.votes.__getitem__)
+        signs = [sign for sign in OTHER if self.doubtful[sign].any()]
+        hinted = {OTHER[sign] if hint is Hint.THOUSANDS else sign for (_, sign), hint in self.hints.items() if hint}
+        # The sizes of training say more than a custom does.
+        customs = set() if hinted and self.journal.options.sizes else set(filter(self._is_customary, signs))
+        shown = hinted | customs if signs else {"."}
+        return shown.pop() if len(shown) == 1 else None
+
+    def _is_customary(self, sign: str) -> bool:
+        """Whether such a file's look is enough to take the sign for its decimal mark."""
+        separator, names = self.journal.options.separator, self.census.table.names
+        if separator in (",", ";") or sign == ",":
+            return (separator, sign) in ((",", "."), (";", ","))
+        # A block of measurements with three fixed decimals: amounts would be round, or leave the thousands.
+        columns = np.flatnonzero(self.doubtful[sign])[:COLUMNS_CHECKED]
+        cells = self.census.values[:ROWS_CHECKED, columns]
+        block = len(columns) >= 5 and cells.size >= 100 and not self.unmarked[columns].any()
+        return bool(block and "".join(names).isascii() and _with_third_decimal(cells[~np.isnan(cells)]))
+
+    def marks_thousands(self, position: int, sign: str, hint: Hint | None, usual: str | None) -> bool | None:
+        """None where the column's own cells and the file's habit leave it open, or disagree."""
+        own, other = self.sure[sign][position], self.sure[OTHER[sign]][position]
+        habit = None if usual is None else sign not in usual
+        if hint is Hint.DECIMALS:
+            return False
+        if own > other:
+            slip = habit and own <= self.unmarked[position] and hint is None
+            return None if habit is not False and (slip or hint is Hint.THOUSANDS) else False
+        if other:
+            return None if hint is Hint.PERHAPS_DECIMALS or (own and hint is None) or usual == BOTH_MARKS else True
+        if hint is None or habit is None:
+            return True if hint is Hint.THOUSANDS else habit
+        return habit if habit == (hint is Hint.THOUSANDS) else None
+
+    def ask_for_file(self, column: Column, sign: str) -> None:
+        marks = (BOTH_MARKS, NO_DECIMALS) if _has_only_doubts(column) else (sign, OTHER[sign])
+        answers = _answers(column, sign, *(ReadOptions(decimal=mark) for mark in marks))
+        message = msg(
+            "“{text}” on line {line:d} (column “{name}”) could have three decimals or be in the thousands, and the "
+            "file does not settle which. The answer holds for all such numbers in the file.",
+            **column.example(column.sorts == DOUBTFUL[sign]),
+        )
+        self.journal.ask(message, answers, column.name)
+
+    def tell(self, decimal: str, asked: bool) -> None:
+        if decimal == "," and not asked:
+            self.journal.note("reading-decimal", msg("Numbers were read with a decimal comma: 1.250,5 is 1250.5."))
+        odd = OTHER.get(decimal)
+        slips = [place for (place, sign), hint in self.hints.items() if sign == odd and hint is Hint.DECIMALS]
+        if odd and (positions := sorted({*np.flatnonzero(self.sure[odd]).tolist(), *slips})):
+            column = self.census.column(positions[0])
+            sort = SURE[odd] if column.census[SURE[odd]] else DOUBTFUL[odd]
+            message = msg(
+                "Both decimal marks are in use: “{text}” on line {line:d} goes against the rest. Each such number was "
+                "read the only way it can be. Check these columns: {names}.",
+                names=first_few(tuple(self.census.table.names[position] for position in positions)),
+                **column.example(column.sorts == sort),
+            )
+            self.journal.warn("reading-decimal-mixed", message)
 
 
-def _by_custom(shown: Sort, column_count: int, names: list[str], separator: str | None) -> tuple[bool, bool]:
-    """Whether the mark is a decimal mark, and whether that is sure, by the habits that go with the file's look."""
-    comma_country = separator == ";" or (separator != "," and not "".join(names).isascii())
-    if comma_country == (shown is Sort.MAYBE_COMMA):
-        return True, True
-    # Several columns that never leave the thousands are less likely than three fixed decimals.
-    return column_count >= 3, False
+def _hint(column: Column, sign: str, trained: tuple[float, float] | None) -> Hint | None:
+    in_doubt = column.sorts == DOUBTFUL[sign]
+    doubtful, others = _sizes(column, in_doubt), _sizes(column, ~in_doubt & (column.sorts < Sort.EMPTY))
+    if trained and (hint := _by_training(doubtful, *trained)):
+        return hint
+    if any(MONEY_THOUSANDS.get(number.unit) == sign for number in column.special.values()):
+        return Hint.THOUSANDS
+    # Codes for missing, such as 999, are written without decimals in any column.
+    amounts = np.unique(others[others % 111 > 0])
+    if not len(amounts):
+        return None
+    if doubtful.min() * 1000 > OUTLIER_FACTOR * amounts[-1]:
+        if len(others) >= 10 and _with_third_decimal(others):
+            return Hint.DECIMALS
+        return Hint.PERHAPS_DECIMALS if (amounts % 1).any() else None
+    # Beside 906 and 769, 1.108 is hardly a little over one.
+    certain = np.intersect1d(amounts, _sizes(column, column.sorts < Sort.MAYBE_POINT))
+    if len(certain) > 1 and np.median(certain) >= max(100, 10 * doubtful.min()):
+        return Hint.THOUSANDS
+    return Hint.PERHAPS_DECIMALS if _has_only_doubts(column) else None
 
 
-def _tell_doubt(table: Table, lexicon: Lexicon, column: int, shown: Sort, is_decimal: bool, journal: Journal) -> None:
-    row = int((lexicon.sorts[table.cells.forms[:, column]] == shown).argmax())
+def _has_only_doubts(column: Column) -> bool:
+    """As with 1.108 beside 2,345, where nothing shows that the two marks differ in meaning."""
+    return bool(column.census[list(DOUBTFUL.values())].all() and not column.census[list(SURE.values())].any())
+
+
+def _sizes(column: Column, rows: Bools) -> Floats:
+    sizes = np.abs(column.values[rows])
+    return sizes[spread_rows(len(sizes), ROWS_CHECKED)]
+
+
+def _with_third_decimal(values: Floats) -> bool:
+    """Whether most have a third decimal, and few a fourth."""
+    tenths = np.round(values * 10_000) % 100
+    return bool(((tenths > 0) & (tenths % 10 == 0)).mean() > 0.6)
+
+
+def _by_training(doubtful: Floats, least: float, most: float) -> Hint | None:
+    """The one reading, if any, that gives numbers of the size that training had."""
+    fits = [(sizes >= least / SIZE_MARGIN) & (sizes <= most * SIZE_MARGIN) for sizes in (doubtful, 1000 * doubtful)]
+    decimals, thousands = int((fits[0] & ~fits[1]).sum()), int((fits[1] & ~fits[0]).sum())
+    if max(decimals, thousands) <= CLEAR_MAJORITY * min(decimals, thousands):
+        return None
+    return Hint.DECIMALS if decimals > thousands else Hint.THOUSANDS
+
+
+def _ask_for_column(column: Column, sign: str, other_marks_thousands: bool, journal: Journal) -> None:
+    if _has_only_doubts(column):
+        marks = BOTH_MARKS, NO_DECIMALS
+    else:
+        marks = (sign, NO_DECIMALS) if other_marks_thousands else (BOTH_MARKS, OTHER[sign])
+        marks = marks if column.census[DOUBTFUL[OTHER[sign]]] else (sign, OTHER[sign])
+    answers = _answers(column, sign, *(ReadOptions(column_decimals=((column.name, mark),)) for mark in marks))
     message = msg(
-        "“{text}” on line {line:d} (column “{name}”) could hold a decimal mark or a thousands mark, and nothing in "
-        "the file settles it. It was read as {meaning}. If that is wrong, set the decimal mark.",
-        text=table.cells.text(row, column),
-        line=table.line(row, column),
-        name=table.names[column],
-        meaning=msg("a number with three decimals") if is_decimal else msg("a whole number, in the thousands"),
+        "“{text}” on line {line:d} (column “{name}”) could have three decimals or be in the thousands, and the "
+        "file does not settle which. The answer holds for all such numbers in that column.",
+        **column.example(column.sorts == DOUBTFUL[sign]),
     )
-    journal.warn("reading-decimal-unsure", message, table.names[column])
+    journal.ask(message, answers, column.name)
 
 
-def _tell_mixture(table: Table, lexicon: Lexicon, columns: Ints, other: Sort, journal: Journal) -> None:
-    column = int(columns[0])
-    row = int((lexicon.sorts[table.cells.forms[:, column]] == other).argmax())
-    message = msg(
-        "Both decimal marks are in use: “{text}” on line {line:d} goes against the rest. Each such number was read "
-        "the only way it can be. Check these columns: {names}.",
-        text=table.cells.text(row, column),
-        line=table.line(row, column),
-        names=first_few(tuple(table.names[column] for column in columns.tolist())),
+def _answers(column: Column, sign: str, as_decimals: ReadOptions, as_thousands: ReadOptions) -> tuple[Answer, ...]:
+    value = float(column.values[np.argmax(column.sorts == DOUBTFUL[sign])])
+    return (
+        Answer(msg("Three decimals: {value:.3f}", value=value), as_decimals),
+        Answer(msg("Thousands: {value:d}", value=round(1000 * value)), as_thousands),
     )
-    journal.warn("reading-decimal-mixed", message)

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from desktopml.engine.data.reading.options import ReadOptions
+from desktopml.engine.data.reading.options import Answer, Question, ReadOptions
 from desktopml.engine.findings import Finding, Severity, most_serious_first
 from desktopml.text import Argument, Message, first_few, msg, plural
 
@@ -20,6 +20,13 @@ class Journal:
     content: bytes = b""
     merged_columns: list[str] = field(default_factory=list)
     entries: list[Finding] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+
+    def ask(self, message: Message, answers: tuple[Answer, ...], column: str) -> None:
+        """A question that has the same answers as an earlier one is settled with it."""
+        choices = {answer.choice for answer in answers}
+        if all(choices != {answer.choice for answer in earlier.answers} for earlier in self.questions):
+            self.questions.append(Question(message, answers, column))
 
     def note(self, code: str, message: Message, *subjects: str) -> None:
         self.entries.append(Finding(code, Severity.NOTE, message, subjects))

@@ -11,8 +11,8 @@ from desktopml.engine.data.reading.identifiers import SERIAL_SIZE
 from desktopml.engine.data.reading.journal import Journal, quoted
 from desktopml.engine.data.reading.lexicon import Sort, plain_words
 from desktopml.engine.data.reading.numbers import CURRENCY
-from desktopml.engine.data.reading.options import RefusedAsRead
-from desktopml.text import msg, plural
+from desktopml.engine.data.reading.options import Answer, Limits, ReadOptions, RefusedAsRead
+from desktopml.text import msg, plural, sentences
 
 # Whole numbers up to this may be grades, stages or chromosomes, among which "4a" or "X" is one more level.
 HIGHEST_GRADE = 30
@@ -20,6 +20,16 @@ HIGHEST_GRADE = 30
 MOST_DOSES = 6
 COORDINATE_LIMITS = {r"\blatitude\b|^lat$": 90, r"\blongitude\b|^(lon|lng)$": 180}
 _WELL_CODE = re.compile(r"\d+E\d+")
+LIMIT_NAMES = {
+    Limits.LIMIT: msg("The limit"),
+    Limits.HALF: msg("Half the limit, if below it"),
+    Limits.MISSING: msg("A missing value"),
+}
+LIMITS_TAKEN = {
+    Limits.LIMIT: msg("The limit was taken as the value."),
+    Limits.HALF: msg("Half the limit was taken for values below it, and the limit for values above it."),
+    Limits.MISSING: msg("Such cells were read as missing."),
+}
 
 
 def holds_codes(column: Column) -> bool:
@@ -80,23 +90,37 @@ def finish_numbers(column: Column, journal: Journal) -> str:
             **column.example(strays),
         )
         journal.warn("reading-stray-cells", message, column.name)
-    _tell_bounds_and_infinities(column, journal)
+    _settle_bounds(column, journal)
+    _tell_infinities(column, journal)
     unit = _main_unit(column)
     if unit == "%":
         _align_percentages(column, journal)
     return unit
 
 
-def _tell_bounds_and_infinities(column: Column, journal: Journal) -> None:
-    if (bounds := _bounds(column)).any():
-        message = plural(
-            "In “{name}”, “{text}” on line {line:d} gives only a limit. The limit was taken as the value.",
-            "In “{name}”, {count} cells give only a limit, such as “{text}” on line {line:d}. "
-            "The limit was taken as the value.",
-            int(bounds.sum()),
-            **column.example(bounds),
-        )
-        journal.warn("reading-limits", message, column.name)
+def _settle_bounds(column: Column, journal: Journal) -> None:
+    if not (bounds := _bounds(column)).any():
+        return
+    below = column.rows_with([form for form in column.special if column.lexicon.texts[form][0] in "<≤"])
+    halved, taken = below & (column.values > 0), journal.options.limits
+    message = plural(
+        "In “{name}”, “{text}” on line {line:d} gives only a limit, not a value.",
+        "In “{name}”, {count} cells give only a limit, not a value, such as “{text}” on line {line:d}.",
+        int(bounds.sum()),
+        **column.example(bounds),
+    )
+    if taken is None:
+        answers = tuple(Answer(label, ReadOptions(limits=each)) for each, label in LIMIT_NAMES.items())
+        journal.ask(sentences(message, msg("Choose what to take for all such cells.")), answers, column.name)
+        return
+    if taken is Limits.MISSING:
+        column.values[bounds] = np.nan
+    elif taken is Limits.HALF:
+        column.values[halved] /= 2
+    journal.note("reading-limits", sentences(message, LIMITS_TAKEN[taken]), column.name)
+
+
+def _tell_infinities(column: Column, journal: Journal) -> None:
     if column.census[Sort.INFINITE]:
         message = plural(
             "In “{name}”, “{text}” on line {line:d} is infinite and was read as missing.",

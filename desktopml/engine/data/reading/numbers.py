@@ -59,6 +59,15 @@ def written_number(text: str) -> WrittenNumber | None:
     )
 
 
+def read_number(text: str, decimal_comma: bool) -> float | None:
+    """A bare number, without a unit or a limit. `decimal_comma` settles only the likes of 1.250."""
+    number = written_number(text.strip())
+    if number is None or number.unit or number.censored:
+        return None
+    thousands = number.mark == (MAYBE_POINT if decimal_comma else MAYBE_COMMA)
+    return float(round(number.value * 1000)) if thousands else number.value
+
+
 def _read_digits(digits: str) -> tuple[str, int] | None:
     """The digits as Python reads them, and the decimal mark that they show."""
     if found := _UNGROUPED.fullmatch(digits):

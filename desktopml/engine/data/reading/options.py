@@ -1,6 +1,6 @@
 """What goes into reading a table and what comes out. The window imports this before pandas is loaded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from desktopml.engine.data.dataset import Dataset, Kind
@@ -27,7 +27,9 @@ TABLE_SUFFIXES = (
 # For a file of one column: a sign that no line holds.
 NO_SEPARATOR = "\x1f"
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|", "none": NO_SEPARATOR}
-DECIMAL_MARKS = {"point": ".", "comma": ","}
+# For numbers typed now with a point and now with a comma: both are decimal marks, or both mark thousands.
+BOTH_MARKS, NO_DECIMALS = ".,", "-"
+DECIMAL_MARKS = {"point": ".", "comma": ",", "both": BOTH_MARKS, "none": NO_DECIMALS}
 NO_HEADER = 0
 # Codes of findings that come with a button. The preview can change whatever a code with the prefix reports.
 GENES_IN_ROWS = "genes-in-rows"
@@ -42,6 +44,15 @@ class DateOrder(StrEnum):
     YEAR_FIRST = "ymd"
 
 
+class Limits(StrEnum):
+    """What to take for a cell such as <0.5."""
+
+    LIMIT = "limit"
+    # Half of an upper limit. A lower one, such as >200, stays as it is.
+    HALF = "half"
+    MISSING = "missing"
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """None leaves the choice to the reader."""
@@ -50,7 +61,10 @@ class ReadOptions:
     transpose: bool = False
     separator: str | None = None
     decimal: str | None = None
+    # Columns with a decimal mark of their own.
+    column_decimals: tuple[tuple[str, str], ...] = ()
     date_order: DateOrder | None = None
+    limits: Limits | None = None
     encoding: str | None = None
     # The line or sheet row of the column names, from 1, or `NO_HEADER`.
     header_row: int | None = None
@@ -63,11 +77,31 @@ class ReadOptions:
     levels: tuple[tuple[str, tuple[str, ...]], ...] = ()
     # Each column's least and greatest size in training, zero aside. They settle 1.250 where the file does not.
     sizes: tuple[tuple[str, float, float], ...] = ()
-    # For a file in which no date settles the order.
-    likely_date_order: DateOrder = DateOrder.DAY_FIRST
+    # The order of training's dates, for a file in which no date settles it.
+    likely_date_order: DateOrder | None = None
 
 
 AUTOMATIC = ReadOptions()
+
+
+@dataclass(frozen=True)
+class Answer:
+    label: Message
+    # Automatic in all but the one option that gives this answer.
+    choice: ReadOptions
+
+    def added_to(self, options: ReadOptions) -> ReadOptions:
+        chosen = {name: value for name, value in vars(self.choice).items() if value and name != "column_decimals"}
+        return replace(options, column_decimals=options.column_decimals + self.choice.column_decimals, **chosen)
+
+
+@dataclass(frozen=True)
+class Question:
+    """A cell that can mean different things. Only the user knows which."""
+
+    message: Message
+    answers: tuple[Answer, ...]
+    column: str
 
 
 @dataclass(frozen=True)
@@ -78,11 +112,13 @@ class Reading:
     options: ReadOptions
     sheets: tuple[str, ...] = ()
     merged_columns: tuple[str, ...] = ()
+    # With any, the reading is only a draft for the preview, and comes inside `Unsettled`.
+    questions: tuple[Question, ...] = ()
 
     @property
     def in_doubt(self) -> bool:
         """Whether the user should look at the reading before relying on it."""
-        return any(
+        return bool(self.questions) or any(
             finding.severity is not Severity.NOTE
             and (finding.code.startswith(REVIEWABLE_PREFIX) or finding.code == GENES_IN_ROWS)
             for finding in self.findings
@@ -96,6 +132,12 @@ class RefusedAsRead(UserError):
     sheets: tuple[str, ...] = ()
     # The first lines of a text file and those around the fault, as they stand, each with its number.
     excerpt: tuple[tuple[int, str], ...] = ()
+
+
+class Unsettled(UserError):
+    """The file has cells that can be read in more than one way. The message names the options that settle them."""
+
+    draft: Reading
 
 
 def faulty_line(message: Message) -> int | None:

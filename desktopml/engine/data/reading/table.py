@@ -1,5 +1,6 @@
 """Reads a table from a file or from pasted text. The content decides the format, whatever the file is called."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,13 +15,22 @@ from desktopml.engine.data.reading.journal import Journal
 from desktopml.engine.data.reading.layout import Layout
 from desktopml.engine.data.reading.lexicon import Lexicon
 from desktopml.engine.data.reading.limits import check_bytes
-from desktopml.engine.data.reading.options import AUTOMATIC, Reading, ReadOptions, RefusedAsRead, faulty_line
+from desktopml.engine.data.reading.options import (
+    AUTOMATIC,
+    Question,
+    Reading,
+    ReadOptions,
+    RefusedAsRead,
+    Unsettled,
+    faulty_line,
+)
 from desktopml.engine.data.reading.orientation import offer_transposing, transposed
+from desktopml.engine.data.reading.origin import option_words
 from desktopml.engine.data.reading.source import as_utf8, excerpt, file_bytes, plain_lines
 from desktopml.engine.data.reading.statistical import is_statistical, read_statistical
 from desktopml.engine.data.reading.workbooks import OLD_EXCEL_START, ZIP_START, read_workbook
 from desktopml.engine.progress import Tick, no_tick, part_of
-from desktopml.text import msg
+from desktopml.text import Message, msg, sentences, series
 
 
 def read_table(path: Path, options: ReadOptions = AUTOMATIC, tick: Tick = no_tick) -> Reading:
@@ -84,4 +94,23 @@ def _reading(found: Sheet | Table, journal: Journal, tick: Tick) -> Reading:
         journal.warn("reading-one-column", message)
     tick(8, 10)
     _ = dataset.fingerprint
-    return Reading(dataset, journal.findings(), journal.options, journal.sheets, tuple(journal.merged_columns))
+    merged, questions = tuple(journal.merged_columns), tuple(journal.questions)
+    reading = Reading(dataset, journal.findings(), journal.options, journal.sheets, merged, questions)
+    if questions:
+        doubt = Unsettled(sentences(*map(_with_options, questions)))
+        doubt.draft = reading
+        raise doubt
+    return reading
+
+
+def _typed(choice: ReadOptions) -> str:
+    """Double quotation marks work in every shell."""
+    (word,) = option_words(choice)
+    return f'"{word}"' if re.search(r"[^\w=.-]", word) else word
+
+
+def _with_options(question: Question) -> Message:
+    options = (
+        msg("{option} ({meaning})", option=_typed(answer.choice), meaning=answer.label) for answer in question.answers
+    )
+    return msg("{question} Add one of these options: {options}.", question=question.message, options=series(options))

@@ -1,6 +1,5 @@
 """One dialog for each edit of a column."""
 
-import math
 import re
 from collections.abc import Callable
 from functools import partial
@@ -20,9 +19,10 @@ from desktopml.engine.data.edits import (
     RemoveDuplicates,
     TreatAsMissing,
 )
-from desktopml.engine.data.edits.kinds import KIND_NAMES, read_date
+from desktopml.engine.data.edits.kinds import KIND_NAMES
 from desktopml.engine.data.edits.numbers import cut_points
 from desktopml.engine.data.health.cells import RARE_ROWS, sequencing_counts
+from desktopml.engine.data.reading.dates import read_date
 from desktopml.engine.data.roles import numeric_predictors
 from desktopml.gui.forms import Check, Choice, Segments, parse_number
 from desktopml.gui.panels.data.dialog import EditDialog
@@ -38,10 +38,10 @@ def _typed_values(line: QLineEdit, dates: bool = False) -> tuple[float, ...]:
     """Numbers or dates, separated by semicolons or spaces."""
     values = []
     for word in filter(None, re.split(r",?\s+|;", line.text())):
-        value = read_date(word, day_first=True) if dates else parse_number(word)
-        if value is None or math.isnan(value):
+        value = read_date(word) if dates else parse_number(word)
+        if value is None:
             if dates:
-                raise UserError(msg("“{text}” is not a date. Write it as 2024-12-31.", text=word))
+                raise UserError(msg("“{text}” is not a date, or could be two. Write it as 2024-12-31.", text=word))
             raise UserError(msg("“{text}” is not a number.", text=word))
         values.append(value)
     return tuple(values)

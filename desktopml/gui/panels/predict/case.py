@@ -1,6 +1,5 @@
 """The form for one case, beside its prediction."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias
@@ -9,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QWidget
 
 from desktopml.engine.data.dataset import Kind, iso_date
-from desktopml.engine.data.edits.kinds import read_date
+from desktopml.engine.data.reading.dates import read_date
 from desktopml.engine.findings import Finding
 from desktopml.engine.predict.case import Answer, Entry, answers_of_row, case_table, entries_of, error_range
 from desktopml.engine.predict.forecast import forecast
@@ -60,7 +59,7 @@ class TypedField(QLineEdit):
         if text and self._kind is Kind.NUMERIC:
             value = parse_number(text)
         elif text and self._kind is Kind.DATE:
-            value = None if math.isnan(days := read_date(text, day_first=True)) else days
+            value = read_date(text)
         set_flag(self, "invalid", value is None and bool(text))
         self.edited.emit(value)
 

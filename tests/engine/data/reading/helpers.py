@@ -1,6 +1,8 @@
 from pathlib import Path
 
-from desktopml.engine.data.reading.options import ReadOptions
+import pytest
+
+from desktopml.engine.data.reading.options import ReadOptions, Unsettled
 from desktopml.engine.data.reading.table import read_pasted
 
 FIXTURES = Path(__file__).parents[3] / "fixtures"
@@ -14,6 +16,12 @@ def read(text, **options):
 def read_column(cells, name="value", separator="\t", **options):
     lines = [f"{'ab'[row % 2]}{separator}{cell}" for row, cell in enumerate(cells)]
     return read("\n".join([f"arm{separator}{name}", *lines]), **options)
+
+
+def doubt_of(text, **options):
+    with pytest.raises(Unsettled) as raised:
+        read(text, **options)
+    return raised.value
 
 
 def columns(reading):

@@ -10,7 +10,7 @@ import pytest
 
 from desktopml.engine.data.reading import delimited
 from desktopml.engine.data.reading.cells import CellCollector
-from desktopml.engine.data.reading.options import ReadOptions
+from desktopml.engine.data.reading.options import ReadOptions, Unsettled
 from desktopml.engine.data.reading.table import read_pasted, read_table
 from desktopml.engine.progress import Cancelled
 from desktopml.text import UserError
@@ -146,6 +146,8 @@ def test_any_jumble_of_cells_is_read_or_refused():
         options = ReadOptions(transpose=generator.random() < 0.2, header_row=generator.choice([None, None, None, 0, 2]))
         try:
             dataset = read_pasted("\n".join(map("\t".join, rows)), options).dataset
+        except Unsettled as doubt:
+            dataset = doubt.draft.dataset
         except UserError:
             continue
         assert dataset.values.size

@@ -1,7 +1,6 @@
 import pytest
 
 from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.reading.options import DateOrder
 from desktopml.text import UserError
 from tests.engine.data.reading.helpers import columns, last_column, read, read_column, told
 
@@ -11,15 +10,15 @@ MEASURES = ["12.5", "7.25", "30.1", "18.0", "9.75", "22.4", "15.5", "11.2"]
 @pytest.mark.parametrize(
     ("cells", "values"),
     [
-        ("1.250|0,435|12", [1250, 0.435, 12]),
-        ("1,250|0.435|12", [1250, 0.435, 12]),
+        ("1.250|0,435|120", [1250, 0.435, 120]),
+        ("1,250|0.435|120", [1250, 0.435, 120]),
         ("1.250|0.435|12", [1.25, 0.435, 12]),
         ("1.234.567,5|1.005|7", [1234567.5, 1005, 7]),
         ("1 234,5|1\u00a0000|1'200", [1234.5, 1000, 1200]),
         ("12,34,567|1,000|5", [1234567, 1000, 5]),
         ("−1.5|(2.5)|3.5-|+4|.5|6.", [-1.5, -2.5, -3.5, 4, 0.5, 6]),
         ("$1,200|-$3.50|($4.25)|$ -5", [1200, -3.5, -4.25, -5]),
-        ("12,5 €|1.000 €|3 €", [12.5, 1000, 3]),
+        ("12,5 €|1.000 €|90 €", [12.5, 1000, 90]),
         ("9,5%|10 %|0%", [9.5, 10, 0]),
         ("70 kg|82.5kg|64 kg", [70, 82.5, 64]),
         ("1 year|2 years|10 years", [1, 2, 10]),
@@ -30,19 +29,6 @@ MEASURES = ["12.5", "7.25", "30.1", "18.0", "9.75", "22.4", "15.5", "11.2"]
 )
 def test_numbers_as_people_write_them(cells, values):
     assert last_column(read_column(cells.split("|"))) == (Kind.NUMERIC, values)
-
-
-@pytest.mark.parametrize(
-    ("cells", "separator", "values"),
-    [("906|1.108|2.350", ";", [906, 1108, 2350]), ('"1,250"|"2,500"|"3,750"', ",", [1250, 2500, 3750])],
-)
-def test_a_mark_that_nothing_settles_is_in_doubt_until_the_user_says(cells, separator, values):
-    reading = read_column(cells.split("|"), separator=separator)
-    assert last_column(reading)[1] == values
-    assert "line" in told(reading, "reading-decimal-unsure")
-    other = read_column(cells.split("|"), separator=separator, decimal={".": ",", ",": "."}[reading.options.decimal])
-    assert last_column(other)[1][1] == values[1] / 1000
-    assert not other.in_doubt
 
 
 def test_one_column_settles_the_mark_for_another():
@@ -57,7 +43,6 @@ def test_one_column_settles_the_mark_for_another():
         ("see notes", None, "reading-stray-cells"),
         ("1500 g", None, "reading-stray-cells"),
         ("2023-05-01", None, "reading-stray-cells"),
-        ("<0.5", 0.5, "reading-limits"),
         ("-Inf", None, "infinite-values"),
         ("1e+999", None, "infinite-values"),
         ("3,5", 3.5, "reading-decimal-mixed"),
@@ -133,13 +118,6 @@ def test_dates_in_either_order(cells, dates):
     reading = read_column(cells.split("|"))
     assert last_column(reading) == (Kind.DATE, dates)
     assert not reading.in_doubt
-
-
-def test_dates_that_fit_both_orders_are_in_doubt_unless_another_column_or_the_user_settles_them():
-    assert "“01/02/2024” on line 2" in told(read_column(["01/02/2024", "03/04/2024"]), "reading-dates-unsure")
-    assert last_column(read_column(["01/02/2024"], date_order=DateOrder.MONTH_FIRST))[1] == ["2024-01-02"]
-    settled = read("a,b / 12/25/2024,01/02/2024 / 11/30/2024,03/04/2024")
-    assert (last_column(settled)[1][0], settled.in_doubt) == ("2024-01-02", False)
 
 
 @pytest.mark.parametrize("cells", [["20230415", "19991231"], ["45031", "36525"]])
@@ -226,7 +204,7 @@ def test_messages_and_labels_quote_numbers_as_typed():
 
 
 def test_a_fault_in_many_columns_is_told_briefly():
-    rows = [[f"c{column}" for column in range(40)], *([value] * 40 for value in [*MEASURES, "<0.5"])]
+    rows = [[f"c{column}" for column in range(40)], *([value] * 40 for value in [*MEASURES, "Inf"])]
     reading = read("\n".join(map(",".join, rows)))
     assert len(reading.findings) == 6
-    assert "35 more columns" in told(reading, "reading-limits")
+    assert "35 more columns" in told(reading, "infinite-values")

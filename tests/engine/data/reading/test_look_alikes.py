@@ -10,7 +10,7 @@ from desktopml.engine.data.dataset import Kind
 from desktopml.engine.data.reading.steps import sorting_order
 from desktopml.engine.data.reading.table import read_table
 from desktopml.text import UserError
-from tests.engine.data.reading.helpers import columns, last_column, read, read_column, told
+from tests.engine.data.reading.helpers import columns, last_column, read, read_column
 from tests.engine.data.reading.test_formats import write_ods
 
 
@@ -51,14 +51,6 @@ def test_the_class_is_found_in_a_wide_table(place, whole):
     assert dataset.kinds.count(Kind.NUMERIC) == 150
 
 
-def test_a_column_that_runs_into_thousands_is_read_so_and_told():
-    text = "area;fee / 11,2;906 / 8,5;769 / 6,25;1,108"
-    assert columns(read(text)) == {"area": [11.2, 8.5, 6.25], "fee": [906, 769, 1108]}
-    assert "“1,108” on line 4" in told(read(text), "reading-decimal-unsure")
-    assert columns(read(text, decimal=","))["fee"][2] == 1.108
-    assert columns(read("area;ratio / 11,2;999 / 8,5;888 / 6,25;1,108"))["ratio"][2] == 1.108
-
-
 def test_a_bare_na_among_quoted_labels_is_missing():
     assert columns(read('"age","sex" / 30,"F" / 41,NA / 52,"M" / 33,"F"'))["sex"] == ["F", None, "M", "F"]
     assert columns(read('"age","area" / 30,"EU" / 41,"NA" / 52,"EU"'))["area"] == ["EU", "NA", "EU"]
@@ -75,7 +67,7 @@ def test_a_bare_na_among_quoted_labels_is_missing():
         ("faixa;renda / Baixa;1,5 / Alta;9,5 / Baixa;1,0 / Média;2,5", 4),
         ("faixa;renda / Baixa;1,5 / Alta;9,5 / Baixa;1,0 / Média;4,0", 3),
         ("site,a,b / N,1,2 / N total,1,2 / S,2,2 / S,5,1 / S total,7,3 / E,4,4 / E total,4,4", 4),
-        ("faixa;renda / a;1.200 / b;900 / a;1.500 / Média;1.200", 3),
+        ("faixa;renda / a;1.900 / b;900 / b;800 / Média;1.200", 3),
         ("faixa,renda / Parcial,5.6 / Média,8.8 / Parcial,0.5 / Média,4.4 / Total,4.4", 5),
         ("dose,mass / low,1.5 / mid,2.5 / low,3.5 / mid,4.5 / maximum,2.5", 5),
         ("id,births,mass / a,1,3.5 / b,0,4.5 / c,1,2.5 / d,0,2.25 / e,2,", 5),
