@@ -36,6 +36,8 @@ class Axis:
     reversed: bool = False
     percent: bool = False
     whole_numbers: bool = False
+    # The values are days since 1970.
+    dates: bool = False
     hidden: bool = False
 
 

@@ -32,6 +32,7 @@ Span: TypeAlias = tuple[float, float]
 PADDING = 0.05
 # Zero on a log axis is infinitely far away, and Qt draws nothing that is.
 FARTHEST_PIXEL = 1e6
+SECONDS_IN_A_DAY = 86_400
 
 _box_edges: WeakKeyDictionary[Boxes, Floats] = WeakKeyDictionary()
 
@@ -65,6 +66,8 @@ class Scale:
         named = next((text for place, text in self.axis.ticks or () if abs(place - value) < 0.3), None)
         if named is not None and (len(self.axis.ticks or ()) >= self.span[1] - self.span[0] - 1.5):
             return tr(named)
+        if self.axis.dates:
+            return str(_moment(value).astype("M8[D]" if self.span[1] - self.span[0] > 3 else "M8[m]")).replace("T", " ")
         return catalog().number(float(value), ".1%" if self.axis.percent else "")
 
 
@@ -154,6 +157,8 @@ def ticks(axis: Axis, span: Span, most: float) -> list[tuple[float, str]]:
         places = straightened(axis, [place for place, _ in axis.ticks])
         inside = (places >= span[0] - slack) & (places <= span[1] + slack)
         return [(place, tr(text)) for (place, text), kept in zip(axis.ticks, inside, strict=True) if kept]
+    if axis.dates:
+        return _date_ticks(span, most)
     if axis.log and span[1] - span[0] >= 1:
         return [(place, _log_text(axis, place)) for place in _log_places(span, most)]
     low, high = (10 ** span[0], 10 ** span[1]) if axis.log else span
@@ -166,6 +171,23 @@ def ticks(axis: Axis, span: Span, most: float) -> list[tuple[float, str]]:
     return [
         (count * step, catalog().number(count * step, style if count or "g" not in style else "")) for count in counts
     ]
+
+
+def _moment(days: float) -> np.datetime64:
+    return np.datetime64(round(days * SECONDS_IN_A_DAY), "s")
+
+
+def _date_ticks(span: Span, most: float) -> list[tuple[float, str]]:
+    """At the starts of years, months, days, hours or minutes: the largest unit that begins twice within the span."""
+    for unit in "YMDhm":
+        before, last = (_moment(days).astype(f"M8[{unit}]").astype(int) for days in span)
+        if last - before >= 2:
+            break
+    stride = math.ceil((last - before) / max(2.0, most / 1.5)) or 1
+    moments = np.arange(before + 1, last + 1, stride).astype(f"M8[{unit}]")
+    places = moments.astype("M8[s]").astype(int) / SECONDS_IN_A_DAY
+    texts = (str(moment).replace("T", " ") for moment in moments.astype("M8[m]" if unit == "h" else moments.dtype))
+    return list(zip(places.tolist(), texts, strict=True))
 
 
 def _round_step(rough: float) -> float:
