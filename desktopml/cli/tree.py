@@ -12,18 +12,19 @@ from desktopml.cli.saving import add_save_option, load_saved
 from desktopml.cli.study_options import add_column_options, parse_model, with_typed_columns
 from desktopml.engine.learners.tree import TREE
 from desktopml.engine.progress import part_of
-from desktopml.engine.trees.analysis import Pruned, TreeScore, analyse, outer_score
+from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.importance import importances
 from desktopml.engine.trees.model import ROOT
 from desktopml.engine.trees.options import TreeOptions
+from desktopml.engine.trees.score import TreeScore, outer_score
 from desktopml.project.file import save
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Paragraph, Verdict
 from desktopml.views.tree.drawing import Look, draw_tree
-from desktopml.views.tree.section import tree_options
+from desktopml.views.tree.section import tree_analysis, tree_options
 from desktopml.views.tree.summary import headline, how_pruned, score_table, tree_findings
-from desktopml.views.tree.words import prediction, rule_lines, rules_text, tree_design
+from desktopml.views.tree.words import prediction, rule_lines, rules_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--model", metavar="tree:NAME=VALUE,…", help=tr(msg("the tree's settings, such as tree:max_depth=3,prune=cv")))
     add("--balanced", action="store_true", help=tr(msg("give every class the same total weight")))
+    add("--all-rows", action="store_true", help=tr(msg("grow on every row of a very large table, not on a draw")))
     add("--seed", type=int, metavar="N", help=tr(msg("the seed of the folds that choose the tree's size")))
     add("--score", action="store_true", help=tr(msg("also score the tree on held-out rows, in an outer loop")))
     add("--image", type=Path, metavar="FILE", help=tr(msg("draw the tree in a .svg, .png or .pdf file")))
@@ -44,12 +46,11 @@ def run(arguments: argparse.Namespace) -> None:
         saved = load_saved(arguments, tick)
         project = _with_request(saved.project, arguments)
         options = _options(project, arguments)
-        design = tree_design(project)
-        whole = 6 if arguments.score else 1
-        pruned = analyse(design, project.spec, options, part_of(tick, 0, 1, whole)).pruned(options)
+        whole = 3 if arguments.score else 1
+        pruned = tree_analysis(project, options, part_of(tick, 0, 1, whole)).pruned(options)
         if arguments.image:
             _save_image(pruned, arguments.image)
-        score = outer_score(pruned, part_of(tick, 1, 5, whole)) if arguments.score else None
+        score = outer_score(pruned, part_of(tick, 1, 2, whole)) if arguments.score else None
         if arguments.save:
             save(arguments.save, project.with_options(options), saved.results)
     findings = (*project.reading_findings, *tree_findings(pruned))
@@ -70,7 +71,9 @@ def _options(project: Project, arguments: argparse.Namespace) -> TreeOptions:
         if model.learner != TREE.key or model.grid:
             raise UserError(msg("This command grows one tree. Write --model tree:name=value, with one value for each."))
         options = replace(options, parameters=model.parameters)
-    return replace(options, balanced=options.balanced or arguments.balanced)
+    return replace(
+        options, balanced=options.balanced or arguments.balanced, all_rows=options.all_rows or arguments.all_rows
+    )
 
 
 def _save_image(pruned: Pruned, path: Path) -> None:

@@ -10,14 +10,17 @@ from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.edits import ChangeKind, LogTransform, apply_edits
 from desktopml.engine.spec import Columns, StudySpec, Validation
 from desktopml.engine.study.design import study_design
+from desktopml.engine.trees import drawn
 from desktopml.engine.trees.growing import Growth, grow
 from desktopml.engine.trees.sample import Sample
 from desktopml.project.model import Project
+from desktopml.render.plot.scales import ticks
 from desktopml.text import tr
 from desktopml.views.blocks import Row, Table, Verdict
 from desktopml.views.chart import Boxes, Line, Role
 from desktopml.views.tree.drawing import Look, draw_tree
-from desktopml.views.tree.words import rules_text, tree_design
+from desktopml.views.tree.section import tree_design
+from desktopml.views.tree.words import column_axis, rules_text
 from tests.gui.driver import drag
 from tests.studies import simulated, table_of
 
@@ -164,8 +167,19 @@ def test_a_number_made_from_dates_is_written_as_a_date(step, limit):
     design = tree_design(Project("dates", source, apply_edits(source, edits), edits, spec=SPEC))
     tree = grow(Sample(design.values, design.labels, class_weights=np.ones(2)), Growth("gini"))
     assert f"If day ≤ {limit}" in rules_text(tree, design)
+    named = [text for _, text in ticks(column_axis(design, 0), (days[0], days[-1]), 8)]
+    assert named[0] == ("2022-01-09" if step == 1 else "2022-01-08 01:00")
     logged = (*edits, LogTransform(("day",)))
     assert not tree_design(Project("dates", source, apply_edits(source, logged), logged, spec=SPEC)).dates
+
+
+def test_a_very_long_table_is_drawn_from_until_all_rows_are_asked_for(driver, monkeypatch):
+    monkeypatch.setattr(drawn, "ROW_LIMITS", (50, 50))
+    driver.open_dataset(table_of(*simulated((40, 40), 2, 3.0)), spec=SPEC)
+    panel = driver.show("tree")
+    assert "grown on 50 of the 80 rows" in driver.text()
+    driver.click("Grow on all rows")
+    assert panel.pruned.tree.nodes[""].rows == 80
 
 
 def test_settings_for_one_target_do_not_break_another(driver, panel):

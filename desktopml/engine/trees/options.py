@@ -29,6 +29,8 @@ class TreeOptions:
     parameters: tuple[tuple[str, Value], ...] = ()
     # Otherwise the classes weigh as they do in the study.
     balanced: bool = False
+    # Otherwise rows drawn at random stand in for a very large table.
+    all_rows: bool = False
     # Parents before their children.
     hand: tuple[HandSplit, ...] = ()
     # The target that the settings were made for.

@@ -7,8 +7,11 @@ import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints, Labels
 from desktopml.engine.learners.contract import Pulse
-from desktopml.engine.trees.criteria import centre_and_cost, class_cost, running_absolute_cost
+from desktopml.engine.trees.criteria import TINY, centre_and_cost, class_cost, running_absolute_cost
 from desktopml.engine.trees.model import Node
+
+# Up to this many, a running count for each class is the quickest way to Gini's gains.
+FEW_CLASSES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +54,8 @@ class Sample:
     def cut_gains(self, order: Ints, criterion: str, pulse: Pulse) -> Floats:
         """For each line of row numbers, the drop in summed impurity from cutting it after each row but the last."""
         labels, length = self.labels[order], order.shape[1]
+        if criterion == "gini" and self.class_count > FEW_CLASSES:
+            return _gini_gains(labels, self.class_weights)
         if self.class_count:
             present = np.flatnonzero(np.bincount(labels[0]))[:, None, None]
             running = ((labels == present) * self.class_weights[present]).cumsum(axis=2)
@@ -62,6 +67,28 @@ class Sample:
         forward, backward = running_absolute_cost(numbers, pulse)
         gains: Floats = forward[:, -1:] - forward[:, :-1] - backward[:, 1:]
         return gains
+
+
+def _gini_gains(labels: Ints, class_weights: Floats) -> Floats:
+    """The same as `count_gains`, in a time that does not grow with the number of classes.
+
+    Gini needs only the sum of the squared counts, to which the nth row of a class adds 2n − 1.
+    """
+    counts = np.bincount(labels[0], minlength=len(class_weights))
+    classes = np.repeat(np.arange(len(counts)), counts)
+    weights, later = class_weights[classes], counts.cumsum()[classes] - 1 - np.arange(len(classes))
+    # Each row's place when its line is sorted by class. On small integers, a stable sort takes one pass.
+    by_class = labels.astype(np.min_scalar_type(len(counts))).argsort(axis=1, kind="stable")
+    places = np.empty_like(by_class)
+    np.put_along_axis(places, by_class, np.arange(len(classes)), axis=1)
+
+    def purity(nth: Ints, ordered: Ints) -> Floats:
+        squares: Floats = (weights**2 * (2 * nth - 1)).take(ordered).cumsum(axis=1)
+        squares /= np.maximum((weights.take(ordered) if np.ptp(class_weights) else weights).cumsum(axis=-1), TINY)
+        return squares
+
+    left, right = purity(counts[classes] - later, places), purity(later + 1, places[:, ::-1])
+    return left[:, :-1] + right[:, -2::-1] - left[:, -1:]
 
 
 def count_gains(criterion: str, left: Floats, whole: Floats) -> Floats:

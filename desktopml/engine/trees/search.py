@@ -10,7 +10,7 @@ from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.learners.contract import Pulse, no_pulse
 from desktopml.engine.trees.levels import Divisions, divisions
 from desktopml.engine.trees.model import Split, midpoint
-from desktopml.engine.trees.sample import Sample
+from desktopml.engine.trees.sample import FEW_CLASSES, Sample
 
 # Working arrays of about this many numbers stay in the processor's cache.
 NUMBERS_AT_ONCE = 60_000
@@ -40,6 +40,9 @@ class Search:
         self.sample, self._criterion, self._min_leaf, self._pulse = sample, criterion, min_leaf, pulse
         self.numeric = np.delete(np.arange(sample.values.shape[1]), list(sample.level_counts))
         self._cells = sample.values.T[self.numeric]
+        self._numbers_per_cell = max(
+            1, min(FEW_CLASSES, sample.class_count) if criterion == "gini" else sample.class_count
+        )
         self._sent_left = np.zeros(len(sample.labels), dtype=bool)
 
     def root(self) -> Part:
@@ -63,7 +66,7 @@ class Search:
         """Each column's best gain (-inf if it cannot be split), and what gives that column's split."""
         gains = np.full(self.sample.values.shape[1], -np.inf)
         cuts, missing_left = np.zeros(len(self.numeric), dtype=np.int64), np.zeros(len(self.numeric), dtype=bool)
-        for lines in self._chunks(len(part.rows) * max(1, self.sample.class_count)):
+        for lines in self._chunks(len(part.rows) * self._numbers_per_cell):
             scan = self.scan(part, lines, tolerance)
             gains[self.numeric[lines]] = best = scan.gains.max(axis=1)
             cuts[lines] = (scan.gains >= best[:, None] - tolerance).argmax(axis=1)

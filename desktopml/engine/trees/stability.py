@@ -14,9 +14,10 @@ from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.growing import grow
 from desktopml.engine.trees.model import ROOT, Split
 
-MOST_RESAMPLES = 200
-FEWEST_RESAMPLES = 30
-RESAMPLED_CELLS = 10_000_000
+MOST_RESAMPLES = 100
+FEWEST_RESAMPLES = 20
+# In the units of `Analysis.effort`.
+MOST_EFFORT = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ def stability(pruned: Pruned, tick: Tick = no_tick) -> Stability:
     """Each tree is grown freely to the same number of leaves; the same λ would keep more, since rows are repeated."""
     analysis, design = pruned.analysis, pruned.design
     growth = replace(analysis.growth, fixed={}, max_leaves=max(2, len(pruned.tree.leaves)))
-    total = min(MOST_RESAMPLES, max(FEWEST_RESAMPLES, RESAMPLED_CELLS // design.values.size))
+    total = min(MOST_RESAMPLES, max(FEWEST_RESAMPLES, MOST_EFFORT // analysis.effort(pruned.tree)))
     own = pruned.tree.predict(design.values)
     roots, used = [], Counter[int]()
     changes, times_out = np.zeros((2, design.row_count))

@@ -15,7 +15,7 @@ from desktopml.text import Message, first_few, msg
 from desktopml.views.blocks import Block, Paragraph, Row, Verdict
 from desktopml.views.chart import Axis, Chart, Grid, Line, Mark, Points, Role
 from desktopml.views.tree.drawing import Look, draw_tree
-from desktopml.views.tree.words import contents, question
+from desktopml.views.tree.words import column_axis, contents, question
 
 PIXELS = 400
 MOST_POINTS = 4000
@@ -70,7 +70,10 @@ def _step_verdict(pruned: Pruned, tree: Tree, newest: str | None, steps: int) ->
 def regions_chart(pruned: Pruned, plane: Plane, tree: Tree, newest: str | None, height: int) -> Chart:
     design, found = pruned.design, regions(tree, pruned.analysis.sample, plane.columns)
     outputs = np.array([tree.nodes[leaf].output for leaf in tree.leaves])
-    axes = [_axis(design, column, edges) for column, edges in zip(plane.columns, found.edges, strict=True)]
+    axes = [
+        column_axis(design, column, (edges[0], edges[-1]))
+        for column, edges in zip(plane.columns, found.edges, strict=True)
+    ]
     rows, places = _plotted_rows(design, plane.columns)
     caption = _caption(design, len(rows))
     if len(plane.columns) == 1:
@@ -80,11 +83,6 @@ def regions_chart(pruned: Pruned, plane: Plane, tree: Tree, newest: str | None, 
     fresh = np.array([newest is not None and leaf[:-1] == newest for leaf in tree.leaves])
     layers: tuple[Mark, ...] = (_fill(design, found, outputs), *_points(design, rows, *places), *_borders(found, fresh))
     return Chart(msg("The regions of its leaves"), axes[0], axes[1], layers, caption, height=height)
-
-
-def _axis(design: Design, column: int, edges: Floats) -> Axis:
-    ticks = tuple((float(code), name) for code, name in enumerate(design.levels.get(column, ()))) or None
-    return Axis(design.features[column], (float(edges[0]), float(edges[-1])), ticks)
 
 
 def _plotted_rows(design: Design, columns: tuple[int, ...]) -> tuple[Ints, list[Floats]]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.trees.analysis import Pruned, TreeScore
+from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.pruning import LOWEST, RULES, loss_for
+from desktopml.engine.trees.score import TreeScore
 from desktopml.text import msg
 from desktopml.views.blocks import Block, Cell, Findings, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Line, Mark, Points, Role, Rule

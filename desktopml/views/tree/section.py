@@ -1,13 +1,17 @@
-"""The tree of a project, for the report."""
+"""The tree of a project: its settings, its rows, and its section of the report."""
 
 from dataclasses import replace
 
 from desktopml.engine.data.dataset import Kind
+from desktopml.engine.data.edits import day_columns
 from desktopml.engine.learners.tree import TREE
 from desktopml.engine.progress import Tick, no_tick, part_of
-from desktopml.engine.trees.analysis import analyse, outer_score
+from desktopml.engine.study.design import Design, study_design
+from desktopml.engine.trees.analysis import Analysis, analyse
 from desktopml.engine.trees.criteria import criteria_for
+from desktopml.engine.trees.drawn import drawn_design
 from desktopml.engine.trees.options import TreeOptions
+from desktopml.engine.trees.score import outer_score
 from desktopml.project.model import Project
 from desktopml.text import msg
 from desktopml.views.blocks import Findings, Section, Verdict
@@ -15,8 +19,9 @@ from desktopml.views.tree.drawing import tree_chart
 from desktopml.views.tree.importance import importance_blocks
 from desktopml.views.tree.pruning import pruning_chart
 from desktopml.views.tree.summary import score_table, tree_findings, tree_verdict
-from desktopml.views.tree.words import rules_table, tree_design
+from desktopml.views.tree.words import rules_table
 
+SECOND = 1 / 86400
 FIGURE_CAPTION = msg(
     "Start at the top and follow the branch that fits a row. Wider branches carry more rows. "
     "A leaf gives the prediction; a node marked + is folded."
@@ -33,10 +38,26 @@ def tree_options(project: Project) -> TreeOptions:
     return options.for_target(target, criteria_for(0 if is_number else 2))
 
 
+def tree_design(project: Project, all_rows: bool = False) -> Design:
+    """The rows to grow on, told which of their numbers are dates."""
+    design = (study_design if all_rows else drawn_design)(project.dataset, project.spec)
+    days = day_columns(project.source, project.edits)
+    dates = {
+        place: SECOND if (design.values[:, place] % 1 > 0).any() else 1.0
+        for place, name in enumerate(design.features)
+        if name in days
+    }
+    return replace(design, dates=dates)
+
+
+def tree_analysis(project: Project, options: TreeOptions, tick: Tick = no_tick) -> Analysis:
+    return analyse(tree_design(project, options.all_rows), project.spec, options, tick)
+
+
 def tree_section(project: Project, tick: Tick = no_tick) -> Section:
-    design, options = tree_design(project), tree_options(project)
-    pruned = analyse(design, project.spec, options, part_of(tick, 0, 1, 6)).pruned(options)
-    score = outer_score(pruned, part_of(tick, 1, 5, 6))
+    options = tree_options(project)
+    pruned = tree_analysis(project, options, part_of(tick, 0, 1, 3)).pruned(options)
+    design, score = pruned.design, outer_score(pruned, part_of(tick, 1, 2, 3))
     figure = tree_chart(pruned.tree, design, msg("Decision tree for “{target}”", target=design.target), pruned.by_hand)
     blocks = (
         tree_verdict(pruned, score),

@@ -12,7 +12,7 @@ from desktopml.text import Text, msg
 from desktopml.views.blocks import Block, Cell, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Line, Mark, Points, Role, Rule
 from desktopml.views.tree.arithmetic import arithmetic_blocks
-from desktopml.views.tree.words import own_share, prediction, question
+from desktopml.views.tree.words import column_axis, own_share, prediction, question
 
 RUNNERS_UP_TITLE = msg("The best split of each column")
 LEVELS_TITLE = msg("Which way each category goes")
@@ -76,7 +76,7 @@ def _threshold_chart(examined: Examination, design: Design, shown: Split) -> Cha
         marks.append(Rule(shown.threshold, dashed=False, key="threshold", colour=Role.WARNING))
     return Chart(
         msg("Gain against threshold"),
-        Axis(design.features[shown.column]),
+        column_axis(design, shown.column),
         Axis(msg("Gain")) if design.classes else Axis(msg("Share of the error removed"), percent=True),
         tuple(marks),
         msg("A dot marks each criterion's best. Drag the upright line to try another threshold."),

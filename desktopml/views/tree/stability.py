@@ -11,7 +11,7 @@ from desktopml.text import Message, msg
 from desktopml.views.bars import histogram_bars, line_bars, named_axis
 from desktopml.views.blocks import Block, Cell, Heading, Paragraph, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Mark, Role, Rule
-from desktopml.views.tree.words import prediction
+from desktopml.views.tree.words import column_axis, exact, prediction
 
 MOST_COLUMNS = 10
 MOST_ROWS = 7
@@ -90,10 +90,11 @@ def _threshold_chart(pruned: Pruned, found: Stability, column: int) -> Chart | N
     marks: list[Mark] = [histogram_bars(edges, counts)]
     if own and own.column == numeric and np.isfinite(own.threshold):
         marks.append(Rule(own.threshold, colour=Role.WARNING, name=msg("This tree")))
-    low, high = np.quantile(thresholds, [0.05, 0.95]).tolist()
+    ends = np.quantile(thresholds, [0.05, 0.95]).tolist()
+    low, high = (exact(end, pruned.design, numeric) if numeric in pruned.design.dates else end for end in ends)
     return Chart(
         msg("Where the first threshold falls"),
-        Axis(pruned.design.features[numeric]),
+        column_axis(pruned.design, numeric),
         Axis(msg("Trees"), whole_numbers=True),
         tuple(marks),
         msg("When this column comes first, nine thresholds in ten lie from {low} to {high}.", low=low, high=high),

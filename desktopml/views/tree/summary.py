@@ -3,10 +3,11 @@
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.study.intervals import Estimate
 from desktopml.engine.study.metrics import METRICS
-from desktopml.engine.trees.analysis import Pruned, TreeScore
+from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.model import ROOT
 from desktopml.engine.trees.pruning import LOWEST, READABLE, WITHIN_ONE_ERROR
-from desktopml.text import Message, msg, plural
+from desktopml.engine.trees.score import TreeScore
+from desktopml.text import Message, msg, plural, sentences
 from desktopml.views.blocks import Cell, Table, Verdict
 from desktopml.views.chart import Role
 from desktopml.views.intervals import INTERVAL, limits_text, with_limits
@@ -17,6 +18,10 @@ RULE_WORDS = {
     LOWEST: msg("Cross-validation chose the size with the lowest error."),
     WITHIN_ONE_ERROR: msg("Cross-validation chose the smallest size within one standard error of the best."),
 }
+OUTER_LOOP = msg(
+    "Held-out scores come from an outer loop: each fold grows its own tree and, under a rule, chooses its own "
+    "λ. The lowest point of the validation curve would flatter the tree, since it was picked for being low."
+)
 
 
 def headline(pruned: Pruned) -> Message:
@@ -84,10 +89,17 @@ def score_table(pruned: Pruned, score: TreeScore) -> Table:
         msg("How well this way of growing a tree predicts"),
         (msg("Score"), msg("On its own rows"), held_out, INTERVAL, score.baseline.name),
         tuple(rows),
-        msg(
-            "Held-out scores come from an outer loop: each fold grows its own tree and, under a rule, chooses its own "
-            "λ. The lowest point of the validation curve would flatter the tree, since it was picked for being low."
-        ),
+        sentences(OUTER_LOOP, _short_cut(pruned, score)),
+    )
+
+
+def _short_cut(pruned: Pruned, score: TreeScore) -> Message | None:
+    if score.plan is pruned.analysis.plan:
+        return None
+    return plural(
+        "To be quick, one held-out part stands in for the study's validation.",
+        "To be quick, one round of {count} folds stands in for the study's validation.",
+        score.plan.fold_count,
     )
 
 

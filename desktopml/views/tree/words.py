@@ -2,33 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from desktopml.engine.data.dataset import iso_date
-from desktopml.engine.data.edits import day_columns
-from desktopml.engine.study.design import Design, study_design
+from desktopml.engine.study.design import Design
 from desktopml.engine.study.predictions import likeliest
 from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.model import Node, Split, Tree
 from desktopml.engine.trees.rules import Condition, conditions, side_condition
-from desktopml.project.model import Project
 from desktopml.text import Argument, Message, Text, first_few, msg, plural, tr
 from desktopml.views.blocks import Cell, Table
+from desktopml.views.chart import Axis
 
 MOST_LISTED_RULES = 200
-SECOND = 1 / 86400
-
-
-def tree_design(project: Project) -> Design:
-    """The study's design, told which of its numbers are dates."""
-    design, days = study_design(project.dataset, project.spec), day_columns(project.source, project.edits)
-    dates = {
-        place: SECOND if (design.values[:, place] % 1 > 0).any() else 1.0
-        for place, name in enumerate(design.features)
-        if name in days
-    }
-    return replace(design, dates=dates)
 
 
 def exact(value: float, design: Design, column: int) -> Text:
@@ -36,6 +22,11 @@ def exact(value: float, design: Design, column: int) -> Text:
     if step := design.dates.get(column):
         return iso_date(math.floor(value / step) * step)
     return msg("{value:.13g}", value=value)
+
+
+def column_axis(design: Design, column: int, limits: tuple[float, float] | None = None) -> Axis:
+    ticks = tuple((float(code), name) for code, name in enumerate(design.levels.get(column, ()))) or None
+    return Axis(design.features[column], limits, ticks, dates=column in design.dates)
 
 
 def row_count(count: int) -> Message:

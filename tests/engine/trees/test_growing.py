@@ -56,6 +56,15 @@ def test_predictions_equal_scikit_learns(criterion, missing, seed):
     assert tree.splits[""].threshold == pytest.approx(peer.tree_.threshold[0])
 
 
+@pytest.mark.parametrize("weights", [np.ones(7), np.linspace(0.3, 4, 7)])
+def test_gini_on_many_classes_equals_scikit_learns(weights):
+    numbers = drawn("squared", 0, rows=600, missing=0.1)
+    sample = Sample(numbers.values, np.digitize(numbers.labels, np.linspace(-2, 2, 6)), weights)
+    tree = grow(sample, Growth("gini", max_depth=3, min_leaf=15))
+    peer = peer_of(sample, "gini", max_depth=3, min_samples_leaf=15)
+    np.testing.assert_allclose(tree.predict(sample.values), peer.predict_proba(sample.values), atol=1e-12)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_absolute_error_finds_scikit_learns_gain_and_predicts_medians(seed):
     sample = drawn("absolute", seed, rows=121)

@@ -15,7 +15,8 @@ from desktopml.engine.study.fitting import fit_on_all_rows
 from desktopml.engine.study.imbalance import balanced_weights
 from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.run import run_study
-from desktopml.engine.trees.analysis import analyse, outer_score
+from desktopml.engine.trees import drawn, score
+from desktopml.engine.trees.analysis import analyse
 from desktopml.engine.trees.candidates import examine
 from desktopml.engine.trees.criteria import impurity
 from desktopml.engine.trees.growing import Growth, grow
@@ -28,6 +29,7 @@ from desktopml.engine.trees.pruning import PruningPath
 from desktopml.engine.trees.regions import regions
 from desktopml.engine.trees.rules import conditions
 from desktopml.engine.trees.sample import Sample
+from desktopml.engine.trees.score import outer_score
 from desktopml.engine.trees.stability import stability
 from tests.studies import request, simulated, table_of
 
@@ -178,6 +180,25 @@ def test_the_panels_tree_and_score_are_those_of_the_studys_tree_model():
     assert fit_on_all_rows(pruned.design, spec).estimator.tree.splits == pruned.tree.splits
     studied = METRICS["brier"].compute(run_study(dataset, spec).models[0].predictions)
     assert outer_score(pruned).held_out["brier"].value == pytest.approx(studied)
+
+
+@pytest.mark.parametrize(("allowed_growths", "folds"), [(100, 5), (10, 1)])
+def test_a_costly_score_uses_fewer_folds(monkeypatch, allowed_growths, folds):
+    pruned = pruned_on(table_of(*simulated((80, 70), 4, 3.0)))
+    monkeypatch.setattr(score, "MOST_EFFORT", allowed_growths * pruned.analysis.effort(pruned.analysis.path.tree))
+    found = outer_score(pruned)
+    assert (pruned.analysis.plan.fold_count, found.plan.fold_count) == (50, folds)
+    assert found.held_out["accuracy"].low > 0.7
+
+
+def test_a_draw_keeps_the_classes_in_proportion_and_the_sealed_rows_out(monkeypatch):
+    monkeypatch.setattr(drawn, "ROW_LIMITS", (100, 200))
+    dataset = table_of(*simulated((2000, 475, 25), 3))
+    spec = replace(request("tree"), validation=Validation(sealed_share=0.2))
+    design, whole = drawn.drawn_design(dataset, spec), study_design(dataset, spec)
+    assert np.bincount(design.labels).tolist() == [160, 38, drawn.FEWEST_OF_A_CLASS]
+    np.testing.assert_array_equal(design.values, whole.values[np.isin(whole.row_ids, design.row_ids)])
+    assert (drawn.is_drawn(design), drawn.is_drawn(whole)) == (True, False)
 
 
 def test_noise_is_pruned_away_by_default():

@@ -7,7 +7,8 @@ from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from desktopml.engine.arrays import Ints
-from desktopml.engine.trees.analysis import Pruned, TreeScore
+from desktopml.engine.trees.analysis import Pruned
+from desktopml.engine.trees.score import TreeScore
 from desktopml.gui.charts import SessionChart
 from desktopml.gui.forms import NumberField
 from desktopml.gui.jobs import Progress

@@ -7,10 +7,10 @@ from PySide6.QtCore import QObject
 
 from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.regions import Plane, plane_of
+from desktopml.gui.answers import Answers
 from desktopml.gui.forms import Check, ColumnChooser, Slider
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
-from desktopml.gui.panels.tree.stages import Stage
 from desktopml.gui.panels.tree.state import Focus
 from desktopml.gui.widgets import button, row
 from desktopml.text import msg
@@ -21,7 +21,8 @@ from desktopml.views.tree.section import tree_options
 class GrowthTab(QObject):
     def __init__(self, panel: Panel, focus: Focus) -> None:
         super().__init__(panel)
-        self._panel, self._focus, self._plane = panel, focus, Stage(panel)
+        self._panel, self._focus = panel, focus
+        self._plane: Answers[Plane] = Answers.of(panel, msg("Growing the tree on two columns"), quick=True)
         self.page = Page(panel.session)
         self.group = group = panel.add_group(msg("Step through"))
         advice = msg("The split that gains most is always made next.")
@@ -41,10 +42,11 @@ class GrowthTab(QObject):
     def show_tree(self, pruned: Pruned, room: tuple[float, float]) -> None:
         options = tree_options(self._panel.project)
         inputs = (pruned, options.across, options.up, options.plotted_columns_only)
-        plane: Plane | None = self._plane.need(inputs, partial(plane_of, pruned, options))
+        plane = self._plane.get(inputs, partial(plane_of, pruned, options))
         if plane is None:
-            if self._plane.error:
-                self.page.show_error(self._plane.error)
+            # The last picture stays in view meanwhile, so that a moving slider does not make it flicker.
+            if not (self._plane.running and self.page.blocks):
+                self._plane.show_wait(self.page)
             return
         steps, names, selection = len(plane.tree.splits), pruned.design.features, self._panel.session.selection
         step = steps if self._focus.step is None else min(self._focus.step, steps)

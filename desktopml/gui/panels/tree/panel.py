@@ -8,10 +8,10 @@ from PySide6.QtGui import QResizeEvent
 
 from desktopml.engine.learners.tree import TREE
 from desktopml.engine.spec import Imbalance, ModelSpec
-from desktopml.engine.trees.analysis import Analysis, Pruned, TreeScore, analyse, outer_score
-from desktopml.engine.trees.options import TreeOptions
-from desktopml.engine.trees.stability import stability
-from desktopml.gui.jobs import Progress
+from desktopml.engine.trees.analysis import Analysis, Pruned
+from desktopml.engine.trees.score import TreeScore, outer_score
+from desktopml.engine.trees.stability import Stability, stability
+from desktopml.gui.answers import Answers
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Needs, Panel
 from desktopml.gui.panels.tree import exports
@@ -20,21 +20,17 @@ from desktopml.gui.panels.tree.growth import GrowthTab
 from desktopml.gui.panels.tree.node_bar import NodeBar
 from desktopml.gui.panels.tree.settings import TreeSettings
 from desktopml.gui.panels.tree.splits import SplitsTab
-from desktopml.gui.panels.tree.stages import CANCELLED, Stage
 from desktopml.gui.panels.tree.state import Focus
 from desktopml.gui.session import Session
 from desktopml.gui.usage import note_use
 from desktopml.gui.widgets import column, link, row
-from desktopml.project.model import Project
 from desktopml.render.theme import theme
-from desktopml.text import Message, msg
+from desktopml.text import msg
 from desktopml.views.tree.importance import importance_blocks
 from desktopml.views.tree.pruning import pruning_blocks
-from desktopml.views.tree.section import tree_options
+from desktopml.views.tree.section import tree_analysis, tree_options
 from desktopml.views.tree.stability import stability_blocks
-from desktopml.views.tree.words import rules_table, tree_design
-
-GROWING, RESAMPLING = msg("Growing the tree"), msg("Regrowing the tree on resamples")
+from desktopml.views.tree.words import rules_table
 
 
 class Tab(IntEnum):
@@ -53,9 +49,10 @@ class TreePanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.pruned: Pruned | None = None
-        self.focus: Focus = session.view_state.setdefault("tree", Focus())
-        self._analysis, self._stability = Stage(self, GROWING), Stage(self, RESAMPLING)
-        self._score = Stage(self, msg("Scoring the tree on held-out rows"))
+        self.focus: Focus = session.table_state.setdefault("tree", Focus())
+        self._analysis: Answers[Analysis] = Answers.of(self, msg("Growing the tree"))
+        self._stability: Answers[Stability] = Answers.of(self, msg("Regrowing the tree on resamples"))
+        self._score: Answers[TreeScore] = Answers.of(self, msg("Scoring the tree on held-out rows"))
         self._dragging = False
         self.canvas, self.growth = Canvas(self, self.focus), GrowthTab(self, self.focus)
         self.splits, self.settings = SplitsTab(self, self.focus), TreeSettings(self)
@@ -88,7 +85,8 @@ class TreePanel(Panel):
         self._body.setVisible(self.pruned is not None)
         self.page.setVisible(self.pruned is None)
         if self.pruned is None:
-            _show_wait(self.page, self._analysis, GROWING)
+            self._analysis.show_wait(self.page)
+        self.settings.show_rows()
         if pruned:
             note_use(self.session, "tree")
             self.focus.select(pruned.tree.nearest(self.focus.selected))
@@ -110,22 +108,29 @@ class TreePanel(Panel):
     def _current_tree(self) -> Pruned | None:
         """None while it grows. Meanwhile `self.pruned` stays in view, unless the table itself has changed."""
         project, options = self.project, tree_options(self.project)
-        table = (project.dataset, project.spec.columns, project.spec.validation, project.spec.seed)
+        spec = project.spec
+        table = (project.dataset, spec.columns, spec.validation, spec.seed, options.all_rows)
         if table != self.focus.table:
             self.focus.start_over(table)
-            self.pruned = None
-        analysis = self.pruned.analysis if self.pruned else None
-        if not (analysis and analysis.serves(project.spec, options)):
-            inputs = (table, project.spec.preparation, options.parameters, options.hand, options.balanced)
-            analysis = self._analysis.need(inputs, partial(_analyse, project, options))
-        if analysis is None:
-            self.pruned = None if self._analysis.error else self.pruned
+            self._analysis.forget()
+            self._adopt(None)
+        analysis = self.pruned.analysis if self.pruned else self._analysis.answer
+        if not (analysis and analysis.serves(spec, options)):
+            question = (spec.preparation, options.parameters, options.hand, options.balanced)
+            analysis = self._analysis.get(question, partial(tree_analysis, project, options))
+        if analysis is None and self._analysis.running:
             return None
-        if (pruned := analysis.pruned(options)) != self.pruned:
-            self.pruned, self.focus.trial = pruned, None
+        self._adopt(analysis.pruned(options) if analysis else None)
+        return self.pruned
+
+    def _adopt(self, pruned: Pruned | None) -> None:
+        """The first tree of a panel that was rebuilt, as for another language, keeps what was worked out for it."""
+        if pruned is None or self.pruned not in (None, pruned):
+            self.focus.trial = None
             self._stability.forget()
             self._score.forget()
-        return self.pruned
+        if pruned != self.pruned:
+            self.pruned = pruned
 
     def _show_tab(self, pruned: Pruned) -> None:
         page = self.pages.get(self.current_tab, self.page)
@@ -140,10 +145,8 @@ class TreePanel(Panel):
                 score, room = self._outer_score(pruned), self._half_room(290)
                 self.show_blocks(lambda tick: pruning_blocks(pruned, score, room), page, (pruned, score, room))
             case Tab.STABILITY:
-                if found := self._stability.need(pruned, partial(stability, pruned)):
+                if found := self._stability.get(pruned, partial(stability, pruned), page):
                     self.show_blocks(lambda tick: stability_blocks(pruned, found), page, found)
-                else:
-                    _show_wait(page, self._stability, RESAMPLING)
             case Tab.IMPORTANCE:
                 self.show_blocks(lambda tick: importance_blocks(pruned), page, pruned)
             case Tab.RULES:
@@ -152,8 +155,7 @@ class TreePanel(Panel):
     def _outer_score(self, pruned: Pruned) -> TreeScore | None:
         if self._dragging or self.settings.penalty.track.isSliderDown():
             return None
-        score: TreeScore | None = self._score.need(pruned, partial(outer_score, pruned))
-        return score
+        return self._score.get(pruned, partial(outer_score, pruned))
 
     def _half_room(self, other_pixels: int) -> tuple[float, float]:
         """For each of two charts side by side, when the rest of the page takes that much of the height."""
@@ -209,16 +211,3 @@ class TreePanel(Panel):
         self.update_soon()
         if self.pruned:
             self.settings.set_penalty(self.pruned.analysis.path.penalty_for(leaves))
-
-
-def _analyse(project: Project, options: TreeOptions, tick: Progress) -> Analysis:
-    return analyse(tree_design(project), project.spec, options, tick)
-
-
-def _show_wait(page: Page, stage: Stage, title: Message) -> None:
-    if stage.error is CANCELLED:
-        page.show_message(title, CANCELLED, msg("Start again"), stage.retry, "restart")
-    elif stage.error:
-        page.show_error(stage.error)
-    else:
-        page.show_message(title, icon="timer-sand")

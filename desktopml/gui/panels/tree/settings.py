@@ -9,6 +9,7 @@ from desktopml.engine.learners.tree import TREE
 from desktopml.engine.spec import Value
 from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.criteria import CRITERIA, criteria_for
+from desktopml.engine.trees.drawn import is_drawn
 from desktopml.engine.trees.options import TreeOptions
 from desktopml.engine.trees.pruning import RULES
 from desktopml.gui.forms import Check, Choice, NumberField, ParameterForm, Slider
@@ -37,12 +38,15 @@ class TreeSettings(QObject):
         self.criterion = group.add(DECLARED["criterion"].label, DECLARED["criterion"].help, Choice())
         advice = msg("Gives a rare class as much say as a common one. Otherwise the classes weigh as in the study.")
         self.balanced = group.add(msg("Weigh the classes equally"), advice, Check())
+        advice = msg("Otherwise rows drawn at random stand in for a very large table. All of them can take minutes.")
+        self.all_rows = group.add(msg("Grow on all rows"), advice, Check())
         self.forget_hand = group.add_widget(link(msg("Forget hand-chosen splits"), self._forget_hand, "restore"))
         self.limits = panel.add_group(msg("Limits on growth"), folded=True).add_widget(ParameterForm(LIMITS))
         self.rule.edited.connect(self._choose_rule)
         self.penalty.edited.connect(self.set_penalty)
         self.criterion.edited.connect(partial(self._set, "criterion"))
         self.balanced.edited.connect(self._set_balanced)
+        self.all_rows.edited.connect(self._set_all_rows)
         self.limits.changed.connect(self._set)
 
     @property
@@ -70,6 +74,12 @@ class TreeSettings(QObject):
             if isinstance(control, NumberField) and (value := getattr(pruned.analysis.growth, name)):
                 control.setPlaceholderText(tr(msg("Automatic: {value}", value=catalog().number(value))))
 
+    def show_rows(self) -> None:
+        """Also while there is no tree, so that a long wait for all rows can be called off."""
+        all_rows = self.options.all_rows
+        self.all_rows.set_value(all_rows)
+        self._group.set_shown(self.all_rows, all_rows or (self._pruned is not None and is_drawn(self._pruned.design)))
+
     def set_penalty(self, penalty: float) -> None:
         self._session.edit_options(msg("Prune the tree"), self.options.with_parameter("prune", penalty), "tree λ")
 
@@ -83,6 +93,9 @@ class TreeSettings(QObject):
 
     def _set_balanced(self, balanced: bool) -> None:
         self._session.edit_options(msg("Weigh the classes equally"), replace(self.options, balanced=balanced))
+
+    def _set_all_rows(self, all_rows: bool) -> None:
+        self._session.edit_options(msg("Grow on all rows"), replace(self.options, all_rows=all_rows))
 
     def _forget_hand(self) -> None:
         self._session.edit_options(msg("Forget hand-chosen splits"), replace(self.options, hand=()))

@@ -10,11 +10,11 @@ from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.candidates import Examination, examine, same_question
 from desktopml.engine.trees.hand import with_hand_split
 from desktopml.engine.trees.model import Split
+from desktopml.gui.answers import Answers
 from desktopml.gui.forms import ColumnChooser, NumberField
 from desktopml.gui.jobs import Progress
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
-from desktopml.gui.panels.tree.stages import Stage
 from desktopml.gui.panels.tree.state import Focus
 from desktopml.gui.widgets import button, label
 from desktopml.text import Message, msg, tr
@@ -29,7 +29,8 @@ EMPTY_SIDE = msg("That would leave one side without rows.")
 class SplitsTab(QObject):
     def __init__(self, panel: Panel, focus: Focus) -> None:
         super().__init__(panel)
-        self._panel, self._session, self._focus, self._stage = panel, panel.session, focus, Stage(panel)
+        self._panel, self._session, self._focus = panel, panel.session, focus
+        self._examined: Answers[Examination] = Answers.of(panel, msg("Trying the splits of this node"), quick=True)
         self._pruned: Pruned | None = None
         self._shown: Split | None = None
         self.page = Page(panel.session)
@@ -47,13 +48,13 @@ class SplitsTab(QObject):
 
     def show_node(self, pruned: Pruned) -> None:
         self._pruned, path, design = pruned, self._focus.selected, pruned.design
-        examined = self._stage.need((pruned.analysis, path), partial(_examine, pruned, path))
+        examined = self._examined.get((pruned.analysis, path), partial(_examine, pruned, path))
         if examined is None:
             # The split in view belongs to another node.
             self._shown = None
             self.use.setEnabled(False)
-            if self._stage.error:
-                self.page.show_error(self._stage.error)
+            if not (self._examined.running and self.page.blocks):
+                self._examined.show_wait(self.page)
             return
         made = pruned.tree.splits.get(path)
         best = next(iter(examined.ranked[examined.growth.criterion]), None)
@@ -69,12 +70,12 @@ class SplitsTab(QObject):
         )
 
     def _try(self, find: Callable[[Examination], Split | None], refusal: Message = EMPTY_SIDE) -> None:
-        if examined := self._stage.value:
+        if examined := self._examined.answer:
             adopt = partial(self._adopt, examined, refusal)
             self._session.preview(self, "trial", lambda tick: find(examined), adopt, grace_seconds=GRACE_SECONDS)
 
     def _adopt(self, examined: Examination, refusal: Message, split: Split | None) -> None:
-        if examined is self._stage.value:
+        if examined is self._examined.answer:
             self._refusal.setText(tr(refusal))
             self._refusal.setVisible(split is None)
             self._focus.trial = split or self._focus.trial
