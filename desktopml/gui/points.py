@@ -31,6 +31,7 @@ from desktopml.views.points import (
 )
 
 DRAW = "draw"
+SOURCE = "source of points"
 FEWEST_DRAWN = 3
 # How far the brush travels between two dabs.
 DAB_SPACING = 0.35
@@ -48,7 +49,6 @@ class PointsPanel(Panel, Generic[Options]):
         # By the name of the field that each edits.
         self.controls: dict[str, Any] = {}
         self._bound: dict[str, tuple[type[PanelOptions], Group]] = {}
-        self._source: tuple[object, Source] | None = None
         self._stroke: PointsOptions | None = None
         self._brush_place = self._last_dab = (0.0, 0.0)
         self._add_point_controls()
@@ -64,10 +64,12 @@ class PointsPanel(Panel, Generic[Options]):
 
     @property
     def source(self) -> Source:
-        if self._source is None or self._source[0] != self._source_key:
-            on_table = self.points.source == TABLE
-            self._source = self._source_key, table_source(self.project) if on_table else own_source(self.points)
-        return self._source[1]
+        """Both panels share it, with all that it remembers."""
+        state = self.session.table_state
+        if not self._has_source(key := self._source_key):
+            state[SOURCE] = key, table_source(self.project) if self.points.source == TABLE else own_source(self.points)
+        source: Source = state[SOURCE][1]
+        return source
 
     @property
     def _source_key(self) -> object:
@@ -148,15 +150,18 @@ class PointsPanel(Panel, Generic[Options]):
         else:
             self.refresh_page(topic, self.pages[topic])
 
+    def _has_source(self, key: object) -> bool:
+        return SOURCE in self.session.table_state and self.session.table_state[SOURCE][0] == key
+
     def _awaits_source(self) -> bool:
         """Leaving out the sealed rows copies the table, so the worker does it."""
         project, key = self.session.project, self._source_key
         sealed = project and self.points.source == TABLE and project.spec.validation.sealed_share
-        if not (project and sealed) or (self._source and self._source[0] == key):
+        if not (project and sealed) or self._has_source(key):
             return False
 
         def adopt(source: Source) -> None:
-            self._source = key, source
+            self.session.table_state[SOURCE] = key, source
             self.update_soon()
 
         self.session.preview(self, "source", lambda tick: table_source(project), adopt)

@@ -16,6 +16,7 @@ from desktopml.engine.findings import Finding
 from desktopml.engine.geometry import generators
 from desktopml.engine.geometry.generators import CLASS_COLUMN, CLASS_NAMES, REACH, X_COLUMN, Y_COLUMN
 from desktopml.engine.geometry.plane import Plane, Span, column_plane
+from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Columns
 from desktopml.engine.study.design import feature_names
 from desktopml.engine.study.sealing import without_sealed_rows
@@ -114,15 +115,15 @@ class Source:
     def knows(self, name: Hashable, inputs: Hashable) -> bool:
         return name in self._remembered and self._remembered[name][0] == inputs
 
-    def space(self, scale: bool, categories: bool | None) -> Space:
+    def space(self, scale: bool, categories: bool | None, tick: Tick = no_tick) -> Space:
         def make() -> Space:
-            space = make_space(self.dataset, self.columns, scale, categories)
+            space = make_space(self.dataset, self.columns, scale, categories, tick)
             return replace(space, findings=self._findings + space.findings)
 
         return self.remember("space", (scale, categories), make)
 
-    def components(self, space: Space) -> Components:
-        return self.remember("components", space, lambda: principal_components(space.terms))
+    def components(self, space: Space, tick: Tick = no_tick) -> Components:
+        return self.remember("components", space, lambda: principal_components(space.terms, tick))
 
     def column_plane(self, x: str, y: str, scale: bool) -> Plane:
         if self.stretch is None:

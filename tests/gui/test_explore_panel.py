@@ -67,7 +67,7 @@ def test_a_long_search_can_be_cancelled_and_started_again(driver, monkeypatch):
     panel.refresh()
     driver.session.tasks.cancel_all()
     driver.wait()
-    driver.click("Search again")
+    driver.click("Start again")
     assert "The rows fall into 3 clusters." in driver.text()
 
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.metrics import euclidean_distances, silhouette_score
 
-from desktopml.engine.arrays import Floats, Ints, spread_rows
+from desktopml.engine.arrays import Floats, Ints, column_blocks, spread_rows
 from desktopml.engine.explore.components import Components, principal_components
 from desktopml.engine.explore.evidence import FEWEST_MEMBERS, Gap, blurred, gap_statistic, separate_groups
 from desktopml.engine.explore.kmeans import cluster_means, kmeans, refine
@@ -15,12 +16,12 @@ from desktopml.text import UserError, msg
 
 DEFAULT_MOST_CLUSTERS = 8
 MOST_CLUSTERS = 20
-# Starts are tried on at most this many rows; the best is then carried on with all of them.
+# Starts are tried on at most this many rows; the best is then carried on with more of them.
 SEARCH_ROWS = 5000
 STARTS_LIMITS = (10, 100)
 ROWS_TIMES_STARTS = 30_000
 # The silhouette compares every pair of rows.
-SILHOUETTE_ROWS = 3000
+SILHOUETTE_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +70,10 @@ def find_clusters(
     smooth = scores if smooth is some else principal_components(smooth).scores
     gap = gap_statistic(smooth, most, random, part_of(tick, 0, 1, 3))
     starts = int(np.clip(ROWS_TIMES_STARTS // len(rows), *STARTS_LIMITS))
-    total, compared = float(terms.var(axis=0).sum() * len(terms)), spread_rows(len(terms), SILHOUETTE_ROWS)
-    distances, solutions = _euclidean(terms[compared]), []
+    compared, solutions = spread_rows(len(terms), SILHOUETTE_ROWS), []
+    blocks = column_blocks(np.arange(terms.shape[1]), len(terms), part_of(tick, 1, 0, 3))
+    total = len(terms) * sum(float(terms[:, block].var(axis=0).sum()) for block in blocks)
+    distances = euclidean_distances(terms[compared] - some.mean(axis=0))
     for k in range(2, most + 1):
         part = part_of(tick, most - 1 + 2 * (k - 2), 2, 3 * (most - 1))
         found = kmeans(scores, k, starts, seed, part_of(part, 0, 1, 2))[0]
@@ -95,27 +98,9 @@ def _largest_first(labels: Ints, k: int) -> Ints:
     return np.argsort(np.argsort(-np.bincount(labels, minlength=k), kind="stable"))[labels]
 
 
-def _euclidean(points: Floats) -> Floats:
-    points = points - points.mean(axis=0)
-    squares = points @ points.T
-    lengths = squares.diagonal().copy()
-    squares *= -2
-    squares += lengths
-    squares += lengths[:, None]
-    distances: Floats = np.sqrt(squares.clip(0, out=squares), out=squares)
-    return distances
-
-
 def _silhouette(distances: Floats, labels: Ints) -> float:
-    _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    if len(sizes) < 2:
-        return np.nan
-    sums, rows = distances @ np.eye(len(sizes))[labels], np.arange(len(labels))
-    own = sums[rows, labels] / np.maximum(sizes[labels] - 1, 1)
-    sums[rows, labels] = np.inf
-    other = (sums / sizes).min(axis=1)
-    widths = (other - own) / np.maximum(np.maximum(own, other), np.finfo(float).tiny)
-    return float(np.where(sizes[labels] > 1, widths, 0.0).mean())
+    defined = 1 < len(np.unique(labels)) < len(labels)
+    return float(silhouette_score(distances, labels, metric="precomputed")) if defined else np.nan
 
 
 def _size_findings(rows: int) -> tuple[Finding, ...]:

@@ -43,12 +43,15 @@ class NoiseLevel:
     findings: tuple[Finding, ...] = ()
 
 
-def principal_components(terms: Floats) -> Components:
+def principal_components(terms: Floats, tick: Tick = no_tick) -> Components:
     sampled = min(terms.shape) > LONGEST_SHORT_SIDE
     fitted = terms[spread_rows(len(terms), LONGEST_SHORT_SIDE)] if sampled else terms
     projection = fit_projection(fitted, min(len(fitted) - 1, terms.shape[1]))
-    scores = projection.transform(fitted)
-    proportion = scores.var(axis=0) / fitted.var(axis=0).sum()
+    tick(1, 3)
+    deviations = fitted - projection.centre
+    scores = deviations @ projection.axes
+    tick(2, 3)
+    proportion = np.einsum("nk,nk->k", scores, scores) / np.einsum("nd,nd->", deviations, deviations)
     kept = int(np.clip(SCORE_CELLS // len(terms), 10, MOST_SCORES))
     scores = (terms - projection.centre) @ projection.axes[:, :kept] if sampled else scores[:, :kept]
     note = msg("The components were found from {count} rows drawn at random.", count=LONGEST_SHORT_SIDE)

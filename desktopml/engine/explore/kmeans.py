@@ -1,16 +1,22 @@
-"""k-means, with many starts side by side in one array."""
+"""k-means, with many starts side by side in one array.
+
+scikit-learn's cannot be cancelled or shown step by step, lacks the single moves that wide tables need, and takes
+several times as long over the hundreds of small runs of a gap statistic.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.progress import Tick, no_tick, part_of
 
 MOST_ROUNDS = 100
 # Up to this many rows, one row moves its centre enough for single moves to pay. In wide tables only they make headway.
 SINGLE_MOVE_ROWS = 300
 CELLS_AT_ONCE = 400_000
+# More rows than this would hardly move the centres.
+SETTLING_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +56,24 @@ def kmeans_of_each(
 
 
 def refine(points: Floats, centres: Floats, tick: Tick = no_tick) -> tuple[Ints, float]:
-    """Carry on from these centres until no row moves."""
-    middle = points.mean(axis=0)
-    labels, within = _settle((points - middle)[None], (centres - middle)[None], tick)
-    return labels[0], float(within[0])
+    """Carry on from these centres until no row moves. Past `SETTLING_ROWS`, the other rows join the nearest centre."""
+    some = points[spread_rows(len(points), SETTLING_ROWS)]
+    middle = some.mean(axis=0)
+    some, centres = (some - middle)[None], (centres - middle)[None]
+    settled, within = _settle(some, centres, tick)
+    if len(points) <= SETTLING_ROWS:
+        return settled[0], float(within[0])
+    centres, labels, squares = _means(some, settled, centres)[0], [], 0.0
+    sums = np.zeros(centres.shape[1:])
+    for block in np.array_split(points, 1 + points.size // CELLS_AT_ONCE):
+        tick(1, 1)
+        block = block - middle
+        labels.append(_relative_squares(block[None], centres)[0].argmin(axis=1))
+        sums += np.eye(len(sums))[labels[-1]].T @ block
+        squares += np.vdot(block, block)
+    joined = np.concatenate(labels)
+    sizes = np.maximum(np.bincount(joined, minlength=len(sums)), 1)
+    return joined, max(0.0, float(squares - (sums**2).sum(axis=1) @ (1 / sizes)))
 
 
 def cluster_means(points: Floats, labels: Ints, k: int) -> Floats:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from sklearn.metrics import adjusted_rand_score
 
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.explore.clusters import Solution
@@ -50,8 +51,8 @@ def cross_table(solution: Solution, other: Colouring) -> CrossTable:
     codes[known] = found
     levels += () if known.all() else (msg("Missing"),)
     counts = np.bincount(solution.labels * len(levels) + codes, minlength=solution.k * len(levels))
-    counts = counts.reshape(solution.k, -1)
-    return CrossTable(levels, counts, _adjusted_rand(counts if known.all() else counts[:, :-1]))
+    agreement = float(adjusted_rand_score(found, solution.labels[known])) if len(found) > 1 else np.nan
+    return CrossTable(levels, counts.reshape(solution.k, -1), agreement)
 
 
 def _lumped(values: Floats, classes: tuple[Text, ...]) -> tuple[Ints, tuple[Text, ...]]:
@@ -71,12 +72,3 @@ def _quartered(values: Floats) -> tuple[Ints, tuple[Text, ...]]:
     edges = [0, *np.searchsorted(distinct, cuts[cuts < distinct[-1]], side="right").tolist(), len(distinct)]
     names = (msg("{low} to {high}", low=distinct[start], high=distinct[end - 1]) for start, end in pairwise(edges))
     return np.searchsorted(cuts, values), tuple(names)
-
-
-def _adjusted_rand(counts: Ints) -> float:
-    both, first, second, every = (
-        float(np.sum(part * (part - 1.0))) for part in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())
-    )
-    expected = first * second / every if every else 0.0
-    room = (first + second) / 2 - expected
-    return (both - expected) / room if room else np.nan

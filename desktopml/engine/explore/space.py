@@ -8,6 +8,7 @@ from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.distances import ColumnMix
 from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Columns
 from desktopml.engine.study.design import check_magnitudes, feature_names
 from desktopml.engine.study.encoding import fit_encoder, term_count
@@ -45,15 +46,21 @@ class Space:
         return terms / self.factor + self.centre
 
 
-def make_space(dataset: Dataset, columns: Columns, scale: bool = True, categories: bool | None = None) -> Space:
+def make_space(
+    dataset: Dataset, columns: Columns, scale: bool = True, categories: bool | None = None, tick: Tick = no_tick
+) -> Space:
     """The predictors of all rows. Columns of words take part if `categories`; None decides from the table."""
     features, findings = _chosen_features(dataset, columns, categories)
     level_counts = {place: len(dataset.levels[name]) for place, name in enumerate(features) if name in dataset.levels}
     _check_size(dataset.row_count, term_count(len(features), level_counts))
     values = dataset.values[:, [dataset.positions[name] for name in features]]
+    tick(1, 5)
     check_magnitudes(features, values)
     gaps = np.isnan(values).sum(axis=0)
-    encoder, terms = fit_encoder(values, level_counts, scale, np.flatnonzero(gaps))
+    mix = column_mix(values, level_counts)
+    tick(2, 5)
+    encoder, terms = fit_encoder(values, level_counts, scale, np.flatnonzero(gaps), overwrite=True)
+    tick(4, 5)
     if not encoder.kept.any():
         raise UserError(msg("All rows are alike in these columns, so there is nothing to explore. Choose others."))
     if not scale and not encoder.kept.all():
@@ -69,16 +76,15 @@ def make_space(dataset: Dataset, columns: Columns, scale: bool = True, categorie
         indicators=tuple(np.flatnonzero(owners == place) for place, count in level_counts.items() if count > 2),
         centre=encoder.centre[encoder.kept],
         factor=encoder.factor[encoder.kept],
-        mix=column_mix(values, level_counts),
+        mix=mix,
         findings=(*findings, *_filled(int(gaps.sum())), *(() if scale else _dominance(terms, features, owners))),
     )
 
 
 def column_mix(values: Floats, level_counts: dict[int, int]) -> ColumnMix:
     many = [place for place, count in level_counts.items() if count > 2]
-    plain = np.delete(values, many, axis=1)
-    yes_no = ((plain == 0) | (plain == 1) | np.isnan(plain)).all(axis=0)
-    some = plain[spread_rows(len(plain), 500)]
+    yes_no = np.delete(((values == 0) | (values == 1) | np.isnan(values)).all(axis=0), many)
+    some = np.delete(values[spread_rows(len(values), 500)], many, axis=1)
     distinct = 1 + (np.diff(np.sort(some[:, ~yes_no], axis=0), axis=0) > 0).sum(axis=0)
     return ColumnMix(
         numbers=int((~yes_no).sum()),

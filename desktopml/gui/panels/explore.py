@@ -7,7 +7,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 
 from desktopml.engine.data.edits import AddColumn
-from desktopml.engine.explore.clusters import MOST_CLUSTERS
+from desktopml.engine.explore.clusters import MOST_CLUSTERS, Clustering
+from desktopml.gui.answers import Answers
 from desktopml.gui.forms import Check, Choice, ColumnChooser, Group, Slider
 from desktopml.gui.jobs import Progress
 from desktopml.gui.page import Page
@@ -18,7 +19,7 @@ from desktopml.gui.widgets import button
 from desktopml.project.editing import adopt_edit, with_edit
 from desktopml.project.model import Project
 from desktopml.text import msg
-from desktopml.views.explore.clusters import cluster_blocks, cluster_column, clustering_of, count_blocks, has_clustering
+from desktopml.views.explore.clusters import cluster_blocks, cluster_column, clustering_of, count_blocks
 from desktopml.views.explore.components import component_blocks, component_count
 from desktopml.views.explore.options import ExploreOptions
 from desktopml.views.explore.steps import Animation, animation_of, step_blocks
@@ -33,7 +34,7 @@ class ExplorePanel(PointsPanel[ExploreOptions]):
         super().__init__(session, ExploreOptions)
         self._animation: Animation | None = None
         self._animated: object = None
-        self._searched: object = None
+        self._search: Answers[Clustering] = Answers.of(self, msg("Looking for clusters"))
         self.timer = QTimer(self, interval=STEP_MILLISECONDS)
         self.timer.timeout.connect(self._advance)
         self._columns_group = self._add_column_controls()
@@ -76,9 +77,10 @@ class ExplorePanel(PointsPanel[ExploreOptions]):
         if source.is_table:
             note_use(self.session, "explore")
         slow = topic != "components" and source.dataset.values.size > QUICK_CELLS
-        if slow and not has_clustering(source, options):
-            self._await_search(page)
-        elif topic in PAGES:
+        # A long search goes to the progress bar, where it can be cancelled.
+        if slow and not self._search.get((source, options.search), partial(clustering_of, source, options), page):
+            return
+        if topic in PAGES:
             self.show_blocks(lambda tick: PAGES[topic](source, options, tick), page, (source, options))
         elif (source, options) != self._animated:
             self._animated, self._animation = (source, options), None
@@ -90,17 +92,6 @@ class ExplorePanel(PointsPanel[ExploreOptions]):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._play(False)
-
-    def _await_search(self, page: Page) -> None:
-        """A long search goes to the progress bar, where it can be cancelled."""
-        source, options, label = self.source, self.options, msg("Looking for clusters")
-        work = partial(clustering_of, source, options)
-        search = partial(self.session.run_task, label, work, self.update_soon, self, page.show_error)
-        detail = msg("They will appear here. If you cancel the search, this button starts it again.")
-        page.show_message(label, detail, msg("Search again"), search, "timer-sand")
-        if self._searched != (source, options.search):
-            self._searched = (source, options.search)
-            search()
 
     def _add_column_controls(self) -> Group:
         group = self.add_group(msg("Columns"))

@@ -14,7 +14,7 @@ from desktopml.engine.explore.profiles import cluster_profiles, cross_table
 from desktopml.engine.explore.space import Space
 from desktopml.engine.findings import Finding
 from desktopml.engine.geometry.plane import Plane, component_plane
-from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.text import Message, Text, msg, tr
 from desktopml.views.blocks import Block, Cell, Findings, Row, Table, Verdict
 from desktopml.views.chart import Axis, Band, Chart, Grid, Label, Line, Mark, Points, Role, Rule
@@ -30,14 +30,11 @@ NO_CLUSTERS = msg("With no clusters")
 
 def clustering_of(source: Source, options: ExploreOptions, tick: Tick = no_tick) -> Clustering:
     def find() -> Clustering:
-        space = source.space(options.scale, options.categories)
-        return find_clusters(space, source.components(space), options.most_clusters, options.seed, tick)
+        space = source.space(options.scale, options.categories, part_of(tick, 0, 0, 1))
+        components = source.components(space, part_of(tick, 0, 0, 1))
+        return find_clusters(space, components, options.most_clusters, options.seed, tick)
 
     return source.remember("clusters", options.search, find)
-
-
-def has_clustering(source: Source, options: ExploreOptions) -> bool:
-    return source.knows("clusters", options.search)
 
 
 def cluster_column(source: Source, options: ExploreOptions, tick: Tick = no_tick) -> AddColumn:

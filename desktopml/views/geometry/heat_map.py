@@ -35,14 +35,16 @@ class HeatMap:
     colouring: Colouring
 
 
-def measured_space(source: Source, distance: str | None, scale: bool, categories: bool | None) -> tuple[Space, str]:
+def measured_space(
+    source: Source, distance: str | None, scale: bool, categories: bool | None, tick: Tick = no_tick
+) -> tuple[Space, str]:
     """The columns as this distance takes them. None is the distance that suits them best."""
-    space = source.space(scale and DISTANCES[distance or "euclidean"].measures, categories)
-    return (space, distance) if distance else measured_space(source, best_distance(space.mix), scale, categories)
+    space = source.space(scale and DISTANCES[distance or "euclidean"].measures, categories, tick)
+    return (space, distance) if distance else measured_space(source, best_distance(space.mix), scale, categories, tick)
 
 
 def heat_map_blocks(source: Source, options: GeometryOptions, tick: Tick = no_tick) -> tuple[Block, ...]:
-    space, distance = measured_space(source, options.map_distance, options.scale, options.categories)
+    space, distance = measured_space(source, options.map_distance, options.scale, options.categories, tick)
     name, advice = distance_name(distance, options.p), advise(distance, space.mix)
     if advice.fit is Fit.IMPOSSIBLE:
         return Verdict(msg("{name} does not apply", name=name), advice.reason, Role.WARNING), advice_table(space.mix)

@@ -53,7 +53,7 @@ def shown_model(options: GeometryOptions, side: int, task: Task) -> tuple[str, S
 
 
 def region_blocks(source: Source, options: GeometryOptions, tick: Tick = no_tick) -> tuple[Block, ...]:
-    scene = scene_of(source, options)
+    scene = scene_of(source, options, tick)
     charts = tuple(
         _side(source, scene, *shown_model(options, side, source_task(source)), side, tick) for side in (0, 1)
     )

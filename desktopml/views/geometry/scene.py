@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from desktopml.engine.explore.colouring import colouring_of
 from desktopml.engine.findings import Finding
 from desktopml.engine.geometry.plane import Plane, axis_columns, component_plane
+from desktopml.engine.progress import Tick, no_tick
 from desktopml.text import Message, Text, msg
 from desktopml.views.chart import Chart, Mark, Points
 from desktopml.views.geometry.options import GeometryOptions
@@ -48,22 +49,22 @@ def has_scene(source: Source, options: GeometryOptions) -> bool:
     return source.knows("scene", _inputs(options))
 
 
-def scene_of(source: Source, options: GeometryOptions) -> Scene:
-    return source.remember("scene", _inputs(options), lambda: _scene(source, options))
+def scene_of(source: Source, options: GeometryOptions, tick: Tick = no_tick) -> Scene:
+    return source.remember("scene", _inputs(options), lambda: _scene(source, options, tick))
 
 
 def _inputs(options: GeometryOptions) -> Hashable:
     return options.components, options.x, options.y, options.scale, options.categories
 
 
-def _scene(source: Source, options: GeometryOptions) -> Scene:
+def _scene(source: Source, options: GeometryOptions, tick: Tick) -> Scene:
     if axes := chosen_axes(source, options):
         plane = source.column_plane(*axes, options.scale)
         caveat = msg("Only “{x}” and “{y}” count here; a study uses all the predictors.", x=axes[0], y=axes[1])
         findings = plane.findings
     else:
-        space = source.space(options.scale, options.categories)
-        components, dataset = source.components(space), source.dataset
+        space = source.space(options.scale, options.categories, tick)
+        components, dataset = source.components(space, tick), source.dataset
         plane = component_plane(components, colouring_of(dataset, source.columns.target), dataset.row_ids)
         caveat = msg(
             "Only two components count here, with {share:.0%} of the variation; a study uses all the predictors.",

@@ -46,8 +46,11 @@ def test_an_outlier_is_not_a_cluster():
 
 
 def test_a_long_table_is_sampled_but_every_row_gets_a_cluster():
-    found = clustering(blobs(np.random.default_rng(0), 6000, 2, 3, 12), most=3)
-    assert found.solution(None).sizes.tolist() == [2000] * 3
+    values = blobs(np.random.default_rng(0), 30_000, 2, 3, 12) + 1e6
+    found = clustering(values, most=3, scale=False)
+    assert found.solution(None).sizes.tolist() == [10_000] * 3
+    for each in found.solutions:
+        assert each.calinski_harabasz == pytest.approx(calinski_harabasz_score(values, each.labels))
     assert [finding.code for finding in found.findings] == ["rows-sampled"]
 
 

@@ -107,7 +107,7 @@ class GeometryPanel(PointsPanel[GeometryOptions]):
         elif has_scene(source, options) and source.dataset.row_count <= INSTANT_ROWS:
             page.show_blocks(neighbour_blocks(scene_of(source, options), options))
         else:
-            self.show_blocks(lambda tick: neighbour_blocks(scene_of(source, options), options), page, inputs)
+            self.show_blocks(lambda tick: neighbour_blocks(scene_of(source, options, tick), options), page, inputs)
 
     def _add_column_controls(self) -> Group:
         group = self.add_group(msg("Columns"))
