@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 CLASSES = ("A", "B")
 TARGET = "class"
 NEW_ROWS = 2000
-MOST_REMEMBERED = 8
+MOST_REMEMBERED = 2
 SCALED, UNSCALED = Preparation(), Preparation(scale=False)
 
 

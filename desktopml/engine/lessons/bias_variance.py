@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from desktopml.engine.arrays import Floats
-from desktopml.engine.learners.contract import Pulse
+from desktopml.engine.learners.contract import Pulse, no_pulse
 from desktopml.engine.lessons.bench import remembered
 from desktopml.engine.lessons.salaries import (
     LADDERS,
@@ -98,7 +98,7 @@ def decompose(world: World, curves: Floats, point: float | None) -> Parts:
     predictions, truth = curves[:, places], true_salary(YEARS[places])
     squared_bias = float(np.mean((predictions.mean(axis=0) - truth) ** 2))
     variance = float(predictions.var(axis=0).mean())
-    people = _luck(lambda: None, world)[: len(curves), : TRIED_PEOPLE - TRIED_PEOPLE % len(places)]
+    people = _luck(no_pulse, world)[: len(curves), : TRIED_PEOPLE - TRIED_PEOPLE % len(places)]
     salaries = truth + people.reshape(len(curves), -1, len(places))
     measured = float(np.mean((salaries - predictions[:, None]) ** 2))
     return Parts(squared_bias, variance, world.noise**2, squared_bias + variance + world.noise**2, measured)

@@ -49,8 +49,8 @@ def against_baselines(prevalence: float, effect: float, seed: int) -> Rivals:
     fitted = fit(*patients(prevalence, effect, seed), model("logistic"))
     new = predictions_of(fitted, *patients(prevalence, effect, seed, 2))
     rivals = baselines(new, seed)
-    scores = (score(new, key) for key in ("accuracy", "balanced_accuracy", "sensitivity"))
-    return Rivals(new, rivals, next(scores), next(scores), next(scores), rivals[0].scores["accuracy"])
+    scores = {key: score(new, key) for key in ("accuracy", "balanced_accuracy", "sensitivity")}
+    return Rivals(new, rivals, lazy_accuracy=rivals[0].scores["accuracy"], **scores)
 
 
 @dataclass(frozen=True, eq=False)

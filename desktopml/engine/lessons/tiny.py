@@ -7,12 +7,13 @@ from scipy.stats import ttest_ind_from_stats
 
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.learners.contract import Pulse
-from desktopml.engine.lessons.bench import TARGET, UNSCALED, fit_many, model, remembered, score, table_of
+from desktopml.engine.lessons.bench import TARGET, UNSCALED, design_of, fit_many, model, remembered, table_of
 from desktopml.engine.simulation import Population
 from desktopml.engine.spec import Chance, Columns, Computing, Preparation, Scheme, StudySpec, Validation
 from desktopml.engine.study.design import study_design
 from desktopml.engine.study.labelings import Shuffles, allowed_shuffles
 from desktopml.engine.study.permutation import outlook_of
+from desktopml.engine.study.plan import make_plan
 from desktopml.engine.study.result import SIGNIFICANCE, Outlook, Permutation, StudyResult
 from desktopml.engine.study.run import run_study
 from desktopml.engine.study.selection import Selector
@@ -34,7 +35,7 @@ def loo_spec(k: int) -> StudySpec:
     return StudySpec(Columns(TARGET), UNSCALED, (model("knn", k=k),), False, Validation(Scheme.LOO), Chance(0))
 
 
-def selection_spec(kept: int | None) -> StudySpec:
+def selection_spec(kept: int) -> StudySpec:
     """Folds with equal classes, so that an honest score on noise centres on one half."""
     preparation, validation = Preparation(scale=False, select=kept), Validation(Scheme.KFOLD, folds=5, repeats=1)
     return StudySpec(Columns(TARGET), preparation, (model("centroid"),), False, validation, Chance(0))
@@ -173,16 +174,19 @@ def noise_table(per_class: int, columns: int, seed: int, number: int = 0) -> tup
 
 
 def selection_leak(per_class: int, columns: int, kept: int, seed: int, pulse: Pulse) -> Leak:
-    found = []
+    """What a study of `selection_spec` scores on each table. Forty whole studies would lag behind a slider."""
+    labels, spec = noise_table(per_class, 1, seed)[1], selection_spec(kept)
+    plan = make_plan(design_of(np.zeros(len(labels)), labels), spec.validation, spec.seed)
+    folds = [(plan.train_rows(fold), plan.test_rows(fold)) for fold in range(plan.fold_count)]
+    hits = np.zeros((SELECTION_TABLES, 2))
     for number in reversed(range(SELECTION_TABLES)):
-        values, labels = noise_table(per_class, columns, seed, number)
+        values = noise_table(per_class, columns, seed, number)[0]
         chosen = values[:, Selector(values, 2).best(labels[None], kept)[0]]
-        studies = (
-            study(chosen, labels, selection_spec(None), pulse),
-            study(values, labels, selection_spec(kept), pulse),
-        )
-        found.append([score(each.working_models[0][1]) for each in studies])
+        for train, test in folds:
+            both = np.stack([chosen, values[:, Selector(values[train], 2).best(labels[None, train], kept)[0]]])
+            outputs = fit_many(spec.models[0], both[:, train], np.tile(labels[train], (2, 1, 1)), both[:, test], pulse)
+            hits[number] += (outputs[:, 0].argmax(axis=2) == labels[test]).sum(axis=1)
     turned = chosen * np.sign((labels - 0.5) @ chosen)
     points = np.column_stack([part.sum(axis=1) for part in np.array_split(turned, 2, axis=1)])
-    outside, inside = np.transpose(found)
+    outside, inside = hits.T / len(labels)
     return Leak(points, labels, outside, inside, outside.mean(), inside.mean())

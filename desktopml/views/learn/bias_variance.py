@@ -24,7 +24,7 @@ from desktopml.views.learn.drawing import (
     dots,
     floats,
     marker,
-    named_axis,
+    names_across,
     people,
     salary_chart,
     sheaf,
@@ -127,7 +127,7 @@ def _parts_chart(given: Given, fits: Fits, parts: Parts, numbers: dict[str, Argu
         start += size
     for place, height in enumerate((parts.total, parts.measured)):
         marks.append(Label(place, height, msg("{value:.2f}", value=height), (0.5, 1), bold=True, colour=Role.TEXT))
-    names = named_axis((msg("Sum of the parts"), MEASURED))
+    names = names_across((msg("Sum of the parts"), MEASURED))
     return Chart(
         msg("{where}: the error in parts", where=numbers["where"]), names, Axis(SQUARED_ERROR, (0, top)), tuple(marks)
     )

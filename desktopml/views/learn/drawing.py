@@ -84,8 +84,8 @@ def square_chart(title: Text, *marks: Mark, reach: float = 5.0, centre: float = 
     return Chart(title, Axis("x", limits), Axis("y", limits), marks, equal_units=True)
 
 
-def named_axis(names: Sequence[Text], downwards: bool = False) -> Axis:
-    return Axis("", (-0.6, len(names) - 0.4), tuple(enumerate(names)), reversed=downwards)
+def names_across(names: Sequence[Text]) -> Axis:
+    return Axis("", (-0.6, len(names) - 0.4), tuple(enumerate(names)))
 
 
 def accuracy_axis(low: float = 0.4) -> Axis:

@@ -21,7 +21,7 @@ from desktopml.views.learn.drawing import (
     dots,
     floats,
     marker,
-    named_axis,
+    names_across,
     percent,
 )
 from desktopml.views.learn.experiment import Door, Experiment, Given, Outcome, SetUp, numbers_of, whole
@@ -104,7 +104,7 @@ def _weighted_gini(given: Given) -> Outcome:
     places, others = floats([0, 1]), 1 - floats([found.share, found.weighted_share])
     mix = Chart(
         msg("The node, as the tree sees it"),
-        named_axis((PLAIN, WEIGHTED)),
+        names_across((PLAIN, WEIGHTED)),
         Axis(msg("Share"), (0, 1), percent=True),
         (
             Bars(places, others, 0, 0.6, colour=0, name=msg("Other rows")),

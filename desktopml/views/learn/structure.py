@@ -26,7 +26,7 @@ from desktopml.views.learn.drawing import (
     class_points,
     floats,
     marker,
-    named_axis,
+    names_across,
     points_set_up,
     square_chart,
 )
@@ -91,7 +91,7 @@ def _component(given: Given) -> Outcome:
     offsets = np.linspace(-0.28, 0.28, len(found.labels))
     strips = np.vstack([np.column_stack([place + offsets, scores]) for place, scores in enumerate(found.scores.T)])
     marks = tuple(replace(mark, size=6) for mark in coloured_points(strips, floats(np.tile(found.labels, 2)), CLASSES))
-    along = Chart(msg("Each component on its own"), named_axis(COMPONENTS), Axis(msg("Position along it")), marks)
+    along = Chart(msg("Each component on its own"), names_across(COMPONENTS), Axis(msg("Position along it")), marks)
     return Outcome(numbers_of(found), (plane, along))
 
 

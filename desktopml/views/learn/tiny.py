@@ -22,7 +22,7 @@ from desktopml.views.learn.drawing import (
     dots,
     floats,
     marker,
-    named_axis,
+    names_across,
     square_chart,
 )
 from desktopml.views.learn.experiment import Door, Experiment, Given, Outcome, SetUp, Step, numbers_of, whole
@@ -161,7 +161,7 @@ def _selection(given: Given) -> Outcome:
     for place, (scores, colour) in enumerate(((found.outside_scores, Role.BAD), (found.inside_scores, Role.GOOD))):
         marks.append(Bars(floats(place), floats(scores.mean()), thickness=0.6, colour=colour, opacity=0.35))
         marks.append(dots(place + offsets, scores, colour, size=7))
-    names = named_axis((msg("Before the folds"), msg("Inside the folds")))
+    names = names_across((msg("Before the folds"), msg("Inside the folds")))
     accuracies = Chart(msg("Where the columns were chosen"), names, accuracy_axis(0), tuple(marks))
     return Outcome(numbers_of(found, tables=tiny.SELECTION_TABLES), (plane, accuracies))
 

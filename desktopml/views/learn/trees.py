@@ -25,7 +25,7 @@ from desktopml.views.learn.drawing import (
     dots,
     floats,
     marker,
-    named_axis,
+    names_across,
     people,
     points_set_up,
     region_chart,
@@ -103,7 +103,7 @@ def _information(given: Given) -> Outcome:
     working, places = workings["entropy"], floats(range(3))
     first, second = (floats([node.counts[code] for node in working.nodes]) for code in (0, 1))
     bars = Bars(places, first, 0, 0.6, colour=0, name="A"), Bars(places, first + second, first, 0.6, colour=1, name="B")
-    sides = Chart(msg("Where the rows go"), named_axis(SIDES), Axis(msg("Rows")), bars)
+    sides = Chart(msg("Where the rows go"), names_across(SIDES), Axis(msg("Rows")), bars)
     parts = (
         (msg("Doubt before the answer"), information.of_class, Role.MUTED),
         (msg("Doubt after it"), working.after, Role.MUTED),

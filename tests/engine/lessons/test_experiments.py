@@ -6,7 +6,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from desktopml.engine.learners.contract import no_pulse
-from desktopml.engine.lessons import tiny
+from desktopml.engine.lessons import bench, tiny
 from desktopml.engine.lessons.bench import MOST_REMEMBERED, TARGET, remembered
 from desktopml.engine.lessons.bias_variance import World, decompose, fits_of
 from desktopml.engine.lessons.salaries import LADDERS, YEARS, true_salary
@@ -86,3 +86,10 @@ def test_remembered_work_is_bounded_and_a_cancelled_run_leaves_nothing():
     for number in (*range(1, MOST_REMEMBERED + 1), 0):
         work(no_pulse, number)
     assert calls.count(0) == 2
+
+
+def test_the_selection_lesson_scores_as_a_study_does():
+    found = tiny.selection_leak(8, 200, 6, 3, no_pulse)
+    for number in range(3):
+        studied = tiny.study(*tiny.noise_table(8, 200, 3, number), tiny.selection_spec(6), no_pulse)
+        assert found.inside_scores[number] == pytest.approx(bench.score(studied.working_models[0][1]))
