@@ -144,12 +144,12 @@ _language = "en"
 
 
 @cache
-def _load(language: str) -> Catalog:
+def catalog_of(language: str) -> Catalog:
     return Catalog(language)
 
 
 def catalog() -> Catalog:
-    return _load(_language)
+    return catalog_of(_language)
 
 
 def set_language(language: str) -> None:

@@ -34,10 +34,16 @@ def apply_language(language: str) -> None:
     set_language(language)
     locale = QLocale("en_GB" if language == "en" else language)
     QLocale.setDefault(locale)
-    translator = application().findChild(QTranslator) or QTranslator(application())
-    application().removeTranslator(translator)
-    if translator.load(locale, "qtbase", "_", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)):
-        application().installTranslator(translator)
+    folders = {
+        "qtbase": QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath),
+        "qt": str(RESOURCES / "locale" / locale.name()),
+    }
+    for name, folder in folders.items():
+        translator = application().findChild(QTranslator, name) or QTranslator(application())
+        translator.setObjectName(name)
+        application().removeTranslator(translator)
+        if translator.load(locale, name, "_", folder):
+            application().installTranslator(translator)
 
 
 def _sheet_values(look: Theme) -> dict[str, str]:

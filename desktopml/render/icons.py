@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPixmap, QPixmapCache
 
 from desktopml.render.theme import theme
 from desktopml.views.chart import Colour, Role
@@ -33,6 +33,14 @@ def icon_pixmap(name: str, colour: Colour, pixels: int) -> QPixmap:
 
 
 def _glyph(name: str, colour: QColor, pixels: int) -> QPixmap:
+    key, pixmap = f"{name} {colour.rgba()} {pixels}", QPixmap()
+    if not QPixmapCache.find(key, pixmap):
+        pixmap = _draw(name, colour, pixels)
+        QPixmapCache.insert(key, pixmap)
+    return pixmap
+
+
+def _draw(name: str, colour: QColor, pixels: int) -> QPixmap:
     family, codes = _icon_font()
     font = QFont(family)
     font.setPixelSize(pixels)

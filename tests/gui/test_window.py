@@ -1,14 +1,16 @@
+import gc
 import subprocess
 import sys
+import weakref
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialogButtonBox
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog, QLabel
 
 from desktopml import paths
 from desktopml.engine.data.dataset import Dataset
@@ -190,6 +192,32 @@ def test_settings_hold_when_they_cannot_be_written(driver, separable_file):
 
 def test_the_manual_opens_on_the_page_about_the_window(window):
     assert ManualDialog(window).browser.toPlainText().startswith("The window")
+
+
+def test_a_link_in_the_manual_leads_to_its_heading(driver):
+    manual = ManualDialog(driver.window)
+    manual.show()
+    manual.browser.anchorClicked.emit(QUrl("methods.md#permutation-test"))
+    assert manual.browser.cursorForPosition(QPoint(30, 8)).block().text() == "Permutation test"
+
+
+def test_the_file_dialog_speaks_portuguese(driver):
+    driver.set_look(language="pt-BR")
+    labels = {label.text() for label in QFileDialog(driver.window).findChildren(QLabel)}
+    assert labels == {"&Examinar:", "&Nome do arquivo:", "&Tipo de arquivo:"}
+
+
+def test_no_panel_holds_on_to_the_last_table(driver):
+    table = small_table()
+    driver.open_dataset(table, spec=quick())
+    driver.run()
+    for entry in PANELS:
+        driver.show(entry.key)
+    last_table = weakref.ref(table)
+    del table
+    driver.open_dataset(small_table("aabbaabb"))
+    gc.collect()
+    assert last_table() is None
 
 
 def test_the_window_shows_before_the_heavy_libraries_load(home):

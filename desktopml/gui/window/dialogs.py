@@ -113,6 +113,15 @@ class ManualDialog(_Dialog):
         target = Path(self.browser.source().resolved(link).toLocalFile())
         if target in self._pages:
             self.contents.setCurrentRow(self._pages.index(target))
+            self._scroll_to(link.fragment())
+
+    def _scroll_to(self, anchor: str) -> None:
+        document = self.browser.document()
+        blocks = map(document.findBlockByNumber, range(document.blockCount()))
+        for heading in (block for block in blocks if block.blockFormat().headingLevel()):
+            if anchor == re.sub(r"[^\w -]", "", heading.text()).lower().replace(" ", "-"):
+                top = document.documentLayout().blockBoundingRect(heading).top()
+                self.browser.verticalScrollBar().setValue(round(top))
 
     def _space_out(self) -> None:
         """Qt's Markdown comes with cramped headings, heavy tables and pictures wider than the page."""

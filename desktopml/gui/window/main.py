@@ -23,6 +23,7 @@ from desktopml.gui.window.opening import Opener
 from desktopml.gui.window.welcome import application_icon
 from desktopml.gui.window.workspace import Workspace
 from desktopml.render.theme import set_theme, theme
+from desktopml.text import Catalog, catalog_of
 
 if TYPE_CHECKING:
     from desktopml.engine.study.result import StudyResult
@@ -77,8 +78,7 @@ class MainWindow(QMainWindow):
 
     def set_language(self, language: str) -> None:
         set_preference("language", language)
-        apply_language(language)
-        self._restyle(theme().presentation)
+        self.session.preview(self, "language", lambda tick: catalog_of(language), self._speak)
 
     def set_theme(self, name: str) -> None:
         """`light`, `dark`, or empty to follow the system."""
@@ -103,6 +103,10 @@ class MainWindow(QMainWindow):
         # Hidden first, since a library's last fit may take a moment to end.
         self.hide()
         self.session.close(QDeadlineTimer(CLOSING_MILLISECONDS))
+
+    def _speak(self, words: Catalog) -> None:
+        apply_language(words.language)
+        self._restyle(theme().presentation)
 
     def _restyle(self, presentation: bool) -> None:
         _choose_theme(presentation)
@@ -141,7 +145,12 @@ class MainWindow(QMainWindow):
 
     def _build(self, key: str, topic: str | None, loaded: object) -> None:
         self.workspace.build_panel(key)
-        self._in_turns(("show", key), partial(self._show_if_still_wanted, key, topic))
+        polish = partial(self._polish, key)
+        self._in_turns(("show", key), polish, partial(self._show_if_still_wanted, key, topic))
+
+    def _polish(self, key: str) -> None:
+        if panel := self.workspace.panels.get(key):
+            panel.ensurePolished()
 
     def _show_if_still_wanted(self, key: str, topic: str | None) -> None:
         if self.current == key:

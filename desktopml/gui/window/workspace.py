@@ -61,7 +61,6 @@ class Workspace(QWidget):
         if key not in self.panels:
             self.panels[key] = Welcome(self._opener) if key == "welcome" else panel_class(key)(self._session)
             self._stack.addWidget(self.panels[key])
-            self.panels[key].ensurePolished()
 
     def show_panel(self, key: str) -> Any:
         self.navigation.mark(key)
