@@ -7,8 +7,6 @@ import numpy as np
 from desktopml.engine.arrays import Bools, Floats, Ints, spread_rows
 from desktopml.engine.data.dataset import Dataset, Kind, iso_date
 from desktopml.engine.data.summary import bin_edges, commonest, level_counts, present_levels, running_median
-from desktopml.engine.study.sealing import without_sealed_rows
-from desktopml.project.model import Project
 from desktopml.text import Message, Text, msg, plural
 from desktopml.views.bars import histogram_bars, named_axis
 from desktopml.views.blocks import Block, Heading, Paragraph, Table
@@ -16,13 +14,6 @@ from desktopml.views.chart import Axis, Bars, Chart, Intervals, Line, Mark, Poin
 
 MOST_LEVELS = 12
 MOST_POINTS = 2_000
-
-
-def column_page(project: Project, name: str, height: int) -> tuple[Block, ...]:
-    """Without the sealed rows, since columns are chosen and edited by how they look against the target."""
-    dataset, notes = without_sealed_rows(project.dataset, project.spec)
-    blocks = column_blocks(dataset, name, project.spec.columns.target, height)
-    return *blocks, *(Paragraph(note.message, muted=True) for note in notes)
 
 
 def column_blocks(dataset: Dataset, name: str, target: str | None, height: int = 280) -> tuple[Block, ...]:

@@ -8,6 +8,7 @@ from desktopml.engine.data.summary import profile
 from desktopml.engine.findings import Finding, Severity, most_serious_first
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Columns
+from desktopml.engine.study.sealing import without_sealed_rows
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, first_few, msg, plural
 from desktopml.views.blocks import Block, Cell, Findings, Heading, Paragraph, Section, Table, Verdict
@@ -104,24 +105,28 @@ def next_step(
 def data_section(project: Project, tick: Tick = no_tick) -> Section:
     """What a reader needs to know of the table: its columns, how it was read, every edit, and the health check."""
     dataset, columns = project.dataset, project.spec.columns
+    unsealed, notes = without_sealed_rows(dataset, project.spec)
     missing = profile(dataset, part_of(tick, 0, 1, 3)).missing.tolist()
     size = table_size(project, sum(missing))
     blocks: list[Block] = [Paragraph(msg("{title}: {size}.", title=project.title, size=size))]
     if columns.target is not None and columns.target in dataset.levels:
         classes = class_sizes(dataset, columns.target, 12)
         blocks.append(Paragraph(msg("Classes of “{target}”: {classes}.", target=columns.target, classes=classes)))
-    blocks.append(_column_table(dataset, columns, missing, part_of(tick, 1, 1, 3)))
+    blocks.append(
+        _column_table(unsealed, columns, [count / dataset.row_count for count in missing], part_of(tick, 1, 1, 3))
+    )
+    blocks += [Paragraph(note.message, muted=True) for note in notes]
     if project.reading_findings:
         blocks += [Heading(msg("How the file was read")), Findings(project.reading_findings)]
     if project.edits:
         steps = tuple((number, edit.describe()) for number, edit in enumerate(project.edits, 1))
         blocks.append(Table(msg("Changes made to the table"), (msg("Step"), msg("Change")), steps))
-    if findings := table_health(dataset, columns, part_of(tick, 2, 1, 3)):
+    if findings := table_health(dataset, columns, part_of(tick, 2, 1, 3), unsealed):
         blocks += [Heading(msg("Health check")), Findings(findings)]
     return Section(msg("Data"), tuple(blocks))
 
 
-def _column_table(dataset: Dataset, columns: Columns, missing: list[int], tick: Tick) -> Table:
+def _column_table(dataset: Dataset, columns: Columns, missing: list[float], tick: Tick) -> Table:
     roles = column_roles(dataset, columns)
     if len(roles) > MOST_COLUMNS:
         names: dict[tuple[ColumnRole, Kind], list[str]] = {}
@@ -135,6 +140,6 @@ def _column_table(dataset: Dataset, columns: Columns, missing: list[int], tick: 
     rows = []
     for position, (name, kind, role) in enumerate(zip(dataset.names, dataset.kinds, roles, strict=True)):
         tick(position, len(roles))
-        share = Cell(missing[position] / dataset.row_count, ".1%")
+        share = Cell(missing[position], ".1%")
         rows.append((name, KIND_NAMES[kind], ROLE_NAMES[role], share, column_facts(dataset, name)))
     return Table(None, (msg("Column"), msg("Kind"), msg("Role"), msg("Missing"), msg("Values")), tuple(rows))

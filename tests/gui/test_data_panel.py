@@ -9,7 +9,8 @@ from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.reading.table import read_table
 from desktopml.engine.data.roles import ColumnRole
 from desktopml.engine.data.summary import present_levels
-from desktopml.engine.spec import Columns, StudySpec
+from desktopml.engine.spec import Columns, StudySpec, Validation
+from desktopml.engine.study.design import sealed_design
 from desktopml.gui.panels.data.dialog import EditDialog
 from desktopml.text import msg, tr
 from desktopml.views.blocks import Table
@@ -167,6 +168,28 @@ def test_an_impossible_edit_is_explained_and_a_needed_one_stays(driver):
     driver.wait()
     assert len(driver.session.project.edits) == 2
     assert "A later change depends on this one" in driver.text()
+
+
+def test_sealed_rows_are_not_shown_judged_or_redrawn_by_an_edit(driver):
+    random, spec = np.random.default_rng(0), StudySpec(Columns("y"), validation=Validation(sealed_share=0.2))
+    columns = {"x": random.normal(50, 5, 200), "y": random.normal(size=200)}
+    sealed = sealed_design(Dataset.from_columns(columns), spec).row_ids
+    columns["x"][sealed] = 9999
+    driver.open_dataset(Dataset.from_columns(columns), spec=spec)
+    panel = driver.show("data")
+    panel.select_column("x")
+    driver.wait()
+    assert sorted({*range(200)} - {*panel.plot.blocks[0].marks[0].row_ids.tolist()}) == sealed.tolist()
+    assert "999" not in driver.text()
+    driver.session.select(np.setdiff1d(np.arange(200), sealed)[:2])
+    shown = driver.show("data", "selection").rows.grid.cells
+    assert (shown.rowCount(), shown.dataset.column("x").max() < 100) == (160, True)
+    driver.click("Leave out these rows")
+    assert sealed_design(driver.session.project.dataset, spec).row_ids.tolist() == sealed.tolist()
+    driver.click("Cut into classes…")
+    driver.click("Equal widths")
+    driver.click("Apply")
+    assert driver.session.project.edits[-1].points[0] < 100
 
 
 def test_roles_are_given_to_one_column_or_to_all_that_match(driver):

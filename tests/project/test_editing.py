@@ -8,12 +8,9 @@ from desktopml.cli.main import main
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.roles import ColumnRole
 from desktopml.engine.spec import Chance, Columns, Decision, Imbalance, Preparation, StudySpec
-from desktopml.engine.study.design import study_design
 from desktopml.project.editing import with_column_role
 from desktopml.project.file import load, save
 from desktopml.project.model import Project
-from desktopml.views.chart import Points
-from desktopml.views.column import column_page
 
 DECISION = Decision(0.3, (("no", "yes", 1.0), ("yes", "no", 9.0)))
 BY_COSTS = Preparation(imbalance=Imbalance.COSTS, class_weights=(("no", 1.0), ("yes", 9.0)))
@@ -74,10 +71,3 @@ def test_existing_scores_are_not_judged_on_sealed_rows(project, tmp_path, capsys
     result = json.loads(capsys.readouterr().out)
     assert result["rows"] == 24
     assert "rows-left-out" in [finding["code"] for finding in result["findings"]]
-
-
-def test_a_column_is_not_plotted_on_sealed_rows(project):
-    spec = replace(project.spec, validation=replace(project.spec.validation, sealed_share=0.2))
-    chart, *_ = column_page(replace(project, spec=spec), "dose", 280)
-    drawn = np.concatenate([mark.row_ids for mark in chart.marks if isinstance(mark, Points)])
-    assert sorted(drawn) == sorted(study_design(project.dataset, spec).row_ids)

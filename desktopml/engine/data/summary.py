@@ -33,10 +33,12 @@ def present_levels(dataset: Dataset, column: str) -> dict[str, int]:
     return {level: count for level, count in counted if count}
 
 
-def profile(dataset: Dataset, tick: Tick = no_tick) -> Profile:
+def profile(dataset: Dataset, tick: Tick = no_tick, unsealed: Dataset | None = None) -> Profile:
+    """Missing cells are counted in all rows. The distributions are of the `unsealed` ones."""
     missing = np.zeros(len(dataset.names), dtype=np.int64)
     counts = np.zeros((len(dataset.names), SPARK_BINS))
-    rows = spread_rows(dataset.row_count, 20_000)
+    visible = np.arange(dataset.row_count) if unsealed is None else dataset.rows_with(unsealed.row_ids)
+    rows = visible[spread_rows(len(visible), 20_000)]
     for block in column_blocks(np.arange(len(dataset.names)), dataset.row_count, tick):
         cells = dataset.values[:, block[0] : block[-1] + 1]
         missing[block] = np.isnan(cells).sum(axis=0)

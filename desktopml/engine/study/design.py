@@ -235,7 +235,12 @@ def _positive(columns: Columns, classes: tuple[str, ...], labels: Labels) -> int
 
 
 def _sealed_rows(whole: Design, spec: StudySpec) -> Bools:
-    return held_out_part(whole.units, spec.validation.sealed_share, whole.order, generator(spec.seed, Stream.SEAL))
+    """Each row of the file keeps its lot, so that leaving rows out does not seal ones that were already seen."""
+    units, share = whole.units, spec.validation.sealed_share
+    first_ids = np.full(units.count, whole.row_ids.max())
+    np.minimum.at(first_ids, units.of_row, whole.row_ids)
+    lots = generator(spec.seed, Stream.SEAL).random(first_ids.max() + 1)[first_ids]
+    return held_out_part(units, share, whole.order, lambda members: members[np.argsort(lots[members])])
 
 
 def _check_learnable(design: Design) -> None:

@@ -78,7 +78,7 @@ def make_plan(design: Design, validation: Validation, seed: int) -> Plan:
     elif scheme is Scheme.PAIR:
         tests = _pairs(design)
     elif scheme is Scheme.HOLDOUT:
-        part = held_out_part(units, validation.holdout_share, design.order, generator(seed, Stream.FOLDS))
+        part = held_out_part(units, validation.holdout_share, design.order, generator(seed, Stream.FOLDS).permutation)
         tests = [np.flatnonzero(part)]
         _check_parts(design, part)
     else:

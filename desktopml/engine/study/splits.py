@@ -1,5 +1,6 @@
 """Random splits that keep groups whole and classes in proportion."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -74,15 +75,15 @@ def inner_folds(
     return [(np.flatnonzero(fold_of_row != fold), np.flatnonzero(fold_of_row == fold)) for fold in range(folds)]
 
 
-def held_out_part(units: Units, share: float, order: Floats | None, rng: np.random.Generator) -> Bools:
-    """The rows of a share of the units: the latest by `order`, or else drawn at random from each class."""
+def held_out_part(units: Units, share: float, order: Floats | None, shuffled: Callable[[Ints], Ints]) -> Bools:
+    """The rows of a share of the units: the latest by `order`, or else the first of each class once `shuffled`."""
     if not 0 < share < 1:
         raise UserError(msg("The share of rows to hold out must lie between 0 and 1, not {share}.", share=share))
     if order is not None:
         return _latest_part(units, share, order)
     held = np.zeros(units.count, dtype=bool)
     for stratum in np.unique(units.strata):
-        members = rng.permutation(np.flatnonzero(units.strata == stratum))
+        members = shuffled(np.flatnonzero(units.strata == stratum))
         held[members[: min(max(round(share * len(members)), 1), len(members) - 1)]] = True
     return held[units.of_row]
 

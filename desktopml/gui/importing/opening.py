@@ -96,13 +96,12 @@ def _read(
 def _open(session: Session, source: Source, reading: Reading, options: ReadOptions) -> None:
     project = Project(source.title, reading.dataset, reading.dataset, (), reading.findings, source.origin(options))
     if session.open_project(project):
-        session.view_state[PASTED] = {}
         _remember(session, source, reading, options)
 
 
 def _remember(session: Session, source: Source, reading: Reading, options: ReadOptions) -> None:
     if isinstance(source.content, str):
-        session.view_state[PASTED][reading.dataset.fingerprint] = (source, options)
+        session.table_state.setdefault(PASTED, {})[reading.dataset.fingerprint] = (source, options)
 
 
 def _source_of(session: Session) -> tuple[Source, ReadOptions] | None:
@@ -111,8 +110,8 @@ def _source_of(session: Session) -> tuple[Source, ReadOptions] | None:
     if project.origin:
         path = Path(project.origin[0])
         return Source(path.name, path), origin_options(project.origin)
-    pasted: dict[str, tuple[Source, ReadOptions]] = session.view_state.get(PASTED, {})
-    return pasted.get(project.source.fingerprint) if pasted else None
+    pasted: dict[str, tuple[Source, ReadOptions]] = session.table_state.get(PASTED, {})
+    return pasted.get(project.source.fingerprint)
 
 
 def _read_again(

@@ -116,6 +116,13 @@ def test_listing_samples_and_edits_loads_no_heavy_library():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"
 
 
+def test_a_target_with_a_long_tail_is_told_until_its_logarithm_is_taken():
+    logs = np.random.default_rng(0).normal(7, 1.5, ROWS)
+    assert check({"y": np.exp(logs)})["skewed-target"] == ("y",)
+    assert "skewed-target" not in check({"y": logs})
+    assert "skewed-target" not in check({"y": np.exp(logs) - 5000})
+
+
 def test_a_numeric_target_of_few_whole_numbers_may_be_classes():
     assert check({"y": np.arange(ROWS) % 10})["coded-target"] == ("y",)
     assert "coded-target" not in check({"y": np.arange(ROWS) % 40})

@@ -13,26 +13,33 @@ from desktopml.engine.spec import Columns
 
 def study_health(dataset: Dataset, columns: Columns, tick: Tick = no_tick) -> tuple[Finding, ...]:
     """The findings that bear on whether a study's result can be believed."""
-    return _check(dataset, columns, tick, advise=False)
+    return _check(dataset, dataset, columns, tick, advise=False)
 
 
-def table_health(dataset: Dataset, columns: Columns, tick: Tick = no_tick) -> tuple[Finding, ...]:
-    """Those findings, with the faults of the target and advice on preparing the table."""
-    return _check(dataset, columns, tick, advise=True)
+def table_health(
+    dataset: Dataset, columns: Columns, tick: Tick = no_tick, unsealed: Dataset | None = None
+) -> tuple[Finding, ...]:
+    """Those findings, with the faults of the target and advice on preparing the table.
+
+    Only the `unsealed` rows are judged, except for copies and subjects, which would spoil the sealed part too.
+    """
+    return _check(dataset, unsealed or dataset, columns, tick, advise=True)
 
 
-def _check(dataset: Dataset, columns: Columns, tick: Tick, advise: bool) -> tuple[Finding, ...]:
+def _check(whole: Dataset, dataset: Dataset, columns: Columns, tick: Tick, advise: bool) -> tuple[Finding, ...]:
     predictors = np.flatnonzero([role is ColumnRole.PREDICTOR for role in column_roles(dataset, columns)])
     findings, varying = cells.unusable_columns(dataset, predictors, part_of(tick, 0, 1, 5))
-    findings += repeats.duplicated_rows(dataset, part_of(tick, 1, 1, 5), however_few=advise)
-    explained = repeats.likely_subject(dataset, columns, part_of(tick, 2, 1, 5))
-    if columns.target is not None:
-        explained += target.mixed_scales(dataset, columns.target, varying)
+    findings += repeats.duplicated_rows(whole, part_of(tick, 1, 1, 5), however_few=advise)
+    explained = repeats.likely_subject(whole, columns, part_of(tick, 2, 1, 5))
+    mixed = [] if columns.target is None else target.mixed_scales(dataset, columns.target, varying)
+    explained += mixed
     varying = varying[~np.isin(varying, [dataset.position(finding.subjects[0]) for finding in explained])]
     if columns.target is not None:
         findings += target.coded_classes(dataset, columns.target)
         findings += give_aways(dataset, columns.target, varying, part_of(tick, 3, 1, 5))
+    if advise and columns.target is not None:
+        advice = target.target_faults(dataset, columns.target)
+        findings = advice + ([] if mixed else target.long_tail(dataset, columns.target)) + findings
     if advise:
-        findings += target.target_faults(dataset, columns.target) if columns.target is not None else []
         findings += cells.advice(dataset, varying, part_of(tick, 4, 1, 5))
     return most_serious_first(explained + findings)

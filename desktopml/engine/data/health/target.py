@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from desktopml.engine.arrays import Ints, spread_rows
+from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.health.cells import NARROW
 from desktopml.engine.data.summary import present_levels
@@ -10,6 +10,7 @@ from desktopml.engine.findings import Finding, Severity
 from desktopml.text import first_few, msg, plural
 
 MOST_CODES = 12
+VERY_SKEWED = 2
 
 
 def target_faults(dataset: Dataset, target: str) -> list[Finding]:
@@ -75,6 +76,33 @@ def coded_classes(dataset: Dataset, target: str) -> list[Finding]:
         count=len(codes),
     )
     return [Finding("coded-target", Severity.WARNING, message, (target,))]
+
+
+def long_tail(dataset: Dataset, target: str) -> list[Finding]:
+    """A numeric target that is very skewed, and nearly symmetric as a logarithm."""
+    column = dataset.column(target)
+    values = column[~np.isnan(column)]
+    if dataset.kind(target) is not Kind.NUMERIC or len(values) < 30 or values.min() < 0:
+        return []
+    drawn = values[spread_rows(len(values), 50_000)]
+    if len(np.unique(drawn)) <= MOST_CODES or (drawn == 0).mean() > 0.2:
+        return []
+    if _skewness(drawn) < VERY_SKEWED or abs(_skewness(np.log(drawn + (values.min() == 0)))) > 1:
+        return []
+    message = msg(
+        "“{target}” has a long tail: half the rows are at most {median}, but it reaches {most}. A few large values "
+        "would decide the fit and the scores. On its logarithm, an error of 10% counts the same in every row.",
+        target=target,
+        median=float(np.median(drawn)),
+        most=float(values.max()),
+    )
+    return [Finding("skewed-target", Severity.NOTE, message, (target,))]
+
+
+def _skewness(values: Floats) -> float:
+    # Scaled first, since the cubes of very large numbers overflow.
+    scaled = values / np.abs(values).max()
+    return float(np.mean((scaled - scaled.mean()) ** 3) / scaled.std() ** 3)
 
 
 def mixed_scales(dataset: Dataset, target: str, predictors: Ints) -> list[Finding]:

@@ -51,8 +51,8 @@ def remedies(editor: Editor, finding: Finding) -> list[Remedy] | None:
             return [(msg("Filter rows…"), partial(ask, LevelFilterDialog, subjects[0]))]
         case "rare-levels":
             return [(msg("Lump rare categories…"), partial(ask, LumpDialog, subjects[0]))]
-        case "raw-counts":
-            return [(msg("Take logarithms…"), partial(ask, LogDialog))]
+        case "raw-counts" | "skewed-target":
+            return [(msg("Take logarithms…"), partial(ask, LogDialog, *subjects))]
     return None
 
 

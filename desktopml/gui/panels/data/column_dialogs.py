@@ -135,7 +135,8 @@ class LumpDialog(EditDialog):
     def recipe(self) -> Callable[[], Edit]:
         rows = _count(self.rows, 2, max(2, self.dataset.row_count))
         into = _required(self.into, msg("Type the new name."))
-        return partial(LumpLevels.rarer_than, self.dataset, self._name, rows, into)
+        name, unsealed = self._name, self.unsealed
+        return lambda: LumpLevels.rarer_than(unsealed()[0], name, rows, into)
 
 
 class MissingDialog(EditDialog):
@@ -169,7 +170,7 @@ class CutDialog(EditDialog):
         self.points = self.add(msg("Cut at"), msg("Separate several values with semicolons."), QLineEdit())
 
     def recipe(self) -> Callable[[], Edit]:
-        name, column, equal_counts = self._name, self.dataset.column(self._name), self.method.value()
+        name, unsealed, equal_counts = self._name, self.unsealed, self.method.value()
         self.show_control(self.points, equal_counts is None)
         self.show_control(self.classes, equal_counts is not None)
         if equal_counts is None:
@@ -177,7 +178,7 @@ class CutDialog(EditDialog):
                 raise UserError(msg("Type at least one value."))
             return partial(CutNumber.at, name, points)
         classes = _count(self.classes, 2, 50)
-        return lambda: CutNumber.at(name, cut_points(column, classes, equal_counts))
+        return lambda: CutNumber.at(name, cut_points(unsealed()[0].column(name), classes, equal_counts))
 
 
 class LogDialog(EditDialog):

@@ -1,6 +1,7 @@
 """The frame shared by the dialogs that make an edit."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import Signal
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QVBoxLayout, QWidget
 
 from desktopml.engine.data.edits import Edit
 from desktopml.engine.progress import Tick
+from desktopml.engine.study.sealing import without_sealed_rows
 from desktopml.gui.forms import field
 from desktopml.gui.session import Session
 from desktopml.gui.widgets import button, label, row, set_flag
@@ -28,6 +30,8 @@ class EditDialog(QDialog):
         super().__init__()
         assert session.project is not None
         self.session, self.dataset = session, session.project.dataset
+        # The rows from which an edit may take its values. It copies the table, so call it on the worker.
+        self.unsealed = partial(without_sealed_rows, self.dataset, session.project.spec)
         self._edit: Edit | None = None
         self._fields: dict[QWidget, QWidget] = {}
         self._round = 0

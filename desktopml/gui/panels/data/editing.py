@@ -26,6 +26,8 @@ class Editor(QObject):
     def __init__(self, session: Session, panel: QWidget) -> None:
         super().__init__(panel)
         self.session, self._panel = session, panel
+        # The table without its sealed rows, once the worker has made it.
+        self.unsealed: Dataset | None = None
 
     @property
     def project(self) -> Project:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
@@ -11,7 +12,8 @@ from desktopml.engine.data.health import table_health
 from desktopml.engine.data.roles import ColumnRole, column_roles
 from desktopml.engine.data.summary import Profile, profile
 from desktopml.engine.findings import Finding
-from desktopml.engine.spec import Columns
+from desktopml.engine.spec import StudySpec
+from desktopml.engine.study.sealing import without_sealed_rows
 from desktopml.gui.importing.opening import can_review
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
@@ -24,7 +26,8 @@ from desktopml.gui.session import Session
 from desktopml.gui.widgets import Scroller, label, link, row
 from desktopml.render.theme import theme
 from desktopml.text import msg, plural, tr
-from desktopml.views.column import column_page
+from desktopml.views.blocks import Paragraph
+from desktopml.views.column import column_blocks
 from desktopml.views.data import first_column, first_findings, health_note, next_step
 
 COLUMNS, ROWS, CHECKS = range(3)
@@ -35,7 +38,11 @@ class DataPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.editor = editor = Editor(session, self)
-        self._seen: tuple[Dataset, Columns] | None = None
+        self._seen: object = None
+        self._profiled: Dataset | None = None
+        # Says that sealed rows are left out, if any are.
+        self._sealed_notes: tuple[Finding, ...] = ()
+        self._gathering = False
         self._roles: list[ColumnRole] = []
         self._profile: Profile | None = None
         self._health: tuple[Finding, ...] | None = None
@@ -53,23 +60,23 @@ class DataPanel(Panel):
         self.columns.roles_given.connect(editor.give_role)
         self.rows.grid.column_picked.connect(self.select_column)
         editor.made.connect(self._show_new_column)
-        session.opened.connect(self._start_afresh)
 
     def open_topic(self, topic: str) -> None:
         self.set_tab(CHECKS if topic == "health" else ROWS if topic == "selection" else COLUMNS)
-        if topic == "selection" and self.session.project:
-            self.rows.grid.show_dataset(self.project.dataset)
-            self.rows.grid.gather_selected()
+        self._gathering = topic == "selection"
+        self.update_soon()
 
     def select_column(self, name: str) -> None:
-        self.session.view_state[SELECTED_COLUMN] = name
+        self.session.table_state[SELECTED_COLUMN] = name
         self.update_soon()
 
     def refresh(self) -> None:
-        dataset, columns = self.project.dataset, self.project.spec.columns
-        if (dataset, columns) != self._seen:
-            self._examine(dataset, columns)
-        name: str = self.session.view_state.get(SELECTED_COLUMN, "")
+        dataset, spec = self.project.dataset, self.project.spec
+        columns, sealing = spec.columns, (spec.validation, spec.seed) if spec.validation.sealed_share else None
+        if (dataset, columns, sealing) != self._seen:
+            self._seen = dataset, columns, sealing
+            self._examine(dataset, spec)
+        name: str = self.session.table_state.get(SELECTED_COLUMN, "")
         name = name if name in dataset.positions else first_column(dataset, columns)
         position = dataset.positions[name]
         has_gaps = self._profile is not None and bool(self._profile.missing[position])
@@ -79,17 +86,33 @@ class DataPanel(Panel):
         self._show_findings()
         if self.current_tab == COLUMNS:
             self.columns.show_columns(dataset, self._roles, name, self._profile)
-            # The plot takes the room that the findings leave, less its caption and facts.
-            height = min(460, max(210, round(self.plot.height() / theme().scale) - 76))
-            work = partial(column_page, self.project, name, height)
-            self.show_blocks(lambda tick: work(), self.plot, (dataset, name, self.project.spec, height))
+            self._show_plot(name)
         elif self.current_tab == ROWS:
-            moved = name != self.rows.grid.marked
-            self.rows.grid.show_dataset(dataset, name)
-            # A column chosen in the list comes into view; the target, chosen by default, does not hide the start.
-            if moved and name == self.session.view_state.get(SELECTED_COLUMN):
-                self.rows.grid.reveal(name)
-            self.rows.show_selection()
+            self._show_rows(name)
+
+    def _show_plot(self, name: str) -> None:
+        if (unsealed := self.editor.unsealed) is None:
+            return
+        # The plot takes the room that the findings leave, less its caption and facts.
+        height = min(460, max(210, round(self.plot.height() / theme().scale) - 76 - 24 * len(self._sealed_notes)))
+        target, notes = (
+            self.project.spec.columns.target,
+            [Paragraph(note.message, muted=True) for note in self._sealed_notes],
+        )
+        work = partial(column_blocks, unsealed, name, target, height)
+        self.show_blocks(lambda tick: (*work(), *notes), self.plot, (unsealed, name, target, height))
+
+    def _show_rows(self, name: str) -> None:
+        grid, unsealed = self.rows.grid, self.editor.unsealed
+        moved = name != grid.marked
+        grid.show_dataset(unsealed or self.project.dataset.take_rows(np.arange(0)), name)
+        # A column chosen in the list comes into view; the target, chosen by default, does not hide the start.
+        if moved and name == self.session.table_state.get(SELECTED_COLUMN):
+            grid.reveal(name)
+        if self._gathering and unsealed:
+            self._gathering = False
+            grid.gather_selected()
+        self.rows.show_notes(self._sealed_notes)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -126,12 +149,28 @@ class DataPanel(Panel):
         checks.stack.addStretch()
         return checks
 
-    def _examine(self, dataset: Dataset, columns: Columns) -> None:
-        if self._seen is None or dataset is not self._seen[0]:
-            self._profile = None
-            self.session.preview(self, "profile", partial(profile, dataset), self._take_profile)
-        self._seen, self._roles, self._health = (dataset, columns), column_roles(dataset, columns), None
-        self.session.preview(self, "health", partial(table_health, dataset, columns), self._take_health)
+    def _examine(self, dataset: Dataset, spec: StudySpec) -> None:
+        """Columns are chosen and edited by how they look, so nothing is shown of the sealed rows."""
+        self._roles, self._health, self.editor.unsealed = column_roles(dataset, spec.columns), None, None
+        seen = self._seen
+
+        def go_on(found: tuple[Dataset, tuple[Finding, ...]]) -> None:
+            if seen is not self._seen:
+                return
+            unsealed, self._sealed_notes = found
+            self.editor.unsealed = unsealed
+            if unsealed is not self._profiled:
+                self._profiled, self._profile = unsealed, None
+                self.session.preview(self, "profile", lambda tick: profile(dataset, tick, unsealed), self._take_profile)
+            check = partial(table_health, dataset, spec.columns, unsealed=unsealed)
+            self.session.preview(self, "health", check, self._take_health)
+            self.update_soon()
+
+        if spec.validation.sealed_share:
+            self._profiled = self._profile = None
+            self.session.preview(self, "unsealed", lambda tick: without_sealed_rows(dataset, spec), go_on)
+        else:
+            go_on((dataset, ()))
 
     def _take_profile(self, found: Profile) -> None:
         self._profile = found
@@ -167,8 +206,3 @@ class DataPanel(Panel):
     def _show_new_column(self, edit: Edit) -> None:
         if isinstance(edit, AddColumn | ClassesFromNames):
             self.select_column(edit.name)
-
-    def _start_afresh(self) -> None:
-        self.session.view_state.pop(SELECTED_COLUMN, None)
-        self.health.show_findings(())
-        self.set_tab(COLUMNS)

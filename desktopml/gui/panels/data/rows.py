@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from desktopml.engine.arrays import Bools
 from desktopml.engine.data.edits import ExcludeRows
+from desktopml.engine.findings import Finding
 from desktopml.gui.panels.data.editing import Editor
 from desktopml.gui.table import DatasetGrid
 from desktopml.gui.widgets import button, label, row
@@ -17,13 +18,20 @@ class RowsTab(QWidget):
         self._editor = editor
         self.grid = DatasetGrid(editor.session)
         self._status = label(style="muted", wrap=False)
+        self._notes = label(style="muted")
         self._exclude = button(msg("Leave out these rows"), self._leave_out, "table-row-remove")
         self._keep = button(msg("Keep only these"), self._keep_only, "filter-outline")
         layout = QVBoxLayout(self)
         layout.setContentsMargins(18, 12, 18, 14)
         layout.addWidget(row(self._status, None, self._keep, self._exclude))
         layout.addWidget(self.grid, 1)
+        layout.addWidget(self._notes)
         editor.session.selection_changed.connect(self.show_selection)
+
+    def show_notes(self, notes: tuple[Finding, ...]) -> None:
+        self._notes.setText(" ".join(tr(note.message) for note in notes))
+        self._notes.setVisible(bool(notes))
+        self.show_selection()
 
     def show_selection(self) -> None:
         count = int(np.count_nonzero(self.grid.cells.selected))
