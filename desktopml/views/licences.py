@@ -16,10 +16,11 @@ from desktopml.paths import RESOURCES
 RUNTIME_FOLDER = "licences"
 QT_LICENCE = "LGPL-3.0-only"
 _QT_TEXTS = ("Qt", "LGPL-3.0", "GPL-3.0")
-# Texts in resources/licences for the wheels that lack their own.
+# Texts in resources/licences for the wheels that lack some of their own.
 SUPPLIED_TEXTS = {
     "pyside6-essentials": _QT_TEXTS,
     "shiboken6": _QT_TEXTS,
+    "python-calamine": ("Apache-2.0",),
     "qtawesome": ("icon-fonts", "OFL-1.1", "Apache-2.0"),
 }
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
@@ -72,10 +73,21 @@ def _from_wheel(wheel: Distribution) -> Component:
 
 
 def _texts(wheel: Distribution, supplied: tuple[str, ...]) -> str:
-    names = (row[0] for row in csv.reader((wheel.read_text("RECORD") or "").splitlines()))
+    names = [row[0] for row in csv.reader((wheel.read_text("RECORD") or "").splitlines())]
     own = [name for name in names if _LICENCE_FILE.search(name) and not _NOT_A_LICENCE.search(name)]
     own.sort(key=lambda name: (".dist-info/" not in name, name.count("/")))
     paths = [Path(str(wheel.locate_file(name))) for name in own]
     paths += [RESOURCES / "licences" / f"{name}.txt" for name in supplied]
-    texts = (path.read_text(encoding="utf-8", errors="replace").strip("\n") for path in paths if path.is_file())
+    texts = [path.read_text(encoding="utf-8", errors="replace").strip("\n") for path in paths if path.is_file()]
+    texts += [_crates(Path(str(wheel.locate_file(name)))) for name in names if name.endswith(".cyclonedx.json")]
     return f"\n\n{'-' * 40}\n\n".join(texts)
+
+
+def _crates(bill: Path) -> str:
+    """A wheel written in Rust names the code compiled into it in a bill of materials."""
+    lines = ["Compiled in:"]
+    for crate in json.loads(bill.read_bytes())["components"]:
+        if crate.get("scope") != "excluded":
+            licence = " AND ".join(each["expression"] for each in crate["licenses"])
+            lines.append(f"{crate['name']} {crate['version']}: {licence}. {crate.get('author', '')}".strip())
+    return "\n".join(lines)
