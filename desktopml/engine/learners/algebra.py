@@ -1,6 +1,7 @@
 """Matrix steps that several batched paths share. The first axis is always the set of columns."""
 
 import numpy as np
+from scipy import special
 
 from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.learners.contract import Stack
@@ -31,8 +32,7 @@ def centred(stack: Stack) -> tuple[Floats, Floats]:
 
 
 def softmax(scores: Floats, axis: int = 2) -> Floats:
-    powers = np.exp(scores - scores.max(axis=axis, keepdims=True))
-    shares: Floats = powers / powers.sum(axis=axis, keepdims=True)
+    shares: Floats = special.softmax(scores, axis)
     return shares
 
 

@@ -34,7 +34,7 @@ def prepare_logistic(stack: Stack, settings: Settings) -> Predictor:
             fit = _Fit(space, rough, members[:, :, 1:], np.ones(1, dtype=bool), pulse)
             logits = times(fit.solve(), space.test.mT)
             return _sigmoid(np.concatenate([-logits, logits], axis=2)).mT
-        fit = _Fit(space, rough, members, members.any(axis=-1, keepdims=True), pulse)
+        fit = _Fit(space, rough, members, members.sum(axis=-1, keepdims=True) > 0, pulse)
         return softmax(times(fit.solve(), space.test.mT) + fit.offset).mT
 
     return predict
