@@ -6,11 +6,12 @@ from statistics import harmonic_mean
 
 import numpy as np
 from scipy.optimize import brentq
+from scipy.special import ndtri
 
-from desktopml.engine.arrays import Bools, Floats, distinct
+from desktopml.engine.arrays import Bools, Floats, Ints, distinct
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.study.metrics import Metric, metrics_for
-from desktopml.engine.study.predictions import Predictions
+from desktopml.engine.study.predictions import Predictions, single_predictions
 from desktopml.engine.study.splits import Stream, generator
 
 Z = 1.959963984540054
@@ -18,6 +19,9 @@ RESAMPLES = 1000
 FEWEST_RESAMPLES = 200
 RESAMPLED_WEIGHTS = 20_000_000
 WEIGHTS_AT_ONCE = 500_000
+# More units than this are dealt at random into bundles, which vary as much in sum and are far fewer.
+MOST_RESAMPLED_UNITS = 20_000
+RESAMPLED_BUNDLES, JACKKNIFE_BUNDLES = 400, 50
 # With fewer units, or fewer of a class, resampling cannot show how a score varies.
 FEWEST_UNITS = 20
 FEWEST_OF_A_CLASS = 10
@@ -69,8 +73,11 @@ def estimates(predictions: Predictions, seed: int = 0, tick: Tick = no_tick) -> 
 def estimates_of(
     predictions: Predictions, metrics: list[Metric], seed: int = 0, tick: Tick = no_tick
 ) -> dict[str, Estimate]:
-    values = {metric.key: float(metric.compute(predictions)) for metric in metrics}
-    limits = {key: _formula_limits(predictions, key, value) for key, value in values.items()}
+    values, limits = {}, {}
+    for metric in metrics:
+        tick(0, 1)
+        values[metric.key] = float(metric.compute(predictions))
+        limits[metric.key] = _formula_limits(predictions, metric.key, values[metric.key])
     without_formula = [metric for metric in metrics if limits[metric.key] is None]
     resampled = _bootstrap_limits(predictions, without_formula, values, seed, tick)
     return {key: Estimate(value, *(limits[key] or resampled[key])) for key, value in values.items()}
@@ -146,7 +153,8 @@ def _bootstrap_limits(
     # Folds share training rows, which resampling the predictions cannot see. It matters less as rows grow.
     informative = len(class_counts) * min(class_counts) if class_counts else count
     shared = 1.0 if predictions.crowding is None else 1 + SHARED_ROWS_WIDENING / math.sqrt(informative)
-    for metric, scores in zip(metrics, _resampled_scores(predictions, metrics, seed, tick), strict=True):
+    resample = _resampled_scores if count <= MOST_RESAMPLED_UNITS else _bundled_scores
+    for metric, scores in zip(metrics, resample(predictions, metrics, seed, tick), strict=True):
         value, defined = values[metric.key], scores[~np.isnan(scores)]
         # Resamples that all agree, as after no error at all, say nothing about other samples.
         if len(defined) > 0.9 * len(scores) and np.ptp(np.quantile(defined, [0.025, 0.975])) > 0:
@@ -172,3 +180,40 @@ def _resampled_scores(predictions: Predictions, metrics: list[Metric], seed: int
         resampled = replace(predictions, weights=predictions.weights * copies[:, units])
         scores.append([metric.compute(resampled) for metric in metrics])
     return np.concatenate(scores, axis=1)
+
+
+def _bundled_scores(predictions: Predictions, metrics: list[Metric], seed: int, tick: Tick) -> list[Floats]:
+    """As `_resampled_scores`, for very many units."""
+    bundles = generator(seed, Stream.BOOTSTRAP).permutation(predictions.units.max() + 1)[predictions.units]
+    scores = []
+    for metric in metrics:
+        if metric.from_confusion:
+            tables = _bundle_tables(predictions, bundles % RESAMPLED_BUNDLES)
+            scores.append(_resampled_scores(tables, [metric], seed, tick)[0])
+        else:
+            scores.append(_jackknifed_scores(predictions, metric, bundles % JACKKNIFE_BUNDLES, tick))
+    return scores
+
+
+def _bundle_tables(predictions: Predictions, bundles: Ints) -> Predictions:
+    """One weighted entry for each cell of each bundle's confusion matrix."""
+    shape = (RESAMPLED_BUNDLES, *predictions.confusion.shape)
+    sums = np.bincount(
+        np.ravel_multi_index((bundles, predictions.truth, predictions.decided), shape), predictions.weights
+    )
+    units, truth, decided = np.unravel_index(np.flatnonzero(sums), shape)
+    cells = single_predictions(
+        truth, np.zeros((len(truth), 1)), predictions.classes, predictions.positive, False, units
+    )
+    return replace(cells, weights=sums[sums > 0].astype(np.float64), ruled=decided)
+
+
+def _jackknifed_scores(predictions: Predictions, metric: Metric, bundles: Ints, tick: Tick) -> Floats:
+    """A normal curve of scores, with the standard error that leaving out each bundle in turn gives."""
+    scores = []
+    for bundle in range(JACKKNIFE_BUNDLES):
+        tick(bundle, JACKKNIFE_BUNDLES)
+        scores.append(metric.compute(replace(predictions, weights=predictions.weights * (bundles != bundle))))
+    error = np.std(scores) * math.sqrt(JACKKNIFE_BUNDLES - 1)
+    curve: Floats = metric.compute(predictions) + error * ndtri((np.arange(RESAMPLES) + 0.5) / RESAMPLES)
+    return curve

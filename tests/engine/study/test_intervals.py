@@ -43,6 +43,19 @@ def test_with_groups_n_is_the_number_of_groups():
     assert accuracy.low == pytest.approx(0.609666, abs=1e-6)
 
 
+@pytest.mark.parametrize("group_size", [1, 3])
+def test_bundles_of_very_many_units_give_the_widths_of_the_plain_bootstrap(group_size, monkeypatch):
+    rng = np.random.default_rng(0)
+    risks = rng.beta(1, 4, 1500)
+    rows = np.arange(1500).repeat(group_size)
+    predictions = fixed((rng.random(1500) < risks).astype(int)[rows], risks[rows], rows)
+    plain = estimates(predictions)
+    monkeypatch.setattr("desktopml.engine.study.intervals.MOST_RESAMPLED_UNITS", 1000)
+    for key, bundled in estimates(predictions).items():
+        assert bundled.value == plain[key].value
+        assert bundled.high - bundled.low == pytest.approx(plain[key].high - plain[key].low, rel=0.25)
+
+
 def test_too_few_rows_get_no_bootstrap_and_an_undefined_score_no_interval():
     found = estimates(fixed([0, 0, 0, 1, 1], np.full(5, 0.2)))
     assert found["brier"].low is None
