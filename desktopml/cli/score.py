@@ -158,7 +158,7 @@ def _risk_blocks(judgement: Judgement) -> Iterator[Block]:
     yield usefulness_verdict(judgement)
     if not judgement.subject.decides or sweep is None:
         return
-    yield risk_scores(judgement.evidence, fixed=True)
+    yield risk_scores(judgement.groundwork)
     yield net_benefit_table(sweep)
     yield confusion_table(ruled)
     yield threshold_scores(ruled, threshold_metrics(len(ruled.classes), beta), judgement.intervals, beta)

@@ -109,11 +109,14 @@ def _date_order(project: Project) -> DateOrder | None:
     return origin_options(project.origin).date_order or found
 
 
+def offered_columns(project: Project) -> tuple[str, ...]:
+    return feature_names(project.dataset, project.spec.columns, project.spec.validation.order_by)
+
+
 def known_columns(project: Project) -> tuple[str, ...]:
     """All that any of the project's models could ask of new rows."""
-    spec, columns = project.spec, project.spec.columns
-    features = feature_names(project.dataset, columns, spec.validation.order_by)
-    roles = (*features, columns.target, columns.group, project.decision.miss_cost_column)
+    columns = project.spec.columns
+    roles = (*offered_columns(project), columns.target, columns.group, project.decision.miss_cost_column)
     training = training_of(project)
     return needed_columns(training, (*roles, *filtered_columns(training)))
 

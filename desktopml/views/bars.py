@@ -1,6 +1,7 @@
 """The parts that bar charts share: histograms, and one line for each of a few names."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +17,15 @@ def histogram_bars(
     """`width` is the share of its bin that a bar fills."""
     centres, ends = edges[:-1] / 2 + edges[1:] / 2, np.asarray(heights, dtype=np.float64)
     return Bars(centres, ends, thickness=width * np.diff(edges), colour=colour, opacity=opacity)
+
+
+def paired_bars(edges: Floats, *series: tuple[ArrayLike, Colour, Text]) -> tuple[Bars, ...]:
+    """Two histograms side by side in the same bins, from their heights, colours and names."""
+    pair = []
+    for side, (heights, colour, name) in zip((-0.22, 0.22), series, strict=False):
+        bars = histogram_bars(edges, heights, 0.44, colour)
+        pair.append(replace(bars, position=bars.position + side * np.diff(edges), name=name))
+    return tuple(pair)
 
 
 def named_axis(names: Sequence[Text], title: Text = "") -> Axis:

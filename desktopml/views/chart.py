@@ -113,11 +113,15 @@ class Grid(BaseMark):
     x_limits: tuple[float, float]
     y_limits: tuple[float, float]
     # With "classes", a value is a class index and `strength` (0 to 1) fades its colour.
-    scale: Literal["sequential", "diverging", "grey", "classes"] = "sequential"
+    # "verdict" is good above 0 and bad below, and "grey" is a picture, which takes no clicks.
+    scale: Literal["sequential", "diverging", "verdict", "grey", "classes"] = "sequential"
     value_limits: tuple[float, float] | None = None
     strength: Floats | None = None
     # Text for each cell, drawn in a colour that contrasts with it.
     texts: tuple[tuple[Text, ...], ...] | None = None
+    # The numbers in those texts, where `values` only shade the cells.
+    figures: Floats | None = None
+    outlined: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True, eq=False)

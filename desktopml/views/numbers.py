@@ -54,7 +54,8 @@ def _mark_rows(mark: Mark) -> Iterator[tuple[Any, ...]]:
         case Grid():
             rows, columns = np.shape(mark.values)
             x, y = np.meshgrid(_centres(mark.x_limits, columns), _centres(mark.y_limits, rows))
-            yield from _side_by_side(x.ravel(), y.ravel(), None, None, np.ravel(mark.values))
+            cells = mark.values if mark.figures is None else mark.figures
+            yield from _side_by_side(x.ravel(), y.ravel(), None, None, np.ravel(cells))
         case Rule():
             yield (mark.value, None) if mark.vertical else (None, mark.value)
         case Boxes():

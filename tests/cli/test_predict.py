@@ -59,7 +59,7 @@ def test_another_dialect_and_order_with_new_levels_and_gaps(command, project_of,
         rows = list(csv.DictReader(file))
     assert [row["código"] for row in rows] == [f"N00{number}" for number in range(1, 9)]
     assert [float(row["Probability of sim"]) for row in rows] == answer["probability"]
-    assert ["Goiânia" in row["Flags"] for row in rows] == [False, True, False, True, False, False, False, False]
+    assert ["Goiânia" in row["Cautions"] for row in rows] == [False, True, False, True, False, False, False, False]
     clean = written(tmp_path / "clean.csv", "idade,imc,cidade\n55,28.6,RECIFE\n")
     assert command("predict", project, clean)["probability"] == pytest.approx(answer["probability"][:1])
 

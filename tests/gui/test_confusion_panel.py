@@ -80,10 +80,16 @@ def test_a_cell_selects_and_lists_its_rows(driver):
     predictions = driver.session.result.models[0].predictions
     drag(chart(panel, "Confusion matrix"), (0, 1))
     driver.wait()
-    missed = np.sort(predictions.rows[(predictions.truth == 1) & (predictions.risks < 0.5)])
+    missed = (predictions.truth == 1) & (predictions.risks < 0.5)
+    rows = predictions.rows[missed][np.argsort(predictions.risks[missed])]
     listed = next(block for block in panel.pages[0].blocks if isinstance(block, Table))
-    assert driver.session.selection.tolist() == missed.tolist()
-    assert [(row[0], tr(row[2])) for row in listed.rows] == [(str(row + 1), "1 of 1") for row in missed]
+    assert driver.session.selection.tolist() == sorted(rows)
+    assert [row[0] for row in listed.rows] == [str(row + 1) for row in rows]
+    assert chart(panel, "Confusion matrix").chart.marks[0].outlined == (1, 0)
+    driver.session.select(())
+    driver.wait()
+    assert chart(panel, "Confusion matrix").chart.marks[0].outlined is None
+    assert "Truly" not in driver.text()
 
 
 def test_costs_set_the_threshold_and_impossible_ones_change_nothing(driver):
@@ -140,6 +146,7 @@ def test_the_findings_buttons_mend_what_they_find(driver):
     driver.click("Recalibrate")
     assert panel.judgement.subject.predictions is driver.session.result.models[1].predictions
     assert panel.threshold.isVisible()
+    assert ", recalibrated: AUROC" in driver.text()
 
 
 def test_weights_from_the_costs_follow_them_and_leave_the_threshold_alone(driver):
@@ -184,6 +191,10 @@ def test_a_number_gets_its_own_page_and_images_get_pictures(driver):
     panel = driver.show("confusion")
     drag(chart(panel, "Confusion matrix"), (3, 3))
     driver.wait()
+    threes = driver.session.selection
+    drag(chart(panel, "Truly “3”, predicted “3”"), (20, 20))
+    driver.wait()
+    assert driver.session.selection is threes
     assert chart(panel, "Truly “3”, predicted “3”").chart.marks[0].scale == "grey"
     driver.show("confusion", "baselines")
     assert "is above every baseline" in driver.text()

@@ -54,11 +54,11 @@ def retype(driver, field, text):
     driver.wait()
 
 
-def test_a_file_is_predicted_flagged_and_saved(driver, panel, choose, tmp_path, monkeypatch):
+def test_a_file_is_predicted_cautioned_and_saved(driver, panel, choose, tmp_path, monkeypatch):
     choose(FILES / "22_predict_new_levels.csv")
     assert "Goiânia (2 rows) was not in training" in driver.text()
     assert [row[0] for row in table_on(panel.pages[0]).rows] == [f"N00{number}" for number in range(1, 9)]
-    driver.click("Show only flagged rows")
+    driver.click("Only rows with a caution")
     assert [row[0] for row in table_on(panel.pages[0]).rows] == ["N002", "N003", "N004", "N005"]
     predictor = panel.found.predictor
     driver.session.edit("threshold", replace(driver.session.project, decision=Decision(0.0)))
@@ -68,6 +68,7 @@ def test_a_file_is_predicted_flagged_and_saved(driver, panel, choose, tmp_path, 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out"), "CSV files (*.csv)"))
     driver.click("Save the predictions…")
     assert len((tmp_path / "out.csv").read_text("utf-8").splitlines()) == 9
+    assert "Saved “out.csv”" in driver.text()
     driver.set_look(dark=True)
     assert "8 as “sim”" in driver.text()
     driver.open_sample("iris")
@@ -133,6 +134,7 @@ def test_a_typed_case_agrees_with_a_file(driver, panel):
     expected = panel.found.outputs[0, 1]
     fields = driver.show("predict", "case").case.fields
     retype(driver, fields["idade"], "55")
+    assert "2 fields still hold typical values" in driver.text()
     fields["cidade"].choose("Recife")
     retype(driver, fields["imc"], "28,6")
     assert f"“sim” is {expected:.3f}" in driver.text()
@@ -140,7 +142,7 @@ def test_a_typed_case_agrees_with_a_file(driver, panel):
     assert "“imc” cannot be read" in driver.text()
     assert "probability of" not in driver.text()
     retype(driver, fields["imc"], "286")
-    assert "far outside the training range" in driver.text()
+    assert "The case is far outside the training range" in driver.text()
     driver.session.select([0])
     driver.click("Copy the selected row")
     assert (fields["idade"].text(), fields["cidade"].value()) == ("57", "Natal")
@@ -168,6 +170,7 @@ def test_a_logged_number_is_shown_in_its_own_units_by_the_chosen_model(driver):
     assert "Predicted y: 256" in driver.text()
     assert "from 256 to 256" in driver.text()
     assert len(driver.session.project.options(PredictRecord).witnesses) == 2
+    assert driver.show("confusion").source.source.currentText() == "Linear regression"
 
 
 def test_a_cancelled_fit_waits_to_be_asked_again(driver, panel, monkeypatch):
@@ -184,6 +187,6 @@ def test_a_cancelled_fit_waits_to_be_asked_again(driver, panel, monkeypatch):
     monkeypatch.setattr(predicting, "fit_project", fit)
     driver.session.tasks.cancel_all()
     driver.wait()
-    assert "was cancelled" in driver.text()
-    driver.click("Try again")
+    assert "You cancelled this step" in driver.text()
+    driver.click("Start again")
     assert "The probability of “sim”" in driver.text()

@@ -126,11 +126,10 @@ def test_a_risk_model_gets_a_threshold_from_costs_and_predicts_a_case_after_reop
     assert driver.window.current == "chance"
     assert verdict(driver).startswith("Better than chance")
     fields = go_to(driver, "predict", "One case").case.fields
-    assert "Predicted “no”" in driver.text()
+    assert "below the threshold of 0.1: the rule says “no”" in driver.text()
     for name, text in (("age", "85"), ("creatinine", "1.8"), ("albumin", "3.1")):
         type_into(driver, fields[name], text)
-    assert "Predicted “yes”" in driver.text()
-    assert "from a probability of 0.1 upwards" in driver.text()
+    assert "reaches the threshold of 0.1: the rule says “yes”" in driver.text()
 
 
 def test_rents_are_cleaned_and_five_tuned_models_compared_explained_and_applied(driver, next_file):

@@ -14,6 +14,7 @@ from desktopml.views.blocks import Cell, Row, Table
 from desktopml.views.chart import Chart, Handle, Role, Rule
 from desktopml.views.confusion.matrix import Shares, confusion_chart
 from desktopml.views.confusion.section import confusion_section, judging_blocks
+from desktopml.views.numbers import chart_numbers
 from tests.risks import CLASSES, calibrated, from_risks
 from tests.studies import request, simulated, table_of
 
@@ -43,6 +44,18 @@ def test_the_matrix_names_its_cells_and_has_totals():
     ]
     assert texts(Shares.BY_ROW)[1][1].startswith("75.0%")
     assert texts(Shares.BY_COLUMN)[1][1].startswith("60.0%")
+
+
+def test_the_matrix_copies_what_it_shows():
+    for shares, found in ((Shares.COUNTS, 3), (Shares.BY_ROW, 0.75)):
+        copied = {(tr(row[0]), tr(row[1])): row[2] for row in chart_numbers(confusion_chart(WORKED, shares)).rows}
+        assert (copied["yes", "yes"], copied["Total", "Total"]) == (found, 10)
+
+
+def test_the_decision_curve_gives_the_net_benefit_at_the_threshold():
+    charts = parts(judging_blocks(WORKED, Decision(0.25), Preparation()), Chart)
+    # 3/10 - 4/10 / 3, and 4/10 - 6/10 / 3.
+    assert "the net benefit is 0.17, against 0.2 for acting on all" in tr(charts[1].caption)
 
 
 def test_each_filled_in_formula_gives_its_score():

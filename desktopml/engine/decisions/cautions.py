@@ -92,7 +92,8 @@ def _side_of_one(estimate: Estimate) -> int:
 
 def _no_event(ruled: Predictions) -> Iterator[Finding]:
     event = ruled.positive
-    if event is None or ruled.confusion[:, event].any() or not ruled.confusion[event].any():
+    # A row that was flagged in one of its ten repeats is as good as none.
+    if event is None or ruled.confusion[:, event].sum() >= 0.5 or not ruled.confusion[event].any():
         return
     name = ruled.classes[event]
     if not ruled.has_probabilities:
@@ -106,8 +107,8 @@ def _no_event(ruled: Predictions) -> Iterator[Finding]:
     better = balanced_threshold(sweep)
     found, false_alarms = sweep.counts_at(better)
     message = msg(
-        "At this threshold no row is predicted as “{name}”, so every event is missed. A threshold of {better:.3g} "
-        "finds {found:.0%} of the events and flags {flagged:.0%} of the other rows.",
+        "This threshold is too high for “{name}” to be predicted, so the events are missed. A threshold of "
+        "{better:.3g} finds {found:.0%} of the events and flags {flagged:.0%} of the other rows.",
         name=name,
         better=better,
         found=float(found) / sweep.events,

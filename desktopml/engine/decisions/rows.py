@@ -14,11 +14,15 @@ def first_entries(predictions: Predictions) -> Ints:
 
 
 def cell_rows(ruled: Predictions, true: int | None, predicted: int | None) -> Ints:
-    """The rows in a cell of the matrix, where None is any class. Those most often in it come first."""
+    """The rows in a cell of the matrix, where None is any class. Those most often in it come first.
+
+    Among equals, the least belief in the true class comes first: those errors tell most.
+    """
     inside = ((ruled.truth == true) | (true is None)) & ((ruled.decided == predicted) | (predicted is None))
     there = np.bincount(ruled.rows, ruled.weights * inside)
     rows = np.flatnonzero(there)
-    return rows[np.argsort(-np.round(there[rows], 9), kind="stable")]
+    belief = np.bincount(ruled.rows, ruled.weights * ruled.outputs[np.arange(len(inside)), ruled.truth])
+    return rows[np.lexsort((belief[rows], -np.round(there[rows], 9)))]
 
 
 def independent_share(predictions: Predictions) -> float:

@@ -8,6 +8,8 @@ from desktopml.engine.arrays import Floats
 from desktopml.engine.decisions.sweep import Sweep
 
 THRESHOLDS_DRAWN = 200
+# Nearer to 1, a single false alarm outweighs hundreds of events, and net benefit swings wildly.
+HIGHEST_DRAWN = 0.99
 FEWEST_BINS, MOST_BINS = 10, 25
 # Events rarer than this get a logarithmic scale, if most other rows would share the first bar of an even one.
 RARE = 0.05
@@ -33,7 +35,7 @@ class Spread:
         within = (
             np.geomspace(low, high, THRESHOLDS_DRAWN) if self.logarithmic else np.linspace(low, high, THRESHOLDS_DRAWN)
         )
-        return np.unique(np.concatenate([within, np.linspace(high, 1, THRESHOLDS_DRAWN // 4)]).clip(max=0.999))
+        return np.unique(np.append(within, np.linspace(high, 1, THRESHOLDS_DRAWN // 4)).clip(max=HIGHEST_DRAWN))
 
     def limits_with(self, threshold: float) -> tuple[float, float]:
         """Wide enough to show the threshold, with room to drag it further."""

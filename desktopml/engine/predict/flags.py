@@ -93,6 +93,25 @@ def flag_findings(predictor: Predictor, rows: Dataset, flags: Flags) -> Iterator
     yield from _missing_values(predictor, flags.missing)
 
 
+def case_findings(predictor: Predictor, flags: Flags) -> Iterator[Finding]:
+    """For one typed case, whose categories can only be those of training."""
+    if names := _names(predictor, flags.outside[0]):
+        message = msg("Outside the training range: {names}. The prediction is less sure.", names=first_few(names))
+        if flags.far[0]:
+            message = msg(
+                "The case is far outside the training range, so the prediction is a guess. "
+                "Check the units and the typing in: {names}.",
+                names=first_few(names),
+            )
+        yield Finding("outside-range", Severity.WARNING if flags.far[0] else Severity.NOTE, message, names[:5])
+    if names := _names(predictor, flags.missing[0]):
+        message = msg(
+            "Not given: {names}. The model fills the gap from the training rows, and may be far off.",
+            names=first_few(names),
+        )
+        yield Finding("filled-values", Severity.WARNING, message, names[:5])
+
+
 def _names(predictor: Predictor, chosen: Bools | np.bool_) -> tuple[str, ...]:
     return tuple(predictor.features[place] for place in np.flatnonzero(chosen))
 

@@ -51,16 +51,18 @@ class Forecast:
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         """Those about the predictions. `truth` has those about the scores."""
-        predictor = self.predictor
-        design, preparation = predictor.design, predictor.spec.preparation
-        rule = setting_findings(design.classes, predictor.has_probabilities, self.decision, preparation)
-        return (
-            *drift_findings(self),
-            *flag_findings(predictor, self.rows, self.flags),
-            *_model_findings(predictor),
-            # These rows played no part in choosing the threshold.
-            *(finding for finding in rule if design.classes and finding.code != "optimistic-threshold"),
-        )
+        return (*drift_findings(self), *flag_findings(self.predictor, self.rows, self.flags), *self.model_findings)
+
+    @property
+    def model_findings(self) -> tuple[Finding, ...]:
+        predictor, classes = self.predictor, self.predictor.design.classes
+        rule = setting_findings(classes, predictor.has_probabilities, self.decision, predictor.spec.preparation)
+        # These rows played no part in choosing the threshold.
+        found = [finding for finding in rule if classes and finding.code != "optimistic-threshold"]
+        if not predictor.fitted.converged:
+            message = msg("The fit on all rows stopped before it had settled, so its predictions may be a little off.")
+            found.append(Finding("not-converged", Severity.WARNING, message))
+        return tuple(found)
 
 
 def required_columns(predictor: Predictor, decision: Decision) -> tuple[str, ...]:
@@ -74,6 +76,7 @@ def forecast(
     design, training, required = predictor.design, predictor.training, required_columns(predictor, decision)
     _check_columns(required, table, matching)
     rows = apply_column_edits(under_training_names(table, training, required, matching), training.edits)
+    tick(0, 10)
     values = coded_values(predictor, rows)
     outputs = predictor.outputs(values, part_of(tick, 0, 6, 10))
     rule = rule_for(decision, predictor.spec.preparation)
@@ -142,9 +145,3 @@ def _check_columns(required: tuple[str, ...], table: Dataset, matching: Matching
         raise UserError(msg("The new rows lack columns that the model needs: {names}.", names=first_few(lacking)))
     if not matching.found(required, table):
         raise UserError(msg("The new rows have none of the model's columns, so there is nothing to predict from."))
-
-
-def _model_findings(predictor: Predictor) -> Iterator[Finding]:
-    if not predictor.fitted.converged:
-        message = msg("The fit on all rows stopped before it had settled, so its predictions may be a little off.")
-        yield Finding("not-converged", Severity.WARNING, message)

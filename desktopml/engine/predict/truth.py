@@ -119,6 +119,7 @@ def _copied_rows(predictor: Predictor, values: Floats, tick: Tick) -> Iterator[F
         step = -(-(len(old) + len(values)) * width // MOST_COMPARED_CELLS)
         old, values = old[:, ::step], values[:, ::step]
     positions = np.arange(values.shape[1])
+    tick(0, 1)
     fresh = ~repeated_rows(values, positions, tick)
     repeated = repeated_rows(np.concatenate([old, values[fresh]]), positions, tick)
     twins, copies = int(repeated[: len(old)].sum()), int(repeated[len(old) :].sum())

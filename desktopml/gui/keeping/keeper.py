@@ -183,6 +183,7 @@ class Keeper(QObject):
     def _note_saved(self, work: Work, file: KnownFile) -> None:
         self.file, self._kept = file, work
         remember_file(file.path)
+        self._session.noted.emit(msg("Saved “{name}”.", name=file.path.name))
         self.changed.emit()
 
     def _await_saving(self) -> None:

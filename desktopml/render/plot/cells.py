@@ -28,15 +28,29 @@ def paint_grid(painter: QPainter, mark: Grid, frame: Frame) -> None:
     step = QPointF((opposite.x() - corner.x()) / columns, (opposite.y() - corner.y()) / rows)
     if mark.texts is not None and rows * columns <= MOST_DRAWN_CELLS:
         _paint_cells(painter, mark, frame, colours, corner, step)
-        return
+    else:
+        _paint_image(painter, mark, colours, corner, step)
+    if mark.outlined:
+        painter.setPen(QPen(frame.theme.colour(Role.TEXT), 2 * frame.theme.line_scale))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(_cell_at(corner, step, *mark.outlined).adjusted(1, 1, -1, -1), 4, 4)
+
+
+def _cell_at(corner: QPointF, step: QPointF, row: int, column: int) -> QRectF:
+    return QRectF(corner.x() + column * step.x(), corner.y() + row * step.y(), step.x(), step.y()).normalized()
+
+
+def _paint_image(painter: QPainter, mark: Grid, colours: Rgba, corner: QPointF, step: QPointF) -> None:
     if not draws_pixels(painter):
         # Viewers blur a small embedded image as they enlarge it.
-        times = max(1, 900 // max(rows, columns))
+        times = max(1, 900 // max(colours.shape[:2]))
         colours, step = colours.repeat(times, 0).repeat(times, 1), step / times
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, abs(step.x()) < 1 or mark.strength is not None)
+    painter.save()
     painter.translate(corner)
     painter.scale(step.x(), step.y())
     painter.drawImage(QPointF(0, 0), as_image(colours))
+    painter.restore()
 
 
 def _paint_cells(painter: QPainter, mark: Grid, frame: Frame, colours: Rgba, corner: QPointF, step: QPointF) -> None:
@@ -47,7 +61,7 @@ def _paint_cells(painter: QPainter, mark: Grid, frame: Frame, colours: Rgba, cor
     for (row, column), _ in np.ndenumerate(mark.values):
         red, green, blue, alpha = colours[row, column].tolist()
         fill = blend(surface, QColor(red, green, blue), alpha / 255)
-        cell = QRectF(corner.x() + column * step.x(), corner.y() + row * step.y(), step.x(), step.y()).normalized()
+        cell = _cell_at(corner, step, row, column)
         if alpha:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(fill)

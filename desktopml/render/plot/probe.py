@@ -82,7 +82,8 @@ def _hit(mark: Mark, frame: Frame, place: QPointF) -> Hit | None:
             return _interval_hit(mark, frame, place)
         case Band():
             return _band_hit(mark, frame, place)
-        case Grid():
+        # A picture has no cells to read or to click.
+        case Grid() if mark.scale != "grey":
             return _cell_hit(mark, frame, place)
         case Rule() if _rule_distance(mark, frame, place) < REACH / 2:
             return Hit((mark.name, _reading(frame.x if mark.vertical else frame.y, mark.value)), distance=REACH - 1)

@@ -74,6 +74,7 @@ def ramp(scale: str, theme: Theme) -> Rgba:
         "wash": (theme.tint(Role.ACCENT, 0.05), theme.colour(Role.ACCENT)),
         "grey": (theme.colour(Role.SURFACE), theme.colour(Role.TEXT)),
         "diverging": (theme.colour(0), theme.tint(Role.MUTED, 0.06), theme.colour(5)),
+        "verdict": (theme.colour(5), theme.tint(Role.MUTED, 0.06), theme.colour(Role.ACCENT)),
     }[scale]
     return np.asarray(pyqtgraph.ColorMap(None, stops).getLookupTable(nPts=LEVELS, alpha=True), np.uint8)
 

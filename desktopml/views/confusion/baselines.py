@@ -5,17 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats
+from desktopml.engine.data.summary import bin_edges
 from desktopml.engine.decisions.evidence import share_at_least
 from desktopml.engine.study.baselines import Baseline
 from desktopml.engine.study.metrics import METRICS, Metric, metrics_for
 from desktopml.text import Message, msg
+from desktopml.views.bars import paired_bars
 from desktopml.views.blocks import Block, Cell, Table, Verdict
-from desktopml.views.chart import Axis, Bars, Chart, Mark, Role, Rule
+from desktopml.views.chart import Axis, Chart, Mark, Role, Rule
 from desktopml.views.confusion.curves import MODEL
 from desktopml.views.confusion.judgement import Judgement
-
-MOST_BINS = 25
 
 
 def baseline_metrics(class_count: int) -> list[Metric]:
@@ -59,28 +58,21 @@ def _verdict(metric: Metric, score: float, rules: tuple[Baseline, ...]) -> Verdi
 
 
 def _chart(metric: Metric, score: float, rules: tuple[Baseline, ...]) -> Chart:
-    marks: list[Mark] = []
-    colours = iter((Role.MUTED, Role.WARNING))
-    for rule in rules:
-        runs = rule.simulated.get(metric.key, np.zeros(0))
-        if len(runs := runs[~np.isnan(runs)]):
-            marks.append(_histogram(runs, rule.name, next(colours, Role.FAINT)))
-        elif not math.isnan(rule.scores[metric.key]):
-            marks.append(Rule(rule.scores[metric.key], colour=Role.TEXT, name=rule.name))
+    key = metric.key
+    marks: list[Mark] = [*_histograms([rule for rule in rules if rule.percentile_95(key) is not None], key)]
+    fixed = (rule for rule in rules if not rule.simulated and not math.isnan(rule.scores[key]))
+    marks += (Rule(rule.scores[key], colour=Role.TEXT, name=rule.name) for rule in fixed)
     if not math.isnan(score):
         marks.append(Rule(score, dashed=False, name=MODEL))
     y_axis = Axis(msg("Share of the simulated runs"), percent=True)
     return Chart(msg("The model against guessing"), Axis(metric.name), y_axis, tuple(marks), height=300)
 
 
-def _histogram(runs: Floats, name: Message, colour: Role) -> Bars:
-    """A score from few rows takes few values, each of which gets a bar."""
-    places, counts = np.unique(np.round(runs, 9), return_counts=True)
-    thickness = float(np.diff(places).min(initial=0.03)) * 0.9
-    if len(places) > MOST_BINS:
-        step = float(np.median(np.diff(places)))
-        # Bins that are a whole number of steps wide keep evenly spaced values from making a comb.
-        thickness = step * math.ceil(float(np.ptp(places)) / MOST_BINS / step)
-        counts = np.bincount(((runs - places[0] + step / 2) // thickness).astype(np.int64))
-        places = places[0] - step / 2 + thickness * (np.arange(len(counts)) + 0.5)
-    return Bars(places, counts / len(runs), thickness=max(thickness, 1e-4), colour=colour, name=name, opacity=0.55)
+def _histograms(rules: list[Baseline], key: str) -> tuple[Mark, ...]:
+    if not rules:
+        return ()
+    runs = [rule.simulated[key][~np.isnan(rule.simulated[key])].round(9) for rule in rules]
+    pooled = np.concatenate(runs)
+    edges = bin_edges(pooled) if np.ptp(pooled) else pooled[0] + np.array([-0.02, 0.02])
+    shares = (np.histogram(each, edges)[0] / len(each) for each in runs)
+    return paired_bars(edges, *zip(shares, (Role.MUTED, Role.WARNING), (rule.name for rule in rules), strict=False))

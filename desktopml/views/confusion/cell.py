@@ -10,19 +10,21 @@ from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.decisions.pictures import mosaic
 from desktopml.engine.decisions.rows import cell_rows
 from desktopml.engine.study.predictions import Predictions
-from desktopml.engine.study.row_records import row_records
+from desktopml.engine.study.row_records import RowRecords, row_records
 from desktopml.text import Message, Text, msg, plural, sentences
-from desktopml.views.blocks import Cell, Table
+from desktopml.views.blocks import Cell, Entry, Table
 from desktopml.views.chart import Axis, Chart, Grid, Label, Role
 
 # The true and the predicted class. None is a total: any class.
 Place: TypeAlias = tuple[int | None, int | None]
 MOST_LISTED = 200
-PICTURES_ACROSS, PICTURES_DOWN = 6, 4
+# Pictures across and down: the first size that holds them all, or else the last.
+MOSAICS = ((6, 4), (7, 5), (8, 6))
 
 
 @dataclass(frozen=True, eq=False)
 class CellContents:
+    place: Place
     table: Table
     pictures: Chart | None
 
@@ -36,24 +38,36 @@ def place_of(key: str, class_count: int) -> Place:
 def cell_contents(
     ruled: Predictions, place: Place, dataset: Dataset, row_ids: Ints, pixels: Ints | None
 ) -> CellContents:
-    rows = cell_rows(ruled, *place)
-    listed = rows[:MOST_LISTED]
-    positions, title = dataset.rows_with(row_ids[listed]), _title(ruled.classes, place, len(rows))
+    rows, repeated = cell_rows(ruled, *place), bool(ruled.weights.min() < 1)
+    listed, title = rows[:MOST_LISTED], _title(ruled.classes, place, len(rows), repeated)
     if not len(rows):
-        return CellContents(Table(title, (), ()), None)
-    records = row_records(ruled.take(np.isin(ruled.rows, listed)))
-    lines = []
-    for position, at in zip(positions.tolist(), np.searchsorted(records.rows, listed).tolist(), strict=True):
-        times = int(records.times_held_out[at])
-        missed = msg("{missed} of {times}", missed=round(float(records.error[at]) * times), times=times)
-        belief = Cell(float(records.belief[at]), ".3f")
-        lines.append((dataset.row_name(position), ruled.classes[records.truth[at]], missed, belief))
-    header = (msg("Row"), msg("True class"), msg("Times missed"), _belief_title(ruled))
-    caption = msg("The first {count} are listed.", count=MOST_LISTED) if len(rows) > MOST_LISTED else None
-    if records.times_held_out.max() > 1:
-        caption = sentences(msg("These rows fell in the cell at least once."), caption)
-    table = Table(title, header, tuple(lines), caption, tuple(row_ids[listed, None]))
-    return CellContents(table, None if pixels is None else _pictures(title, dataset, pixels, positions))
+        return CellContents(place, Table(title, (), ()), None)
+    positions, records = dataset.rows_with(row_ids[listed]), row_records(ruled.take(np.isin(ruled.rows, listed)))
+    columns: dict[Text, list[Entry]] = {msg("Row"): [*map(dataset.row_name, positions.tolist())]}
+    columns |= _facts(ruled, records, np.searchsorted(records.rows, listed), place, repeated)
+    caption = sentences(
+        msg("Rows were held out several times, and the matrix has their average.") if repeated else None,
+        msg("Those that the model gets most wrong come first."),
+        msg("The first {count} are listed.", count=MOST_LISTED) if len(rows) > MOST_LISTED else None,
+    )
+    lines = tuple(zip(*columns.values(), strict=True))
+    table = Table(title, tuple(columns), lines, caption, tuple(row_ids[listed, None]))
+    return CellContents(place, table, None if pixels is None else _pictures(title, dataset, pixels, positions))
+
+
+def _facts(ruled: Predictions, records: RowRecords, at: Ints, place: Place, repeated: bool) -> dict[Text, list[Entry]]:
+    """Columns by their titles. What the cell itself says is not repeated on every line."""
+    facts: dict[Text, list[Entry]] = {}
+    if place[0] is None:
+        facts[msg("True class")] = [ruled.classes[code] for code in records.truth[at]]
+    if place[1] is None:
+        facts[msg("Predicted class")] = [ruled.classes[code] for code in records.predicted[at]]
+    if repeated:
+        shares = zip(records.error[at].tolist(), records.times_held_out[at].tolist(), strict=True)
+        facts[msg("Times wrong")] = [
+            msg("{missed} of {times}", missed=round(share * times), times=times) for share, times in shares
+        ]
+    return facts | {_belief_title(ruled): [Cell(belief, ".3f") for belief in records.belief[at].tolist()]}
 
 
 def _belief_title(ruled: Predictions) -> Message:
@@ -62,9 +76,11 @@ def _belief_title(ruled: Predictions) -> Message:
     return msg("Probability of the true class") if ruled.positive is None else msg("Predicted risk")
 
 
-def _title(classes: tuple[str, ...], place: Place, count: int) -> Message:
+def _title(classes: tuple[str, ...], place: Place, count: int, repeated: bool) -> Message:
     true, predicted = (None if code is None else classes[code] for code in place)
     rows = plural("{count} row", "{count} rows", count)
+    if repeated and predicted is not None:
+        rows = msg("{rows}, at least once", rows=rows)
     if true is not None and predicted is not None:
         return msg("Truly “{true}”, predicted “{predicted}”: {rows}", true=true, predicted=predicted, rows=rows)
     if true is not None:
@@ -73,13 +89,14 @@ def _title(classes: tuple[str, ...], place: Place, count: int) -> Message:
 
 
 def _pictures(title: Text, dataset: Dataset, pixels: Ints, positions: Ints) -> Chart:
-    shown, side = positions[: PICTURES_ACROSS * PICTURES_DOWN], len(pixels)
-    gap = max(2, side // 3)
-    image, pitch = mosaic(dataset, pixels, shown, PICTURES_ACROSS, gap), side + gap
-    width, height = PICTURES_ACROSS * pitch, PICTURES_DOWN * pitch
+    columns, lines = next((size for size in MOSAICS if size[0] * size[1] >= len(positions)), MOSAICS[-1])
+    shown, side = positions[: columns * lines], len(pixels)
+    gap = max(2, side * columns // 16)
+    image, pitch = mosaic(dataset, pixels, shown, columns, gap), side + gap
+    width, height = columns * pitch, lines * pitch
     names = []
     for index, position in enumerate(shown.tolist()):
-        down, across = divmod(index, PICTURES_ACROSS)
+        down, across = divmod(index, columns)
         centre = (across * pitch + side / 2, down * pitch + side + gap / 2)
         names.append(Label(*centre, dataset.row_name(position)[:8], colour=Role.MUTED))
     caption = (
@@ -94,5 +111,5 @@ def _pictures(title: Text, dataset: Dataset, pixels: Ints, positions: Ints) -> C
         (Grid(image, (0, width), (0, len(image)), "grey"), *names),
         caption,
         equal_units=True,
-        height=330,
+        height=370,
     )

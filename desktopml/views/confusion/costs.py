@@ -5,14 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.decisions.rule import regrets, rule_for, threshold_of
+from desktopml.engine.decisions.rule import regrets, rule_for, sets_rule, threshold_of
+from desktopml.engine.decisions.usefulness import Standing
 from desktopml.text import Message, msg, sentences
 from desktopml.views.bars import line_bars, named_axis
 from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Line, Role, Rule
 from desktopml.views.confusion.curves import ACT_ON_ALL, ACT_ON_NONE, MODEL, THRESHOLD, Curves
 from desktopml.views.confusion.judgement import Judgement
-from desktopml.views.confusion.matrix import CORNER, confusion_chart
+from desktopml.views.confusion.matrix import CORNER
+from desktopml.views.confusion.overview import live_matrix
 from desktopml.views.confusion.verdicts import constant_policy, cost_tone
 
 TOTAL_COST, IN_USE = msg("Total cost"), msg("The rule in use")
@@ -26,10 +28,12 @@ def cost_blocks(judgement: Judgement, live: bool = False) -> Iterator[Block]:
         other=float(policies.constant.min()),
         rival=constant_policy(judgement, policies.cheapest_class),
     )
-    yield Verdict(text, _rule_in_words(judgement), cost_tone(judgement))
+    luck = msg("The saving could be luck.") if judgement.costs.given and ruling.standing is Standing.AHEAD else None
+    tone = cost_tone(judgement) if judgement.costs.given else Role.ACCENT
+    yield Verdict(text, sentences(luck, _rule_in_words(judgement)), tone)
     listed = _policies(judgement)
     curve = _cost_curve(judgement, judgement.curves, live) if judgement.curves else None
-    yield Row((curve or cost_bars(listed), confusion_chart(ruling.ruled, judgement.options.shares)))
+    yield Row((curve or cost_bars(listed), live_matrix(judgement, live)))
     yield _policy_table(judgement, listed)
     if live:
         yield Findings(judgement.findings)
@@ -79,11 +83,11 @@ def _policies(judgement: Judgement) -> list[tuple[Message, float]]:
     policies, predictions = judgement.policies, judgement.subject.predictions
     event = predictions.positive
     listed = [(IN_USE, judgement.ruling.total_cost)]
-    by_costs = rule_for(judgement.decision, judgement.subject.preparation) == judgement.decision
+    rule = rule_for(judgement.decision, judgement.subject.preparation)
     overruled = event is not None and judgement.decision.threshold is not None
-    if policies.least_expected is not None and judgement.costs.given and by_costs and overruled:
+    if policies.least_expected is not None and judgement.costs.given and rule == judgement.decision and overruled:
         listed.append((msg("Least expected cost"), policies.least_expected))
-    if predictions.has_probabilities:
+    if predictions.has_probabilities and sets_rule(rule, predictions.classes):
         listed.append((msg("The likeliest class") if event is None else msg("Threshold 0.5"), policies.likeliest))
     if event is None:
         code = policies.cheapest_class
@@ -103,7 +107,7 @@ def _policy_table(judgement: Judgement, listed: list[tuple[Message, float]]) -> 
         in_use, tone = name is IN_USE, Role.GOOD if saving > 0 else Role.BAD if saving < 0 else None
         figures = (
             Cell(total, bold=in_use),
-            Cell(total / row_count, bold=in_use),
+            Cell(total / row_count, ".3g", bold=in_use),
             Cell("" if in_use else saving, tone=tone),
         )
         rows.append((Cell(name, bold=in_use), *figures))

@@ -11,13 +11,14 @@ from desktopml.engine.decisions.spread import Spread, spread_of
 from desktopml.engine.decisions.sweep import Sweep, nearest_step, thinned_steps
 from desktopml.engine.study.metrics import event_counts
 from desktopml.engine.study.predictions import Predictions, ratio
-from desktopml.text import Message, Text, msg
-from desktopml.views.chart import Axis, Band, Bars, Chart, Colour, Handle, Intervals, Line, Points, Role, Rule
+from desktopml.text import Message, Text, msg, sentences
+from desktopml.views.bars import paired_bars
+from desktopml.views.chart import Axis, Band, Chart, Colour, Handle, Intervals, Line, Points, Role, Rule
 from desktopml.views.intervals import with_limits
 
 # The keys of the marks that can be dragged.
 ON_RISK_AXIS, ON_CURVE = "threshold", "operating point"
-HEIGHT = 236
+HEIGHT = 250
 DIAGONAL = np.array([0.0, 1.0])
 MODEL, THRESHOLD, PREDICTED_RISK = msg("Model"), msg("Threshold"), msg("Predicted risk")
 ACT_ON_ALL, ACT_ON_NONE = msg("Act on all"), msg("Act on none")
@@ -30,12 +31,15 @@ class Curves:
     spread: Spread
     precision_recall: bool
     ranking: Chart
-    # Those with risks along the x axis, or only the distribution when the scores are not risks.
+    # Those with risks along the x axis, the decision curve first. Scores that are not risks have only a distribution.
     others: tuple[Chart, ...]
 
     def charts(self, ruled: Predictions | None, threshold: float | None, live: bool) -> tuple[Chart, ...]:
         """With `live`, the threshold can be dragged."""
         others = [self.with_threshold(chart, threshold, live) for chart in self.others]
+        if threshold is not None and threshold < 1 and self.evidence.calibration:
+            caption = sentences(_benefit_at(self.sweep, threshold), _benefit_advice(self.evidence))
+            others[0] = replace(others[0], caption=caption)
         ranking = self._with_point(ruled, live and self.evidence.predictions.has_probabilities)
         return (*others, ranking) if len(others) > 1 else (ranking, *others)
 
@@ -127,38 +131,44 @@ def _decision_curve(evidence: Evidence, sweep: Sweep, spread: Spread) -> Chart:
         Line(thresholds, np.zeros_like(thresholds), 1.5, colour=Role.MUTED, name=ACT_ON_NONE),
     )
     limits = (-0.2 * top, 1.08 * top)
-    caption = msg("The highest line is the best choice.")
     if evidence.useful_range:
         clear = Band(
             np.array(evidence.useful_range), *np.repeat(limits, 2).reshape(2, 2), colour=Role.GOOD, opacity=0.1
         )
-        caption = msg("The highest line is the best choice. Shaded: the model clearly wins.")
     return Chart(
         msg("Decision curve"),
         _risk_axis(THRESHOLD, spread),
         Axis(msg("Net benefit"), limits),
         (clear, *marks) if evidence.useful_range else marks,
-        caption,
+        _benefit_advice(evidence),
         height=HEIGHT,
+    )
+
+
+def _benefit_advice(evidence: Evidence) -> Message:
+    if evidence.useful_range:
+        return msg("The highest line is the best choice. Shaded: the model clearly wins.")
+    return msg("The highest line is the best choice.")
+
+
+def _benefit_at(sweep: Sweep, threshold: float) -> Message:
+    return msg(
+        "At {threshold:.3g} the net benefit is {own:.2g}, against {of_all:.2g} for acting on all.",
+        threshold=threshold,
+        own=float(sweep.net_benefit(np.array([threshold]))[0]),
+        of_all=float(sweep.net_benefit_of_all(np.array([threshold]))[0]),
     )
 
 
 def _distribution(predictions: Predictions, spread: Spread, colours: tuple[Colour, Colour]) -> Chart:
     event = predictions.positive or 0
-    names = (predictions.classes[event], predictions.classes[1 - event] or msg("Other classes"))
-    middles, widths = (spread.edges[1:] + spread.edges[:-1]) / 2, np.diff(spread.edges)
-    bars = [
-        Bars(middles + side * widths, shares, thickness=0.44 * widths, colour=colour, name=name)
-        for side, shares, colour, name in zip(
-            (0.22, -0.22), (spread.of_events, spread.of_others), colours, names, strict=True
-        )
-    ]
+    others = (spread.of_others, colours[1], predictions.classes[1 - event] or msg("Other classes"))
     risks = predictions.has_probabilities
     return Chart(
         msg("Risks by outcome") if risks else msg("Scores by outcome"),
         _risk_axis(PREDICTED_RISK if risks else msg("Score of the row"), spread),
         Axis(msg("Share of the class"), percent=True),
-        tuple(reversed(bars)),
+        paired_bars(spread.edges, others, (spread.of_events, colours[0], predictions.classes[event])),
         msg("Each class adds up to 100%, so that a rare one stays visible."),
         height=HEIGHT,
     )
@@ -166,7 +176,7 @@ def _distribution(predictions: Predictions, spread: Spread, colours: tuple[Colou
 
 def _calibration(evidence: Evidence, calibration: Calibration, spread: Spread) -> Chart:
     curve, groups, scores = calibration.curve, calibration.groups, evidence.scores
-    top = min(1.0, max(spread.limits[1], float(groups.high.max()), float(curve.shares.max())))
+    top = min(1.0, max(spread.limits[1], float(groups.high.max()), float(curve.high.max())))
     straight = np.array([spread.limits[0], 1.0])
     marks = (
         Line(straight, straight, 1.2, dashed=True, colour=Role.MUTED, name=msg("Perfect")),

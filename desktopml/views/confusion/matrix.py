@@ -9,6 +9,7 @@ from desktopml.engine.study.predictions import Predictions, ratio
 from desktopml.text import Message, Text, msg, sentences
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Axis, Chart, Grid
+from desktopml.views.confusion.cell import Place
 
 TITLE, TOTAL, CORNER = msg("Confusion matrix"), msg("Total"), msg("True ↓, predicted →")
 # By (is an event, is predicted as one).
@@ -18,6 +19,8 @@ CELL_NAMES = {
     (False, True): msg("false alarm (FP)"),
     (False, False): msg("left alone (TN)"),
 }
+# With many classes the errors are spread thin, so the commonest is shaded this strongly, unless it is rarer than that.
+STRONGEST_ERROR, SLIGHT_ERROR = 0.7, 0.03
 
 
 class Shares(StrEnum):
@@ -31,24 +34,29 @@ def count_of(amount: float) -> int | float:
     return round(amount) if abs(amount - round(amount)) < 1e-6 or amount >= 999.95 else float(f"{amount:.1f}")
 
 
-def confusion_chart(predictions: Predictions, shares: Shares = Shares.COUNTS, hint: Message | None = None) -> Chart:
-    """A click reports the key "true,predicted", in which one past the last class is a total."""
+def confusion_chart(
+    predictions: Predictions, shares: Shares = Shares.COUNTS, hint: Message | None = None, place: Place | None = None
+) -> Chart:
+    """A click reports the key "true,predicted", in which one past the last class is a total. `place` is outlined."""
     matrix, count = predictions.confusion, len(predictions.classes)
     totalled = _with_totals(matrix)
-    shaded = np.full(totalled.shape, np.nan)
-    # Shading by share keeps the errors of a rare class as visible as those of a common one.
-    shaded[:-1, :-1] = np.nan_to_num(ratio(matrix, matrix.sum(axis=int(shares is not Shares.BY_COLUMN), keepdims=True)))
+    parts, figures = ratio(matrix, matrix.sum(axis=int(shares is not Shares.BY_COLUMN), keepdims=True)), totalled.copy()
+    if shares is not Shares.COUNTS:
+        figures[:-1, :-1] = parts
     texts = tuple(
-        tuple(_cell_text(predictions, totalled, shares, true, predicted) for predicted in range(count + 1))
+        tuple(_cell_text(predictions, figures, shares, true, predicted) for predicted in range(count + 1))
         for true in range(count + 1)
     )
+    true, predicted = (count if code is None else code for code in place or (None, None))
     names: tuple[Text, ...] = (*predictions.classes, TOTAL)
-    ticks, limits = tuple((float(place), name) for place, name in enumerate(names)), (-0.5, count + 0.5)
+    ticks, limits = tuple((float(code), name) for code, name in enumerate(names)), (-0.5, count + 0.5)
+    outlined = (true, predicted) if place else None
+    grid = Grid(_shades(parts), limits, limits, "verdict", (-1.0, 1.0), texts=texts, figures=figures, outlined=outlined)
     return Chart(
         TITLE,
         Axis(msg("Predicted class"), limits, ticks),
         Axis(msg("True class"), limits, ticks, reversed=True),
-        (Grid(shaded, limits, limits, value_limits=(0.0, 1.0), texts=texts),),
+        (grid,),
         sentences(hint, caption) if (caption := _caption(predictions, shares)) else hint,
         height=min(640, max(250, 90 + 28 * count)),
     )
@@ -68,16 +76,23 @@ def _with_totals(matrix: Floats) -> Floats:
     return np.vstack([wider, wider.sum(axis=0)])
 
 
-def _cell_text(predictions: Predictions, totalled: Floats, shares: Shares, true: int, predicted: int) -> Text:
-    amount, event = float(totalled[true, predicted]), predictions.positive
+def _shades(parts: Floats) -> Floats:
+    """Right answers above 0 and errors below. Shares keep the errors of a rare class as visible as any others."""
+    right, parts = np.eye(len(parts), dtype=bool), np.nan_to_num(parts)
+    errors = parts * ~right
+    boost = 1.0 if len(parts) == 2 else max(1.0, STRONGEST_ERROR / max(SLIGHT_ERROR, errors.max()))
+    return np.pad(parts * right - boost * errors, (0, 1), constant_values=np.nan)
+
+
+def _cell_text(predictions: Predictions, figures: Floats, shares: Shares, true: int, predicted: int) -> Text:
+    amount, event = float(figures[true, predicted]), predictions.positive
     is_total = len(predictions.classes) in (true, predicted)
-    figure = msg("{count}", count=count_of(amount))
-    if shares is not Shares.COUNTS and not is_total:
-        whole = totalled[true, -1] if shares is Shares.BY_ROW else totalled[-1, predicted]
-        share = amount / float(whole) if whole else None
-        figure = msg("{share:.0%}", share=share) if event is None else msg("{share:.1%}", share=share)
+    if shares is Shares.COUNTS or is_total:
+        figure = msg("{count}", count=count_of(amount))
+    else:
+        figure = msg("{share:.0%}", share=amount) if event is None else msg("{share:.1%}", share=amount)
     if event is None or is_total:
-        return figure if amount else ""
+        return figure if amount > 0 else ""
     return msg("{figure}\n{name}", figure=figure, name=CELL_NAMES[true == event, predicted == event])
 
 

@@ -14,7 +14,7 @@ class ConfusionOptions:
     KEY: ClassVar[str] = "confusion"
     ALLOWED: ClassVar[Checks] = {"beta": between(*BETA_LIMITS)}
 
-    # A place among the study's working models.
+    # A place among the study's models.
     model: int = 0
     # Judge columns of the table in place of the study. The first gets the page, and the others are compared with it.
     judges_columns: bool = False

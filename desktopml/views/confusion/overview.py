@@ -1,6 +1,7 @@
 """The first page: the answer, the matrix, the four charts and the scores."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from desktopml.engine.decisions.evidence import threshold_metrics
 from desktopml.engine.findings import Severity
@@ -14,6 +15,7 @@ from desktopml.views.confusion.verdicts import usefulness_verdict
 
 # With more classes than this, the matrix needs the whole width of the page.
 MOST_CLASSES_BESIDE = 10
+HEIGHT_BESIDE_SCORES = 320
 
 
 def overview_blocks(judgement: Judgement, live: bool = False) -> Iterator[Block]:
@@ -28,7 +30,7 @@ def overview_blocks(judgement: Judgement, live: bool = False) -> Iterator[Block]
         return
     yield from _two_classes(judgement, live)
     yield notes
-    yield risk_scores(judgement.evidence, subject.fixed)
+    yield risk_scores(judgement.groundwork)
     if subject.existing and subject.existing.pairs:
         yield paired_tests(subject.existing)
 
@@ -39,7 +41,8 @@ def _two_classes(judgement: Judgement, live: bool) -> Iterator[Block]:
     charts = curves.charts(ruling.ruled if decides else None, ruling.threshold, live) if curves else ()
     parts: tuple[Chart | Table, ...] = charts
     if decides:
-        parts = (_matrix(judgement, live), *charts, _scores(judgement))
+        last = [replace(chart, height=HEIGHT_BESIDE_SCORES) for chart in charts[-1:]]
+        parts = (live_matrix(judgement, live), *charts[:-1], *last, _scores(judgement))
     for start in range(0, len(parts), 2):
         yield Row(parts[start : start + 2])
         if decides and not start and (cell := judgement.cell):
@@ -47,22 +50,23 @@ def _two_classes(judgement: Judgement, live: bool) -> Iterator[Block]:
 
 
 def _many_classes(judgement: Judgement, live: bool) -> Iterator[Block]:
-    ruled, cell, matrix = judgement.ruling.ruled, judgement.cell, _matrix(judgement, live)
+    ruled, cell, matrix = judgement.ruling.ruled, judgement.cell, live_matrix(judgement, live)
     contents = (cell.pictures, cell.table) if cell else ()
     parts = [part for part in (matrix, *contents, class_scores(ruled)) if part]
     if len(ruled.classes) > MOST_CLASSES_BESIDE:
         yield parts.pop(0)
     for start in range(0, len(parts), 2):
         yield Row(tuple(parts[start : start + 2]))
-    yield Row((_scores(judgement), risk_scores(judgement.evidence, judgement.subject.fixed)))
+    yield Row((_scores(judgement), risk_scores(judgement.groundwork)))
     if curves := judgement.curves:
         yield Heading(msg("“{name}” against the other classes", name=curves.evidence.predictions.classes[1]))
         yield Row(curves.charts(None, None, live=False))
 
 
-def _matrix(judgement: Judgement, live: bool) -> Chart:
+def live_matrix(judgement: Judgement, live: bool) -> Chart:
     hint = msg("Click a cell to select its rows.") if live else None
-    return confusion_chart(judgement.ruling.ruled, judgement.options.shares, hint)
+    place = judgement.cell.place if judgement.cell else None
+    return confusion_chart(judgement.ruling.ruled, judgement.options.shares, hint, place)
 
 
 def _scores(judgement: Judgement) -> Table:

@@ -71,7 +71,7 @@ def _table(comparison: Comparison, remedies: tuple[Remedy, ...]) -> Table:
     header = (msg("Remedy"), *names.values(), *(METRICS[key].name for key in by_rule), TOTAL_COST)
     threshold = threshold_of(comparison.decision, ruled.classes, ruled.positive)
     caption = sentences(
-        msg("The same model on the same folds."),
+        msg("The same model on the same folds, with no recalibration, which would hide what a correction does."),
         None if comparison.costs_given else msg("No costs are entered, so each class's errors count equally in all."),
         None if threshold is None else msg("The threshold moves from 0.5 to {threshold:.3g}.", threshold=threshold),
     )

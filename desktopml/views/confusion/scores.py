@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from desktopml.engine.arrays import Floats
 from desktopml.engine.decisions.evidence import Evidence
 from desktopml.engine.decisions.existing import ExistingScores
 from desktopml.engine.decisions.rows import always_the_commonest
@@ -16,6 +17,7 @@ from desktopml.text import Message, Text, msg
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Role
 from desktopml.views.confusion.curves import ACT_ON_ALL, ACT_ON_NONE, MODEL, THRESHOLD
+from desktopml.views.confusion.judgement import Groundwork
 from desktopml.views.confusion.matrix import count_of
 from desktopml.views.intervals import INTERVAL, limits_text
 
@@ -32,7 +34,7 @@ CALIBRATION_SCORES = (
         "calibration_slope",
         msg("Calibration slope"),
         1,
-        msg("Below 1, the risks are too extreme; above 1, too timid."),
+        msg("Below 1, the risks are too extreme; above 1, too cautious."),
     ),
     (
         "observed_over_expected",
@@ -136,7 +138,7 @@ def class_scores(ruled: Predictions) -> Table:
             Cell(count_of(float(true[code]))),
             _share_cell(right[code], true[code], msg("No row is truly “{name}”.", name=name)),
             _share_cell(right[code], decided[code], msg("No row is predicted “{name}”.", name=name)),
-            ruled.classes[errors[code].argmax()] if errors[code].any() else "",
+            _commonest_mistake(ruled.classes, errors[code]),
         )
         for code, name in enumerate(ruled.classes)
     )
@@ -150,14 +152,21 @@ def class_scores(ruled: Predictions) -> Table:
     return Table(msg("Class by class"), header, rows)
 
 
+def _commonest_mistake(classes: tuple[str, ...], errors: Floats) -> Text:
+    if not errors.any():
+        return ""
+    return msg("“{name}” ({count})", name=classes[errors.argmax()], count=count_of(float(errors.max())))
+
+
 def _share_cell(part: float, whole: float, why_undefined: Message) -> Cell:
     if not whole:
         return Cell(None, tip=why_undefined)
     return Cell(part / whole, ".2f", msg("{part} / {whole}", part=count_of(part), whole=count_of(whole)))
 
 
-def risk_scores(evidence: Evidence, fixed: bool) -> Table:
+def risk_scores(groundwork: Groundwork) -> Table:
     """The scores that no threshold changes."""
+    evidence, guessing = groundwork.evidence, groundwork.baselines[0].scores
     scores = evidence.scores
     listed = [("auroc", METRICS["auroc"].name, 1, METRICS["auroc"].meaning)]
     listed += [("brier", METRICS["brier"].name, 0, METRICS["brier"].meaning), *CALIBRATION_SCORES]
@@ -166,13 +175,15 @@ def risk_scores(evidence: Evidence, fixed: bool) -> Table:
         style, estimate = ".3f" if key == "brier" else ".2f", scores[key]
         beside = _why_no_risk_score(evidence, key) if math.isnan(estimate.value) else limits_text(estimate, style)
         value = Cell(estimate.value, style, meaning, bold=True)
-        rows.append((Cell(name, tip=meaning), value, beside, Cell(ideal, tone=Role.MUTED)))
+        guessed = Cell(guessing.get(key, ""), style, tone=Role.MUTED)
+        rows.append((Cell(name, tip=meaning), value, beside, guessed, Cell(ideal, tone=Role.MUTED)))
     caption = (
         msg("The interval of AUROC is DeLong's.")
-        if fixed and evidence.predictions.positive is not None
+        if groundwork.subject.fixed and evidence.predictions.positive is not None
         else msg("The intervals are approximate.")
     )
-    return Table(msg("Whatever the threshold"), (SCORE, VALUE, INTERVAL, msg("Ideal")), tuple(rows), caption)
+    title = msg("Whatever the costs") if evidence.predictions.positive is None else msg("Whatever the threshold")
+    return Table(title, (SCORE, VALUE, INTERVAL, msg("Guessing"), msg("Ideal")), tuple(rows), caption)
 
 
 def _why_no_risk_score(evidence: Evidence, key: str) -> Text:

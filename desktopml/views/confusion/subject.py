@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.decisions.existing import ExistingScores, existing_scores
+from desktopml.engine.decisions.remedies import IMBALANCE_NAMES
 from desktopml.engine.decisions.rule import miss_costs_of
 from desktopml.engine.findings import Finding
 from desktopml.engine.learners.table import model_name
 from desktopml.engine.progress import Tick
-from desktopml.engine.spec import Decision, Preparation
+from desktopml.engine.spec import Decision, Imbalance, ModelSpec, Preparation
 from desktopml.engine.study.predictions import Predictions
-from desktopml.engine.study.result import StudyResult
+from desktopml.engine.study.result import ModelResult, StudyResult
 from desktopml.engine.study.sealing import without_sealed_rows
 from desktopml.project.model import Project
+from desktopml.project.predicting import PredictOptions
 from desktopml.project.target import target_of
 from desktopml.text import Text, msg
 from desktopml.views.confusion.options import ConfusionOptions
@@ -48,15 +50,32 @@ class Subject:
         return miss_costs_of(dataset, decision, row_ids[self.predictions.rows])
 
 
-def chosen_model(result: StudyResult, options: ConfusionOptions) -> int:
-    return options.model if 0 <= options.model < len(result.working_models) else 0
+def with_model(project: Project, index: int) -> Project:
+    """The model that is judged is the one that predicts, or a threshold would be set for one and used with another."""
+    judged = replace(project.options(ConfusionOptions), model=index)
+    return project.with_options(judged).with_options(PredictOptions(index))
+
+
+def judged_model(project: Project, result: StudyResult) -> ModelResult:
+    """The chosen one, unless it failed."""
+    chosen = dict(enumerate(result.models)).get(project.options(ConfusionOptions).model)
+    return chosen if chosen and chosen.predictions else result.working_models[0][0]
+
+
+def trained_name(model: ModelSpec, preparation: Preparation, classes: tuple[str, ...]) -> Text:
+    """With what was done to its probabilities, which is set far from where they are shown."""
+    name: Text = model_name(model)
+    if classes and preparation.imbalance is not Imbalance.NONE:
+        name = msg("{name} ({correction})", name=name, correction=IMBALANCE_NAMES[preparation.imbalance])
+    return msg("{name}, recalibrated", name=name) if classes and preparation.recalibrate else name
 
 
 def study_subject(project: Project, result: StudyResult) -> Subject:
-    model, predictions = result.working_models[chosen_model(result, project.options(ConfusionOptions))]
-    spec, source = result.spec, (project.dataset, result.row_ids)
+    model, spec, source = judged_model(project, result), result.spec, (project.dataset, result.row_ids)
+    assert model.predictions is not None
     findings = tuple(finding for finding in result.findings if finding.code in UNDERMINING)
-    return Subject(model_name(model.spec), predictions, spec.preparation, False, spec.seed, source, None, findings)
+    name = trained_name(model.spec, spec.preparation, result.classes)
+    return Subject(name, model.predictions, spec.preparation, False, spec.seed, source, None, findings)
 
 
 def score_columns(project: Project) -> tuple[str, ...]:

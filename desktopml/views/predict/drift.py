@@ -1,7 +1,6 @@
 """The new rows beside the training rows, column by column."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,21 +9,23 @@ from desktopml.engine.data.dataset import Kind, iso_date
 from desktopml.engine.data.summary import bin_edges
 from desktopml.engine.predict.drift import counts_by_level
 from desktopml.engine.predict.forecast import Forecast, drift_findings
+from desktopml.engine.progress import Tick, no_tick
 from desktopml.text import UNDEFINED, Text, msg, plural
+from desktopml.views.bars import paired_bars
 from desktopml.views.blocks import Block, Cell, Table, Verdict
-from desktopml.views.chart import Axis, Bars, Chart, Role
+from desktopml.views.chart import Axis, Chart, Role
 
 MOST_COLUMNS = 200
 MOST_LEVELS = 10
 TRAINING, NEW = msg("Training rows"), msg("New rows")
 
 
-def drift_blocks(found: Forecast, column: str | None) -> Iterator[Block]:
+def drift_blocks(found: Forecast, column: str | None, tick: Tick) -> Iterator[Block]:
     """`column` is the one to draw; without it, the one that differs most."""
     features = found.predictor.features
     yield drift_verdict(found)
     yield column_chart(found, features.index(column) if column in features else int(found.drift.order[0]))
-    yield drift_table(found)
+    yield drift_table(found, tick=tick)
 
 
 def drift_verdict(found: Forecast) -> Verdict:
@@ -41,10 +42,11 @@ def drift_verdict(found: Forecast) -> Verdict:
     return Verdict(msg("No sign that the new rows differ from the training rows."), method, Role.GOOD)
 
 
-def drift_table(found: Forecast, most: int = MOST_COLUMNS) -> Table:
+def drift_table(found: Forecast, most: int = MOST_COLUMNS, tick: Tick = no_tick) -> Table:
     drift, features = found.drift, found.predictor.features
     rows = []
-    for place in drift.order[:most].tolist():
+    for done, place in enumerate(drift.order[:most].tolist()):
+        tick(done, min(most, len(features)))
         old, new = found.predictor.values[:, place], found.values[:, place]
         differs = bool(drift.drifted[place])
         missing = msg("{old:.0%} → {new:.0%}", old=float(np.isnan(old).mean()), new=float(np.isnan(new).mean()))
@@ -75,46 +77,29 @@ def drift_table(found: Forecast, most: int = MOST_COLUMNS) -> Table:
 def column_chart(found: Forecast, place: int) -> Chart:
     name, levels = found.predictor.features[place], found.predictor.levels.get(place)
     samples = (found.predictor.values[:, place], found.values[:, place])
-    bins = _number_bins(samples, _is_date(found, place)) if levels is None else _level_bins(samples, levels)
-    looks = ((-1, Role.FAINT, TRAINING), (1, Role.ACCENT, NEW))
-    bars = tuple(
-        Bars(
-            bins.centres + side * 0.22 * bins.widths,
-            count / len(cells),
-            thickness=0.42 * bins.widths,
-            colour=colour,
-            name=title,
-        )
-        for count, cells, (side, colour, title) in zip(bins.counts, samples, looks, strict=True)
-    )
-    return Chart(name, Axis(name, ticks=bins.ticks), Axis(msg("Share of rows"), percent=True), bars, height=230)
+    if levels is None:
+        edges, (old, new) = _number_bins(samples)
+        axis = Axis(name, dates=_is_date(found, place))
+    else:
+        names, (old, new) = _level_bins(samples, levels)
+        edges, axis = np.linspace(-0.5, len(names) - 0.5, len(names) + 1), Axis(name, ticks=tuple(enumerate(names)))
+    bars = paired_bars(edges, (old / len(samples[0]), Role.FAINT, TRAINING), (new / len(samples[1]), Role.ACCENT, NEW))
+    return Chart(name, axis, Axis(msg("Share of rows"), percent=True), bars, height=230)
 
 
-@dataclass(frozen=True, eq=False)
-class _Bins:
-    centres: Floats
-    widths: Floats | float
-    # Of the training rows, and of the new ones.
-    counts: list[Ints]
-    ticks: tuple[tuple[float, Text], ...] | None
-
-
-def _number_bins(samples: tuple[Floats, Floats], dates: bool) -> _Bins:
+def _number_bins(samples: tuple[Floats, Floats]) -> tuple[Floats, list[Ints]]:
     known = [cells[~np.isnan(cells)] for cells in samples]
     pooled = np.concatenate(known)
     edges = bin_edges(pooled) if len(pooled) else np.arange(2.0)
-    counts = [np.histogram(np.clip(cells, edges[0], edges[-1]), edges)[0] for cells in known]
-    ticks = tuple((float(day), iso_date(round(day))) for day in edges[[0, len(edges) // 2, -1]]) if dates else None
-    return _Bins((edges[1:] + edges[:-1]) / 2, np.diff(edges), counts, ticks)
+    return edges, [np.histogram(np.clip(cells, edges[0], edges[-1]), edges)[0] for cells in known]
 
 
-def _level_bins(samples: tuple[Floats, Floats], levels: tuple[str, ...]) -> _Bins:
+def _level_bins(samples: tuple[Floats, Floats], levels: tuple[str, ...]) -> tuple[list[Text], list[Ints]]:
     counts = [counts_by_level(cells, len(levels)) for cells in samples]
     larger = np.maximum(counts[0] / len(samples[0]), counts[1] / len(samples[1]))
     shown = np.sort(np.argsort(-larger, kind="stable")[: min(MOST_LEVELS, np.count_nonzero(larger))])
     names = _level_names(levels)
-    ticks = tuple((float(spot), names[code]) for spot, code in enumerate(shown))
-    return _Bins(np.arange(len(shown), dtype=np.float64), 0.8, [each[shown] for each in counts], ticks)
+    return [names[code] for code in shown], [each[shown] for each in counts]
 
 
 def _level_names(levels: tuple[str, ...]) -> tuple[Text, ...]:

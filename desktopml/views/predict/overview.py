@@ -1,23 +1,28 @@
 """The page for a file of new rows, and that for one typed case."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
 from desktopml.engine.data.summary import bin_edges
 from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.predict.flags import case_findings
 from desktopml.engine.predict.forecast import Forecast, in_own_units
-from desktopml.text import Argument, Message, msg, plural, sentences
+from desktopml.text import Argument, Message, Text, msg, plural, sentences
 from desktopml.views.bars import histogram_bars, named_axis
 from desktopml.views.blocks import Block, Findings, Paragraph, Verdict
-from desktopml.views.chart import Axis, Bars, Chart, Mark, Role, Rule
+from desktopml.views.chart import Axis, Bars, Chart, Colour, Role, Rule
 from desktopml.views.predict.rows import predicted_numbers, rows_table
-from desktopml.views.predict.words import acting_threshold, how_predicted
+from desktopml.views.predict.words import acting_threshold, how_fitted, how_predicted
 
 FEWEST_TO_CHART = 20
 MOST_BARS = 8
 MOST_LISTED = 4
 RISK_BINS = 20
+AXIS_TOPS = (0.02, 0.1, 0.5)
+# A bar's name, length and colour.
+Line: TypeAlias = tuple[Text, float, Colour]
 
 
 def file_verdict(found: Forecast) -> Verdict:
@@ -39,34 +44,45 @@ def file_verdict(found: Forecast) -> Verdict:
     return Verdict(text, how_predicted(found.predictor, found.decision), _tone(found.findings))
 
 
-def file_blocks(found: Forecast, findings: Iterable[Finding], only_flagged: bool) -> Iterator[Block]:
+def file_blocks(found: Forecast, findings: Iterable[Finding], only_cautioned: bool) -> Iterator[Block]:
     yield file_verdict(found)
     yield Findings((*findings, *found.findings))
-    if only_flagged and not found.flags.flagged.any():
-        yield Paragraph(msg("No row is flagged."), muted=True)
+    if only_cautioned and not found.flags.flagged.any():
+        yield Paragraph(msg("No row has a caution."), muted=True)
     else:
-        yield rows_table(found, only_flagged)
+        yield rows_table(found, only_cautioned)
     if found.table.row_count >= FEWEST_TO_CHART and len(found.predictor.design.classes) <= 2:
         yield _spread_chart(found)
 
 
-def case_blocks(found: Forecast, findings: Iterable[Finding], errors: tuple[float, float] | None) -> Iterator[Block]:
-    """`errors` is the usual range of the study's errors, for a numeric target."""
-    predictor = found.predictor
-    # One row says nothing about a population.
-    own = tuple(finding for finding in found.findings if finding.code != "drift")
-    detail = sentences(_range_text(found, errors) if errors else None, how_predicted(predictor, found.decision))
-    yield Verdict(_case_text(found), detail, _tone(own))
+def case_blocks(
+    found: Forecast, findings: Iterable[Finding], errors: tuple[float, float] | None, untouched: int
+) -> Iterator[Block]:
+    """`errors` is the usual range of the study's errors, for a number. `untouched` counts the unchanged fields."""
+    predictor, threshold = found.predictor, acting_threshold(found.predictor, found.decision)
+    own = (*case_findings(predictor, found.flags), *found.model_findings)
+    if threshold is None:
+        detail = sentences(_range_text(found, errors) if errors else None, how_predicted(predictor, found.decision))
+    else:
+        detail = sentences(_against_threshold(found, threshold), how_fitted(predictor))
+    yield Verdict(_case_text(found, threshold is not None), detail, _tone(own))
+    if untouched:
+        reminder = plural(
+            "{count} field still holds a typical value, which may not be this case's.",
+            "{count} fields still hold typical values, which may not be this case's.",
+            untouched,
+        )
+        yield Paragraph(reminder, muted=True)
+    yield Findings((*own, *findings))
     if predictor.has_probabilities:
         yield _case_chart(found)
-    yield Findings((*findings, *own))
 
 
 def _tone(findings: Iterable[Finding]) -> Role:
     return Role.WARNING if any(finding.severity is not Severity.NOTE for finding in findings) else Role.ACCENT
 
 
-def _case_text(found: Forecast) -> Message:
+def _case_text(found: Forecast, by_threshold: bool) -> Message:
     design = found.predictor.design
     if found.decided is None:
         title, values = predicted_numbers(found)[0]
@@ -75,18 +91,29 @@ def _case_text(found: Forecast) -> Message:
     if not found.predictor.has_probabilities:
         return msg("Predicted “{name}”.", name=design.classes[decided])
     shown = decided if design.positive is None else design.positive
+    risk = _risk_text(float(found.outputs[0, shown]))
+    chance = msg("The probability of “{event}” is {risk}.", event=design.classes[shown], risk=risk)
+    # "Predicted yes" would mislead where that means a risk of 12%.
+    return chance if by_threshold else sentences(msg("Predicted “{name}”.", name=design.classes[decided]), chance)
+
+
+def _against_threshold(found: Forecast, threshold: float) -> Message:
+    design = found.predictor.design
+    assert found.decided is not None
+    name = design.classes[found.decided[0]]
+    if found.decided[0] == design.positive:
+        return msg(
+            "That reaches the threshold of {threshold:.3g}: the rule says “{name}”.", threshold=threshold, name=name
+        )
     return msg(
-        "Predicted “{name}”. The probability of “{event}” is {risk}.",
-        name=design.classes[decided],
-        event=design.classes[shown],
-        risk=_risk_text(float(found.outputs[0, shown])),
+        "That is below the threshold of {threshold:.3g}: the rule says “{name}”.", threshold=threshold, name=name
     )
 
 
 def _risk_text(risk: float) -> Message:
     """No model has earned a plain 0 or 1."""
     if 0.001 <= risk <= 0.999:
-        return msg("{risk:.3f}", risk=risk)
+        return msg("{risk:.3f} ({risk:.1%})", risk=risk)
     return msg("below {risk:.3f}", risk=0.001) if risk < 0.5 else msg("above {risk:.3f}", risk=0.999)
 
 
@@ -101,21 +128,32 @@ def _range_text(found: Forecast, errors: tuple[float, float]) -> Message:
     )
 
 
-def _threshold_rule(found: Forecast) -> list[Mark]:
+def _threshold_rule(found: Forecast) -> list[Rule]:
     threshold = acting_threshold(found.predictor, found.decision)
     return [] if threshold is None else [Rule(threshold, colour=Role.TEXT, name=msg("Threshold"))]
 
 
 def _case_chart(found: Forecast) -> Chart:
     design, risks = found.predictor.design, found.outputs[0]
-    codes = np.argsort(-risks, kind="stable")[:MOST_BARS].tolist() if design.positive is None else [design.positive]
-    bars = [
-        Bars(np.array([float(place)]), risks[[code]], thickness=0.6, horizontal=True, colour=code)
-        for place, code in enumerate(codes)
-    ]
-    names = named_axis([design.classes[code] for code in codes])
-    marks = (*bars, *_threshold_rule(found))
-    return Chart(design.target, Axis(msg("Probability"), (0.0, 1.0)), names, marks, height=120 + 30 * len(codes))
+    if design.positive is None:
+        shown = [(design.classes[code], risks[code], code) for code in np.argsort(-risks)[:MOST_BARS].tolist()]
+        return _probability_bars(design.target, Axis(msg("Probability"), (0.0, 1.0)), shown, [])
+    event, rules = design.positive, _threshold_rule(found)
+    usual = float(np.mean(design.labels == event))
+    # Low risks would be slivers on a whole axis, which moves only in steps so that it holds still while typing.
+    highest = max(risks[event], usual, *(rule.value for rule in rules))
+    axis = Axis(msg("Probability"), (0.0, next((top for top in AXIS_TOPS if top > 1.1 * highest), 1.0)))
+    pair: list[Line] = [(msg("This case"), risks[event], event), (msg("Training rows"), usual, Role.FAINT)]
+    return _probability_bars(msg("Probability of {name}", name=design.classes[event]), axis, pair, rules)
+
+
+def _probability_bars(title: Text, axis: Axis, lines: Sequence[Line], rules: list[Rule]) -> Chart:
+    bars = (
+        Bars(np.array([float(place)]), np.array([value]), thickness=0.6, horizontal=True, colour=colour)
+        for place, (_, value, colour) in enumerate(lines)
+    )
+    names = named_axis([name for name, _, _ in lines])
+    return Chart(title, axis, names, (*bars, *rules), height=120 + 30 * len(lines))
 
 
 def _spread_chart(found: Forecast) -> Chart:

@@ -60,9 +60,9 @@ def predicted_numbers(found: Forecast) -> list[tuple[Message, Floats]]:
     return [(msg("Score for {name}", name=design.classes[code]), outputs[:, code]) for code in codes]
 
 
-def rows_table(found: Forecast, only_flagged: bool = False, most: int = MOST_ROWS_SHOWN) -> Table:
+def rows_table(found: Forecast, only_cautioned: bool = False, most: int = MOST_ROWS_SHOWN) -> Table:
     design, table, numbers = found.predictor.design, found.table, predicted_numbers(found)
-    rows = np.flatnonzero(found.flags.flagged) if only_flagged else np.arange(table.row_count)
+    rows = np.flatnonzero(found.flags.flagged) if only_cautioned else np.arange(table.row_count)
     if len(numbers) > MOST_CLASSES_SHOWN and found.decided is not None:
         title = msg("Its probability") if found.predictor.has_probabilities else msg("Its score")
         numbers = [(title, np.take_along_axis(found.outputs, found.decided[:, None], 1)[:, 0])]
@@ -81,7 +81,7 @@ def rows_table(found: Forecast, only_flagged: bool = False, most: int = MOST_ROW
 
     first = table.identifier or msg("Row")
     known = [] if truth is None else [msg("True {target}", target=design.target)]
-    header = (first, *_class_title(found), *(title for title, _ in numbers), *known, msg("Flags"))
+    header = (first, *_class_title(found), *(title for title, _ in numbers), *known, msg("Cautions"))
     caption = None
     if (more := len(rows) - most) > 0:
         caption = plural(
@@ -114,7 +114,7 @@ def predictions_sheet(found: Forecast) -> Sheet:
         *(table.names[place] for place in identifiers),
         *_class_title(found),
         *(title for title, _ in numbers),
-        msg("Flags"),
+        msg("Cautions"),
         *(table.names[place] for place in others),
     )
     return Sheet(msg("Predictions"), header, map(line, range(table.row_count)), table.row_count)

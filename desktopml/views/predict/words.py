@@ -1,21 +1,24 @@
 """What the model is, and how it decides."""
 
 from desktopml.engine.decisions.rule import has_costs, rule_for, threshold_of
-from desktopml.engine.learners.table import model_name
 from desktopml.engine.predict.forecast import target_logs
 from desktopml.engine.predict.predictor import Predictor
 from desktopml.engine.spec import Decision
 from desktopml.text import Message, msg, sentences
+from desktopml.views.confusion.subject import trained_name
 
 
 def how_predicted(predictor: Predictor, decision: Decision) -> Message:
-    name, rows = model_name(predictor.model), predictor.design.row_count
-    fit = (
-        msg("{name}, fitted on the {rows} rows that are not sealed.", name=name, rows=rows)
-        if predictor.spec.validation.sealed_share
-        else msg("{name}, fitted on all {rows} rows.", name=name, rows=rows)
-    )
-    return sentences(fit, _rule_text(predictor, decision) if predictor.design.classes else _units_text(predictor))
+    rule = _rule_text(predictor, decision) if predictor.design.classes else _units_text(predictor)
+    return sentences(how_fitted(predictor), rule)
+
+
+def how_fitted(predictor: Predictor) -> Message:
+    design, spec = predictor.design, predictor.spec
+    name = trained_name(predictor.model, spec.preparation, design.classes)
+    if spec.validation.sealed_share:
+        return msg("{name}, fitted on the {rows} rows that are not sealed.", name=name, rows=design.row_count)
+    return msg("{name}, fitted on all {rows} rows.", name=name, rows=design.row_count)
 
 
 def acting_threshold(predictor: Predictor, decision: Decision) -> float | None:

@@ -17,7 +17,7 @@ from desktopml.views.chance.section import chance_section
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.remedies import remedy_blocks
 from desktopml.views.confusion.section import confusion_section
-from desktopml.views.confusion.subject import chosen_model, score_columns, study_subject
+from desktopml.views.confusion.subject import judged_model, score_columns, study_subject
 from desktopml.views.data import data_section
 from desktopml.views.explore.options import ExploreOptions
 from desktopml.views.explore.section import explore_section
@@ -94,7 +94,7 @@ def _errors(project: Project, result: StudyResult | None, tick: Tick) -> Sequenc
 
 
 def _remedies(project: Project, result: StudyResult, tick: Tick) -> Sequence[Block]:
-    model, _ = result.working_models[chosen_model(result, project.options(ConfusionOptions))]
+    model = judged_model(project, result)
     trials = run_trials(project.dataset, remedy_specs(result.spec, model.spec, project.decision, result.classes), tick)
     return tuple(remedy_blocks(compare_remedies(trials, project.dataset, project.decision)))
 

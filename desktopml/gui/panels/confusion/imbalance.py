@@ -18,9 +18,8 @@ from desktopml.gui.widgets import clear_layout
 from desktopml.project.model import Project
 from desktopml.project.target import Target, target_of
 from desktopml.text import msg
-from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.remedies import remedy_blocks
-from desktopml.views.confusion.subject import chosen_model
+from desktopml.views.confusion.subject import judged_model
 
 CHANGE_CORRECTION = msg("Change the correction")
 LEAST_WEIGHT = 1e-6
@@ -86,7 +85,7 @@ class ImbalanceControls:
 def show_remedies(session: Session, project: Project, page: Page) -> None:
     """The comparison if it has been run for this table and these settings, and otherwise the offer to run it."""
     specs, dataset, decision = _specs(session, project), project.dataset, project.decision
-    key, trials = session.view_state.get(TRIALS, (None, None))
+    key, trials = session.table_state.get(TRIALS, (None, None))
     if key == (dataset.fingerprint, specs):
         note_use(session, "remedies")
         page.work_out(lambda tick: remedy_blocks(compare_remedies(trials, dataset, decision)), (trials, decision))
@@ -106,7 +105,7 @@ def show_remedies(session: Session, project: Project, page: Page) -> None:
 def _specs(session: Session, project: Project) -> tuple[StudySpec, ...]:
     result, model = session.result, models_of(project.spec, Task.CLASSIFICATION)[0]
     if result is not None:
-        model = result.working_models[chosen_model(result, project.options(ConfusionOptions))][0].spec
+        model = judged_model(project, result).spec
     return remedy_specs(project.spec, model, project.decision, target_of(project).classes)
 
 
@@ -114,7 +113,7 @@ def _run(session: Session, project: Project, specs: tuple[StudySpec, ...]) -> No
     dataset, computing = project.dataset, session.computing
 
     def keep(trials: Trials) -> None:
-        session.view_state[TRIALS] = ((dataset.fingerprint, specs), trials)
+        session.table_state[TRIALS] = ((dataset.fingerprint, specs), trials)
         session.changed.emit()
 
     session.run_task(msg("Comparing the remedies"), lambda tick: run_trials(dataset, specs, tick, computing), keep)

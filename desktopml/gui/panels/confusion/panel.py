@@ -72,6 +72,7 @@ class ConfusionPanel(Panel):
         for page in self.pages:
             page.dragged.connect(self._dragged)
             page.key_clicked.connect(self._select_cell)
+        session.selection_changed.connect(self._follow_selection)
 
     def _add_threshold_controls(self) -> None:
         group = self._threshold_group = self.add_group(msg("Threshold"))
@@ -237,6 +238,13 @@ class ConfusionPanel(Panel):
     def _select_cell(self, key: str) -> None:
         if self.judgement and self.judgement.subject.source:
             ruled, (_, row_ids) = self.judgement.ruling.ruled, self.judgement.subject.source
-            self._place = place_of(key, len(ruled.classes))
-            self.session.select(row_ids[cell_rows(ruled, *self._place)])
+            place = place_of(key, len(ruled.classes))
+            again = place == self._place
+            self.session.select(() if again else row_ids[cell_rows(ruled, *place)])
+            self._place = None if again else place
+            self.update_soon()
+
+    def _follow_selection(self) -> None:
+        if self._place and not len(self.session.selection):
+            self._place = None
             self.update_soon()

@@ -14,7 +14,7 @@ from desktopml.text import Text, msg, tr
 from desktopml.views.confusion.baselines import baseline_metrics
 from desktopml.views.confusion.matrix import Shares
 from desktopml.views.confusion.options import BETA_LIMITS, ConfusionOptions
-from desktopml.views.confusion.subject import chosen_model, score_columns
+from desktopml.views.confusion.subject import judged_model, score_columns, with_model
 
 COLUMNS = "columns"
 MOST_COMPARED = 3
@@ -38,9 +38,13 @@ class SourceControls:
 
     def show(self, project: Project) -> None:
         options, result, names = project.options(ConfusionOptions), self._session.result, score_columns(project)
-        models: list[Text] = [model_name(model.spec) for model, _ in result.working_models] if result else []
-        self.source.set_choices((*enumerate(models or [msg("The study's model")]), (COLUMNS, msg("Existing scores"))))
-        self.source.set_value(COLUMNS if options.judges_columns else chosen_model(result, options) if result else 0)
+        models: list[tuple[int, Text]] = [(options.model, msg("The study's model"))]
+        judged = options.model
+        if result:
+            models = [(place, model_name(each.spec)) for place, each in enumerate(result.models) if each.predictions]
+            judged = result.models.index(judged_model(project, result))
+        self.source.set_choices((*models, (COLUMNS, msg("Existing scores"))))
+        self.source.set_value(COLUMNS if options.judges_columns else judged)
         if options.judges_columns:
             self._list_columns(project.dataset, project.spec.columns.target)
         for place, chooser in enumerate(self.columns):
@@ -56,9 +60,10 @@ class SourceControls:
                 chooser.set_names(names)
 
     def _choose_source(self, source: int | str) -> None:
-        options = replace(self._session.options(ConfusionOptions), judges_columns=source == COLUMNS)
-        options = replace(options, model=source) if isinstance(source, int) else options
-        self._session.edit_options(msg("Choose what to judge"), options)
+        if project := self._session.project:
+            project = project.with_options(replace(project.options(ConfusionOptions), judges_columns=source == COLUMNS))
+            project = with_model(project, source) if isinstance(source, int) else project
+            self._session.edit(msg("Choose what to judge"), project)
 
     def _choose_columns(self) -> None:
         names = (name for chooser in self.columns if (name := chooser.value()) is not None)

@@ -15,11 +15,12 @@ from desktopml.engine.predict.forecast import forecast
 from desktopml.engine.predict.matching import Matching
 from desktopml.engine.predict.predictor import Predictor
 from desktopml.engine.progress import Tick
+from desktopml.gui.answers import Answers
 from desktopml.gui.forms import ColumnChooser
 from desktopml.gui.forms.numbers import parse_number
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
-from desktopml.gui.panels.predict.state import State, state_of
+from desktopml.gui.panels.predict.state import state_of
 from desktopml.gui.widgets import ElidedLabel, Scroller, clear_layout, column, label, link, row, set_flag, set_tip
 from desktopml.project.predicting import training_of
 from desktopml.render.theme import theme
@@ -27,7 +28,7 @@ from desktopml.text import Message, catalog, msg, tr
 from desktopml.views.blocks import Block
 from desktopml.views.predict.overview import case_blocks
 
-FIELD_PIXELS = 142
+FIELD_PIXELS, CAPTION_PIXELS = 142, 17
 # Beyond each of these counts of fields, the form gains a column.
 COLUMN_STEPS = (6, 16)
 MISSING = msg("missing")
@@ -73,7 +74,8 @@ class CaseTab(QWidget):
         self._panel, self._session = panel, panel.session
         self.fields: dict[str, Field] = {}
         self.entries: Sequence[Entry] = ()
-        self._shown_for: State | None = None
+        self._captions: dict[str, ElidedLabel] = {}
+        self._describing: Answers[tuple[Entry, ...]] = Answers.of(panel, msg("Preparing the form"))
         self.page, self._form, self._grid = Page(panel.session), Scroller("page"), QGridLayout()
         self._grid.setHorizontalSpacing(12)
         self._grid.setVerticalSpacing(8)
@@ -90,46 +92,50 @@ class CaseTab(QWidget):
 
     def show_case(self, predictor: Predictor, names: tuple[str, ...], findings: tuple[Finding, ...]) -> None:
         panel, state = self._panel, state_of(self._session)
-        describe = partial(entries_of, predictor, names)
-        entries = state.describing.outcome(self._session, (predictor, names), describe, self.page, panel.update_soon)
+        entries = self._describing.get((predictor, names), partial(entries_of, predictor, names), self.page)
         self.show_form(entries or ())
         if entries is None:
             return
+        for name, caption in self._captions.items():
+            set_flag(caption, "look", "strong" if name in state.answers else "small")
         if unreadable := [name for name, each in self.fields.items() if each.property("invalid")]:
             advice = msg("Type a number, or a date as 2024-12-31, or leave the field empty.")
             self.page.show_message(msg("“{name}” cannot be read", name=unreadable[0]), advice, icon="pencil-outline")
             return
         decision, result = panel.project.decision, self._session.result
         answers = {entry.name: state.answers.get(entry.name, entry.typical) for entry in entries}
+        untouched = len(answers.keys() - state.answers.keys())
 
         def work(tick: Tick) -> Iterator[Block]:
             found = forecast(predictor, case_table(entries, answers), decision, Matching(), tick)
-            return case_blocks(found, findings, error_range(predictor, result, float(found.outputs[0, 0])))
+            return case_blocks(found, findings, error_range(predictor, result, float(found.outputs[0, 0])), untouched)
 
-        panel.show_blocks(work, self.page, (predictor, decision, answers, findings, result))
+        panel.show_blocks(work, self.page, (predictor, decision, answers, untouched, findings, result))
 
     def show_form(self, entries: Sequence[Entry]) -> None:
         self._form.setVisible(bool(entries))
-        state = state_of(self._session)
-        if (entries, state) == (self.entries, self._shown_for):
+        if entries == self.entries:
             return
-        self.entries, self._shown_for = entries, state
+        self.entries = entries
         clear_layout(self._grid)
         columns = 1 + sum(len(entries) > step for step in COLUMN_STEPS)
         self.fields = {entry.name: self._field(entry) for entry in entries}
+        self._captions = {entry.name: ElidedLabel(entry.name, "small") for entry in entries}
         for place, entry in enumerate(entries):
-            caption = ElidedLabel(entry.name, "small")
+            caption = self._captions[entry.name]
+            caption.setFixedHeight(theme().pixels(CAPTION_PIXELS))
             set_tip(caption, _help(entry))
             self._grid.addWidget(column(caption, self.fields[entry.name], spacing=2), *divmod(place, columns))
         for place in range(self._grid.columnCount()):
             self._grid.setColumnStretch(place, int(place < columns))
         self._form.setFixedWidth(theme().pixels(40 + (12 + FIELD_PIXELS) * max(2, columns)))
-        self._fill(state.answers)
+        self._fill(state_of(self._session).answers)
 
     def _add_options(self) -> None:
         self.options = self._panel.add_group(msg("The case"))
         advice = msg(
-            "Each field starts at a typical value. Type values as they stand in your original file, "
+            "Each field starts at a typical value, and its name turns bold once you change it. "
+            "Type values as they stand in your original file, "
             "and empty a field that is not known."
         )
         self.options.add_widget(label(advice, "small"))

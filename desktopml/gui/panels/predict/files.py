@@ -1,13 +1,11 @@
 """Reads the file of new rows, and saves the predictions."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog
-from shiboken6 import isValid
 
 from desktopml.engine.data.reading.options import TABLE_SUFFIXES, Reading, ReadOptions
 from desktopml.engine.data.reading.origin import origin_options
@@ -17,6 +15,7 @@ from desktopml.engine.predict.matching import Matching, as_in_training, lies_sid
 from desktopml.engine.progress import Tick
 from desktopml.gui.importing.opening import read_other_table
 from desktopml.gui.keeping.question import path_to_save
+from desktopml.gui.keeping.writing import write_file
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.predict.state import CASE, ROWS, NewFile, state_of
 from desktopml.gui.settings import recent_files
@@ -77,7 +76,7 @@ def suited_reading(opened: NewFile, project: Project, matching: Matching, tick: 
     return opened.reading if options.kinds == opened.asked.kinds else read_table(opened.path, options, tick)
 
 
-def save_predictions(panel: Panel, found: Forecast, source: Path, on_saved: Callable[[Path], object]) -> None:
+def save_predictions(panel: Panel, found: Forecast, source: Path) -> None:
     suggestion = source.with_name(tr(msg("{name} predictions", name=source.name.partition(".")[0])) + ".xlsx")
     kinds = {".xlsx": msg("Excel workbooks"), ".csv": msg("CSV files")}
     if (path := path_to_save(panel, msg("Save the predictions"), suggestion, kinds)) is None:
@@ -85,6 +84,4 @@ def save_predictions(panel: Panel, found: Forecast, source: Path, on_saved: Call
     if path.resolve() == source.resolve():
         panel.session.tell(msg("The predictions would replace the file of new rows. Choose another name."))
         return
-    work = partial(save_sheets, path, [predictions_sheet(found)])
-    # The panel does not own the job: a change of theme or language rebuilds it, and must not cancel the saving.
-    panel.session.run_task(msg("Saving the predictions"), work, lambda _: isValid(panel) and on_saved(path))
+    write_file(panel.session, path, partial(save_sheets, path, [predictions_sheet(found)]))

@@ -1,7 +1,7 @@
 """Wires the model, a file of new rows and a typed case to their pages."""
 
 from functools import partial
-from pathlib import Path
+from typing import TypeAlias
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -15,30 +15,37 @@ from desktopml.engine.predict.matching import Matching, spare_columns
 from desktopml.engine.predict.predictor import Predictor, one_model
 from desktopml.engine.predict.replay import replayed_gap
 from desktopml.engine.progress import Tick
+from desktopml.gui.answers import Answers
 from desktopml.gui.forms import Check, Choice, ColumnChooser
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Needs, Panel
 from desktopml.gui.panels.predict import files
 from desktopml.gui.panels.predict.case import CaseTab
 from desktopml.gui.panels.predict.matching import MatchingForm
-from desktopml.gui.panels.predict.state import CASE, DRIFT, ROWS, TEST, Fitted, State, state_of
+from desktopml.gui.panels.predict.state import CASE, DRIFT, ROWS, TEST, State, state_of
 from desktopml.gui.session import Session
-from desktopml.gui.widgets import ElidedLabel, button, label, link, row
+from desktopml.gui.widgets import ElidedLabel, button, link, row
 from desktopml.project import predicting
-from desktopml.project.predicting import PredictOptions, PredictRecord, Trial
-from desktopml.text import UserError, msg, tr
+from desktopml.project.predicting import PredictRecord, Trial, Witness
+from desktopml.text import UserError, msg
 from desktopml.views.blocks import Table
+from desktopml.views.confusion.subject import with_model
 from desktopml.views.predict.drift import drift_blocks
 from desktopml.views.predict.overview import file_blocks
 from desktopml.views.predict.trial import trial_blocks
 
+# The model, its witness, and its `replayed_gap`.
+Fitted: TypeAlias = tuple[Predictor, Witness, float | None]
 TOPICS = {"rows": ROWS, "drift": DRIFT, "test": TEST, "case": CASE}
 MOST_FIELDS = 100
 CHOOSE_FILE = msg("Choose a file…")
 INVITATIONS = {
     ROWS: (
         msg("Which rows do you want to predict?"),
-        msg("Choose a file with the columns that the model learned from, in any order. Or type one case."),
+        msg(
+            "Choose a file with the columns that the model learned from, in any order. "
+            "To type the values instead, go to “One case”."
+        ),
     ),
     DRIFT: (
         msg("Are the new rows like the training rows?"),
@@ -63,7 +70,9 @@ class PredictPanel(Panel):
         super().__init__(session)
         self.found: Forecast | None = None
         self._model_findings: tuple[Finding, ...] = ()
-        self._running: list[bool] = []
+        self._fitting: Answers[Fitted] = Answers.of(self, msg("Fitting the model on all rows"))
+        self._rereading: Answers[Reading] = Answers.of(self, msg("Reading the new rows"))
+        self._predicting: Answers[tuple[Forecast, Trial | None]] = Answers.of(self, msg("Predicting"))
         self._add_model_options()
         self._add_file_options()
         self.pages, self.form, self._first = [Page(session) for _ in range(CASE)], MatchingForm(), QStackedWidget()
@@ -76,7 +85,6 @@ class PredictPanel(Panel):
         self.add_tab(msg("One case"), self.case)
         self.form.answered.connect(self._set_matching)
         self.pages[DRIFT].row_clicked.connect(self._chart_column)
-        session.tasks.progressed.connect(self._notice_steps)
         self.setAcceptDrops(True)
 
     @property
@@ -128,12 +136,11 @@ class PredictPanel(Panel):
         )
         truth_help = msg("The column of the new file that holds the true outcomes, to score the model by.")
         self.truth = group.add(msg("True values"), truth_help, ColumnChooser(msg("No column")))
-        flags_help = msg("Rows with a missing value, a category not seen in training, or a value outside its range.")
-        self.only_flagged = group.add(msg("Show only flagged rows"), flags_help, Check())
+        help = msg("Rows with a missing value, a category not seen in training, or a value outside its range.")
+        self.only_cautioned = group.add(msg("Only rows with a caution"), help, Check())
         self._save = group.add_widget(button(msg("Save the predictions…"), self._save_file, "tray-arrow-down"))
-        self._saved = group.add_widget(label(style="small"))
         self.truth.edited.connect(self._set_truth)
-        self.only_flagged.edited.connect(self._set_only_flagged)
+        self.only_cautioned.edited.connect(self._set_only_cautioned)
 
     def _show_options(self) -> None:
         project, state, group = self.project, self.state, self._file_group
@@ -148,9 +155,8 @@ class PredictPanel(Panel):
             group.set_shown(part, state.file is not None)
         self._rematch.setVisible(state.matching != Matching())
         self._save.setVisible(self.found is not None)
-        self._saved.hide()
-        group.set_shown(self.only_flagged, self.found is not None and self.current_tab == ROWS)
-        self.only_flagged.set_value(state.only_flagged)
+        group.set_shown(self.only_cautioned, self.found is not None and self.current_tab == ROWS)
+        self.only_cautioned.set_value(state.only_cautioned)
         if state.file:
             table, source = state.file.reading.dataset, project.spec.columns.target or ""
             self.truth.set_names(table.names)
@@ -165,7 +171,7 @@ class PredictPanel(Panel):
             return predictor, witness, replayed_gap(predictor, result, computing, tick)
 
         inputs = (project.dataset, one_model(project.spec, index))
-        if (fitted := self.state.fitting.outcome(session, inputs, work, page, self.update_soon)) is None:
+        if (fitted := self._fitting.get(inputs, work, page)) is None:
             return None
         predictor, witness, replayed = fitted
         record = project.options(PredictRecord)
@@ -196,7 +202,7 @@ class PredictPanel(Panel):
             return found, predicting.trial_of(found, name, tick)
 
         inputs = (predictor, table, decision, matching)
-        if outcome := state.predicting.outcome(self.session, inputs, work, page, self.update_soon):
+        if outcome := self._predicting.get(inputs, work, page):
             self.found, trial = outcome
             if trial:
                 self._keep(self.project.options(PredictRecord).with_trial(trial))
@@ -207,7 +213,7 @@ class PredictPanel(Panel):
         assert opened is not None
         inputs = (opened, project.dataset, project.spec.columns, project.decision.miss_cost_column, matching.renamed)
         work = partial(files.suited_reading, opened, project, matching)
-        return self.state.rereading.outcome(self.session, inputs, work, page, self.update_soon)
+        return self._rereading.get(inputs, work, page)
 
     def _asks_for_columns(self, page: Page, required: tuple[str, ...], reading: Reading) -> bool:
         matching = self.state.matching
@@ -221,13 +227,13 @@ class PredictPanel(Panel):
         return True
 
     def _show_forecast(self, page: Page, found: Forecast, trial: Trial | None, findings: tuple[Finding, ...]) -> None:
-        only_flagged, charted, result = self.state.only_flagged, self.state.charted_column, self.session.result
+        only_cautioned, charted, result = self.state.only_cautioned, self.state.charted_column, self.session.result
         if self.current_tab == ROWS:
             self.show_blocks(
-                lambda _: file_blocks(found, findings, only_flagged), page, (found, findings, only_flagged)
+                lambda _: file_blocks(found, findings, only_cautioned), page, (found, findings, only_cautioned)
             )
         elif self.current_tab == DRIFT:
-            self.show_blocks(lambda _: drift_blocks(found, charted), page, (found, charted))
+            self.show_blocks(partial(drift_blocks, found, charted), page, (found, charted))
         elif trial:
             self.show_blocks(partial(trial_blocks, found, trial, result), page, (found, result))
         else:
@@ -240,8 +246,11 @@ class PredictPanel(Panel):
             page.show_message(msg("These rows cannot be scored"), next(causes, advice), icon="file-question-outline")
 
     def _show_case(self, page: Page) -> None:
-        predictor = self._predictor(page)
-        names = required_columns(predictor, self.project.decision) if predictor else ()
+        # Unless the fit picks columns, there is no need to wait for it to know that they are too many.
+        names, predictor = predicting.offered_columns(self.project), None
+        if len(names) <= MOST_FIELDS or self.project.spec.preparation.select:
+            predictor = self._predictor(page)
+            names = required_columns(predictor, self.project.decision) if predictor else ()
         if predictor and len(names) <= MOST_FIELDS:
             self.case.show_case(predictor, names, self._model_findings)
             return
@@ -251,18 +260,8 @@ class PredictPanel(Panel):
                 "Put the case in a file, as one row. Or keep only the best columns, in Models: "
                 "the form then asks for those alone."
             )
-            title = msg("The model needs {count} columns, too many to type", count=len(names))
+            title = msg("The model has {count} columns, too many to type", count=len(names))
             page.show_message(title, detail, CHOOSE_FILE, self._choose_file, "form-textbox")
-
-    def _notice_steps(self) -> None:
-        state = self.state
-        running = [
-            step.is_running(self.session)
-            for step in (state.fitting, state.rereading, state.predicting, state.describing)
-        ]
-        if running != self._running:
-            self._running = running
-            self.update_soon()
 
     def _choose_file(self) -> None:
         files.choose_file(self)
@@ -273,14 +272,10 @@ class PredictPanel(Panel):
 
     def _save_file(self) -> None:
         if self.found and self.state.file:
-            files.save_predictions(self, self.found, self.state.file.path, self._note_saved)
-
-    def _note_saved(self, path: Path) -> None:
-        self._saved.setText(tr(msg("Saved as {name}", name=path.name)))
-        self._saved.show()
+            files.save_predictions(self, self.found, self.state.file.path)
 
     def _set_model(self, index: int) -> None:
-        self.session.edit_options(msg("Choose the model to predict with"), PredictOptions(index))
+        self.session.edit(msg("Choose the model to predict with"), with_model(self.project, index))
 
     def _set_matching(self, matching: Matching) -> None:
         self.state.matching = matching
@@ -289,8 +284,8 @@ class PredictPanel(Panel):
     def _set_truth(self, column: str | None) -> None:
         self._set_matching(self.state.matching.with_column(self.project.spec.columns.target or "", column))
 
-    def _set_only_flagged(self, only: bool) -> None:
-        self.state.only_flagged = only
+    def _set_only_cautioned(self, only: bool) -> None:
+        self.state.only_cautioned = only
         self.update_soon()
 
     def _chart_column(self, table: Table, place: int) -> None:
