@@ -6,7 +6,8 @@ import numpy as np
 
 from desktopml.engine.arrays import Bools, Floats, Ints, spread_rows
 from desktopml.engine.data.dataset import Dataset, Kind, iso_date
-from desktopml.engine.data.summary import bin_edges, commonest, level_counts, present_levels, running_median
+from desktopml.engine.data.edits import Edit, LogTransform
+from desktopml.engine.data.summary import bin_count, bin_edges, commonest, level_counts, present_levels, running_median
 from desktopml.text import Message, Text, msg, plural
 from desktopml.views.bars import histogram_bars, named_axis
 from desktopml.views.blocks import Block, Heading, Paragraph, Table
@@ -14,6 +15,7 @@ from desktopml.views.chart import Axis, Bars, Chart, Intervals, Line, Mark, Poin
 
 MOST_LEVELS = 12
 MOST_POINTS = 2_000
+LONG_TAIL = 10
 
 
 def column_blocks(dataset: Dataset, name: str, target: str | None, height: int = 280) -> tuple[Block, ...]:
@@ -29,6 +31,12 @@ def column_blocks(dataset: Dataset, name: str, target: str | None, height: int =
     chart = _chart(dataset, name, target)
     # A few categories would be drawn as slabs at full height.
     return replace(chart, height=min(height, 130 + 55 * len(chart.y.ticks)) if chart.y.ticks else height), facts
+
+
+def unit_notes(edits: tuple[Edit, ...], name: str) -> tuple[Message, ...]:
+    """A column keeps its name when its values become logarithms."""
+    logs = [edit for edit in edits if isinstance(edit, LogTransform) and name in edit.columns]
+    return tuple(msg("The values are {formula}.", formula=log.formula()) for log in logs[-1:])
 
 
 def column_facts(dataset: Dataset, name: str) -> Message:
@@ -50,7 +58,9 @@ def column_facts(dataset: Dataset, name: str) -> Message:
     elif kind is Kind.DATE:
         values = msg("From {low} to {high}.", low=iso_date(present.min()), high=iso_date(present.max()))
     else:
-        values = plural("One value.", "{count} different values.", sum(map(bool, level_counts(dataset, name))))
+        count = sum(map(bool, level_counts(dataset, name)))
+        categories = plural("One category.", "{count} categories.", count)
+        values = categories if kind is Kind.CATEGORICAL else plural("One value.", "{count} different values.", count)
     if not (missing := int(np.isnan(column).sum())):
         return values
     return plural("{values} One cell is missing.", "{values} {count} cells are missing.", missing, values=values)
@@ -75,10 +85,16 @@ def _chart(dataset: Dataset, name: str, target: str | None) -> Chart:
 
 
 def _number_axis(dataset: Dataset, name: str, values: Floats) -> Axis:
-    if dataset.kind(name) is not Kind.DATE:
-        return Axis(name, whole_numbers=not (values % 1).any())
-    days = np.unique(np.quantile([values.min(), values.max()], [0.1, 0.5, 0.9]).round())
-    return Axis(name, ticks=tuple((day, iso_date(day)) for day in days.tolist()))
+    return (
+        Axis(name, dates=True) if dataset.kind(name) is Kind.DATE else Axis(name, whole_numbers=not (values % 1).any())
+    )
+
+
+def _point_axis(dataset: Dataset, name: str, values: Floats) -> Axis:
+    """A long tail would squeeze most points into a corner."""
+    if dataset.kind(name) is Kind.NUMERIC and values.min() > 0 and values.max() > LONG_TAIL * np.median(values):
+        return Axis(msg("{name} (log scale)", name=name), log=True)
+    return _number_axis(dataset, name, values)
 
 
 def _shown_levels(dataset: Dataset, name: str) -> tuple[Floats, list[Text], Message | None]:
@@ -119,7 +135,7 @@ def _class_colours(dataset: Dataset, target: str) -> dict[float, int]:
 
 def _class_histograms(dataset: Dataset, title: Message, name: str, target: str, both: Bools) -> Chart:
     values, outcome = dataset.column(name)[both], dataset.column(target)[both]
-    edges = bin_edges(values, int(np.unique(outcome, return_counts=True)[1].min()))
+    edges = bin_edges(values, bin_count(int(np.unique(outcome, return_counts=True)[1].min())))
     marks: list[Mark] = []
     for code, colour in _class_colours(dataset, target).items():
         shares = np.histogram(values[outcome == code], edges)[0] / max(1, (outcome == code).sum())
@@ -167,17 +183,21 @@ def _strips(dataset: Dataset, title: Message, number: str, category: str, both: 
         median, low, high = quartiles[drawn].T
         places = np.flatnonzero(drawn).astype(np.float64)
         marks.append(Intervals(places, median, low, high, colour=Role.TEXT, name=msg("Median and middle half")))
-    axis = _number_axis(dataset, number, values[both])
+    axis = _point_axis(dataset, number, values[both])
     return Chart(title, axis, named_axis(labels, category), tuple(marks), caption or _draw_caption(both))
 
 
 def _scatter(dataset: Dataset, title: Message, name: str, target: str, both: Bools) -> Chart:
     x, y = dataset.column(name), dataset.column(target)
     rows = np.flatnonzero(both)[spread_rows(int(both.sum()), MOST_POINTS)]
-    marks: list[Mark] = [_dots(dataset, rows, x[rows], y[rows], len(rows))]
+    across, up, steps = _point_axis(dataset, name, x[rows]), _point_axis(dataset, target, y[rows]), np.unique(x[rows])
+    # A few whole numbers would pile their points up in lines.
+    spread = 0.2 * (across.whole_numbers and 1 < len(steps) <= MOST_LEVELS < len(rows) / len(steps))
+    shifts = np.random.default_rng(0).uniform(-spread, spread, len(rows))
+    marks: list[Mark] = [_dots(dataset, rows, x[rows] + shifts, y[rows], len(rows))]
     if len(rows) >= 45:
         marks.append(Line(*running_median(x[rows], y[rows]), colour=Role.TEXT, name=msg("Running median")))
-    return Chart(title, _number_axis(dataset, name, x[both]), Axis(target), tuple(marks), _draw_caption(both))
+    return Chart(title, across, up, tuple(marks), _draw_caption(both))
 
 
 def _dots(dataset: Dataset, rows: Ints, x: Floats, y: Floats, crowd: int) -> Points:

@@ -24,7 +24,7 @@ ROLE_NAMES = {
 }
 MOST_COLUMNS = 40
 FIRST_FINDINGS = 3
-ROUTINE = ("reading-encoding", "reading-decimal", "reading-dates", "value-labels")
+ROUTINE = ("reading-encoding", "reading-decimal", "reading-dates", "reading-transposed", "value-labels")
 
 
 def table_size(project: Project, missing_cells: int | None) -> Message:
@@ -61,10 +61,17 @@ def lacks_classes(dataset: Dataset, columns: Columns) -> bool:
     return unlabelled and len(dataset.names) > dataset.row_count
 
 
-def first_findings(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-    """The few to show beside the columns: the most serious, and never a routine note."""
-    notable = (each for each in findings if each.code not in ROUTINE or each.severity is not Severity.NOTE)
-    return most_serious_first(notable)[:FIRST_FINDINGS]
+def pressing_findings(project: Project, roles: list[ColumnRole], health: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    """The most serious first. What the reader told is past if it is routine, or about a column that plays no part."""
+    positions = project.dataset.positions
+
+    def is_past(told: Finding) -> bool:
+        if told.severity is Severity.NOTE:
+            return told.code in ROUTINE
+        about = [roles[positions[name]] for name in told.subjects if name in positions]
+        return project.spec.columns.target is not None and set(about) == {ColumnRole.IGNORED}
+
+    return most_serious_first((*health, *(told for told in project.reading_findings if not is_past(told))))
 
 
 def health_note(checked: bool, columns: Columns) -> Message:

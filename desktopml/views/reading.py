@@ -8,6 +8,7 @@ from desktopml.engine.data.dataset import Dataset, Kind, iso_date
 from desktopml.engine.data.edits.kinds import KIND_NAMES
 from desktopml.engine.data.reading.journal import shortened
 from desktopml.engine.data.reading.options import Reading
+from desktopml.engine.findings import Severity
 from desktopml.text import Message, Text, first_few, msg, plural
 from desktopml.views.blocks import Block, Table, Verdict
 
@@ -55,13 +56,18 @@ def reading_blocks(title: str, dataset: Dataset) -> tuple[Block, ...]:
     return Verdict(msg("{title} has {size}.", title=title, size=table_size(dataset))), table
 
 
+def doubted_columns(reading: Reading) -> list[str]:
+    """Those that a question or a warning is about, the most pressing first."""
+    warned = (name for each in reading.findings if each.severity is not Severity.NOTE for name in each.subjects[:1])
+    names = (*(question.column for question in reading.questions), *warned)
+    return [name for name in names if name in reading.dataset.positions][:DOUBTED_PREVIEWED]
+
+
 def preview_columns(reading: Reading) -> list[int]:
-    """The first and the last columns, and those that findings are about."""
+    """The first and the last columns, and those in doubt."""
     positions, count = reading.dataset.positions, len(reading.dataset.names)
-    doubted = [positions[question.column] for question in reading.questions]
-    doubted += [positions[name] for finding in reading.findings for name in finding.subjects[:1] if name in positions]
     ends = (*range(min(FIRST_PREVIEWED, count)), *range(max(0, count - LAST_PREVIEWED), count))
-    return sorted({*ends, *doubted[:DOUBTED_PREVIEWED]})
+    return sorted({*ends, *(positions[name] for name in doubted_columns(reading))})
 
 
 def preview_caption(reading: Reading) -> Message:

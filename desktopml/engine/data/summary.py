@@ -61,12 +61,20 @@ def _bin_counts(cells: Floats) -> Ints:
     return np.bincount(places, minlength=cells.shape[1] * SPARK_BINS).reshape(-1, SPARK_BINS)
 
 
-def bin_edges(values: Floats, fewest: int | None = None) -> Floats:
-    """Edges for a histogram of finite values, coarse enough for a class with the `fewest` of them."""
-    low, high = float(values.min()), float(values.max())
-    count = int(np.clip(2.5 * (fewest or len(values)) ** (1 / 3), 6, 36))
+def bin_count(size: int) -> int:
+    return int(np.clip(2.5 * size ** (1 / 3), 6, 36))
+
+
+def bin_edges(values: Floats, count: int | None = None) -> Floats:
+    """Edges for a histogram of finite values, with about `count` bins or as many as suit their number."""
+    low, high, count = float(values.min()), float(values.max()), count or bin_count(len(values))
+    size = max(abs(low), abs(high)) or 1.0
     gaps = np.diff(np.unique(values[spread_rows(len(values), 5_000)]))
-    step = float(gaps.min()) if len(gaps) else 1.0
+    # Equal scores that were summed in another order differ in their last digits.
+    gaps = gaps[gaps > 1e-12 * size]
+    if high - low <= 1e-12 * size:
+        return np.array([low - 0.02 * size, low + 0.02 * size])
+    step = float(gaps.min()) if len(gaps) else high - low
     steps = round(min((high - low) / step, 1e4))
     if steps == 1e4:
         return np.linspace(low, high, count + 1)

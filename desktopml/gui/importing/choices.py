@@ -65,7 +65,7 @@ class ReadingChoices(Scroller):
     edited = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__("options")
+        super().__init__("sidebar")
         self._asked = ReadOptions()
         self.lists = {option: Choice() for option in _LISTS}
         self.header_row = NumberField(1, 10**8, whole=True, optional=True)
@@ -108,9 +108,8 @@ class ReadingChoices(Scroller):
             value, guess = getattr(asked, option), None if in_question else getattr(chosen, option)
             offered = {sheet: sheet for sheet in outcome.sheets} if option == "sheet" else dict(names)
             offered |= {each: each for each in (value, guess) if each is not None and each not in offered}
-            self.lists[option].set_choices(
-                [(None, _automatic(offered.get(guess) if value is None else None)), *offered.items()]
-            )
+            unset = msg("Not settled") if in_question else _automatic(offered.get(guess) if value is None else None)
+            self.lists[option].set_choices([(None, unset), *offered.items()])
             self.lists[option].set_value(value)
             self._fields[option].setVisible(
                 guess is not None or in_question or (option == "encoding" and refused and not outcome.sheets)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
 
 from desktopml.engine.data.dataset import Dataset, Kind
@@ -15,7 +15,7 @@ from desktopml.render.theme import theme
 from desktopml.text import UNDEFINED, msg, tr
 from desktopml.views.cells import cell_text
 from desktopml.views.chart import Role
-from desktopml.views.reading import preview_columns
+from desktopml.views.reading import doubted_columns, preview_columns
 
 ROWS_SHOWN = 25
 
@@ -27,6 +27,7 @@ class FirstRows(QTableWidget):
     def __init__(self) -> None:
         super().__init__()
         self.kinds: dict[str, Choice] = {}
+        self._doubted: list[str] = []
         self.setAccessibleName(tr(msg("First rows")))
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
@@ -38,6 +39,8 @@ class FirstRows(QTableWidget):
     def show_reading(self, reading: Reading) -> None:
         dataset, positions = reading.dataset, preview_columns(reading)
         rows, across = min(ROWS_SHOWN, dataset.row_count), self.horizontalScrollBar().value()
+        doubted, before = doubted_columns(reading), self._doubted
+        self._doubted = doubted
         self.clear()
         self.kinds = {}
         self.setColumnCount(len(positions))
@@ -46,7 +49,11 @@ class FirstRows(QTableWidget):
         self.setRowHeight(0, theme().pixels(34))
         for place, position in enumerate(positions):
             self._fill_column(place, dataset, position, rows)
-        self.horizontalScrollBar().setValue(across)
+        if doubted and doubted != before:
+            # The column before it stays in view, for company.
+            across = sum(map(self.columnWidth, range(positions.index(dataset.positions[doubted[0]]) - 1)))
+        # The range of the scroll bar is known only once the columns are laid out.
+        QTimer.singleShot(0, self, partial(self.horizontalScrollBar().setValue, across))
 
     def _fill_column(self, place: int, dataset: Dataset, position: int, rows: int) -> None:
         name, kind = dataset.names[position], dataset.kinds[position]
@@ -64,6 +71,8 @@ class FirstRows(QTableWidget):
             item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
             if not text:
                 item.setForeground(theme().colour(Role.FAINT))
+            if name in self._doubted:
+                item.setBackground(theme().tint(Role.WARNING, 0.12))
             self.setItem(row, place, item)
         widest = max(self.fontMetrics().horizontalAdvance(text[:60]) for text in (name, max(texts, key=len)))
         self.setColumnWidth(place, min(theme().pixels(240), max(theme().pixels(122), widest + 28)))

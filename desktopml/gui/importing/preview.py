@@ -41,6 +41,7 @@ class ImportPreview(QDialog):
     def __init__(self, session: Session, parent: QWidget, source: Source, asked: ReadOptions, outcome: Outcome) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setObjectName("page")
         self.setWindowTitle(tr(msg("How the table is read")))
         self._session, self._source, self._asked = session, source, asked
         self._reading: Reading | None = None
@@ -130,7 +131,10 @@ class ImportPreview(QDialog):
     def _question_card(self, question: Question) -> QWidget:
         card = Card()
         card.set_tone(Role.WARNING)
-        answers = (button(answer.label, partial(self._answer, answer)) for answer in question.answers)
+        answers = [button(answer.label, partial(self._answer, answer)) for answer in question.answers]
+        for each in answers:
+            # Enter must not answer for the user.
+            each.setAutoDefault(False)
         card.row.addWidget(column(label(question.message), row(*answers, None)), 1)
         return card
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from desktopml.engine.arrays import Floats
+from desktopml.engine.data.summary import bin_edges
 from desktopml.engine.learners.contract import Family
 from desktopml.engine.learners.table import LEARNERS
 from desktopml.engine.progress import Tick, no_tick
@@ -186,18 +187,10 @@ def _shuffling_text(result: StudyResult) -> Message:
 
 
 def _bins(scores: Floats) -> tuple[Floats, float]:
-    """Bar centres and their width. A score that moves in steps gets whole steps, or the bars would look like a comb."""
+    """Bar centres and their width."""
     known = scores[~np.isnan(scores)]
-    # An error has the units of the target, which may be tiny.
-    size = float(np.abs(known).max(initial=0.0)) or 1.0
-    distinct = np.unique(np.round(known / size, 9)) * size
-    if len(distinct) < 2:
-        return (distinct if len(distinct) else np.zeros(1)), 0.02 * size
-    span, step = distinct[-1] - distinct[0], np.diff(distinct).min()
-    count = min(MOST_BARS, max(20, len(scores) // 10))
-    width = step * np.ceil(span / count / step)
-    first = distinct[0] + (width - step) / 2
-    return first + width * np.arange(round((distinct[-1] - first) / width) + 1), float(width * 0.92)
+    edges = bin_edges(known if len(known) else np.zeros(1), min(MOST_BARS, max(20, len(scores) // 10)))
+    return (edges[:-1] + edges[1:]) / 2, 0.92 * float(edges[1] - edges[0])
 
 
 def _counts(scores: Floats, centres: Floats) -> Floats:

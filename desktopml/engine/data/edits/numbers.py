@@ -62,20 +62,20 @@ class LogTransform:
             totals += np.nansum(draft.values[:, block], axis=1, keepdims=True)
         return 1e6 / np.where(totals > 0, totals, 1.0)
 
-    def describe(self) -> Message:
+    def formula(self) -> Message:
         inner = msg("counts per million") if self.per_million else "x"
-        formula = (
-            msg("log{base}({inner} + {offset})", base=self.base, inner=inner, offset=self.offset)
-            if self.offset
-            else msg("log{base}({inner})", base=self.base, inner=inner)
-        )
+        if self.offset:
+            return msg("log{base}({inner} + {offset})", base=self.base, inner=inner, offset=self.offset)
+        return msg("log{base}({inner})", base=self.base, inner=inner)
+
+    def describe(self) -> Message:
         return plural(
             "Replace “{first}” by {formula}",
             "Replace {count} columns, from “{first}” to “{last}”, by {formula}",
             len(self.columns),
             first=self.columns[0],
             last=self.columns[-1],
-            formula=formula,
+            formula=self.formula(),
         )
 
 

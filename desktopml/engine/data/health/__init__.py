@@ -37,9 +37,9 @@ def _check(whole: Dataset, dataset: Dataset, columns: Columns, tick: Tick, advis
     if columns.target is not None:
         findings += target.coded_classes(dataset, columns.target)
         findings += give_aways(dataset, columns.target, varying, part_of(tick, 3, 1, 5))
-    if advise and columns.target is not None:
-        advice = target.target_faults(dataset, columns.target)
-        findings = advice + ([] if mixed else target.long_tail(dataset, columns.target)) + findings
     if advise:
-        findings += cells.advice(dataset, varying, part_of(tick, 4, 1, 5))
+        findings = cells.advice(dataset, varying, part_of(tick, 4, 1, 5)) + findings
+    if advise and columns.target is not None:
+        tail = [] if mixed else target.long_tail(dataset, columns.target)
+        findings = target.target_faults(dataset, columns.target) + tail + findings
     return most_serious_first(explained + findings)

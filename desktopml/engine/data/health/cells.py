@@ -16,6 +16,8 @@ from desktopml.text import first_few, msg, plural
 NARROW = 200
 PLACEHOLDERS = (0, -1, -9, -99, -999, -9999, 99, 999, 9999, 99999, 999999, 9999999, 99999999)
 RARE_ROWS = 5
+# In widths of the range that holds all but 4% of a column.
+FAR, FAR_IN_A_TAIL = 5, 100
 
 
 def unusable_columns(dataset: Dataset, predictors: Ints, tick: Tick) -> tuple[list[Finding], Ints]:
@@ -59,7 +61,7 @@ def advice(dataset: Dataset, predictors: Ints, tick: Tick) -> list[Finding]:
         if np.isnan(column).mean() > 0.5:
             sparse.append(name)
         if dataset.kinds[position] is Kind.NUMERIC:
-            findings += _placeholder(name, column, column[rows])
+            findings += _placeholder(name, column, column[rows]) or _far_values(name, column, column[rows])
         else:
             findings += _rare_levels(dataset, name)
     if sparse:
@@ -103,6 +105,33 @@ def _placeholder(name: str, column: Floats, drawn: Floats) -> list[Finding]:
             )
             return [Finding("placeholder-value", Severity.WARNING, message, (name, shortest(float(value))))]
     return []
+
+
+def _far_values(name: str, column: Floats, drawn: Floats) -> list[Finding]:
+    """A few values that no long tail explains, as when a decimal mark slips or two cells change places."""
+    present = drawn[~np.isnan(drawn)]
+    if len(present) < 30 or len(np.unique(present)) < 20:
+        return []
+    low, middle, high = np.quantile(present, [0.02, 0.5, 0.98], method="nearest").tolist()
+    # Amounts and counts reach far beyond their usual values, on the side of their tail.
+    tailed = max(high - middle, middle - low) > 4 * min(high - middle, middle - low)
+    reach = (high - low) * (FAR_IN_A_TAIL if tailed else FAR)
+    if not 0 < reach < np.inf:
+        return []
+    least, most = (round(limit, 1 - int(np.floor(np.log10(reach)))) for limit in (low - reach, high + reach))
+    if not len(far := column[(column < least) | (column > most)]):
+        return []
+    message = plural(
+        "“{name}” is {value} in one row, far from its other values (mostly {low} to {high}). That may be a slip.",
+        "“{name}” is far from its other values (mostly {low} to {high}) in {count} rows, as far as {value}. "
+        "Those may be slips.",
+        len(far),
+        name=name,
+        value=float(far[np.abs(far - middle).argmax()]),
+        low=low,
+        high=high,
+    )
+    return [Finding("far-values", Severity.WARNING, message, (name, shortest(least), shortest(most)))]
 
 
 def _rare_levels(dataset: Dataset, name: str) -> list[Finding]:

@@ -20,9 +20,9 @@ from desktopml.engine.data.reading.labels import kind_of_labels, trained_spellin
 from desktopml.engine.data.reading.lexicon import Lexicon, Sort
 from desktopml.engine.data.reading.names import distinct_names
 from desktopml.engine.data.reading.number_columns import (
-    check_coordinates,
     check_rounded_codes,
     finish_numbers,
+    has_damaged_coordinates,
     holds_codes,
     tell_mixed_column,
     tell_units,
@@ -63,6 +63,9 @@ class _Typist:
         census = self.census
         # A version number among words says nothing of how the file writes numbers.
         numeric = census.numbers > census.counts[:, Sort.DATE :].sum(axis=1)
+        for position in np.flatnonzero(numeric & ~self.bulk).tolist():
+            if has_damaged_coordinates(census.column(position), position in self.asked, self.journal):
+                self.asked[position] = self.given[position] = Kind.TEXT
         for position, kind in self.given.items():
             numeric[position] = kind is Kind.NUMERIC or (kind is Kind.CATEGORICAL and numeric[position])
         for sign, columns in settle_marks(census, numeric, self.journal, tick).items():
@@ -80,10 +83,9 @@ class _Typist:
             named = self._naming(column)
             expected = expects_flag[position] or named in (Naming.CLASS, Naming.TARGET)
             kind = self.given.get(position) or guess_kind(column, named, self.census.two_codes[position] and expected)
-            if kind in (Kind.NUMERIC, Undecided.FLAG):
-                if not self.census.plain[position] and (unit := finish_numbers(column, self.journal)):
-                    units[unit].append(column.name)
-                check_coordinates(column, self.journal)
+            unfinished = kind in (Kind.NUMERIC, Undecided.FLAG) and not self.census.plain[position]
+            if unfinished and (unit := finish_numbers(column, self.journal)):
+                units[unit].append(column.name)
             if kind is Undecided.MIXED:
                 tell_mixed_column(column, self.journal)
             if kind is Kind.DATE:

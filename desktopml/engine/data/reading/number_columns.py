@@ -150,16 +150,22 @@ def tell_units(columns_by_unit: dict[str, list[str]], journal: Journal) -> None:
         journal.note("units-removed", message)
 
 
-def check_coordinates(column: Column, journal: Journal) -> None:
+def has_damaged_coordinates(column: Column, kind_given: bool, journal: Journal) -> bool:
+    """Whether most of them are, so that the column is of no use as numbers. Even one is told."""
     words = plain_words(column.name)
     limit = next((limit for name, limit in COORDINATE_LIMITS.items() if re.search(name, words)), None)
-    if limit and (beyond := np.abs(column.values) > 2 * limit).any():
-        message = msg(
-            "“{name}” looks damaged: “{text}” on line {line:d} is far out of range for a coordinate. A spreadsheet may "
-            "have turned decimal points into thousands marks. Get the original file, or leave the column out.",
-            **column.example(beyond),
-        )
-        journal.warn("damaged-numbers", message, column.name)
+    if not limit or not (beyond := np.abs(column.values) > 2 * limit).any():
+        return False
+    message = msg(
+        "“{name}” looks damaged: “{text}” on line {line:d} is far out of range for a coordinate. A spreadsheet may "
+        "have turned decimal points into thousands marks. Get the original file, or do without the column.",
+        **column.example(beyond),
+    )
+    # Numbers with thousands marks are kept as texts. Plain ones may be metres on a map grid.
+    useless = not kind_given and bool(2 * (beyond & (column.forms > 0)).sum() > column.number_count)
+    outcome = msg("It was read as free text, which is not used to predict.") if useless else None
+    journal.warn("damaged-numbers", sentences(message, outcome), column.name)
+    return useless
 
 
 def check_rounded_codes(column: Column, journal: Journal) -> None:

@@ -7,11 +7,17 @@ from typing import TypeAlias
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from desktopml.engine.data.edits import FilterLevels, RemoveDuplicates, TreatAsMissing
-from desktopml.engine.data.roles import ColumnRole
+from desktopml.engine.data.roles import MODELLED, ColumnRole
 from desktopml.engine.findings import Finding
 from desktopml.gui.notices import FindingCard, VerdictCard
 from desktopml.gui.panels.data.class_dialogs import PatternDialog, TypedClassesDialog
-from desktopml.gui.panels.data.column_dialogs import LevelFilterDialog, LogDialog, LumpDialog, MergeDialog
+from desktopml.gui.panels.data.column_dialogs import (
+    LevelFilterDialog,
+    LogDialog,
+    LumpDialog,
+    MergeDialog,
+    RangeFilterDialog,
+)
 from desktopml.gui.panels.data.editing import Editor
 from desktopml.gui.studies import verdict_panel
 from desktopml.gui.widgets import button, clear_layout, discard, row
@@ -27,6 +33,8 @@ def remedies(editor: Editor, finding: Finding) -> list[Remedy] | None:
     """None leaves the finding with the button that it has everywhere."""
     subjects, make, ask = finding.subjects, editor.make, editor.ask
     match finding.code:
+        case "damaged-numbers" if editor.project.dataset.kind(subjects[0]) not in MODELLED:
+            return []
         case "give-away" | "constant-columns" | "empty-columns" | "mostly-missing" | "damaged-numbers":
             text = plural("Ignore the column", "Ignore the columns", len(subjects))
             return [(text, partial(editor.give_role, subjects, ColumnRole.IGNORED))]
@@ -49,6 +57,8 @@ def remedies(editor: Editor, finding: Finding) -> list[Remedy] | None:
             return [(msg("Missing as a category"), partial(editor.keep_missing, subjects[0]))]
         case "mixed-target":
             return [(msg("Filter rows…"), partial(ask, LevelFilterDialog, subjects[0]))]
+        case "far-values":
+            return [(msg("Filter rows…"), partial(ask, RangeFilterDialog, subjects[0], *map(float, subjects[1:])))]
         case "rare-levels":
             return [(msg("Lump rare categories…"), partial(ask, LumpDialog, subjects[0]))]
         case "raw-counts" | "skewed-target":

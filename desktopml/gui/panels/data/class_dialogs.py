@@ -182,7 +182,6 @@ class TypedClassesDialog(EditDialog):
         self.table = self.add("", "", ClassTable(self.dataset.row_name, self.dataset.row_count))
         self.table.view.setCurrentIndex(self.table.classes.index(0, 1))
         self.name = _name_field(self)
-        self.table.view.setFocus()
 
     def recipe(self) -> Callable[[], Edit]:
         typed = dict(sorted(self.table.classes.typed.items()))

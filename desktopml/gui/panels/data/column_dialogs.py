@@ -22,6 +22,7 @@ from desktopml.engine.data.edits import (
 from desktopml.engine.data.edits.kinds import KIND_NAMES
 from desktopml.engine.data.edits.numbers import cut_points
 from desktopml.engine.data.health.cells import RARE_ROWS, sequencing_counts
+from desktopml.engine.data.reading.cells import shortest
 from desktopml.engine.data.reading.dates import read_date
 from desktopml.engine.data.roles import numeric_predictors
 from desktopml.gui.forms import Check, Choice, Segments, parse_number
@@ -87,7 +88,7 @@ class LevelFilterDialog(EditDialog):
 
 
 class RangeFilterDialog(EditDialog):
-    def __init__(self, session: Session, name: str) -> None:
+    def __init__(self, session: Session, name: str, *limits: float) -> None:
         explanation = msg("Only the rows that stay are studied. Your file is not changed.")
         super().__init__(session, msg("Filter rows by “{name}”", name=name), explanation)
         self._name, self._dates = name, self.dataset.kind(name) is Kind.DATE
@@ -96,6 +97,9 @@ class RangeFilterDialog(EditDialog):
         self.low = self.add(msg("At least"), included, QLineEdit(placeholderText=hint))
         self.high = self.add(msg("At most"), included, QLineEdit(placeholderText=hint))
         self.keep_missing = self.add(msg("Keep rows where it is missing"), msg("Otherwise they are left out."), Check())
+        for line, limit in zip((self.low, self.high), limits, strict=False):
+            line.setText(catalog().localised(shortest(limit)))
+        self.keep_missing.set_value(bool(limits))
 
     def recipe(self) -> Callable[[], Edit]:
         low, high = _one_value(self.low, self._dates), _one_value(self.high, self._dates)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QVBoxLayout, QWidget
 
 from desktopml.engine.data.dataset import Dataset, Kind
@@ -141,6 +141,9 @@ class ColumnList(QWidget):
             columns.endResetModel()
             self.search.clear()
             self._narrow()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.view.scrollTo(self.view.currentIndex())
 
     def _narrow(self) -> None:
         wanted, names = self.search.text().strip().casefold(), self.columns.dataset.names

@@ -51,7 +51,9 @@ class EditDialog(QDialog):
         layout.addLayout(self._controls)
         layout.addStretch()
         layout.addWidget(self.outcome)
-        layout.addWidget(row(None, button(msg("Cancel"), self.reject), self.apply_button))
+        self._cancel = button(msg("Cancel"), self.reject)
+        self._cancel.setAutoDefault(False)
+        layout.addWidget(row(None, self._cancel, self.apply_button))
         self.apply_button.setDefault(True)
 
     def recipe(self) -> Callable[[], Edit]:
@@ -75,6 +77,10 @@ class EditDialog(QDialog):
         # Qt sizes a window with wrapped labels for a narrower width, which leaves gaps.
         self.resize(self.width(), self.heightForWidth(self.width()))
         super().showEvent(event)
+        # The buttons were made before the controls, and would otherwise have the keyboard first.
+        self._cancel.setFocus()
+        for _ in range(1 + self.apply_button.isEnabled()):
+            self.focusNextChild()
 
     def review(self) -> None:
         self._edit, self._round = None, self._round + 1

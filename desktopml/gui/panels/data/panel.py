@@ -27,8 +27,8 @@ from desktopml.gui.widgets import Scroller, label, link, row
 from desktopml.render.theme import theme
 from desktopml.text import msg, plural, tr
 from desktopml.views.blocks import Paragraph
-from desktopml.views.column import column_blocks
-from desktopml.views.data import first_column, first_findings, health_note, next_step
+from desktopml.views.column import column_blocks, unit_notes
+from desktopml.views.data import FIRST_FINDINGS, first_column, health_note, next_step, pressing_findings
 
 COLUMNS, ROWS, CHECKS = range(3)
 SELECTED_COLUMN = "data column"
@@ -94,10 +94,11 @@ class DataPanel(Panel):
         if (unsealed := self.editor.unsealed) is None:
             return
         # The plot takes the room that the findings leave, less its caption and facts.
-        height = min(460, max(210, round(self.plot.height() / theme().scale) - 76 - 24 * len(self._sealed_notes)))
+        texts = (*unit_notes(self.project.edits, name), *(note.message for note in self._sealed_notes))
+        height = min(460, max(210, round(self.plot.height() / theme().scale) - 92 - 30 * len(texts)))
         target, notes = (
             self.project.spec.columns.target,
-            [Paragraph(note.message, muted=True) for note in self._sealed_notes],
+            [Paragraph(text, muted=True) for text in texts],
         )
         work = partial(column_blocks, unsealed, name, target, height)
         self.show_blocks(lambda tick: (*work(), *notes), self.plot, (unsealed, name, target, height))
@@ -185,7 +186,7 @@ class DataPanel(Panel):
         # While a new check runs, the old cards keep their place but cannot be pressed.
         health = self.health.findings if self._health is None else self._health
         every = (*project.reading_findings, *health)
-        first = first_findings(every)
+        first = pressing_findings(project, self._roles, health)[:FIRST_FINDINGS]
         missing = None if self._profile is None else int(self._profile.missing.sum())
         self.step.show_step(next_step(project, self._roles, missing, health, self.session.result is not None))
         self.reading.show_findings(project.reading_findings)

@@ -87,6 +87,8 @@ def test_one_odd_cell_leaves_a_column_numeric_and_is_told(cell, value, code):
         ("ref", "007 012 130 045 099 100", Kind.IDENTIFIER),
         ("ref", "123.456.789-01 223.456.789-02 323.456.789-03 423.456.789-04 523.456.789-05", Kind.IDENTIFIER),
         ("version", "1.2.10 1.2.11 1.2.10 1.2.11", Kind.CATEGORICAL),
+        ("latitude", "-23.543.138 -235.502.391 0.0", Kind.TEXT),
+        ("latitude", "-23.543138 -999 -23.6", Kind.NUMERIC),
         ("gram", "+ - + - + -", Kind.CATEGORICAL),
         ("drug", "None None None None", Kind.CATEGORICAL),
     ],

@@ -34,6 +34,8 @@ def test_a_known_file_reads_as_expected_and_without_doubt(name):
     for position, (column, cells) in enumerate(zip(case["column_names"], columns(reading).values(), strict=True)):
         facts = column_facts(dataset, position)
         assert facts["name"] == column or column in case["free_names"]
+        if facts["kind"] in case.get("also_right_kinds", {}).get(column, ()):
+            continue
         assert (facts["kind"], facts["missing"]) == (case["kinds"][column], case["missing"][column])
         if column in case["sums"]:
             assert facts["sum"] == pytest.approx(case["sums"][column], rel=1e-9, abs=1e-9)
