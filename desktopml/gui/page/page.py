@@ -50,7 +50,8 @@ class _TextBlock(QWidget):
 def _height_of(chart: Chart) -> int:
     """Presentation mode enlarges the type but not the screen. Only a chart with a line for each name must grow."""
     enlarged = theme().pixels(chart.height)
-    return enlarged if chart.y.ticks else min(enlarged, max(chart.height, TALLEST_ENLARGED))
+    grows = chart.y.ticks and not chart.equal_units
+    return enlarged if grows else min(enlarged, max(chart.height, TALLEST_ENLARGED))
 
 
 class _ChartBlock(QWidget):
