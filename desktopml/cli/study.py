@@ -24,10 +24,10 @@ from desktopml.project.file import Saved, save
 from desktopml.project.model import Project
 from desktopml.project.predicting import PredictRecord, chosen_model, fit_project
 from desktopml.text import UserError, msg, tr
-from desktopml.views.blocks import Block, Paragraph
+from desktopml.views.blocks import Block, Findings, Paragraph
 from desktopml.views.chance.null import facts_table, untested_text, validation_text
 from desktopml.views.confusion.matrix import confusion_table
-from desktopml.views.models.coefficients import coefficient_blocks
+from desktopml.views.models.coefficients import coefficient_table
 from desktopml.views.models.comparing import comparison_blocks
 from desktopml.views.models.scores import scores_table
 from desktopml.views.verdict import study_findings, verdict
@@ -97,7 +97,7 @@ def _blocks(project: Project, result: StudyResult, fits: list[Coefficients | Non
         yield confusion_table(under_rule(result.working_models[0][1], result, project.dataset, project.decision))
     yield from comparison_blocks(result)
     if fits[0] is not None:
-        yield from coefficient_blocks(fits[0], charts=False)
+        yield from (coefficient_table(fits[0]), Findings(fits[0].findings))
     if result.permutation is not None:
         yield facts_table(result, result.permutation)
         return

@@ -5,7 +5,6 @@ import math
 from desktopml.engine.decisions.cautions import rule_findings
 from desktopml.engine.decisions.held_out import under_rule
 from desktopml.engine.findings import Finding, most_serious_first
-from desktopml.engine.learners.table import model_name
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Scheme
 from desktopml.engine.study.intervals import Estimate, estimates_of
@@ -16,6 +15,7 @@ from desktopml.project.model import Project
 from desktopml.text import Message, Text, msg, plural, sentences
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
+from desktopml.views.confusion.subject import trained_name
 
 
 def verdict(result: StudyResult, tick: Tick = no_tick) -> Verdict:
@@ -26,7 +26,7 @@ def verdict(result: StudyResult, tick: Tick = no_tick) -> Verdict:
         score = msg("AUROC {value:score}, against 0.50 for guessing", value=estimate.value)
     else:
         score = msg("R² {value:score}, against 0 for always predicting the mean", value=estimate.value)
-    name = model_name(model.spec)
+    name = trained_name(model.spec, result.spec.preparation, result.classes)
     if len(result.tested_models) > 1:
         name = msg("{name}, the best of {count} models", name=name, count=len(result.tested_models))
     how = _how_scored(name, result, estimate)

@@ -29,8 +29,11 @@ def test_the_floor_on_p_is_stated_before_and_after_the_run(driver):
     assert "cannot go below 0.10" in driver.text()
     assert "7 samples (4 against 3)" in driver.text()
     driver.click("Test against chance")
-    driver.wait()
     assert "Too few samples to beat chance" in driver.text()
+    driver.panel.set_tab(2)
+    driver.wait()
+    driver.click("Keep only the best columns")
+    assert driver.panel.preparation.select.isVisible()
 
 
 def test_a_cancelled_test_is_kept_as_partial(driver):
@@ -43,7 +46,7 @@ def test_a_cancelled_test_is_kept_as_partial(driver):
     assert driver.panel.resume.isVisible()
 
 
-def test_a_mislabelled_row_is_named_and_the_telling_feature_is_listed(driver):
+def test_a_mislabelled_row_is_named_and_the_telling_column_is_listed(driver):
     values, labels = simulated((12, 12), 10)
     values[:, 4] += 8 * labels
     labels[5] = 1 - labels[5]

@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.learners.contract import BatchedPath
 from desktopml.engine.learners.table import LEARNERS
-from desktopml.engine.spec import Chance, Columns, ModelSpec, Scheme, StudySpec, Validation
+from desktopml.engine.spec import Chance, Columns, Decision, ModelSpec, Scheme, StudySpec, Validation
 from desktopml.gui.panels.models import explain_tab
 from desktopml.text import tr
 from desktopml.views.blocks import Table
@@ -56,6 +56,11 @@ def test_one_model_shows_its_scores_beside_baselines_and_a_matrix_that_selects_r
     panel.page.key_clicked.emit("1,2")
     driver.wait()
     assert len(driver.session.selection) == 30
+    assert titled(panel.page.blocks)["Confusion matrix"].marks[0].outlined == (1, 2)
+    driver.session.edit("Threshold", replace(driver.session.project, decision=Decision(0.2)))
+    driver.wait()
+    assert "at the threshold set in Confusion, 0.2." in driver.text()
+    assert titled(panel.page.blocks)["Confusion matrix"].marks[0].outlined is None
 
 
 def test_choosing_comparing_and_promoting_models(driver, panel):
@@ -116,7 +121,7 @@ def test_settings_and_preparation_reach_the_study_and_can_be_undone(driver, pane
     driver.session.undo_stack.undo()
     type_in(driver, panel.preparation.select, "2")
     assert driver.run().models[0].settings["C"] == 0.5
-    assert "How often each column was among the best" in titled(panel.page.blocks)
+    assert "How often each column was chosen" in titled(panel.page.blocks)
 
 
 def test_the_grid_can_be_edited_and_a_slip_is_explained(driver, panel):
@@ -137,7 +142,7 @@ def test_the_seal_keeps_its_record_through_undo_and_the_report_never_breaks_it(d
     session = driver.session
 
     def report():
-        return titled(models_section(session.project, driver.run()).blocks)
+        return titled(models_section(session.project, driver.run()))
 
     driver.show("models", "splits")
     driver.click("Seal a test part")

@@ -47,6 +47,17 @@ def test_the_preview_follows_sections_and_notes_and_undo_takes_them_back(driver,
     assert panel.checks["methods"].value()
 
 
+def test_a_cancelled_preview_offers_to_start_again(driver, panel):
+    driver.session.tasks.hold(True)
+    panel.checks["methods"].box.click()
+    driver.wait_until(driver.session.tasks.jobs)
+    driver.session.tasks.cancel_all()
+    driver.session.tasks.hold(False)
+    driver.wait_until(panel.preview.isHidden)
+    driver.click("Start again")
+    assert "Methods" not in previewed(driver)
+
+
 def test_each_export_writes_its_file(driver, panel, save_as):
     exports = {
         "a.pdf": "Save the report…",

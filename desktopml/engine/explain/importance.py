@@ -1,7 +1,7 @@
 """Permutation importance: how much worse held-out predictions get when one column is shuffled."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -14,7 +14,7 @@ from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Preparation
 from desktopml.engine.study.comparison import baseline_of, corrected_t
 from desktopml.engine.study.design import Design
-from desktopml.engine.study.fitting import FittedModel, fit_model, fit_seed, tuning_metric
+from desktopml.engine.study.fitting import fit_model, fit_seed, tuning_metric
 from desktopml.engine.study.metrics import headline_metric
 from desktopml.engine.study.preparation import fit_transform
 from desktopml.engine.study.recipe import Recipe
@@ -95,15 +95,19 @@ def _fold_losses(design: Design, recipe: Recipe, train: Ints, test: Ints, seed: 
     outputs = fitted.predict(design.values[test])
     donors = test if len(test) >= FEWEST_DONORS else np.arange(design.row_count)
     drawn = np.concatenate([rng.permutation(donors)[: len(test)] for _ in range(SHUFFLES)])
-    values, intact = np.tile(design.values[test], (SHUFFLES, 1)), score(metric, outputs=outputs)
+    # Rows are encoded once, and a column is shuffled by swapping its terms.
+    encoding, projection = replace(fitted.transform, projection=None), fitted.transform.projection
+    own, given = np.tile(encoding.apply(design.values[test]), (SHUFFLES, 1)), encoding.apply(design.values[drawn])
+    source = np.array([feature for feature, _ in encoding.sources(len(design.features))])
+    terms, intact = own.copy(), score(metric, outputs=outputs)
     losses = np.zeros((len(design.features), SHUFFLES))
-    for feature in _worth_trying(training, fitted):
+    for feature in _worth_trying(training, set(source.tolist())):
         pulse()
-        own = values[:, feature].copy()
-        values[:, feature] = design.values[drawn, feature]
-        shuffled = fitted.predict(values).reshape(SHUFFLES, len(test), -1)
-        losses[feature] = metric.direction * (intact - score(metric, outputs=shuffled))
-        values[:, feature] = own
+        places = np.flatnonzero(source == feature)
+        terms[:, places] = given[:, places]
+        shuffled = fitted.predict_terms(projection.transform(terms) if projection else terms)
+        losses[feature] = metric.direction * (intact - score(metric, outputs=shuffled.reshape(SHUFFLES, len(test), -1)))
+        terms[:, places] = own[:, places]
     return _FoldLosses(np.nan_to_num(losses), float(score(headline_metric(len(design.classes)), outputs=outputs)))
 
 
@@ -115,11 +119,9 @@ def _sample(design: Design, rows: Ints, rng: np.random.Generator) -> Ints:
     return np.concatenate([part[: max(FEWEST_DONORS, round(share * len(part)))] for part in parts])
 
 
-def _worth_trying(training: Design, fitted: FittedModel) -> list[int]:
+def _worth_trying(training: Design, used: set[int]) -> list[int]:
     """Screened on the training rows only: held-out rows that helped to choose a column would vouch for it."""
-    count = len(training.features)
-    used = {feature for feature, _ in fitted.transform.sources(count)}
     if len(used) > MOST_COLUMNS:
         screen, _ = fit_transform(training, Preparation(select=MOST_COLUMNS))
-        used &= {feature for feature, _ in screen.sources(count)}
+        used &= {feature for feature, _ in screen.sources(len(training.features))}
     return sorted(used)

@@ -21,6 +21,8 @@ from desktopml.engine.study.workers import workers_for
 
 Outcome = TypeVar("Outcome")
 MOST_FOLDS = 10
+# Folds of a taller table agree so closely that a few tell as much as all.
+TALL_ROWS, TALL_FOLDS = 50_000, 3
 
 
 @dataclass(eq=False)
@@ -89,6 +91,8 @@ class Subject:
     @property
     def _shared_folds(self) -> int:
         plan, per_repeat = self.plan, self.plan.fold_count // self.plan.repeats
+        if plan.scheme is Scheme.KFOLD and plan.row_count > TALL_ROWS:
+            return min(plan.fold_count, TALL_FOLDS)
         if plan.scheme is Scheme.KFOLD:
             return min(plan.fold_count, MOST_FOLDS // per_repeat * per_repeat)
         return int(plan.scheme is Scheme.HOLDOUT)

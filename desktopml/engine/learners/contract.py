@@ -125,6 +125,8 @@ class Learner:
     # Whether it takes the columns as they are: level codes, missing cells and the original units.
     raw_columns: bool = False
     takes_scaling: Callable[[Settings], bool] = lambda settings: True
+    # Beyond this many training rows a study would take too long, and is refused.
+    most_rows: int | None = None
     # From 1, for a model that can be read off a page, to 5.
     complexity: int = 1
 

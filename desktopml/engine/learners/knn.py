@@ -26,6 +26,8 @@ from desktopml.engine.parameters import Parameter, Settings
 from desktopml.text import UserError, msg
 
 DEFAULT_NEIGHBOURS = 5
+# The time of a study grows with the square of the rows.
+MOST_ROWS = 100_000
 DISTANCES_AT_ONCE = 1_000_000
 # SciPy's distances cannot be interrupted, so each call compares at most this many cells.
 CELLS_AT_ONCE = 50_000_000
@@ -190,5 +192,6 @@ KNN = Learner(
     predict_together=_predict_together,
     batched=BatchedPath(_prepare),
     takes_scaling=lambda settings: settings["distance"] != "jaccard",
+    most_rows=MOST_ROWS,
     complexity=2,
 )

@@ -112,5 +112,6 @@ SUPER_LEARNER = Learner(
     fit_to_table=_fit_to_table,
     random=True,
     slow=True,
+    most_rows=KNN.most_rows,
     complexity=5,
 )

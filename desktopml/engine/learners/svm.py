@@ -11,7 +11,7 @@ from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.learners.contract import BOTH_TASKS, BatchedPath, Context, Family, Learner, Shape
 from desktopml.engine.learners.svm_batched import prepare_svm
 from desktopml.engine.parameters import Parameter, Settings
-from desktopml.text import UserError, msg
+from desktopml.text import msg
 
 # The time of a fit grows faster than the square of the rows.
 MOST_ROWS = 50_000
@@ -61,19 +61,6 @@ def _estimator(settings: Settings, context: Context) -> Any:
     return TransformedTargetRegressor(CentredSVR(**options), transformer=StandardScaler(), check_inverse=False)
 
 
-def _fit_to_table(settings: Settings, shape: Shape) -> Settings:
-    if shape.rows > MOST_ROWS:
-        raise UserError(
-            msg(
-                "A support vector machine can train on at most {most} rows, and here there are {rows}. "
-                "Use logistic regression, ridge or boosting.",
-                most=MOST_ROWS,
-                rows=shape.rows,
-            )
-        )
-    return settings
-
-
 def _suits(settings: Settings, shape: Shape) -> bool:
     # With many more rows than columns, a linear problem takes so many steps that libsvm does as well.
     few_steps = settings["kernel"] == "rbf" or shape.rows <= max(20, 2 * shape.columns)
@@ -112,9 +99,9 @@ SVM = Learner(
         ),
     ),
     estimator=_estimator,
-    fit_to_table=_fit_to_table,
     grid=lambda settings, shape: {"C": (0.1, 1.0, 10.0) if settings["kernel"] == "rbf" else (0.001, 0.01, 0.1, 1.0)},
     batched=BatchedPath(prepare_svm, _suits),
     gives_probabilities=False,
+    most_rows=MOST_ROWS,
     complexity=3,
 )

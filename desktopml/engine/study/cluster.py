@@ -1,7 +1,7 @@
 """Sends work to a Dask scheduler that the user has named."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -31,7 +31,9 @@ class ClusterWorkers(Workers):
                 msg("The scheduler at {address} has no workers. Start some, and run again.", address=address)
             )
 
-    def run(self, calls: Sequence[Callable[[], Outcome]], pulse: Pulse) -> Iterator[tuple[int, Outcome]]:
+    def run(
+        self, calls: Iterable[Callable[[], Outcome]], pulse: Pulse, depth: int = 2
+    ) -> Iterator[tuple[int, Outcome]]:
         from distributed import KilledWorker
 
         def watchful_pulse() -> None:
@@ -41,7 +43,7 @@ class ClusterWorkers(Workers):
 
         self._staffed_at = time.monotonic()
         try:
-            yield from super().run(calls, watchful_pulse)
+            yield from super().run(calls, watchful_pulse, depth)
         except KilledWorker as error:
             raise UserError(msg("A worker process stopped, perhaps for lack of memory. Try fewer jobs.")) from error
 

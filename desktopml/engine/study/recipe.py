@@ -74,6 +74,16 @@ def recipes_of(design: Design, spec: StudySpec, plan: Plan) -> list[Recipe]:
 
 def make_recipe(design: Design, spec: StudySpec, model: ModelSpec, shape: Shape) -> Recipe:
     learner = learner_for(model.learner, design.task)
+    if learner.most_rows and shape.rows > learner.most_rows:
+        raise UserError(
+            msg(
+                "{name} can train on at most {most} rows, and here there are {rows}. "
+                "Use a linear model, a forest or boosting.",
+                name=learner.name,
+                most=learner.most_rows,
+                rows=shape.rows,
+            )
+        )
     settings = learner.settings(model.parameters, shape)
     preparation = spec.preparation
     if not learner.takes_scaling(settings) or (learner.raw_columns and not preparation.components):

@@ -23,6 +23,8 @@ from desktopml.text import Message, Text, UserError, msg
 
 # A model with less work left than this is finished before the next one is timed.
 QUICK_SECONDS = 3.0
+# A call that is overdue counts as done to this share.
+NEARLY = 0.9
 
 
 def validate_models(
@@ -53,6 +55,8 @@ class _Trial:
     deliver: Callable[[ModelResult], None]
     # By their first fold.
     parts: dict[int, Observed] = field(default_factory=dict)
+    # When each of the calls under way began.
+    running: dict[range, float] = field(default_factory=dict)
     handed_out: int = 0
     folds_done: int = 0
     seconds: float = 0.0
@@ -65,12 +69,17 @@ class _Trial:
     @property
     def seconds_left(self) -> float:
         """Infinite until a fold has been timed."""
-        return self.fold_seconds * (self.plan.fold_count - self.folds_done) if self.folds_done else math.inf
+        if not self.folds_done:
+            return math.inf
+        now, each = time.perf_counter(), self.fold_seconds
+        spent = sum(min(now - began, NEARLY * each * len(folds)) for folds, began in self.running.items())
+        return each * (self.plan.fold_count - self.folds_done) - spent
 
     def hand_out(self) -> range:
         start = self.handed_out
         self.handed_out += self.validator.folds_per_call(self.plan.fold_count - start, self.fold_seconds)
-        return range(start, self.handed_out)
+        self.running[folds := range(start, self.handed_out)] = time.perf_counter()
+        return folds
 
     def take(self, folds: range, part: Observed | Text) -> None:
         if self.ended:
@@ -81,6 +90,7 @@ class _Trial:
         elif np.isnan(part.outputs).any() or np.isposinf(part.outputs).any():
             self._fail(msg("{name} gave predictions that are not numbers. Turn scaling on.", name=name))
         else:
+            del self.running[folds]
             self.parts[folds.start] = part
             self.folds_done += len(folds)
             self.seconds += part.seconds
@@ -117,18 +127,17 @@ class _Pace:
 
     def __init__(self, trials: list[_Trial], worker_count: int, tick: Tick) -> None:
         self._trials, self._worker_count, self._tick = trials, worker_count, tick
-        self._started, self._left, self._share = time.perf_counter(), math.inf, 0.0
+        self._started, self._share = time.perf_counter(), 0.0
 
     def pulse(self) -> None:
-        if (left := self._seconds_left()) != self._left:
-            spent = time.perf_counter() - self._started
-            self._left, self._share = left, max(self._share, spent / (spent + left or 1.0))
+        spent = time.perf_counter() - self._started
+        self._share = max(self._share, spent / (spent + self._seconds_left() or 1.0))
         self._tick(self._share, 1)
 
     def _seconds_left(self) -> float:
         waiting = [trial for trial in self._trials if not trial.ended]
         pooled = [trial for trial in waiting if trial.validator.pooled]
-        longest_fold = max((trial.fold_seconds for trial in pooled), default=0.0)
+        longest_fold = max((min(trial.fold_seconds, trial.seconds_left) for trial in pooled), default=0.0)
         shared = max(longest_fold, sum(trial.seconds_left for trial in pooled) / self._worker_count)
         return shared + sum(trial.seconds_left for trial in waiting if not trial.validator.pooled)
 
@@ -148,7 +157,7 @@ def _share_out(trials: list[_Trial], workers: Workers, pulse: Pulse) -> None:
             yield partial(_attempt, trial.validator.observer(trial.plan, folds), no_pulse)
 
     try:
-        for index, part in workers.run(calls(), pulse):
+        for index, part in workers.run(calls(), pulse, depth=1):
             trial, folds = handed[index]
             trial.take(folds, part)
     except UserError as error:

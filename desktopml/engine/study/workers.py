@@ -60,10 +60,12 @@ class Workers:
             raise UserError(msg("The number of jobs must be at least 1."))
         self.count: int = min(jobs or cpu_count(), 4 * cpu_count())
 
-    def run(self, calls: Iterable[Callable[[], Outcome]], pulse: Pulse) -> Iterator[tuple[int, Outcome]]:
+    def run(
+        self, calls: Iterable[Callable[[], Outcome]], pulse: Pulse, depth: int = 2
+    ) -> Iterator[tuple[int, Outcome]]:
         """Each call's index and outcome, as they finish. A call whose process dies gets one more try.
 
-        Calls are drawn only as there is room for them, so later ones may depend on the outcomes so far.
+        Each worker is given `depth` calls at a time, so later ones may depend on the outcomes so far.
         """
         waiting = iter(enumerate(calls))
         running: dict[Future[Outcome], tuple[int, Callable[[], Outcome]]] = {}
@@ -71,7 +73,7 @@ class Workers:
         try:
             while True:
                 # Every submitted call holds a copy of the table, so few are in flight.
-                while len(running) < 2 * self.count and (following := next(waiting, None)):
+                while len(running) < depth * self.count and (following := next(waiting, None)):
                     running[self._submit(following[1])] = following
                 if not running:
                     return

@@ -13,6 +13,8 @@ from desktopml.views.chart import Role
 TITLE, CAPTION = Style(13, bold=True), Style(11, colour=Role.MUTED)
 HEADER, BODY = Style(11, bold=True, colour=Role.MUTED), Style(12)
 COLUMN_GAP = 20
+# Spread any wider, the cells of a row would be hard to follow.
+MOST_SLACK = 70
 PADDING = 4
 # Narrower cells never wrap, and wider words may break.
 SHORT_CELL, LONG_WORD = 125, 200
@@ -72,17 +74,18 @@ def _widths(band: list[_Column]) -> list[float]:
     room = WIDTH - COLUMN_GAP * (len(band) - 1)
     least, natural = sum(each.least for each in band), sum(each.natural for each in band)
     if natural <= room:
-        return [each.natural + (room - natural) / len(band) for each in band]
+        return [each.natural + min(MOST_SLACK, (room - natural) / len(band)) for each in band]
     return [each.least + (each.natural - each.least) * (room - least) / (natural - least) for each in band]
 
 
 def _band_pieces(table: Table, rows: list[list[Cell]], band: list[_Column]) -> list[Piece]:
     widths = _widths(band)
+    span = sum(widths) + COLUMN_GAP * (len(band) - 1)
     names = [HEADER.wrap(table.header[each.place], width) for each, width in zip(band, widths, strict=True)]
     tallest = max(map(len, names))
     lowered = [([""] * (tallest - len(lines)) + lines, HEADER) for lines in names]
-    header = replace(_strip(lowered, band, widths, Fill(QRectF(0, 0, WIDTH, 0.8), Role.MUTED)), keep=True)
-    pieces, rule = [header], Fill(QRectF(0, 0, WIDTH, 0.6), Role.FAINT, 0.6)
+    header = replace(_strip(lowered, band, widths, Fill(QRectF(0, 0, span, 0.8), Role.MUTED)), keep=True)
+    pieces, rule = [header], Fill(QRectF(0, 0, span, 0.6), Role.FAINT, 0.6)
     for number, row in enumerate(rows, 1):
         cells = [row[each.place] for each in band]
         texts = [

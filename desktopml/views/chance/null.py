@@ -6,18 +6,17 @@ from desktopml.engine.arrays import Floats
 from desktopml.engine.data.summary import bin_edges
 from desktopml.engine.learners.contract import Family
 from desktopml.engine.learners.table import LEARNERS
-from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Scheme
 from desktopml.engine.study.labelings import COUNTLESS
 from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.plan import Plan
-from desktopml.engine.study.result import Outlook, Permutation, StudyPreview, StudyResult
+from desktopml.engine.study.result import Outlook, Permutation, StudyResult
 from desktopml.text import Message, msg, sentences
-from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Table, Verdict
+from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Axis, Bars, Chart, Mark, Role, Rule
 from desktopml.views.durations import duration
 from desktopml.views.intervals import interval_text
-from desktopml.views.verdict import scheme_text, verdict
+from desktopml.views.verdict import scheme_text
 
 MOST_BARS = 40
 
@@ -48,23 +47,6 @@ def validation_text(plan: Plan) -> Message:
     return sentences(text, plan.reason)
 
 
-def preview_blocks(preview: StudyPreview, statistic: str | None) -> list[Block]:
-    blocks: list[Block] = [
-        Verdict(
-            msg("Is the model real, or could it be luck?"),
-            msg(
-                "The test repeats the whole study with the labels shuffled. "
-                "If the real labels do better than nearly all the shuffled ones, luck is an unlikely reason."
-            ),
-        ),
-        Findings(preview.findings),
-        Paragraph(validation_text(preview.plan)),
-    ]
-    if preview.outlook is not None:
-        blocks.append(Paragraph(outlook_text(preview.outlook, statistic)))
-    return blocks
-
-
 def untested_text(result: StudyResult, seconds: float) -> Message:
     if result.outlook is None:
         return msg("There are too many pairs to shuffle. Use 5 or 10 folds to test against chance.")
@@ -79,17 +61,10 @@ def untested_text(result: StudyResult, seconds: float) -> Message:
     return msg("{outlook} It should take about {time}.", outlook=outlook, time=time)
 
 
-def verdict_blocks(result: StudyResult, shown: str | None = None, tick: Tick = no_tick) -> list[Block]:
-    """`shown` picks the score to draw. The verdict stays with the statistic that was chosen before the test."""
-    test = result.permutation
-    blocks: list[Block] = [verdict(result, tick)]
-    if test is None or not test.done:
-        return blocks
+def null_charts(result: StudyResult, test: Permutation, shown: str | None) -> list[Chart]:
     key = shown if shown is not None and shown in test.null_reruns else test.statistic
-    blocks.append(null_chart(test, key, first_repeat=result.plan.repeats > 1))
-    if test.reruns > 1:
-        blocks.append(reruns_chart(test, key))
-    return blocks
+    chart = null_chart(test, key, first_repeat=result.plan.repeats > 1)
+    return [chart, reruns_chart(test, key)] if test.reruns > 1 else [chart]
 
 
 def facts_table(result: StudyResult, test: Permutation) -> Table:

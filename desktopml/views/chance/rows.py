@@ -1,22 +1,27 @@
-"""Each held-out row's prediction, and how steadily features were selected."""
+"""Each held-out row's prediction."""
 
 import numpy as np
 
 from desktopml.engine.arrays import Ints
-from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.decisions.held_out import under_rule
+from desktopml.engine.progress import Tick
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.result import StudyResult
 from desktopml.engine.study.row_records import RowRecords, row_records
+from desktopml.project.model import Project
 from desktopml.text import Message, first_few, msg, plural
 from desktopml.views.blocks import Block, Cell, Table, Verdict
-from desktopml.views.chart import Axis, Bars, Chart, Mark, Points, Role
+from desktopml.views.chart import Axis, Chart, Mark, Points, Role
 
 MOST_LISTED = 200
 MOST_NAMED_POINTS = 2000
-MOST_FEATURES = 25
 
 
-def held_out_blocks(dataset: Dataset, result: StudyResult, predictions: Predictions) -> list[Block]:
+def held_out_blocks(project: Project, result: StudyResult, tick: Tick) -> list[Block]:
+    """A row is missed by the project's own threshold, as in the confusion matrix."""
+    dataset = project.dataset
+    predictions = under_rule(result.working_models[0][1], result, dataset, project.decision)
+    tick(0, 1)
     records = row_records(predictions)
     row_ids = result.row_ids[records.rows]
     places = np.searchsorted(dataset.row_ids, row_ids)
@@ -43,33 +48,6 @@ def held_out_blocks(dataset: Dataset, result: StudyResult, predictions: Predicti
         _belief_chart(records, result.classes, belief, row_ids, tips),
         Table(None, header, listed, caption, selects),
     ]
-
-
-def selection_blocks(result: StudyResult) -> list[Block]:
-    chosen, shown = result.selection, result.selection[:MOST_FEATURES]
-    steady = sum(share >= 0.9 for _, share in chosen)
-    summary = Verdict(
-        plural(
-            "{count} column was chosen in at least nine folds of ten; {ever} were chosen at least once.",
-            "{count} columns were chosen in at least nine folds of ten; {ever} were chosen at least once.",
-            steady,
-            ever=len(chosen),
-        ),
-        msg(
-            "Folds share most of their rows, so even noise is chosen steadily. "
-            "Trust this list only if the model beats chance, and expect new samples to change it."
-        ),
-    )
-    positions = np.arange(len(shown), dtype=np.float64)
-    chart = Chart(
-        msg("How often each column was chosen"),
-        Axis(msg("Share of folds"), limits=(0, 1), percent=True),
-        Axis(msg("Column"), ticks=tuple(enumerate(name for name, _ in shown)), reversed=True),
-        (Bars(positions, np.array([share for _, share in shown]), horizontal=True),),
-        height=110 + 19 * len(shown),
-    )
-    rows = tuple((name, Cell(share, ".0%")) for name, share in chosen[:MOST_LISTED])
-    return [summary, chart, Table(None, (msg("Column"), msg("Share of folds")), rows)]
 
 
 def _class_row(name: str, index: int, records: RowRecords, classes: tuple[str, ...]) -> tuple[Cell | str, ...]:

@@ -9,7 +9,7 @@ from desktopml.engine.explain.terms import INTERCEPT
 from desktopml.engine.study.result import SIGNIFICANCE
 from desktopml.text import Message, Text, first_few, msg, plural
 from desktopml.views.bars import line_bars, lines_height, named_axis
-from desktopml.views.blocks import Block, Cell, Findings, Table, Verdict
+from desktopml.views.blocks import Cell, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Intervals, Role, Rule
 from desktopml.views.intervals import INTERVAL, interval_text
 
@@ -22,19 +22,13 @@ LARGEST_LOG_ODDS = 300
 LEADING_SHARE = 0.01
 
 
-def coefficient_blocks(found: Coefficients, charts: bool = False) -> list[Block]:
-    if charts:
-        return [Findings(found.findings), *_forest_plots(found), _table(found)]
-    return [_table(found), Findings(found.findings)]
-
-
 def coefficient_verdict(found: Coefficients, name: Text) -> Verdict:
     effects = _strongest(found, len(found.terms))
     how = msg("{name}, fitted on all rows. These are associations, and not proof of cause.", name=name)
     if found.inference is None:
         if not effects:
             return Verdict(msg("The model uses no column at all."), how, Role.WARNING)
-        if abs(effects[0].standardised) < LEADING_SHARE * sum(abs(term.standardised) for term in effects):
+        if _is_spread_thin(found):
             text = msg("No column stands out: the model spreads its weight over {count} terms.", count=len(effects))
             return Verdict(text, how)
         return Verdict(msg("The model leans most on {names}.", names=_quoted(effects[:3])), how)
@@ -70,18 +64,22 @@ def _strongest(found: Coefficients, most: int) -> list[Term]:
     )[:most]
 
 
+def _is_spread_thin(found: Coefficients) -> bool:
+    sizes = np.nan_to_num(np.abs([term.standardised for term in found.terms]))
+    return found.inference is None and bool(sizes.max() < LEADING_SHARE * sizes.sum())
+
+
 def _odds(log_odds: float) -> float:
     return math.exp(log_odds) if abs(log_odds) < LARGEST_LOG_ODDS else math.nan
 
 
-def _table(found: Coefficients) -> Table:
-    most = MOST_LISTED if found.inference else MOST_LISTED_WITHOUT_P
+def coefficient_table(found: Coefficients) -> Table:
+    most = MOST_LISTED if found.inference else MOST_DRAWN if _is_spread_thin(found) else MOST_LISTED_WITHOUT_P
     shown = list(found.terms) if len(found.terms) <= most else _strongest(found, most)
     caption = _units_caption(found)
     if len(shown) < len(found.terms):
-        caption = msg(
-            "The {count} strongest of {total} terms. {rest}", count=len(shown), total=len(found.terms), rest=caption
-        )
+        total = sum(term.name != INTERCEPT for term in found.terms)
+        caption = msg("The {count} strongest of {total} terms. {rest}", count=len(shown), total=total, rest=caption)
     header: tuple[Text, ...] = (msg("Term"), msg("Estimate"))
     if found.inference is None:
         rows = tuple((_label(term), term.estimate, term.standardised or None) for term in shown)
@@ -119,9 +117,9 @@ def _units_caption(found: Coefficients) -> Message:
     )
 
 
-def _forest_plots(found: Coefficients) -> list[Chart]:
+def forest_plots(found: Coefficients) -> list[Chart]:
     terms = _strongest(found, MOST_DRAWN)
-    if not terms:
+    if not terms or _is_spread_thin(found):
         return []
     if found.inference is None:
         bars = line_bars([term.standardised for term in terms])

@@ -20,6 +20,7 @@ from desktopml.views.chart import Axis, Chart, Intervals, Mark, Role, Rule
 from desktopml.views.intervals import INTERVAL, interval_text, limits_text
 
 SIDE_SCORES = ("auroc", "brier", "accuracy", "balanced_accuracy", "r2", "rmse", "mae")
+ENOUGH_FOLDS = 10
 
 
 def model_names(result: StudyResult) -> list[Text]:
@@ -110,6 +111,13 @@ def _verdict(result: StudyResult, metric: Metric, ranked: dict[int, Estimate], t
     remarks = [_simple_remark(result)]
     if best != primary:
         remarks.append(msg("The primary model, which makes the predictions, is still {name}.", name=names[primary]))
+    if close and not tests.refusal and result.plan.fold_count < ENOUGH_FOLDS:
+        remarks.append(
+            msg(
+                "A test on {count} folds misses even large differences: repeat the folds to sharpen it.",
+                count=result.plan.fold_count,
+            )
+        )
     return Verdict(text, sentences(*remarks) if any(remarks) else None, Role.ACCENT if close else Role.GOOD)
 
 

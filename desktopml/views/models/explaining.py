@@ -3,22 +3,21 @@
 import numpy as np
 
 from desktopml.engine.explain.coefficients import LINEAR_LEARNERS, coefficients_of, unpenalised
-from desktopml.engine.explain.dependence import (
-    logistic_curve,
-)
+from desktopml.engine.explain.dependence import logistic_curve
 from desktopml.engine.explain.importance import MOST_COLUMNS, Importance, permutation_importance
 from desktopml.engine.explain.learning_curve import Trend, learning_curve
 from desktopml.engine.explain.subject import Subject
 from desktopml.engine.learners.super_learner import SUPER_LEARNER, SuperLearner
 from desktopml.engine.learners.table import model_name
 from desktopml.engine.progress import Tick
+from desktopml.engine.study.attending import attended
 from desktopml.engine.study.metrics import METRICS, headline_metric
-from desktopml.engine.study.result import StudyResult
+from desktopml.engine.study.validation import LARGE_CELLS
 from desktopml.text import Text, msg
 from desktopml.views.bars import lines_height, named_axis, share_bars
-from desktopml.views.blocks import Block, Verdict
+from desktopml.views.blocks import Block, Findings, Verdict
 from desktopml.views.chart import Axis, Band, Chart, Intervals, Line, Points, Role, Rule
-from desktopml.views.models.coefficients import coefficient_blocks, coefficient_verdict
+from desktopml.views.models.coefficients import coefficient_table, coefficient_verdict, forest_plots
 from desktopml.views.models.effects import curve_chart, dependence_blocks
 from desktopml.views.models.options import Explanation, ModelsOptions
 
@@ -54,6 +53,12 @@ def chosen_explanation(learner: str, options: ModelsOptions) -> Explanation:
 
 
 def explanation_blocks(subject: Subject, options: ModelsOptions, tick: Tick) -> list[Block]:
+    if subject.design.values.size > LARGE_CELLS:
+        return attended(lambda note, watch: _explanation(subject, options, note), tick, lambda so_far: None)
+    return _explanation(subject, options, tick)
+
+
+def _explanation(subject: Subject, options: ModelsOptions, tick: Tick) -> list[Block]:
     match chosen_explanation(subject.model.learner, options):
         case Explanation.COEFFICIENTS:
             return _coefficients(unpenalised(subject) if options.unpenalised else subject, options, tick)
@@ -67,27 +72,15 @@ def explanation_blocks(subject: Subject, options: ModelsOptions, tick: Tick) -> 
             return _weights(subject.fitted(tick).estimator)
 
 
-def selection_blocks(result: StudyResult) -> list[Block]:
-    if not result.selection:
-        return []
-    names, shares = zip(*result.selection[:MOST_BARS], strict=True)
-    caption = msg(
-        "{steady} of the {ever} columns that were ever chosen were chosen in at least half of the folds. A list "
-        "that changes from fold to fold should not be reported as a discovery.",
-        steady=sum(share >= 0.5 for _, share in result.selection),
-        ever=len(result.selection),
-    )
-    title = msg("How often each column was among the best")
-    return [share_bars(title, msg("Share of folds"), list(names), list(shares), caption)]
-
-
 def _coefficients(subject: Subject, options: ModelsOptions, tick: Tick) -> list[Block]:
     found = coefficients_of(subject, options.references, tick)
     assert found is not None
     curve = logistic_curve(subject.design, found, options.column)
     return [
         coefficient_verdict(found, model_name(subject.model)),
-        *coefficient_blocks(found, charts=True),
+        Findings(found.findings),
+        *forest_plots(found),
+        coefficient_table(found),
         *([curve_chart(subject.design, curve)] if curve else []),
     ]
 

@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from desktopml.engine.arrays import Ints
 from desktopml.engine.decisions.held_out import under_rule
-from desktopml.engine.learners.table import LEARNERS, model_name
+from desktopml.engine.decisions.rule import rule_for, sets_rule, threshold_of
+from desktopml.engine.learners.table import LEARNERS
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Value
@@ -13,11 +15,13 @@ from desktopml.engine.study.metrics import Metric, metrics_for
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.result import ModelResult, StudyResult
 from desktopml.project.model import Project
-from desktopml.text import Text, msg
+from desktopml.text import Message, Text, msg, sentences
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Chart, Role
+from desktopml.views.confusion.cell import Place
 from desktopml.views.confusion.matrix import confusion_chart
 from desktopml.views.confusion.regression import predicted_against_observed
+from desktopml.views.confusion.subject import trained_name
 from desktopml.views.intervals import INTERVAL, limits_text
 
 MAIN_SCORES = ("auroc", "brier", "accuracy", "balanced_accuracy", "sensitivity", "specificity", "r2", "rmse", "mae")
@@ -40,11 +44,14 @@ def scores_table(
     """For the working model at that place. With `brief`, only the main scores."""
     model, predictions = result.working_models[place]
     ruled = under_rule(predictions, result, project.dataset, project.decision)
-    title = msg("{name}: scores on held-out rows", name=model_name(model.spec))
-    return predictions_table(title, ruled, result.spec.seed, tick, brief)
+    title = msg(
+        "{name}: scores on held-out rows", name=trained_name(model.spec, result.spec.preparation, result.classes)
+    )
+    return predictions_table(title, ruled, project, tick, brief)
 
 
-def predictions_table(title: Text, predictions: Predictions, seed: int, tick: Tick, brief: bool) -> Table:
+def predictions_table(title: Text, predictions: Predictions, project: Project, tick: Tick, brief: bool) -> Table:
+    seed = project.spec.seed
     metrics = metrics_for(len(predictions.classes), predictions.has_probabilities)
     metrics = [metric for metric in metrics if metric.key in MAIN_SCORES or not brief]
     found, rules = estimates_of(predictions, metrics, seed, tick), baselines(predictions, seed)
@@ -53,7 +60,8 @@ def predictions_table(title: Text, predictions: Predictions, seed: int, tick: Ti
     if predictions.positive is not None:
         event = predictions.classes[predictions.positive]
         caption = msg("{caption} The event is “{event}”.", caption=caption, event=event)
-    return Table(title, (msg("Score"), msg("Model"), INTERVAL, *(rule.name for rule in rules)), rows, caption)
+    header = (msg("Score"), msg("Model"), INTERVAL, *(rule.name for rule in rules))
+    return Table(title, header, rows, sentences(caption, _rule_remark(project, predictions)))
 
 
 def settings_used(model: ModelResult) -> Text | None:
@@ -76,8 +84,20 @@ def value_text(parameter: Parameter, value: Value) -> Text:
     return msg("Automatic") if value is None else msg("{value}", value=value)
 
 
-def errors_chart(predictions: Predictions, result: StudyResult) -> Chart:
-    return confusion_chart(predictions) if result.classes else predicted_against_observed(predictions, result.row_ids)
+def errors_chart(predictions: Predictions, row_ids: Ints, cell: Place | None = None) -> Chart:
+    if predictions.classes:
+        return confusion_chart(predictions, place=cell)
+    return predicted_against_observed(predictions, row_ids)
+
+
+def _rule_remark(project: Project, predictions: Predictions) -> Message | None:
+    """The rule is set in another panel, and changes every score that counts errors."""
+    rule, classes = rule_for(project.decision, project.spec.preparation), predictions.classes
+    if not (predictions.has_probabilities and sets_rule(rule, classes)):
+        return None
+    if (threshold := threshold_of(rule, classes, predictions.positive)) is None:
+        return msg("Errors are counted under the costs set in Confusion.")
+    return msg("Errors are counted at the threshold set in Confusion, {threshold:.3g}.", threshold=threshold)
 
 
 def _score_row(metric: Metric, estimate: Estimate, rules: tuple[Baseline, ...]) -> tuple[Cell | Text, ...]:

@@ -15,11 +15,9 @@ from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Message, msg, plural
 from desktopml.views.blocks import Block, Cell, Findings, Table, Verdict
-from desktopml.views.confusion.matrix import confusion_chart
-from desktopml.views.confusion.regression import predicted_against_observed
 from desktopml.views.intervals import limits_text
 from desktopml.views.models.options import Look, look_digest, looks_at_target
-from desktopml.views.models.scores import predictions_table
+from desktopml.views.models.scores import errors_chart, predictions_table
 
 
 def open_seal(project: Project, computing: Computing, tick: Tick = no_tick) -> tuple[Look, list[Block]]:
@@ -39,9 +37,8 @@ def open_seal(project: Project, computing: Computing, tick: Tick = no_tick) -> t
         name=model_name(model),
         interval=limits_text(found),
     )
-    table = predictions_table(msg("Scores on the sealed rows"), predictions, spec.seed, part_of(tick, 9, 1, 10), True)
-    chart = confusion_chart(predictions) if predictions.classes else predicted_against_observed(predictions, row_ids)
-    return look, [Verdict(text, how), table, chart]
+    table = predictions_table(msg("Scores on the sealed rows"), predictions, project, part_of(tick, 9, 1, 10), True)
+    return look, [Verdict(text, how), table, errors_chart(predictions, row_ids)]
 
 
 def late_seal_blocks(project: Project, results: Iterable[StudyResult]) -> list[Block]:

@@ -13,20 +13,22 @@ from desktopml.engine.study.result import StudyResult
 from desktopml.engine.study.run import THIS_MACHINE, on_same_folds
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg
-from desktopml.views.blocks import Block, Findings, Heading, Paragraph, Section, Verdict
+from desktopml.views.blocks import Block, Findings, Heading, Paragraph, Verdict
 from desktopml.views.chart import Role
+from desktopml.views.confusion.cell import Place
 from desktopml.views.models.comparing import comparison_blocks, ranking_blocks
-from desktopml.views.models.explaining import explanation_blocks, explanations_for, selection_blocks
+from desktopml.views.models.explaining import explanation_blocks, explanations_for
 from desktopml.views.models.options import Explanation, ModelsOptions, is_open
 from desktopml.views.models.scores import errors_chart, ruled_result, scores_table
 from desktopml.views.models.seal import open_seal, record_blocks, seal_status
+from desktopml.views.models.selection import selection_blocks
 from desktopml.views.models.splits import split_blocks
 from desktopml.views.models.tuning import tuning_blocks
 from desktopml.views.verdict import study_findings, verdict
 
 
-def score_blocks(project: Project, result: StudyResult, tick: Tick = no_tick) -> list[Block]:
-    """With several models, their comparison leads and the primary model's details follow."""
+def score_blocks(project: Project, result: StudyResult, tick: Tick, cell: Place | None = None) -> list[Block]:
+    """With several models, their comparison leads and the primary model's details follow. `cell` is outlined."""
     options, ruled = project.options(ModelsOptions), ruled_result(project, result)
     findings = Findings(study_findings(project, result))
     compared = comparison_blocks(ruled, tick, options.metric, charts=True)
@@ -36,7 +38,7 @@ def score_blocks(project: Project, result: StudyResult, tick: Tick = no_tick) ->
         verdict(result, tick),
         *([] if compared else [findings]),
         scores_table(project, result, tick, brief=not options.all_scores),
-        errors_chart(ruled.working_models[0][1], result),
+        errors_chart(ruled.working_models[0][1], result.row_ids, cell),
         *selection_blocks(result),
     ]
 
@@ -65,10 +67,14 @@ def unfinished_blocks(project: Project, part: StudyResult, running: bool, tick: 
     return [opening, *ranking_blocks(ruled_result(project, part), project.options(ModelsOptions).metric, tick)]
 
 
-def models_section(project: Project, result: StudyResult, tick: Tick = no_tick) -> Section:
+def models_section(project: Project, result: StudyResult, tick: Tick = no_tick) -> list[Block]:
     """It never opens a sealed test part: it only repeats a look that is on record."""
     options = project.options(ModelsOptions)
-    blocks: list[Block] = [scores_table(project, result, part_of(tick, 0, 1, 10), brief=not options.all_scores)]
+    count, first_step = len(result.working_models), part_of(tick, 0, 1, 10)
+    blocks: list[Block] = [
+        scores_table(project, result, part_of(first_step, place, 1, count), place, brief=not options.all_scores)
+        for place in range(count)
+    ]
     if compared := comparison_blocks(ruled_result(project, result), part_of(tick, 1, 1, 10), options.metric, True):
         blocks += [Heading(msg("Comparison")), *compared]
     if tuned := [block for pair in result.working_models for block in tuning_blocks(*pair)]:
@@ -79,9 +85,11 @@ def models_section(project: Project, result: StudyResult, tick: Tick = no_tick) 
     elif project.spec.validation.sealed_share:
         blocks.append(Paragraph(seal_status(project)))
     blocks += record_blocks(project)
-    if explained := [*_explanation(project, result, options, part_of(tick, 5, 5, 10)), *selection_blocks(result)]:
+    if explained := _explanation(project, result, options, part_of(tick, 5, 5, 10)):
         blocks += [Heading(msg("Explanation")), *explained]
-    return Section(msg("Models"), tuple(blocks))
+    if result.selection:
+        blocks += [Heading(msg("Chosen columns")), *selection_blocks(result)]
+    return blocks
 
 
 def _explanation(project: Project, result: StudyResult, options: ModelsOptions, tick: Tick) -> list[Block]:

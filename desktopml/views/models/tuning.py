@@ -19,6 +19,7 @@ from desktopml.views.models.explaining import MOST_BARS
 from desktopml.views.models.scores import value_text
 
 MOST_LINES = 8
+CHART_HEIGHT = 260
 
 
 def tuning_blocks(model: ModelResult, predictions: Predictions) -> list[Block]:
@@ -38,12 +39,6 @@ def tuning_blocks(model: ModelResult, predictions: Predictions) -> list[Block]:
         count=folds,
         folds=len(tuning.chosen),
     )
-    shown = range(len(labels)) if len(labels) <= MOST_BARS else sorted(dict(times.most_common(MOST_BARS)))
-    shares = [times[index] / len(tuning.chosen) for index in shown]
-    # The names would not fit beside a bar.
-    short = [_values(parameters, tuning.candidates[index]) for index in shown]
-    chosen = share_bars(msg("Values chosen"), msg("Share of folds"), short, shares)
-    chosen = replace(chosen, caption=msg("{names}", names=tuple(parameter.label for parameter in parameters)))
     how = msg(
         "Each fold chose by the {score} of an inner loop, which never saw that fold's held-out rows.",
         score=chooser.name,
@@ -51,10 +46,30 @@ def tuning_blocks(model: ModelResult, predictions: Predictions) -> list[Block]:
     curve = _validation_curve(tuning, parameters, float(chooser.compute(predictions)))
     return [
         Verdict(text, how),
-        Row((curve, chosen)),
+        Row((curve, _chosen_chart(tuning, parameters, times))),
         _optimism(tuning, predictions),
         *_edge_remarks(tuning, parameters, favourite),
     ]
+
+
+def _chosen_chart(tuning: Tuning, parameters: list[Parameter], times: Counter[int]) -> Chart:
+    count = len(tuning.candidates)
+    shown = list(range(count) if count <= MOST_BARS else dict(times.most_common(MOST_BARS)))
+    steps = _steps(tuning)
+    shown.sort(key=lambda index: (steps.index(tuning.candidates[index][0]), index))
+    # The names would not fit beside a bar.
+    short = [_values(parameters, tuning.candidates[index]) for index in shown]
+    shares = [times[index] / len(tuning.chosen) for index in shown]
+    chart = share_bars(msg("Values chosen"), msg("Share of folds"), short, shares)
+    title = msg("{names}", names=tuple(parameter.label for parameter in parameters))
+    return replace(chart, y=replace(chart.y, title=title), height=max(chart.height, CHART_HEIGHT))
+
+
+def _steps(tuning: Tuning) -> list[Value]:
+    """The values of the first parameter, numbers in rising order."""
+    steps = list(dict.fromkeys(candidate[0] for candidate in tuning.candidates))
+    numbers = all(isinstance(step, int | float) for step in steps)
+    return sorted(steps, key=lambda step: float(step or 0)) if numbers else steps
 
 
 def _values(parameters: list[Parameter], values: tuple[Value, ...]) -> Text:
@@ -72,9 +87,7 @@ def _label(parameters: list[Parameter], values: tuple[Value, ...]) -> Text:
 def _validation_curve(tuning: Tuning, parameters: list[Parameter], nested: float) -> Chart:
     """Along the first parameter, with a line for each combination of the others."""
     metric, first = METRICS[tuning.metric], parameters[0]
-    steps = list(dict.fromkeys(candidate[0] for candidate in tuning.candidates))
-    if all(isinstance(step, int | float) for step in steps):
-        steps.sort(key=lambda step: float(step or 0))
+    steps = _steps(tuning)
     scores = dict(zip(tuning.candidates, tuning.scores[metric.key].tolist(), strict=True))
     combinations = dict.fromkeys(candidate[1:] for candidate in tuning.candidates)
     lines = {rest: np.array([scores[step, *rest] for step in steps]) for rest in combinations}
@@ -87,7 +100,7 @@ def _validation_curve(tuning: Tuning, parameters: list[Parameter], nested: float
     ticks = tuple((float(place), value_text(first, step)) for place, step in enumerate(steps))
     caption = msg("Lower is better.") if metric.direction < 0 else msg("Higher is better.")
     along = Axis(first.label, (-0.3, len(steps) - 0.7), ticks)
-    return Chart(msg("Validation curve"), along, Axis(metric.name), tuple(marks), caption, height=260)
+    return Chart(msg("Validation curve"), along, Axis(metric.name), tuple(marks), caption, height=CHART_HEIGHT)
 
 
 def _optimism(tuning: Tuning, predictions: Predictions) -> Table:

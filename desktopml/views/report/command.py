@@ -26,7 +26,7 @@ LONGEST_LINE = 6000
 _PLAIN_ON_WINDOWS = re.compile(r"[A-Za-z0-9_=-]+")
 # No quotes keep these as text in both the Command Prompt and PowerShell, which also hands words to batch files bare.
 _ACTIVE_ON_WINDOWS = re.compile(r'["“”„%!$`&|<>^]|\\$')
-_NO_OPTION_FOR_COSTS = msg("these costs or class weights have no option")
+_NO_OPTION_FOR_COSTS = msg("a command cannot state these costs or class weights")
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def printed_command(project: Project, result: StudyResult) -> Command:
         line = _line_of_options(project, result, name, ON_WINDOWS)
     except _NoOption as lack:
         remark = msg(
-            "To repeat the study, run this command with the name of the saved project. It is needed because {reason}.",
+            "To repeat the study, run this command with the name of the saved project: {reason}.",
             reason=lack.reason,
         )
         return Command(_project_line("PROJECT.dml", ON_WINDOWS), remark)
@@ -143,7 +143,7 @@ def _condition(project: Project, edit: Edit) -> str:
             return condition
     except UserError:
         pass
-    raise _NoOption(msg("the changes to the table have no option"))
+    raise _NoOption(msg("a command cannot state the changes made to the table"))
 
 
 def _spec_options(spec: StudySpec) -> Iterator[tuple[str, Value]]:
@@ -169,7 +169,7 @@ def _model_word(model: ModelSpec, tuned: bool) -> str:
     # A lone value would be read as a setting, and leave the learner's own grid in force.
     grid = {name: values * 2 if len(values) == 1 else values for name, values in model.grid if tuned}
     if fixed.keys() & grid.keys() or not all(grid.values()):
-        raise _NoOption(msg("this tuning grid has no option"))
+        raise _NoOption(msg("a command cannot state these values to try"))
     settings = ",".join(
         f"{name}={'/'.join('auto' if value is None else str(value).lower() for value in values)}"
         for name, values in (fixed | grid).items()

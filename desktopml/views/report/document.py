@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 
 from desktopml.engine.progress import Tick, no_tick, part_of
+from desktopml.engine.study.attending import attended
 from desktopml.engine.study.result import StudyResult
+from desktopml.engine.study.validation import LARGE_CELLS
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, UserError, msg
 from desktopml.views.blocks import Block, Paragraph, Section, Verdict
@@ -45,7 +48,13 @@ def build_report(
     project: Project, result: StudyResult | None, tick: Tick = no_tick, cache: SectionCache | None = None
 ) -> Report:
     """`result` is the one for the project's own table and settings."""
-    known = cache_for(project, result, cache).blocks
+    build = partial(_report, project, result, cache_for(project, result, cache).blocks)
+    if project.dataset.values.size > LARGE_CELLS:
+        return attended(lambda note, watch: build(note), tick, lambda so_far: None)
+    return build(tick)
+
+
+def _report(project: Project, result: StudyResult | None, known: dict[str, Sequence[Block]], tick: Tick) -> Report:
     topics = [topic for topic in TOPICS if topic.possible(project, result) and topic.wanted(project)]
     said = Said()
     sections = []

@@ -1,19 +1,18 @@
 """The sections that a report can have, in their order."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeAlias
 
 from desktopml.engine.decisions.remedies import compare_remedies, remedy_specs, run_trials
 from desktopml.engine.learners.tree import TREE
-from desktopml.engine.progress import Tick, part_of
+from desktopml.engine.progress import Tick
 from desktopml.engine.study.result import StudyResult
 from desktopml.engine.trees.options import TreeOptions
 from desktopml.project.model import Project
 from desktopml.text import Message, msg
-from desktopml.views.blocks import Block, Findings, Heading, Paragraph
-from desktopml.views.chance.rows import selection_blocks
-from desktopml.views.chance.section import chance_section
+from desktopml.views.blocks import Block, Findings, Paragraph
+from desktopml.views.chance.pages import after_running
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.remedies import remedy_blocks
 from desktopml.views.confusion.section import confusion_section
@@ -23,8 +22,6 @@ from desktopml.views.explore.options import ExploreOptions
 from desktopml.views.explore.section import explore_section
 from desktopml.views.geometry.options import GeometryOptions
 from desktopml.views.geometry.section import geometry_section
-from desktopml.views.models.options import ModelsOptions
-from desktopml.views.models.scores import scores_table
 from desktopml.views.models.section import models_section
 from desktopml.views.predict.trial import trials_section
 from desktopml.views.report.methods import methods_text
@@ -69,21 +66,6 @@ def _has_errors(project: Project, result: StudyResult | None) -> bool:
 
 def _summary(project: Project, result: StudyResult, tick: Tick) -> Sequence[Block]:
     return verdict(result, tick), Findings(study_findings(project, result))
-
-
-def _models(project: Project, result: StudyResult, tick: Tick) -> Sequence[Block]:
-    """Every model gets the table of scores that the panel shows for the primary one."""
-    primary, *rest = models_section(project, _without_selection(result), part_of(tick, 0, 3, 4)).blocks
-    count, brief = len(result.working_models), not project.options(ModelsOptions).all_scores
-    steps = part_of(tick, 3, 1, 4)
-    others = (scores_table(project, result, part_of(steps, place, 1, count), place, brief) for place in range(1, count))
-    chosen = (Heading(msg("Chosen features")), *selection_blocks(result)[:2]) if result.selection else ()
-    return primary, *others, *rest, *chosen
-
-
-def _without_selection(result: StudyResult) -> StudyResult:
-    """Two panels draw the chosen features, and the report shows them once."""
-    return replace(result, selection=())
 
 
 def _errors(project: Project, result: StudyResult | None, tick: Tick) -> Sequence[Block]:
@@ -133,14 +115,14 @@ TOPICS = (
         "models",
         msg("Models"),
         msg("Scores beside their baselines, comparisons, splits and explanations."),
-        _of_study(_models),
+        _of_study(models_section),
         _has_result,
     ),
     Topic(
         "chance",
         msg("Permutation test"),
         msg("The real labels among the shuffled ones."),
-        _of_study(lambda project, result, tick: chance_section(project, _without_selection(result), tick).blocks),
+        _of_study(lambda project, result, tick: list(after_running(project, result, tick))),
         _has_test,
     ),
     Topic(

@@ -8,6 +8,7 @@ import pytest
 from desktopml.engine.spec import Chance, Computing, ModelSpec, Scheme, Validation
 from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.run import run_study
+from desktopml.text import UserError
 from tests.studies import request, simulated, table_of
 
 TABLE = table_of(*simulated((20, 20), 3, effect=0.8))
@@ -43,3 +44,9 @@ def test_neighbours_tuned_together_score_as_each_would_alone_even_with_ties(size
     alone = run_study(table, replace(SPEC, models=fixed)).working_models
     expected = [METRICS[tuning.metric].compute(predictions) for _, predictions in alone]
     np.testing.assert_allclose(tuning.scores[tuning.metric], expected)
+
+
+def test_a_model_that_would_take_hours_is_refused_before_any_fit():
+    table = table_of(*simulated((65_000, 65_000), 1))
+    with pytest.raises(UserError, match="Nearest neighbours can train on at most 100,000 rows"):
+        run_study(table, replace(request(), models=(RIDGE, ModelSpec("knn"))))

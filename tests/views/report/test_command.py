@@ -107,7 +107,7 @@ def test_the_printed_command_names_no_folder(awkward, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        (lambda project: with_edit(project, ExcludeRows((0, 1))), "changes to the table"),
+        (lambda project: with_edit(project, ExcludeRows((0, 1))), "changes made to the table"),
         (lambda project: replace(project, origin=()), "does not come from a file"),
         (lambda project: replace(project, origin=(str(MARKUP_FILE),)), "moved or changed"),
         (lambda project: replace(project, decision=Decision(miss_cost_column="pair")), "costs"),

@@ -1,21 +1,16 @@
-"""Is the model real? The permutation test, the held-out rows, the selected features, and the planner."""
+"""Is the model real? The permutation test, the held-out rows, the chosen columns, and the planner."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from enum import IntEnum
 from functools import partial
 from typing import Any
 
-from desktopml.engine.decisions.held_out import under_rule
-from desktopml.engine.learners.table import LEARNERS
-from desktopml.engine.progress import Tick
+from desktopml.engine.learners.table import LEARNERS, models_of
 from desktopml.engine.spec import DEFAULT_PERMUTATIONS
 from desktopml.engine.study.metrics import METRICS
-from desktopml.engine.study.permutation import MOST_PERMUTATIONS, MOST_RERUNS, expected_seconds, possible_statistics
+from desktopml.engine.study.permutation import MOST_PERMUTATIONS, MOST_RERUNS, possible_statistics
 from desktopml.engine.study.recipe import is_random
 from desktopml.engine.study.result import StudyResult
-from desktopml.engine.study.run import preview_study
-from desktopml.engine.study.workers import Workers
 from desktopml.gui.forms import Choice, NumberField
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Needs, Panel
@@ -23,17 +18,17 @@ from desktopml.gui.panels.chance.planner import Planner
 from desktopml.gui.session import Session
 from desktopml.gui.widgets import button
 from desktopml.project.model import Project
+from desktopml.project.target import task_of
 from desktopml.text import msg
-from desktopml.views.blocks import Block, Findings, Paragraph
-from desktopml.views.chance.null import facts_table, preview_blocks, untested_text, verdict_blocks
-from desktopml.views.chance.rows import held_out_blocks, selection_blocks
-from desktopml.views.verdict import study_findings
+from desktopml.views.chance.pages import after_running, before_running
+from desktopml.views.chance.rows import held_out_blocks
+from desktopml.views.models.selection import selection_blocks, selection_table
 
 
 class Tab(IntEnum):
     TEST = 0
     ROWS = 1
-    FEATURES = 2
+    COLUMNS = 2
     PLANNER = 3
 
 
@@ -91,23 +86,23 @@ class ChancePanel(Panel):
     def _refresh_page(self, tab: Tab, project: Project, result: StudyResult | None) -> None:
         page, dataset = self.pages[tab], project.dataset
         if tab is Tab.TEST and result is None:
-            self.show_blocks(partial(_before_running, project), page, (dataset.fingerprint, project.spec))
+            self.show_blocks(partial(before_running, project), page, (dataset.fingerprint, project.spec))
         elif result is None:
             self.require_result(page)
         elif tab is Tab.TEST:
             shown, jobs = self.shown_score.value(), self.session.computing.jobs
-            work = partial(_after_running, project, result, shown, jobs)
+            work = partial(after_running, project, result, shown=shown, jobs=jobs)
             self.show_blocks(work, page, (result, shown, jobs, project.decision))
         elif tab is Tab.ROWS:
             key = (result.working_models[0][1], project.decision)
-            self.show_blocks(partial(_held_out_rows, project, result), page, key)
+            self.show_blocks(partial(held_out_blocks, project, result), page, key)
         elif result.selection:
-            self.show_blocks(lambda tick: selection_blocks(result), page, result.selection)
+            self.show_blocks(lambda tick: (*selection_blocks(result), selection_table(result)), page, result.selection)
         else:
             detail = msg("When a study keeps only the best columns, this page shows how often each one is chosen.")
-            action = partial(self.session.show_panel, "models")
+            action = partial(self.session.show_panel, "models", "best columns")
             page.show_message(
-                msg("This study uses every column"), detail, msg("Go to Models"), action, "filter-outline"
+                msg("This study uses every column"), detail, msg("Keep only the best columns"), action, "filter-outline"
             )
 
     def _refresh_controls(self, project: Project, result: StudyResult | None) -> None:
@@ -121,10 +116,11 @@ class ChancePanel(Panel):
         self.shown_score.set_choices([(None, msg("The test statistic")), *drawn])
         idle = not self.session.studying
         testable = result is None or (result.outlook is not None and result.outlook.planned > 0)
-        random = any(is_random(LEARNERS[model.learner], spec.preparation) for model in spec.models)
+        tested = models_of(spec, task_of(project.dataset, spec.columns))[: None if spec.chance.best_of_models else 1]
+        random = any(is_random(LEARNERS[model.learner], spec.preparation) for model in tested)
         for control, shown in (
-            (self.reruns, random),
-            (self.shown_score, test is not None),
+            (self.reruns, random or spec.chance.reruns is not None),
+            (self.shown_score, test is not None and self.current_tab == Tab.TEST),
             (self.start, idle and test is None and testable),
             (self.resume, idle and test is not None and test.partial),
             (self.more, idle and test is not None and not test.partial and not test.exact),
@@ -158,24 +154,3 @@ class ChancePanel(Panel):
     def _run_with(self, permutations: int) -> None:
         self._set_chance("permutations", permutations)
         self.session.run_study()
-
-
-def _before_running(project: Project, tick: Tick) -> list[Block]:
-    return preview_blocks(preview_study(project.dataset, project.spec), project.spec.chance.statistic)
-
-
-def _held_out_rows(project: Project, result: StudyResult, tick: Tick) -> list[Block]:
-    """A row is missed by the project's own threshold, as in the confusion matrix."""
-    ruled = under_rule(result.working_models[0][1], result, project.dataset, project.decision)
-    return held_out_blocks(project.dataset, result, ruled)
-
-
-def _after_running(
-    project: Project, result: StudyResult, shown: str | None, jobs: int | None, tick: Tick
-) -> Iterator[Block]:
-    yield from verdict_blocks(result, shown, tick)
-    if result.permutation is None:
-        yield Paragraph(untested_text(result, expected_seconds(result, Workers(jobs).count)))
-    yield Findings(study_findings(project, result))
-    if result.permutation is not None and result.permutation.done:
-        yield facts_table(result, result.permutation)

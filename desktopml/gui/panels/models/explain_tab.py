@@ -73,10 +73,6 @@ class ExplainTab:
         if blocks is not None:
             self._page.show_blocks(blocks)
 
-    def forget_table(self) -> None:
-        self._subject.cache_clear()
-        self._listed = None
-
     def _explain(
         self,
         dataset: Dataset,

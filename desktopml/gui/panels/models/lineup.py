@@ -23,7 +23,6 @@ class Lineup(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self.session = session
-        session.opened.connect(self._start_afresh)
 
     @property
     def project(self) -> Project:
@@ -40,7 +39,7 @@ class Lineup(QObject):
 
     @property
     def index(self) -> int:
-        return min(int(self.session.view_state.get(IN_HAND, 0)), len(self.models) - 1)
+        return min(int(self.session.table_state.get(IN_HAND, 0)), len(self.models) - 1)
 
     @property
     def model(self) -> ModelSpec:
@@ -51,7 +50,7 @@ class Lineup(QObject):
         return LEARNERS[self.model.learner]
 
     def pick(self, index: int) -> None:
-        self.session.view_state[IN_HAND] = index
+        self.session.table_state[IN_HAND] = index
         self.picked.emit()
 
     def add(self, model: ModelSpec) -> None:
@@ -105,6 +104,3 @@ class Lineup(QObject):
         spec, chosen = self.project.spec, tuple(models)
         chance = replace(spec.chance, best_of_models=spec.chance.best_of_models and len(chosen) > 1)
         self.session.edit_spec(label, replace(spec, models=chosen, chance=chance))
-
-    def _start_afresh(self) -> None:
-        self.session.view_state.pop(IN_HAND, None)

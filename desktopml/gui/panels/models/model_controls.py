@@ -19,7 +19,7 @@ from desktopml.text import Message, msg, tr
 from desktopml.views.chart import Role
 from desktopml.views.models.scores import settings_used
 
-MOST_FEATURES = 1_000_000
+MOST_COLUMNS = 1_000_000
 PRIMARY_HELP = msg("The primary model: the one that is tested against chance, and used to predict.")
 
 
@@ -148,6 +148,6 @@ def slot_in(group: Group) -> QVBoxLayout:
 
 
 def _count_field(empty: Message) -> NumberField:
-    field = NumberField(1, MOST_FEATURES, whole=True, optional=True)
+    field = NumberField(1, MOST_COLUMNS, whole=True, optional=True)
     field.setPlaceholderText(tr(empty))
     return field

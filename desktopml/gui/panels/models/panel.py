@@ -41,9 +41,10 @@ class ModelsPanel(Panel):
         explain = self.add_group(msg("Explain"))
         self.model_list = ModelList(models, lineup, self._choose)
         self.settings, self.preparation = ModelSettings(settings, lineup), PreparationControls(preparation, lineup)
-        self.scores, self.grid = ScoresTab(self._scores_group, self.page, lineup), GridEditor(self._grid_group, lineup)
+        self.scores, self.grid = ScoresTab(self, self._scores_group, lineup), GridEditor(self._grid_group, lineup)
         self.splits = SplitsTab(self, splits, self.splits_page, lineup)
         self.explain = ExplainTab(self, explain, self.explain_page, lineup)
+        self._preparation_group = preparation
         self._tabs_of_group = {
             models: (Tab.SCORES, Tab.CHOOSE, Tab.TUNING, Tab.EXPLAIN),
             settings: (Tab.SCORES, Tab.CHOOSE),
@@ -53,10 +54,14 @@ class ModelsPanel(Panel):
         }
         lineup.picked.connect(self.update_soon)
         session.studies.started.connect(self._leave_the_map)
-        session.opened.connect(self._start_afresh)
+        session.selection_changed.connect(self.update_soon)
 
     def open_topic(self, topic: str) -> None:
         self.set_tab(Tab.__members__.get(topic.upper(), Tab.SCORES))
+        if topic == "best columns":
+            self._preparation_group.set_folded(False)
+            self._preparation_group.show()
+            self.preparation.select.setFocus()
 
     def refresh(self) -> None:
         tab = Tab(self.current_tab)
@@ -118,10 +123,3 @@ class ModelsPanel(Panel):
     def _leave_the_map(self) -> None:
         if self.current_tab in (Tab.CHOOSE, Tab.SPLITS):
             self.set_tab(Tab.SCORES)
-
-    def _start_afresh(self) -> None:
-        """Results for the last table must not linger, nor new fits start before they are asked for."""
-        self.set_tab(Tab.SCORES)
-        self.explain.forget_table()
-        for page in (self.page, self.splits_page, self.explain_page):
-            page.show_blocks(())

@@ -11,19 +11,22 @@ from desktopml.engine.progress import Tick
 from desktopml.engine.study.metrics import headline_metric
 from desktopml.engine.study.result import StudyResult
 from desktopml.gui.forms import Check, Choice, Group
-from desktopml.gui.page import Page
+from desktopml.gui.panel import Panel
 from desktopml.gui.panels.models.lineup import Lineup
 from desktopml.project.model import Project
 from desktopml.text import msg
-from desktopml.views.confusion.cell import place_of
+from desktopml.views.confusion.cell import Place, place_of
 from desktopml.views.models.comparing import shared_metrics
 from desktopml.views.models.options import ModelsOptions
 from desktopml.views.models.section import finished_part, score_blocks, unfinished_blocks
 
 
 class ScoresTab:
-    def __init__(self, group: Group, page: Page, lineup: Lineup) -> None:
-        self._group, self._page, self._lineup, self._session = group, page, lineup, lineup.session
+    def __init__(self, panel: Panel, group: Group, lineup: Lineup) -> None:
+        self._panel, self._page, self._group, self._lineup = panel, panel.page, group, lineup
+        self._session = lineup.session
+        # The cell that was clicked, what it was clicked in, and the selection that this made.
+        self._clicked: tuple[Place, object, Ints] | None = None
         self.metric = group.add(
             msg("Compare by"), msg("The score by which the models are ranked and tested."), Choice()
         )
@@ -35,7 +38,7 @@ class ScoresTab:
         self.metric.edited.connect(partial(self._set, "metric"))
         self.all_scores.edited.connect(partial(self._set, "all_scores"))
         self.best.edited.connect(self._test_best)
-        page.key_clicked.connect(self._select_cell)
+        self._page.key_clicked.connect(self._select_cell)
 
     def show_result(self, result: StudyResult) -> None:
         project, options = self._lineup.project, self._session.options(ModelsOptions)
@@ -47,7 +50,10 @@ class ScoresTab:
         for control in (self.metric, self.best):
             self._group.set_shown(control, len(result.working_models) > 1)
         self._group.set_shown(self.all_scores, bool(result.classes))
-        self._page.work_out(partial(score_blocks, project, result), (result, project.decision, options))
+        cell = self._selected_cell(result)
+        self._page.work_out(
+            partial(score_blocks, project, result, cell=cell), (result, project.decision, options, cell)
+        )
 
     def show_finished_part(self) -> bool:
         """False when there is a whole result, or no model has one."""
@@ -59,12 +65,23 @@ class ScoresTab:
         return True
 
     def _select_cell(self, key: str) -> None:
+        result, project = self._session.result, self._lineup.project
+        if result is None:
+            return
+        cell = place_of(key, len(result.classes))
+
         def select(row_ids: Ints) -> None:
             if self._session.result is result:
                 self._session.select(row_ids)
+                self._clicked = cell, (result, project.decision), self._session.selection
+                self._panel.update_soon()
 
-        if result := self._session.result:
-            self._session.preview(self._page, "cell", partial(_rows_in_cell, self._lineup.project, result, key), select)
+        self._session.preview(self._page, "cell", partial(_rows_in_cell, project, result, cell), select)
+
+    def _selected_cell(self, result: StudyResult) -> Place | None:
+        cell, matrix, selection = self._clicked or (None, None, None)
+        still_selected = selection is self._session.selection and matrix == (result, self._lineup.project.decision)
+        return cell if still_selected else None
 
     def _set(self, name: str, value: Any) -> None:
         options = replace(self._session.options(ModelsOptions), **{name: value})
@@ -80,7 +97,7 @@ class ScoresTab:
             self._session.show_panel("chance")
 
 
-def _rows_in_cell(project: Project, result: StudyResult, key: str, tick: Tick) -> Ints:
+def _rows_in_cell(project: Project, result: StudyResult, cell: Place, tick: Tick) -> Ints:
     ruled = under_rule(result.working_models[0][1], result, project.dataset, project.decision)
-    row_ids: Ints = result.row_ids[cell_rows(ruled, *place_of(key, len(result.classes)))]
+    row_ids: Ints = result.row_ids[cell_rows(ruled, *cell)]
     return row_ids

@@ -8,8 +8,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton, QSizePolicy
 
-from desktopml.engine.progress import Tick
+from desktopml.engine.progress import Tick, part_of
 from desktopml.engine.study.result import StudyResult
+from desktopml.gui.answers import Answers
 from desktopml.gui.forms import Check, field
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.report.exports import Exports
@@ -21,8 +22,8 @@ from desktopml.gui.widgets import button, column, label, link, row
 from desktopml.project.model import Project
 from desktopml.render.document.pages import Pages, paginate
 from desktopml.render.theme import theme
-from desktopml.text import msg, plural, tr
-from desktopml.views.report.document import automatic_title, build_report
+from desktopml.text import catalog, msg, plural, tr
+from desktopml.views.report.document import SectionCache, automatic_title, build_report
 from desktopml.views.report.options import ReportOptions
 from desktopml.views.report.sections import TOPICS
 
@@ -35,15 +36,14 @@ class ReportPanel(Panel):
         super().__init__(session)
         self.preview, self.outcome = PagesView(session), OutcomeCard()
         self._exports = Exports(self, self.outcome)
-        self._previewed: object = None
-        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MILLISECONDS)
-        self._pause.timeout.connect(self._lay_out)
+        self._pages: Answers[Pages] = Answers.of(self, msg("Laying out the report"))
+        self._typing = QTimer(self, singleShot=True, interval=PAUSE_MILLISECONDS)
+        self._typing.timeout.connect(self.update_soon)
         self._need_result: list[QPushButton] = []
         self._add_top()
         self._add_sections()
         self._add_words()
         self._add_exports()
-        session.opened.connect(self._forget)
 
     def showEvent(self, event: QShowEvent) -> None:
         """Another panel may have been used meanwhile, which changes nothing in the session."""
@@ -56,7 +56,7 @@ class ReportPanel(Panel):
 
     @property
     def settled(self) -> bool:
-        return super().settled and not self._pause.isActive()
+        return super().settled and not self._typing.isActive()
 
     def refresh(self) -> None:
         project, result = self.project, self.session.result
@@ -75,14 +75,25 @@ class ReportPanel(Panel):
         unfinished = project.spec.columns.target is not None and (result is None or result.partial)
         self._run.setVisible(unfinished and not self.session.studying)
         if self.session.studying:
-            self._previewed = None
-            self._pause.stop()
-            self.session.cancel_preview(self, "pages")
+            self._pages.forget()
             self._status.setText(tr(msg("The preview will follow when the study ends.")))
-        elif self._previewed != (project, result):
-            self._previewed = (project, result)
-            self._status.setText(tr(msg("Updating the preview…")))
-            self._pause.start(PAUSE_MILLISECONDS if self.preview.pages else 0)
+        elif not self._typing.isActive():
+            self._show_preview(project, result)
+
+    def _show_preview(self, project: Project, result: StudyResult | None) -> None:
+        work = partial(_laid_out, project, result, self._exports.cache())
+        pages = self._pages.get((project, result, catalog().language), work)
+        stopped = pages is None and not self._pages.running
+        if pages:
+            self.preview.show_pages(pages)
+            self._status.setText(tr(plural("{count} page", "{count} pages", len(pages.sheets))))
+        else:
+            self._status.setText("" if stopped else tr(msg("Updating the preview…")))
+            self._pages.show_wait(self.page)
+        # Earlier pages stay in view while the new ones are worked out.
+        waiting = stopped or self.preview.pages is None
+        self.page.setVisible(waiting)
+        self.preview.setVisible(not waiting)
 
     def _add_top(self) -> None:
         purpose = msg("As a PDF with vector charts, or as one web page that needs no other file.")
@@ -92,7 +103,8 @@ class ReportPanel(Panel):
         top = column(row(save, self._run, None, self._status), self.outcome, spacing=10)
         top.setContentsMargins(18, 10, 18, 10)
         top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self.set_content(column(top, self.preview, spacing=0))
+        self.page.hide()
+        self.set_content(column(top, self.preview, self.page, spacing=0))
 
     def _add_sections(self) -> None:
         self.checks = {topic.key: Check() for topic in TOPICS}
@@ -148,26 +160,14 @@ class ReportPanel(Panel):
         self.session.edit_options(msg("Choose the sections"), self.project.options(ReportOptions).choosing(key, wanted))
 
     def _retitle(self, title: str) -> None:
+        self._typing.start()
         options = replace(self.project.options(ReportOptions), title=title)
         self.session.edit_options(msg("Change the title"), options, merge="report title")
 
     def _note(self) -> None:
+        self._typing.start()
         self.session.edit(msg("Write notes"), replace(super().project, notes=self.notes.toPlainText()), merge="notes")
 
-    def _lay_out(self) -> None:
-        build = partial(build_report, self.project, self.session.result, cache=self._exports.cache())
 
-        def work(tick: Tick) -> Pages:
-            return paginate(build(tick), tick)
-
-        self.session.preview(self, "pages", work, self._show_pages)
-
-    def _show_pages(self, pages: Pages) -> None:
-        self.preview.show_pages(pages)
-        self._status.setText(tr(plural("{count} page", "{count} pages", len(pages.sheets))))
-
-    def _forget(self) -> None:
-        self._previewed = None
-        self.session.cancel_preview(self, "pages")
-        self.preview.show_pages(None)
-        self.outcome.hide()
+def _laid_out(project: Project, result: StudyResult | None, cache: SectionCache, tick: Tick) -> Pages:
+    return paginate(build_report(project, result, part_of(tick, 0, 9, 10), cache), part_of(tick, 9, 1, 10))

@@ -30,10 +30,8 @@ class PagesView(QAbstractScrollArea):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.verticalScrollBar().setSingleStep(SCROLL_STEP)
 
-    def show_pages(self, pages: Pages | None) -> None:
+    def show_pages(self, pages: Pages) -> None:
         self.pages = pages
-        if pages is None:
-            self._images = {}
         self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -1,0 +1,44 @@
+"""The test against chance as a whole page: before a study, after it, and in the report."""
+
+from collections.abc import Iterator
+
+from desktopml.engine.progress import Tick
+from desktopml.engine.study.permutation import expected_seconds
+from desktopml.engine.study.result import StudyResult
+from desktopml.engine.study.run import preview_study
+from desktopml.engine.study.workers import Workers
+from desktopml.project.model import Project
+from desktopml.text import msg
+from desktopml.views.blocks import Block, Findings, Paragraph, Verdict
+from desktopml.views.chance.null import facts_table, null_charts, outlook_text, untested_text, validation_text
+from desktopml.views.verdict import study_findings, verdict
+
+
+def before_running(project: Project, tick: Tick) -> Iterator[Block]:
+    preview = preview_study(project.dataset, project.spec)
+    yield Verdict(
+        msg("Is the model real, or could it be luck?"),
+        msg(
+            "The test repeats the whole study with the labels shuffled. "
+            "If the real labels do better than nearly all the shuffled ones, luck is an unlikely reason."
+        ),
+    )
+    yield Findings(preview.findings)
+    yield Paragraph(validation_text(preview.plan))
+    if preview.outlook is not None:
+        yield Paragraph(outlook_text(preview.outlook, project.spec.chance.statistic))
+
+
+def after_running(
+    project: Project, result: StudyResult, tick: Tick, shown: str | None = None, jobs: int | None = None
+) -> Iterator[Block]:
+    """`shown` picks the score to draw. The verdict stays with the statistic that was chosen before the test."""
+    test = result.permutation
+    yield verdict(result, tick)
+    if test is None:
+        yield Paragraph(untested_text(result, expected_seconds(result, Workers(jobs).count)))
+    elif test.done:
+        yield from null_charts(result, test, shown)
+    yield Findings(study_findings(project, result))
+    if test is not None and test.done:
+        yield facts_table(result, test)
