@@ -152,5 +152,11 @@ class _Watcher(QObject):
             mark.setVisible(onto_mark and mark.isVisible())
 
 
+def withdraw_mark(window: QWidget) -> None:
+    """For when its term has moved from under it."""
+    if mark := window.findChild(TermMark, options=_DIRECT):
+        mark.hide()
+
+
 def _mark_of(window: QWidget) -> TermMark:
     return window.findChild(TermMark, options=_DIRECT) or TermMark(window)

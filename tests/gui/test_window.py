@@ -201,6 +201,15 @@ def test_a_link_in_the_manual_leads_to_its_heading(driver):
     assert manual.browser.cursorForPosition(QPoint(30, 8)).block().text() == "Permutation test"
 
 
+def test_a_projected_lesson_takes_the_room_of_the_study_bar(driver):
+    driver.open_dataset(small_table(), spec=quick())
+    driver.set_look(presentation=True)
+    driver.show("learn")
+    assert not driver.header.isVisible()
+    driver.show("data")
+    assert driver.header.isVisible()
+
+
 def test_the_file_dialog_speaks_portuguese(driver):
     driver.set_look(language="pt-BR")
     labels = {label.text() for label in QFileDialog(driver.window).findChildren(QLabel)}

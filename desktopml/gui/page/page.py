@@ -14,7 +14,7 @@ from desktopml.gui.jobs import Progress
 from desktopml.gui.notices import EmptyState, FindingList, VerdictCard, selectable
 from desktopml.gui.page.tables import TableBlock
 from desktopml.gui.session import Session
-from desktopml.gui.terms import MARK_PIXELS, after_text, offer_terms
+from desktopml.gui.terms import MARK_PIXELS, after_text, offer_terms, withdraw_mark
 from desktopml.gui.widgets import Scroller, discard, label, set_flag
 from desktopml.render.plot import ChartView
 from desktopml.render.theme import theme
@@ -246,6 +246,10 @@ class Page(Scroller):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._busy.setGeometry(0, 0, self.width(), 3)
+
+    def scrollContentsBy(self, across: int, down: int) -> None:
+        super().scrollContentsBy(across, down)
+        withdraw_mark(self.window())
 
     def _stop_work(self) -> None:
         """What is shown directly must not be overwritten by a page that was still being worked out."""

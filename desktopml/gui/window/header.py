@@ -36,6 +36,7 @@ class Header(QFrame):
         self._session = session
         self._listed: tuple[Dataset, str | None, str | None] | None = None
         self._target = Target()
+        self._needed = True
         self._title, self._size = ElidedLabel(style="heading"), ElidedLabel(style="small")
         self.target, self.event_class = ColumnChooser(), Choice()
         self.group, self.scheme = ColumnChooser(msg("None")), Choice(SCHEMES)
@@ -49,6 +50,10 @@ class Header(QFrame):
         self.scheme.edited.connect(partial(_set_validation, session, "scheme"))
         session.changed.connect(self._refresh)
         self._refresh()
+
+    def set_needed(self, needed: bool) -> None:
+        self._needed = needed
+        self.setVisible(needed and self._session.project is not None)
 
     def _lay_out(self) -> None:
         self._row = QHBoxLayout(self)
@@ -92,7 +97,7 @@ class Header(QFrame):
         self.run.setEnabled(columns.target is not None and not self._session.studying)
         self.details.refresh()
         if self.parent():
-            self.show()
+            self.setVisible(self._needed)
 
     def _list_choices(self, project: Project) -> None:
         dataset, target = project.dataset, project.spec.columns.target

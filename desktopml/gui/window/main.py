@@ -62,6 +62,7 @@ class MainWindow(QMainWindow):
         if topic and topic.startswith("glossary") and self.current != key:
             self.session.view_state["glossary origin"] = self.current
         if key == "target":
+            self.workspace.header.set_needed(True)
             self.workspace.header.target.showPopup()
         elif key == "welcome" or is_loaded(key):
             self.show_panel(key, topic)

@@ -12,6 +12,7 @@ from desktopml.gui.window.bars import Banner, Navigation, StatusBar
 from desktopml.gui.window.header import Header
 from desktopml.gui.window.opening import Opener
 from desktopml.gui.window.welcome import Welcome
+from desktopml.render.theme import theme
 from desktopml.text import msg
 
 
@@ -54,7 +55,7 @@ class Workspace(QWidget):
             discard(self.panels.popitem()[1])
 
     def await_panel(self, key: str) -> None:
-        self.navigation.mark(key)
+        self._mark(key)
         self._stack.setCurrentWidget(self._waiting)
 
     def build_panel(self, key: str) -> None:
@@ -63,7 +64,12 @@ class Workspace(QWidget):
             self._stack.addWidget(self.panels[key])
 
     def show_panel(self, key: str) -> Any:
-        self.navigation.mark(key)
+        self._mark(key)
         self.build_panel(key)
         self._stack.setCurrentWidget(self.panels[key])
         return self.panels[key]
+
+    def _mark(self, key: str) -> None:
+        self.navigation.mark(key)
+        # On a projector a lesson needs the room, and has settings of its own.
+        self.header.set_needed(key != "learn" or not theme().presentation)
