@@ -1,21 +1,23 @@
 """Points in a plane, coloured by class or by a number."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.geometry.plane import Plane
 from desktopml.text import Text, msg
-from desktopml.views.chart import Axis, Points, Role
+from desktopml.views.chart import Axis, Colour, Points, Role
 
 MOST_COLOURS = 12
+TOP_LAYER_POINTS = 1000
 
 
 def coloured_points(
     points: Floats, values: Floats, classes: tuple[Text, ...], name: Text | None = None, row_ids: Ints | None = None
 ) -> tuple[Points, ...]:
-    """One mark for each class. Without classes, `values` shade the points."""
+    """Rarer classes lie on top. Without classes, `values` shade the points."""
     size = 8.0 if len(points) <= 200 else 6.0 if len(points) <= 1500 else 4.0
     known = ~np.isnan(values)
 
@@ -28,10 +30,31 @@ def coloured_points(
         return (replace(whole, shade=values, name=name) if known.any() else whole,)
     counts = np.bincount(values[known].astype(np.int64), minlength=len(classes))
     shown = np.sort(np.argsort(-counts, kind="stable")[: min(MOST_COLOURS, np.count_nonzero(counts))]).tolist()
-    marks = [replace(mark(np.flatnonzero(values == code)), colour=code, name=classes[code]) for code in shown]
-    for rows, label in ((known & ~np.isin(values, shown), msg("All others")), (~known, msg("Missing"))):
-        marks += [replace(mark(np.flatnonzero(rows)), colour=Role.FAINT, name=label)] if rows.any() else []
-    return tuple(marks)
+    groups: list[tuple[Colour, Text, Bools]] = [(code, classes[code], values == code) for code in shown]
+    others = (msg("All others"), known & ~np.isin(values, shown)), (msg("Missing"), ~known)
+    groups += [(Role.FAINT, label, members) for label, members in others if members.any()]
+    # Empty marks put the legend in the order of the classes.
+    legend = [replace(mark(np.arange(0)), colour=colour, name=label) for colour, label, _ in groups]
+    groups.sort(key=lambda group: (group[0] is not Role.FAINT, -np.count_nonzero(group[2])))
+    return *legend, *(
+        replace(mark(rows[members[rows]]), colour=colour, name=label)
+        for rows in _layers(len(points))
+        for colour, label, members in groups
+    )
+
+
+def _layers(count: int) -> list[Ints]:
+    """Ever fewer rows drawn at random. In one layer, the last class of a dense cloud would hide all the others."""
+    if count <= TOP_LAYER_POINTS:
+        return [np.arange(count)]
+    sizes = TOP_LAYER_POINTS * 4 ** np.arange(math.ceil(math.log(count / TOP_LAYER_POINTS, 4)))
+    return [np.sort(rows) for rows in np.split(np.random.default_rng(0).permutation(count), sizes)[::-1]]
+
+
+def shade_limits(values: Floats) -> tuple[float, float] | None:
+    """For regions shaded by a number. A few extreme values would otherwise leave them all one colour."""
+    low, high = np.nanquantile(values, [0.03, 0.97]).tolist()
+    return (low, high) if low < high else None
 
 
 def plane_points(plane: Plane, selectable: bool) -> tuple[Points, ...]:

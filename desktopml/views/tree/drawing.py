@@ -13,6 +13,7 @@ from desktopml.engine.trees.layout import tidy_positions
 from desktopml.engine.trees.model import ROOT, SIDES, Tree
 from desktopml.text import Text, msg
 from desktopml.views.chart import Axis, Bars, Box, Boxes, Chart, Line, Mark, Role
+from desktopml.views.scatter import MOST_COLOURS
 from desktopml.views.tree.cards import CARD_HEIGHT, Card, card_of, text_width
 from desktopml.views.tree.words import contents, node_condition, predicted_class
 
@@ -116,7 +117,7 @@ class _Sketcher:
 
 
 def draw_tree(tree: Tree, design: Design, look: Look = Look(), tick: Tick = no_tick) -> Drawing:
-    heading = 12 + HEADING_PIXELS * (bool(look.title) + math.ceil(min(len(design.classes), 24) / 6))
+    heading = 12 + HEADING_PIXELS * (bool(look.title) + math.ceil(len(_legend(design)) / 6))
     outer = look.room or SHEET_ROOM
     room = (max(outer[0] - 4, 50), max(outer[1] - heading, 50))
     sketcher = _Sketcher(tree, design, look.by_hand, tick)
@@ -144,6 +145,15 @@ def draw_tree(tree: Tree, design: Design, look: Look = Look(), tick: Tick = no_t
     return Drawing(chart, opened, (round(width * line) + SHEET_MARGINS, chart.height + SHEET_MARGINS))
 
 
+def _legend(design: Design) -> tuple[str, ...]:
+    """Too many colours cannot be told apart, and each leaf names its class."""
+    return design.classes if len(design.classes) <= MOST_COLOURS else ()
+
+
+def figure_title(design: Design) -> Text:
+    return msg("Decision tree for “{target}”", target=design.target)
+
+
 def tree_chart(tree: Tree, design: Design, title: Text = "", by_hand: frozenset[str] = frozenset()) -> Chart:
     """For a page: as much of the tree as stays readable there, and no taller than it needs to be."""
     opened = draw_tree(tree, design, Look(PAGE_ROOM, by_hand=by_hand, title=title)).opened
@@ -161,7 +171,7 @@ class _Painter:
 
     def marks(self, tick: Tick) -> Iterator[Mark]:
         nothing = np.zeros(0)
-        yield from (Bars(nothing, nothing, colour=code, name=name) for code, name in enumerate(self._design.classes))
+        yield from (Bars(nothing, nothing, colour=code, name=name) for code, name in enumerate(_legend(self._design)))
         yield from self._branches()
         boxes: list[Box] = []
         for done, path in enumerate(self._placed.cards):

@@ -14,6 +14,7 @@ from desktopml.engine.trees.regions import Plane, Regions, regions
 from desktopml.text import Message, first_few, msg
 from desktopml.views.blocks import Block, Paragraph, Row, Verdict
 from desktopml.views.chart import Axis, Chart, Grid, Line, Mark, Points, Role
+from desktopml.views.scatter import coloured_points, shade_limits
 from desktopml.views.tree.drawing import Look, draw_tree
 from desktopml.views.tree.words import column_axis, contents, question
 
@@ -101,16 +102,9 @@ def _caption(design: Design, shown: int) -> Message:
     )
 
 
-def _points(design: Design, rows: Ints, x: Floats, y: Floats) -> Iterator[Points]:
-    size, opacity = (7.0, 0.9) if len(rows) <= 600 else (4.0, 0.6)
-    labels, ids = design.labels[rows], design.row_ids[rows]
-    if not design.classes:
-        yield Points(x, y, ids, size, shade=labels, name=design.target)
-    # The legend keeps the order of the classes, while the rarest is drawn on top.
-    yield from (Points(x[:0], y[:0], colour=code, name=name) for code, name in enumerate(design.classes))
-    for code in sorted(range(len(design.classes)), key=lambda code: -np.count_nonzero(labels == code)):
-        own = labels == code
-        yield Points(x[own], y[own], ids[own], size, colour=code, name=design.classes[code], opacity=opacity)
+def _points(design: Design, rows: Ints, x: Floats, y: Floats) -> tuple[Points, ...]:
+    labels = design.labels[rows].astype(np.float64)
+    return coloured_points(np.column_stack([x, y]), labels, design.classes, design.target, design.row_ids[rows])
 
 
 def _fill(design: Design, found: Regions, outputs: Floats) -> Grid:
@@ -119,9 +113,7 @@ def _fill(design: Design, found: Regions, outputs: Floats) -> Grid:
     leaves = found.leaves[np.ix_(across, up)].T
     x_limits, y_limits = ((float(edges[0]), float(edges[-1])) for edges in found.edges)
     if not design.classes:
-        # A few extreme targets would otherwise leave all the regions one colour.
-        low, high = np.quantile(design.labels, [0.03, 0.97]).tolist()
-        limits = (low, high) if low < high else None
+        limits = shade_limits(design.labels)
         return Grid(outputs[leaves, 0], x_limits, y_limits, value_limits=limits, opacity=0.45, name=design.target)
     even = 1 / len(design.classes)
     # Pale, so that the points stand out.

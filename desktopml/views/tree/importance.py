@@ -20,7 +20,7 @@ def importance_blocks(pruned: Pruned) -> Iterator[Block]:
         return
     yield Verdict(
         msg(
-            "“{name}” makes {share:.0%} of the tree's drop in impurity.",
+            "“{name}” matters most in this tree, with {share:.0%} of the drop in impurity.",
             name=names[every[0].column],
             share=every[0].share,
         ),

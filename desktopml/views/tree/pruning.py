@@ -37,7 +37,7 @@ def pruning_blocks(pruned: Pruned, score: TreeScore | None, room: tuple[float, f
     yield Verdict(sentence, how_pruned(pruned))
     # Nothing is folded, so that every cut shows.
     look = Look(room, frozenset(pruned.tree.splits), by_hand=pruned.by_hand, title=msg("The pruned tree"))
-    caption = msg("Drag the upright line or the λ slider to prune. Zoom in, or point at a node, to read it.")
+    caption = msg("Zoom in, or point at a node, to read it.")
     chart = pruning_chart(pruned, round(room[1]), draggable=True)
     yield Row((chart, replace(draw_tree(pruned.tree, pruned.design, look).chart, caption=caption)))
     yield Findings(tree_findings(pruned))
@@ -71,7 +71,9 @@ def pruning_chart(pruned: Pruned, height: int = 280, draggable: bool = False) ->
         Axis(msg("Leaves"), log=bool(leaves[0] >= LOG_FROM_LEAVES), whole_numbers=True),
         Axis(LOSS_NAMES[loss_for(analysis.growth.criterion)]),
         tuple(marks),
-        msg("More leaves always fit the training rows better. Once validation stops improving, they fit noise."),
+        msg("Drag the upright line to prune. Once validation stops improving, more leaves only fit noise.")
+        if draggable
+        else msg("More leaves always fit the training rows better. Once validation stops improving, they fit noise."),
         height=height,
     )
 

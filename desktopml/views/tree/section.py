@@ -15,7 +15,7 @@ from desktopml.engine.trees.score import outer_score
 from desktopml.project.model import Project
 from desktopml.text import msg
 from desktopml.views.blocks import Findings, Section, Verdict
-from desktopml.views.tree.drawing import tree_chart
+from desktopml.views.tree.drawing import figure_title, tree_chart
 from desktopml.views.tree.importance import importance_blocks
 from desktopml.views.tree.pruning import pruning_chart
 from desktopml.views.tree.summary import score_table, tree_findings, tree_verdict
@@ -58,7 +58,7 @@ def tree_section(project: Project, tick: Tick = no_tick) -> Section:
     options = tree_options(project)
     pruned = tree_analysis(project, options, part_of(tick, 0, 1, 3)).pruned(options)
     design, score = pruned.design, outer_score(pruned, part_of(tick, 1, 2, 3))
-    figure = tree_chart(pruned.tree, design, msg("Decision tree for “{target}”", target=design.target), pruned.by_hand)
+    figure = tree_chart(pruned.tree, design, figure_title(design), pruned.by_hand)
     blocks = (
         tree_verdict(pruned, score),
         Findings(tree_findings(pruned)),

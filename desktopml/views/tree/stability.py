@@ -17,6 +17,7 @@ MOST_COLUMNS = 10
 MOST_ROWS = 7
 STEADY_SHARE = 0.7
 BINS = 20
+FEWEST_THRESHOLDS = 5
 
 
 def stability_blocks(pruned: Pruned, found: Stability) -> Iterator[Block]:
@@ -35,7 +36,7 @@ def stability_blocks(pruned: Pruned, found: Stability) -> Iterator[Block]:
     yield Verdict(sentence, _change_sentence(pruned, found), Role.ACCENT if share >= STEADY_SHARE else Role.WARNING)
     yield Heading(msg("Structure"))
     thresholds = _threshold_chart(pruned, found, column)
-    yield Row((_columns_chart(pruned, found), *([thresholds] if thresholds else [])))
+    yield Row((_columns_chart(pruned, found, column), *([thresholds] if thresholds else [])))
     yield Heading(msg("Predictions"))
     yield Row((_changes_chart(pruned, found), _least_steady(pruned, found)))
     yield Paragraph(
@@ -61,9 +62,10 @@ def _change_sentence(pruned: Pruned, found: Stability) -> Message:
     )
 
 
-def _columns_chart(pruned: Pruned, found: Stability) -> Chart:
+def _columns_chart(pruned: Pruned, found: Stability, own: int) -> Chart:
     roots = found.root_counts
-    columns = sorted(found.used, key=lambda column: (-roots[column], -found.used[column], column))[:MOST_COLUMNS]
+    ranked = sorted(found.used, key=lambda column: (-roots[column], -found.used[column], column))
+    columns = list(dict.fromkeys([*ranked[:MOST_COLUMNS], own]))
     anywhere, first = (np.array([counts[each] for each in columns]) / found.resamples for counts in (found.used, roots))
     return Chart(
         msg("How often each column is used"),
@@ -79,7 +81,7 @@ def _columns_chart(pruned: Pruned, found: Stability) -> Chart:
 def _threshold_chart(pruned: Pruned, found: Stability, column: int) -> Chart | None:
     """For the root's column or, if that is categorical, the numeric column that is the root most often."""
     ranked = (column, *(each for each, _ in found.root_counts.most_common()))
-    numeric = next((each for each in ranked if len(found.thresholds(each))), None)
+    numeric = next((each for each in ranked if len(found.thresholds(each)) >= FEWEST_THRESHOLDS), None)
     if numeric is None:
         return None
     thresholds, own = found.thresholds(numeric), pruned.tree.splits.get(ROOT)

@@ -1,5 +1,7 @@
 """The sentence that opens a tree, its score, and what to beware of."""
 
+import math
+
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.study.intervals import Estimate
 from desktopml.engine.study.metrics import METRICS
@@ -48,11 +50,20 @@ def how_pruned(pruned: Pruned) -> Message:
     return msg("It is not pruned: only the limits on growth keep it small.")
 
 
-def score_sentence(pruned: Pruned, score: TreeScore) -> Message:
-    key = "rmse" if pruned.analysis.growth.criterion != "absolute" else "mae"
+def _main_score(pruned: Pruned) -> str:
     if pruned.design.classes:
-        weighted = len(set(pruned.analysis.sample.class_weights)) > 1
-        key = "balanced_accuracy" if weighted else "accuracy"
+        return "balanced_accuracy" if len(set(pruned.analysis.sample.class_weights)) > 1 else "accuracy"
+    return "mae" if pruned.analysis.growth.criterion == "absolute" else "rmse"
+
+
+def _beats_baseline(pruned: Pruned, score: TreeScore) -> bool:
+    key = _main_score(pruned)
+    value, guess = score.held_out[key].value, score.baseline.scores[key]
+    return METRICS[key].direction * (value - guess) > 0 and not math.isclose(value, guess)
+
+
+def _score_sentence(pruned: Pruned, score: TreeScore) -> Message:
+    key = _main_score(pruned)
     metric, estimate, guess = METRICS[key], score.held_out[key], score.baseline.scores[key]
     figure = msg(
         "{metric} {value} on held-out rows. {baseline} gives {guess}.",
@@ -67,8 +78,9 @@ def score_sentence(pruned: Pruned, score: TreeScore) -> Message:
 
 
 def tree_verdict(pruned: Pruned, score: TreeScore | None) -> Verdict:
-    detail = score_sentence(pruned, score) if score else how_pruned(pruned)
-    return Verdict(headline(pruned), detail, Role.WARNING if pruned.optimistic else Role.ACCENT)
+    detail = _score_sentence(pruned, score) if score else how_pruned(pruned)
+    doubtful = pruned.optimistic or (score is not None and not _beats_baseline(pruned, score))
+    return Verdict(headline(pruned), detail, Role.WARNING if doubtful else Role.ACCENT)
 
 
 def score_table(pruned: Pruned, score: TreeScore) -> Table:

@@ -11,10 +11,11 @@ from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.model import Node, Split, Tree
 from desktopml.engine.trees.rules import Condition, conditions, side_condition
 from desktopml.text import Argument, Message, Text, first_few, msg, plural, tr
-from desktopml.views.blocks import Cell, Table
+from desktopml.views.blocks import Cell, Table, Verdict
 from desktopml.views.chart import Axis
 
 MOST_LISTED_RULES = 200
+MOST_LISTED_CLASSES = 4
 
 
 def exact(value: float, design: Design, column: int) -> Text:
@@ -91,12 +92,14 @@ def own_share(node: Node) -> float:
 def contents(node: Node, design: Design) -> Message:
     if not design.classes:
         return msg("{rows}; predicts {value}", rows=row_count(node.rows), value=prediction(node, design))
+    present = [pair for pair in zip(design.classes, node.counts.tolist(), strict=True) if pair[1]]
+    if len(present) > MOST_LISTED_CLASSES:
+        present.sort(key=lambda pair: -pair[1])
     counts: tuple[Argument, ...] = tuple(
-        msg("{name} {number} ({share:.0%})", name=name, number=count, share=count / node.rows)
-        for name, count in zip(design.classes, node.counts.tolist(), strict=True)
-        if count
+        msg("{name}: {number} ({share:.0%})", name=name, number=count, share=count / node.rows)
+        for name, count in present
     )
-    return msg("{rows}: {counts}", rows=row_count(node.rows), counts=first_few(counts, 6))
+    return msg("{rows} · {counts}", rows=row_count(node.rows), counts=first_few(counts, MOST_LISTED_CLASSES))
 
 
 def rule_sentence(tree: Tree, path: str, design: Design, most_levels: int = 1000) -> Message:
@@ -118,6 +121,12 @@ def rule_lines(tree: Tree, design: Design) -> list[Message]:
 def rules_text(tree: Tree, design: Design) -> str:
     # A line break inside a name must not start a new rule.
     return "\n".join(" ".join(tr(line).splitlines()) for line in rule_lines(tree, design))
+
+
+def rules_blocks(pruned: Pruned) -> tuple[Verdict, Table]:
+    count = len(pruned.tree.leaves)
+    sentence = plural("The tree comes down to {count} rule.", "The tree comes down to {count} rules.", count)
+    return Verdict(sentence, msg("Click a rule to select its rows.")), rules_table(pruned)
 
 
 def rules_table(pruned: Pruned) -> Table:

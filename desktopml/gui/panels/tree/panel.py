@@ -30,7 +30,7 @@ from desktopml.views.tree.importance import importance_blocks
 from desktopml.views.tree.pruning import pruning_blocks
 from desktopml.views.tree.section import tree_analysis, tree_options
 from desktopml.views.tree.stability import stability_blocks
-from desktopml.views.tree.words import rules_table
+from desktopml.views.tree.words import rules_blocks
 
 
 class Tab(IntEnum):
@@ -150,7 +150,7 @@ class TreePanel(Panel):
             case Tab.IMPORTANCE:
                 self.show_blocks(lambda tick: importance_blocks(pruned), page, pruned)
             case Tab.RULES:
-                self.show_blocks(lambda tick: (rules_table(pruned),), page, pruned)
+                self.show_blocks(lambda tick: rules_blocks(pruned), page, pruned)
 
     def _outer_score(self, pruned: Pruned) -> TreeScore | None:
         if self._dragging or self.settings.penalty.track.isSliderDown():
@@ -168,17 +168,13 @@ class TreePanel(Panel):
         advice = msg(
             "Makes a tree with these settings the study's first model, to compare it and test it against chance."
         )
-        for text, action, icon, tip in (
-            (
-                exports.SAVE_FIGURE,
-                self._save_figure,
-                "image-outline",
-                msg("The tree at full size, as SVG, PDF or PNG."),
-            ),
-            (exports.SAVE_RULES, self._save_rules, "format-list-bulleted", msg("One if-then rule for each leaf.")),
-            (msg("Use in the study"), self._use_in_study, "cube-outline", advice),
-        ):
-            group.add_widget(row(link(text, action, icon, tip), None))
+        figure, rules = msg("The tree at full size, as SVG, PDF or PNG."), msg("One if-then rule for each leaf.")
+        links = (
+            link(exports.SAVE_FIGURE, self._save_figure, "image-outline", figure),
+            link(exports.SAVE_RULES, self._save_rules, "format-list-bulleted", rules),
+            link(msg("Use in the study"), self._use_in_study, "cube-outline", advice),
+        )
+        group.add_widget(column(*(row(each, None) for each in links), spacing=0))
 
     def _save_figure(self) -> None:
         if self.pruned:

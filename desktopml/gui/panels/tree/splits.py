@@ -61,7 +61,8 @@ class SplitsTab(QObject):
         shown = self._shown = self._focus.trial or made or best
         self.column.set_names(design.features)
         self.column.set_value(design.features[shown.column] if shown else None)
-        numeric = shown is not None and math.isfinite(shown.threshold)
+        # A date is set by dragging: the field would show it as a count of days.
+        numeric = shown is not None and math.isfinite(shown.threshold) and shown.column not in design.dates
         self.group.set_shown(self.threshold, numeric)
         self.threshold.set_value(shown.shown_threshold if shown and numeric else None)
         self.use.setEnabled(shown is not None and not (made and same_question(made, shown)))
