@@ -41,7 +41,7 @@ def test_the_vote_follows_the_query_and_one_undo_takes_the_drag_back(driver):
     handle, steps = view.chart.marks[-1], driver.session.undo_stack.count()
     drag(view, (handle.x, handle.y), (6, 3), (7.5, 3))
     driver.wait()
-    assert "vote for virginica" in driver.text()
+    assert "vote for “virginica”" in driver.text()
     assert driver.session.undo_stack.count() == steps + 1
     driver.session.undo_stack.undo()
     driver.wait()

@@ -38,7 +38,8 @@ class Gap:
     value: Floats
     # Its standard deviation among the references.
     spread: Floats
-    # References × k: the share of their variation that is left within clusters.
+    # The share of the variation that is left within clusters: of the rows that were tried, and of each reference.
+    shares: Floats
     reference_shares: Floats
 
     @property
@@ -82,7 +83,7 @@ def gap_statistic(scores: Floats, most: int, random: np.random.Generator, tick: 
         within = kmeans_of_each(tables, k, REFERENCE_STARTS, random, part_of(tick, k - 1, 1, most))[1]
         shares[:, k - 1] = np.maximum((within + rest) / total, 1e-12)
     logs = np.log(shares)
-    return Gap(logs[1:].mean(axis=0) - logs[0], logs[1:].std(axis=0, ddof=1), shares[1:])
+    return Gap(logs[1:].mean(axis=0) - logs[0], logs[1:].std(axis=0, ddof=1), shares[0], shares[1:])
 
 
 def separate_groups(scores: Floats, labels: Ints, gap_deviations: float) -> tuple[int, bool]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.explore.clusters import Solution
 from desktopml.engine.explore.colouring import Colouring
 from desktopml.engine.explore.components import heaviest
@@ -16,6 +16,8 @@ from desktopml.text import Text, msg
 
 MOST_LEVELS = 12
 MOST_TERMS = 12
+# A column's spread only shades and ranks it.
+MOST_SPREAD_ROWS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +39,9 @@ class CrossTable:
 
 
 def cluster_profiles(space: Space, solution: Solution) -> Profiles:
-    means, spread = cluster_means(space.terms, solution.labels, solution.k), space.terms.std(axis=0)
-    departures = (means - space.terms.mean(axis=0)) / np.where(spread > 0, spread, np.inf)
+    means = cluster_means(space.terms, solution.labels, solution.k)
+    spread = space.terms[spread_rows(len(space.terms), MOST_SPREAD_ROWS)].std(axis=0)
+    departures = (means - np.average(means, axis=0, weights=solution.sizes)) / np.where(spread > 0, spread, np.inf)
     terms = heaviest(solution.sizes @ departures**2, MOST_TERMS)
     return Profiles(terms, space.in_own_units(means).T[terms], departures.T[terms])
 

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.distances import ColumnMix
 from desktopml.engine.explore.colouring import Colouring
@@ -14,11 +14,13 @@ from desktopml.engine.explore.components import Components
 from desktopml.engine.explore.space import column_mix
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.spec import Columns
-from desktopml.engine.study.design import feature_names
+from desktopml.engine.study.design import MOST_CLASSES, feature_names
+from desktopml.engine.study.selection import Selector
 from desktopml.text import Message, Text, UserError, msg, plural
 
 Span: TypeAlias = tuple[float, float]
 MARGIN = 0.06
+MOST_COMPARED_ROWS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +69,24 @@ def axis_columns(dataset: Dataset, columns: Columns) -> tuple[str, ...]:
     return tuple(sorted(names, key=lambda name: name in dataset.levels))
 
 
+def telling_pair(dataset: Dataset, names: tuple[str, ...], target: str | None) -> tuple[str, ...]:
+    """The two numeric columns that are most related to the target; without those, the first two columns."""
+    numeric = [name for name in names if name not in dataset.levels]
+    known = np.flatnonzero(~np.isnan(dataset.column(target))) if target else np.arange(0)
+    if len(numeric) <= 2 or not len(known) or target is None:
+        return names[:2]
+    rows = known[spread_rows(len(known), MOST_COMPARED_ROWS)]
+    values = np.column_stack([dataset.column(name)[rows] for name in numeric])
+    means = np.nansum(values, axis=0) / np.maximum(np.isfinite(values).sum(axis=0), 1)
+    selector = Selector(
+        np.where(np.isnan(values), means, values), min(len(dataset.levels.get(target, ())), MOST_CLASSES)
+    )
+    return tuple(numeric[place] for place in selector.best(dataset.column(target)[None, rows], 2)[0])
+
+
 def column_plane(dataset: Dataset, x: str, y: str, colouring: Colouring, scale: bool = True) -> Plane:
-    points = np.column_stack([dataset.column(x), dataset.column(y)])
-    complete = np.isfinite(points[:, 0]) & np.isfinite(points[:, 1])
+    columns = np.stack([dataset.column(x), dataset.column(y)])
+    complete = np.isfinite(columns[0]) & np.isfinite(columns[1])
     if complete.sum() < 2:
         raise UserError(msg("Fewer than two rows have values in both “{x}” and “{y}”. Choose other columns.", x=x, y=y))
     note = plural(
@@ -78,7 +95,8 @@ def column_plane(dataset: Dataset, x: str, y: str, colouring: Colouring, scale: 
         int((~complete).sum()),
     )
     findings = () if complete.all() else (Finding("rows-left-out", Severity.NOTE, note),)
-    points = points[complete]
+    # Column by column in memory, which makes their means and ranges many times quicker.
+    points = columns.compress(complete, axis=1).T
     return Plane(points, (x, y), colouring.take(complete), dataset.row_ids[complete], _limits(points), scale, findings)
 
 

@@ -37,6 +37,8 @@ class Regions:
     support_rows: Ints
     # Accuracy, or R², on the rows that trained the model.
     training_score: float
+    # The same score for always giving the commonest class, or the mean.
+    baseline: float = 0.0
 
 
 def decision_regions(plane: Plane, model: ModelSpec, pulse: Pulse = no_pulse) -> Regions:
@@ -68,6 +70,7 @@ def decision_regions(plane: Plane, model: ModelSpec, pulse: Pulse = no_pulse) ->
         margins=_margins(fitted, nodes[::2, ::2], outputs[::2, ::2]) if len(support) else nothing,
         support_rows=support,
         training_score=float(np.mean(own.argmax(axis=1) == design.labels)),
+        baseline=float(np.bincount(design.labels).max() / design.row_count),
     )
 
 

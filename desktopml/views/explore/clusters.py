@@ -77,6 +77,8 @@ def count_blocks(source: Source, options: ExploreOptions, tick: Tick = no_tick) 
 def elbow_chart(found: Clustering) -> Chart:
     ks, gap = np.arange(1.0, len(found.solutions) + 2), found.gap
     left = np.array([found.total, *(each.within for each in found.solutions)]) / found.total
+    # The references are as few as the rows of the gap, and fewer rows are easier to fit.
+    left = gap.shares if len(found.solutions[0].labels) > GAP_ROWS else left
     shares = Band(ks, gap.reference_shares.min(axis=0), gap.reference_shares.max(axis=0), colour=Role.MUTED)
     typical = Line(ks, gap.reference_shares.mean(axis=0), 1.5, dashed=True, colour=Role.MUTED, name=NO_CLUSTERS)
     axis = Axis(msg("Variation left"), percent=True)
@@ -170,7 +172,7 @@ def _solutions_table(found: Clustering) -> Table:
     header = ("k", "Calinski-Harabasz", msg("Silhouette"), msg("Gap"), msg("Tighter than chance"))
     caption = msg(
         "Each k is the best of {starts} starts. The suggestion is the highest Calinski-Harabasz among those that are "
-        "tighter than chance and have separate groups. The gap uses at most {rows} rows.",
+        "tighter than chance and have separate groups. The gap and the elbow use at most {rows} rows.",
         starts=found.starts,
         rows=GAP_ROWS,
     )

@@ -54,13 +54,14 @@ def animation_of(source: Source, options: ExploreOptions, tick: Tick = no_tick) 
 
 def step_blocks(animation: Animation, index: int) -> tuple[Block, ...]:
     step, trails = animation.steps[index], animation.centres[: index + 1]
+    names = cluster_names(len(step.centres))
     marks: list[Mark] = [Points(animation.points[:, 0], animation.points[:, 1], size=6, colour=Role.FAINT)]
     if step.labels is not None:
-        marks = [*coloured_points(animation.points, step.labels.astype(np.float64), cluster_names(len(step.centres)))]
+        marks = [*coloured_points(animation.points, step.labels.astype(np.float64), names)]
     for cluster, (x, y) in enumerate(trails.transpose(1, 2, 0)):
         marks.append(Line(x, y, 1.5, colour=Role.TEXT))
         marks.append(Points(x[-1:], y[-1:], size=24, colour=Role.TEXT))
-        marks.append(Points(x[-1:], y[-1:], size=14, colour=cluster))
+        marks.append(Points(x[-1:], y[-1:], size=14, colour=cluster, name=names[cluster]))
     title = msg("Step {number} of {count}", number=index, count=len(animation.steps) - 1)
     picture = Chart(title, *animation.axes, tuple(marks), animation.caption, height=HEIGHT + 30)
     return _verdict(animation, index), Row((picture, _progress(animation, index)))

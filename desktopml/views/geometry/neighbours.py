@@ -34,12 +34,12 @@ def neighbour_blocks(scene: Scene, options: GeometryOptions) -> tuple[Block, ...
 
 
 def _verdict(plane: Plane, found: list[Neighbourhood]) -> Verdict:
-    detail = msg("Drag the query point, or move it with the arrow keys.")
+    detail = msg("Drag the large point, or move it with the arrow keys.")
     if not found:
         return Verdict(msg("This distance does not apply to these columns."), detail, Role.WARNING)
     if len(found) == 2:
         detail = msg(
-            "Neighbours that the two distances share: {shared} of {count}. Drag the query point.",
+            "Neighbours that the two distances share: {shared} of {count}. Drag the large point.",
             shared=len(np.intersect1d(found[0].rows, found[1].rows)),
             count=max(len(each.rows) for each in found),
         )
@@ -54,12 +54,12 @@ def _verdict(plane: Plane, found: list[Neighbourhood]) -> Verdict:
     winners = tuple(classes[code] for code in first.winners)
     if len(winners) > 1:
         return Verdict(msg("The vote is tied between {names}.", names=first_few(winners)), detail, Role.WARNING)
-    return Verdict(msg("The neighbours vote for {name}.", name=winners[0]), detail)
+    return Verdict(msg("The neighbours vote for “{name}”.", name=winners[0]), detail)
 
 
 def neighbour_chart(scene: Scene, query: Floats, distance: str, p: float, found: Neighbourhood | None) -> Chart:
     plane, name, advice = scene.plane, distance_name(distance, p), advise(distance, scene.plane.mix)
-    handle = Handle(query[0], query[1], "query", colour=Role.TEXT)
+    handle = Handle(query[0], query[1], "query", "?", colour=Role.TEXT)
     if found is None:
         return scene.chart(msg("{name} does not apply", name=name), (*scene.points, handle), HEIGHT, advice.reason)
     near = plane.points[found.rows[:MOST_MARKED]]
@@ -69,8 +69,8 @@ def neighbour_chart(scene: Scene, query: Floats, distance: str, p: float, found:
     marks: tuple[Mark, ...] = (
         *scene.points,
         path(found.outline, Role.TEXT, width=1.3, dashed=True),
-        path(spokes, Role.MUTED, width=1),
-        Points(near[:, 0], near[:, 1], size=scene.points[0].size + 6, hollow=True, colour=Role.TEXT),
+        replace(path(spokes, Role.MUTED, width=1), opacity=0.5),
+        Points(near[:, 0], near[:, 1], size=scene.points[0].size + 6, hollow=True, colour=Role.TEXT, opacity=0.6),
         handle,
     )
     tied = len(found.rows) > found.k and advice.fit is not Fit.POOR

@@ -34,7 +34,7 @@ class GeometryOptions:
     trio_distance: str = "minkowski"
     bits: tuple[str, ...] = ("110100100000", "100110100010")
     p: float = DEFAULT_POWER
-    # The plane. None chooses components for a table of many columns, and the first columns otherwise.
+    # The plane. None chooses components for a table of many columns, and otherwise the two most telling ones.
     components: bool | None = None
     x: str | None = None
     y: str | None = None

@@ -43,7 +43,7 @@ def pair_blocks(options: GeometryOptions) -> tuple[Block, ...]:
         ),
         msg("A is at ({first}) and B at ({second}). Drag either point.", first=options.pair[0], second=options.pair[1]),
     )
-    chart = board(msg("Five ways from A to B"), _drawings(first, second, values, p), "pair", options.pair, 500)
+    chart = board(msg("Five ways from A to B"), _drawings(first, second, values, p), "pair", options.pair, 460)
     table = Table(msg("The formulas, filled in"), (msg("Distance"), msg("Formula"), msg("Value")), rows, caption)
     return verdict, Row((chart, table))
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 from desktopml.engine.explore.colouring import colouring_of
 from desktopml.engine.findings import Finding
-from desktopml.engine.geometry.plane import Plane, axis_columns, component_plane
+from desktopml.engine.geometry.plane import Plane, axis_columns, component_plane, telling_pair
 from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.study.design import feature_names
 from desktopml.text import Message, Text, msg
 from desktopml.views.chart import Chart, Mark, Points
 from desktopml.views.geometry.options import GeometryOptions
 from desktopml.views.points import Source
 from desktopml.views.scatter import plane_axes, plane_points
 
-# With more columns than this, the first two say little, so components are the default.
+# With more columns than this, any two say little, so components are the default.
 FEW_COLUMNS = 30
 
 
@@ -41,8 +42,10 @@ def chosen_axes(source: Source, options: GeometryOptions) -> tuple[str, str] | N
         return names[0], names[1]
     if len(names) < 2 or (len(names) > FEW_COLUMNS if options.components is None else options.components):
         return None
-    x = options.x if options.x in names else names[int(options.y == names[0])]
-    return x, options.y if options.y in names else names[int(x == names[0])]
+    candidates, target = names[:FEW_COLUMNS], source.columns.target
+    pair = source.remember("pair", None, lambda: telling_pair(source.dataset, candidates, target))
+    x = options.x if options.x in names else pair[int(options.y == pair[0])]
+    return x, options.y if options.y in names else pair[int(x != pair[1])]
 
 
 def has_scene(source: Source, options: GeometryOptions) -> bool:
@@ -72,4 +75,10 @@ def _scene(source: Source, options: GeometryOptions, tick: Tick) -> Scene:
         )
         findings = space.findings + plane.findings
     points = plane_points(plane, source.is_table)
-    return Scene(plane, points, caveat if source.is_table else None, findings, source.stretch == 1)
+    return Scene(
+        plane,
+        points,
+        caveat if len(feature_names(source.dataset, source.columns)) > 2 else None,
+        findings,
+        source.stretch == 1,
+    )

@@ -5,11 +5,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.explore.colouring import colouring_of
 from desktopml.engine.geometry.generators import generate, points_table
 from desktopml.engine.geometry.metric import contour, try_axioms
 from desktopml.engine.geometry.neighbours import neighbourhood
-from desktopml.engine.geometry.plane import column_plane
+from desktopml.engine.geometry.plane import column_plane, telling_pair
 from desktopml.engine.geometry.regions import decision_regions
 from desktopml.engine.spec import ModelSpec
 
@@ -78,3 +79,12 @@ def test_a_tree_learns_xor_and_a_straight_boundary_cannot():
     plane = plane_of("xor", noise=0)
     assert decision_regions(plane, ModelSpec("logistic")).training_score < 0.8
     assert decision_regions(plane, ModelSpec("tree", (("max_depth", 6), ("prune", 0)))).training_score > 0.9
+
+
+def test_the_first_axes_are_the_columns_most_related_to_the_target():
+    classes, values = np.arange(90) % 3, np.random.default_rng(0).normal(size=(4, 90))
+    values[[1, 3]] += 3 * classes
+    values[0], values[1, :9] = np.nan, np.nan
+    table = Dataset.from_columns(dict(zip("abcd", values, strict=True)) | {"kind": classes.astype(str)})
+    assert telling_pair(table, tuple("abcd"), "kind") == ("b", "d")
+    assert telling_pair(table, tuple("abcd"), None) == ("a", "b")
