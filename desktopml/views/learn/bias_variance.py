@@ -140,9 +140,9 @@ def _u_chart(given: Given, fits: Fits, parts: Parts, numbers: dict[str, Argument
         ladder_of(given.pulse, _world(given), family, given["samples"], _place(given)),
         COMPLEXITY[family],
     )
-    numbers |= numbers_of(ladder)
+    numbers |= numbers_of(ladder, dial=parameter.label)
     x, setting = ladder.settings, _setting(given)
-    title: Message = msg("{name} (more flexible →)", name=parameter.label)
+    title: Message = msg("{name} · more flexible →", name=parameter.label)
     limits = min(LADDERS[family]) - 0.4, max(LADDERS[family]) + 0.4
     marks = (
         Rule(parts.noise_variance, vertical=False, colour=Role.MUTED, name=NAMES[LUCK]),

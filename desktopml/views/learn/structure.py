@@ -48,7 +48,7 @@ def _distance(given: Given) -> Outcome:
     for scale, name, title in ((False, "raw", msg("Columns as recorded")), (True, "scaled", msg("Columns scaled"))):
         scene = scene_of(source, GeometryOptions(scale=scale))
         chart = neighbour_chart(scene, query, distance, 2.0, neighbourhood(scene.plane, query, k, distance))
-        charts.append(replace(chart, title=title, zoomable=False, equal_units=False))
+        charts.append(replace(chart, title=title, y=Axis("y", (-_HEIGHT, _HEIGHT)), zoomable=False, equal_units=False))
         numbers[f"{name}_accuracy"] = structure.distance_accuracy(given.pulse, distance, k, scale, given.seed)
     return Outcome(numbers, (charts[0], charts[1]))
 
@@ -87,7 +87,7 @@ def _component(given: Given) -> Outcome:
     reach = float(np.ceil(np.abs(found.points).max()))
     first, second = (np.outer([-2 * reach, 2 * reach], direction) for direction in found.directions)
     lines = path(first, Role.TEXT, COMPONENTS[0], 2.5), path(second, Role.MUTED, COMPONENTS[1], dashed=True)
-    plane = square_chart(msg("Two measurements"), *lines, *class_points(found.points, found.labels), reach=reach)
+    plane = square_chart(msg("Two measurements"), *class_points(found.points, found.labels), *lines, reach=reach)
     offsets = np.linspace(-0.28, 0.28, len(found.labels))
     strips = np.vstack([np.column_stack([place + offsets, scores]) for place, scores in enumerate(found.scores.T)])
     marks = tuple(replace(mark, size=6) for mark in coloured_points(strips, floats(np.tile(found.labels, 2)), CLASSES))
@@ -103,7 +103,7 @@ def _component_set_up(given: Given) -> SetUp:
 
 
 _MEASURES = tuple((key, DISTANCES[key].name) for key in ("euclidean", "manhattan", "chebyshev", "cosine"))
-_QUERY, _HEIGHT = msg("The point whose neighbours are sought. Drag it in the chart too."), REACH * structure.STRETCH
+_QUERY, _HEIGHT = msg("The point whose neighbours are sought. Drag it in the chart too."), 4 * structure.STRETCH
 _DISTANCE = (
     Parameter("distance", msg("Distance"), msg("What counts as near."), "euclidean", choices=_MEASURES),
     replace(NEIGHBOURS, default=15, limits=(1, 40)),

@@ -103,8 +103,8 @@ class Bench(QWidget):
         if self._experiment.random:
             found.append(_keyed(msg("New data"), self._reseed, "dice-5-outline", "Ctrl+Shift+D"))
         # Large type leaves no room for every label.
-        reset = msg("Start again")
-        found += [button("" if theme().presentation else reset, self._reset, "restore", tip=reset), None]
+        reset, crowded = msg("Start again"), theme().presentation and step is not None
+        found += [button("" if crowded else reset, self._reset, "restore", tip=reset), None]
         if door := self._experiment.door:
             title = next(entry.title for entry in PANELS if entry.key == door.panel)
             tip = msg("Opens this table and these settings as a project. You are asked first if you have unsaved work.")
