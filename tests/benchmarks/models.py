@@ -43,9 +43,10 @@ def cancel_delay(driver, spec, after):
     return time.monotonic() - moment
 
 
-def measure(driver, project, target):
+def measure(driver, project, target, tune):
     task = Task.CLASSIFICATION if target in project.dataset.levels else Task.REGRESSION
     spec = StudySpec(Columns(target), models=(*models_of(StudySpec(), task), *map(ModelSpec, RIVALS)), chance=Chance(0))
+    spec = replace(spec, tune=tune)
     driver.session.open_project(replace(project, spec=spec))
     panel, stalls = driver.show("models"), Stalls(driver.window)
     total, stated = timed_run(driver)
@@ -55,8 +56,8 @@ def measure(driver, project, target):
     for share in MOMENTS:
         at, left = min(stated, key=lambda sample: abs(sample[0] - share * total))
         print(f"At {share:.0%}: {total - at:.0f} s left, stated as {'unknown' if left is None else f'{left:.0f} s'}")
-    for share in MOMENTS[:2]:
-        print(f"Cancel at {share:.0%}: {1000 * cancel_delay(driver, replace(spec, seed=1), share * total):.0f} ms")
+    for seed, share in enumerate(MOMENTS[:2], 1):
+        print(f"Cancel at {share:.0%}: {1000 * cancel_delay(driver, replace(spec, seed=seed), share * total):.0f} ms")
     driver.session.undo_stack.undo()
 
 
@@ -64,9 +65,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_reading_options(parser)
     parser.add_argument("--target", required=True)
+    parser.add_argument("--tune", action="store_true")
     arguments = parser.parse_args()
     with Driver.start() as driver:
-        measure(driver, load_project(arguments, no_tick), arguments.target)
+        measure(driver, load_project(arguments, no_tick), arguments.target, arguments.tune)
 
 
 if __name__ == "__main__":

@@ -62,6 +62,14 @@ def test_a_mislabelled_row_is_named_and_the_telling_column_is_listed(driver):
     assert "1 column was chosen in at least nine folds of ten" in driver.text()
 
 
+def test_a_rare_class_that_is_mostly_missed_is_not_blamed_on_its_rows(driver):
+    driver.open_dataset(table_of(*simulated((60, 8), 1)), spec=request(scheme="loo"))
+    driver.run()
+    driver.show("chance").set_tab(1)
+    driver.wait()
+    assert "8 of 68 held-out rows are missed.\nThey include most rows of “b”" in driver.text()
+
+
 def test_the_planner_needs_no_table(driver, qtbot):
     planner = driver.show("chance", "planner").planner
     fields = [planner.sizes, *(planner.fields[name] for name in ("tables", "effect", "columns"))]

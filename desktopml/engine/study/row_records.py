@@ -22,6 +22,12 @@ class RowRecords:
     belief: Floats
     worst_first: Ints
 
+    @property
+    def classes_mostly_missed(self) -> Ints:
+        """Those with more than half of their rows, and more than one, missed every time."""
+        sizes, missed = np.bincount(self.truth), np.bincount(self.truth, self.error == 1)
+        return np.flatnonzero((2 * missed > sizes) & (missed > 1))
+
 
 def row_records(predictions: Predictions) -> RowRecords:
     rows, first, of_entry, times = np.unique(predictions.rows, True, True, True)

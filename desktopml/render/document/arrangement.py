@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby, zip_longest
+from itertools import groupby
 from numbers import Real
 from typing import TypeAlias
 
@@ -14,8 +14,8 @@ from desktopml.text import Text, catalog, msg, tr
 from desktopml.views.blocks import Block, Cell, Findings, Heading, Paragraph, Row, Table, Verdict, as_cell
 from desktopml.views.chart import Chart, Grid
 
-# Charts come alone or in pairs, where None keeps the last of a row to half the width. Tables stand alone.
-Part: TypeAlias = Verdict | Heading | Paragraph | Table | Findings | tuple[Chart | None, ...]
+# Charts come alone or in pairs, and tables always take the whole width.
+Part: TypeAlias = Verdict | Heading | Paragraph | Table | Findings | tuple[Chart, ...]
 WIDTH = 760
 GUTTER = 24
 MOST_CELLS_BESIDE = 6
@@ -29,7 +29,7 @@ def parts_of(blocks: Iterable[Block]) -> Iterator[Part]:
             run = list(alike)
             if pairs:
                 charts = tuple(each for each in run if isinstance(each, Chart))
-                yield from zip_longest(charts[::2], charts[1::2]) if len(charts) > 1 else [charts]
+                yield from (charts[start : start + 2] for start in range(0, len(charts), 2))
             else:
                 yield from map(_alone, run)
 

@@ -93,10 +93,10 @@ def _finding(finding: Finding) -> list[Piece]:
     return [replace(first, inks=[Words(0, 0, shown(name), label), *first.inks]), *rest]
 
 
-def _charts(charts: tuple[Chart | None, ...]) -> Piece:
+def _charts(charts: tuple[Chart, ...]) -> Piece:
     width, height = slot_width(len(charts)), 0.0
     inks: list[Ink] = []
-    for place, chart in enumerate(filter(None, charts)):
+    for place, chart in enumerate(charts):
         size, left = QSizeF(chart_size(chart, len(charts))), place * (width + GUTTER)
         scale = min(1.0, width / size.width(), TALLEST_CHART / size.height())
         size.setWidth(width / scale)

@@ -77,10 +77,7 @@ def _part(part: Part, name: str) -> str:
         case Table():
             return _table(part)
         case _:
-            figures = (
-                _figure(chart, len(part), f"{name}-{place}-") if chart else "<figure></figure>"
-                for place, chart in enumerate(part)
-            )
+            figures = (_figure(chart, len(part), f"{name}-{place}-") for place, chart in enumerate(part))
             return f'<div class="charts">{"".join(figures)}</div>'
 
 

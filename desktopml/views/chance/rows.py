@@ -1,5 +1,7 @@
 """Each held-out row's prediction."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from desktopml.engine.arrays import Ints
@@ -14,6 +16,7 @@ from desktopml.views.blocks import Block, Cell, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Mark, Points, Role
 
 MOST_LISTED = 200
+MOST_NAMED = 5
 MOST_NAMED_POINTS = 2000
 
 
@@ -30,58 +33,77 @@ def held_out_blocks(project: Project, result: StudyResult, tick: Tick) -> list[B
     tips = tuple(map(dataset.row_name, places)) if len(places) <= MOST_NAMED_POINTS else None
     caption = msg("The {count} rows predicted worst.", count=len(worst)) if len(worst) < len(places) else None
     selects = tuple(row_ids[[index]] for index in worst)
+    repeated = bool(records.times_held_out.max() > 1)
+    averaged = msg("A row that was held out several times is shown at its average.") if repeated else None
     if not result.classes:
         rows = tuple(
             (name, float(records.truth[index]), float(records.predicted[index]), float(records.error[index]))
             for name, index in zip(names, worst, strict=True)
         )
+        error = msg("Mean error") if repeated else msg("Size of the error")
         return [
             Verdict(msg("The largest errors are in rows {names}.", names=tuple(names[:3]))),
-            _error_chart(records, row_ids, tips),
-            Table(None, (msg("Row"), msg("Observed"), msg("Predicted"), msg("Mean error")), rows, caption, selects),
+            replace(_error_chart(records, row_ids, tips), caption=averaged),
+            Table(None, (msg("Row"), msg("Observed"), msg("Predicted"), error), rows, caption, selects),
         ]
-    belief = _belief_title(predictions)
-    header = (msg("Row"), msg("True class"), msg("Predicted most often"), belief, msg("Missed"))
-    listed = tuple(_class_row(name, index, records, result.classes) for name, index in zip(names, worst, strict=True))
+    belief, predicted = _belief_title(predictions), msg("Predicted most often") if repeated else msg("Predicted")
+    header = (msg("Row"), msg("True class"), predicted, belief, *([msg("Missed")] if repeated else []))
+    listed = tuple(
+        _class_row(name, index, records, result.classes)[: len(header)]
+        for name, index in zip(names, worst, strict=True)
+    )
+    missed = msg("Always missed") if repeated else msg("Missed")
     return [
-        _missed_verdict(records, names),
-        _belief_chart(records, result.classes, belief, row_ids, tips),
+        _missed_verdict(records, result.classes, names, repeated),
+        replace(_belief_chart(records, result.classes, belief, missed, row_ids, tips), caption=averaged),
         Table(None, header, listed, caption, selects),
     ]
 
 
 def _class_row(name: str, index: int, records: RowRecords, classes: tuple[str, ...]) -> tuple[Cell | str, ...]:
     times = int(records.times_held_out[index])
-    missed = msg("{count} of {times}", count=round(records.error[index] * times), times=times)
     return (
         name,
         classes[records.truth[index]],
-        classes[records.predicted[index]],
+        Cell(classes[records.predicted[index]], tone=Role.BAD if records.error[index] == 1 else None),
         Cell(float(records.belief[index]), ".2f"),
-        Cell(missed, tone=Role.BAD if records.error[index] == 1 else None),
+        Cell(msg("{count} of {times}", count=round(records.error[index] * times), times=times)),
     )
 
 
-def _missed_verdict(records: RowRecords, worst_names: list[str]) -> Verdict:
-    always = int((records.error == 1).sum())
+def _missed_verdict(records: RowRecords, classes: tuple[str, ...], worst_names: list[str], repeated: bool) -> Verdict:
+    always, sometimes, rows = int((records.error == 1).sum()), int((records.error > 0).sum()), len(records.rows)
+    if not sometimes:
+        return Verdict(msg("No held-out row is missed."), tone=Role.GOOD)
     if not always:
-        sometimes = int((records.error > 0).sum())
         detail = plural(
             "{count} row is missed some of the time.", "{count} rows are missed some of the time.", sometimes
         )
-        return Verdict(msg("No row is missed every time it is held out."), detail if sometimes else None, Role.GOOD)
+        return Verdict(msg("No row is missed every time it is held out."), detail, Role.GOOD)
     text = plural(
-        "{count} of {rows} rows is missed every time it is held out.",
-        "{count} of {rows} rows are missed every time they are held out.",
-        always,
-        rows=len(records.rows),
+        "{count} of {rows} held-out rows is missed.", "{count} of {rows} held-out rows are missed.", always, rows=rows
     )
-    advice = msg(
-        "Check such rows for a wrong label or a failed measurement, but do not drop them just for being missed."
+    if repeated:
+        text = plural(
+            "{count} of {rows} rows is missed every time it is held out.",
+            "{count} of {rows} rows are missed every time they are held out.",
+            always,
+            rows=rows,
+        )
+    return Verdict(text, _advice(records, classes, tuple(worst_names[: min(always, MOST_NAMED)])))
+
+
+def _advice(records: RowRecords, classes: tuple[str, ...], worst_names: tuple[str, ...]) -> Message:
+    if lost := tuple(msg("“{name}”", name=classes[code]) for code in records.classes_mostly_missed):
+        return msg(
+            "They include most rows of {classes}, which points to the model or its threshold more than to single rows.",
+            classes=first_few(lost),
+        )
+    return msg(
+        "Worst first: {names}. Check such rows for a wrong label or a failed measurement, but do not drop them just "
+        "for being missed.",
+        names=worst_names,
     )
-    if always <= len(worst_names):
-        advice = msg("{names}. {advice}", names=first_few(tuple(worst_names[:always])), advice=advice)
-    return Verdict(text, advice)
 
 
 def _belief_title(predictions: Predictions) -> Message:
@@ -96,7 +118,12 @@ def _belief_title(predictions: Predictions) -> Message:
 
 
 def _belief_chart(
-    records: RowRecords, classes: tuple[str, ...], title: Message, row_ids: Ints, tips: tuple[str, ...] | None
+    records: RowRecords,
+    classes: tuple[str, ...],
+    title: Message,
+    missed_name: Message,
+    row_ids: Ints,
+    tips: tuple[str, ...] | None,
 ) -> Chart:
     place = np.empty(len(row_ids))
     place[np.lexsort((records.belief, records.truth))] = np.arange(1, len(row_ids) + 1)
@@ -114,7 +141,7 @@ def _belief_chart(
                 size=size * 2,
                 hollow=True,
                 colour=Role.BAD,
-                name=msg("Always missed"),
+                name=missed_name,
             )
         )
     return Chart(
@@ -122,7 +149,6 @@ def _belief_chart(
         Axis(msg("Rows, sorted within their true class"), whole_numbers=True),
         Axis(title),
         tuple(marks),
-        msg("A row that was held out several times is shown at its average."),
     )
 
 
@@ -132,5 +158,4 @@ def _error_chart(records: RowRecords, row_ids: Ints, tips: tuple[str, ...] | Non
         Axis(msg("Row"), whole_numbers=True),
         Axis(msg("Observed less predicted")),
         (Points(row_ids.astype(np.float64) + 1, records.truth - records.predicted, row_ids, tips=tips),),
-        msg("A row that was held out several times is shown at its average."),
     )
