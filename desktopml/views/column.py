@@ -160,6 +160,11 @@ def _class_shares(dataset: Dataset, title: Message, name: str, target: str) -> C
         label = dataset.levels[target][int(code)]
         marks.append(Bars(places, end, start, 0.65, horizontal=True, colour=colours[code], name=label))
         start = end
+    if len(colours) > MOST_LEVELS:
+        rest = (sizes > 0).astype(np.float64)
+        marks.append(
+            Bars(places, rest, start, 0.65, horizontal=True, colour=Role.FAINT, opacity=0.4, name=msg("Other classes"))
+        )
     labels = [msg("{label} ({count})", label=label, count=int(size)) for label, size in zip(labels, sizes, strict=True)]
     share = Axis(msg("Share of rows"), (0, 1), percent=True)
     return Chart(title, share, named_axis(labels, name), tuple(marks), caption)

@@ -89,6 +89,10 @@ def next_step(
     size = table_size(project, missing_cells)
     if lacks_classes(dataset, columns):
         return Verdict(msg("Say which class each sample belongs to."), size)
+    if len(dataset.names) == 1:
+        return Verdict(
+            msg("The table has one column. A study needs one to predict and one to predict from."), size, Role.BAD
+        )
     if columns.target is None:
         return Verdict(msg("Choose the column to predict."), size)
     predictors = roles.count(ColumnRole.PREDICTOR)

@@ -13,7 +13,7 @@ from desktopml.engine.data.edits import (
     LogTransform,
     RowEdit,
     TreatAsMissing,
-    apply_edits,
+    edited,
 )
 from desktopml.engine.data.reading.cells import shortest
 from desktopml.engine.data.summary import present_levels
@@ -25,7 +25,7 @@ LEVELS_TRIED = 1000
 
 def edit_outcome(before: Dataset, edit: Edit, tick: Tick) -> Message:
     """Raises `UserError` if the edit does not fit the table."""
-    after = apply_edits(before, (edit,), tick)
+    after = edited(before, (edit,), tick)
     if isinstance(edit, RowEdit):
         return msg("Keeps {kept} of {count} rows.", kept=after.row_count, count=before.row_count)
     if isinstance(edit, LogTransform):

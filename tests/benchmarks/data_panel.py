@@ -8,8 +8,9 @@ import time
 from desktopml.engine.data.edits import FilterLevels
 from desktopml.engine.spec import Columns, StudySpec
 from desktopml.gui.app import Housekeeper
+from desktopml.gui.panels.data.column_dialogs import LevelFilterDialog, LogDialog
 from tests.benchmarks.stalls import Stalls
-from tests.gui.driver import Driver
+from tests.gui.driver import Driver, process_events
 from tests.gui.extremes import TARGET, shaped
 
 
@@ -22,14 +23,23 @@ def measure(driver, stalls, name, step):
     print(f"  {name:<18}{time.perf_counter() - started:6.2f} s   longest stall {stall:4.0f} ms ({busy:.0f} ms busy)")
 
 
+def offer(panel, dialog, *about):
+    panel.editor.ask(dialog, *about)
+    process_events()
+    panel.findChild(dialog).reject()
+
+
 def tour(driver, stalls, dataset):
     print(f"{dataset.row_count:,} × {len(dataset.names):,}")
+    spec = StudySpec(Columns(TARGET))
+    measure(driver, stalls, "open and check", lambda: driver.session.open_dataset("table", dataset, spec=spec))
     panel = driver.show("data")
     grid = panel.rows.grid
     steps = {
-        "open and check": lambda: driver.session.open_dataset("table", dataset, spec=StudySpec(Columns(TARGET))),
         "search": lambda: panel.columns.search.setText("1"),
         "plot a column": lambda: panel.select_column(dataset.names[-1]),
+        "offer logarithms": lambda: offer(panel, LogDialog, "x1"),
+        "offer a filter": lambda: offer(panel, LevelFilterDialog, TARGET),
         "show the rows": lambda: panel.set_tab(1),
         "scroll to the end": lambda: grid.scrollTo(grid.cells.index(dataset.row_count - 1, len(dataset.names) - 1)),
         "sort": lambda: grid.sort_by(5),

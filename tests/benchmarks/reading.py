@@ -40,7 +40,8 @@ def main():
             ("60 × 50,000", (60, 49_999, 1), "3 s"),
         ]:
             write_table(Path(folder) / "table.csv", *shape)
-            ours, peer, step = measure(Path(folder) / "table.csv")
+            # The least of three for each, since the first touch of new memory varies more than the work does.
+            ours, peer, step = np.min([measure(Path(folder) / "table.csv") for _ in range(3)], axis=0)
             print(f"{title:<42}{ours:>10.2f}{peer:>8.2f}{ours / peer:>7.2f}{step:>14.2f}  {target}")
 
 

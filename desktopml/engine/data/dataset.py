@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from desktopml.engine.arrays import Bools, Floats, Ints, read_only
+from desktopml.engine.arrays import Bools, Floats, Ints, column_blocks, read_only
+from desktopml.engine.progress import Tick, no_tick
 from desktopml.text import UserError, msg
 
 EPOCH = datetime(1970, 1, 1)
@@ -77,15 +78,20 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """SHA-256 of the content. It reads every cell, so the job that makes a dataset asks for it first."""
-        digest = hashlib.sha256(json.dumps([self.names, self.kinds, sorted(self.levels.items())]).encode())
-        digest.update(self.row_ids.astype("<i8").tobytes())
-        step = max(1, 1_000_000 // max(1, self.row_count))
-        for start in range(0, len(self.names), step):
-            block = self.values[:, start : start + step]
-            # NaN has many bit patterns, and zero has two.
-            digest.update(np.where(np.isnan(block), np.nan, block + 0.0).astype("<f8").tobytes(order="F"))
-        return digest.hexdigest()
+        """SHA-256 of the content. It reads every cell, so the job that makes a dataset takes it first."""
+        return self.take_fingerprint(no_tick)
+
+    def take_fingerprint(self, tick: Tick) -> str:
+        if "fingerprint" not in vars(self):
+            digest = hashlib.sha256(json.dumps([self.names, self.kinds, sorted(self.levels.items())]).encode())
+            digest.update(self.row_ids.astype("<i8").tobytes())
+            for block in column_blocks(np.arange(len(self.names)), self.row_count, tick):
+                # NaN has many bit patterns, and zero has two.
+                cells = np.add(self.values.T[block[0] : block[-1] + 1], 0.0, order="C").astype("<f8", copy=False)
+                cells[np.isnan(cells)] = np.nan
+                digest.update(cells.data)
+            vars(self)["fingerprint"] = digest.hexdigest()
+        return self.fingerprint
 
     def position(self, name: str) -> int:
         if name in self.positions:

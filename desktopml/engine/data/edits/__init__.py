@@ -43,6 +43,7 @@ __all__ = [
     "apply_column_edits",
     "apply_edits",
     "day_columns",
+    "edited",
     "later_dependant",
     "source_columns",
     "where_filter",
@@ -55,17 +56,19 @@ Edit: TypeAlias = RowEdit | OneColumnEdit | LogTransform | ClassesFromNames | Ad
 
 def apply_edits(source: Dataset, edits: Sequence[Edit], tick: Tick = no_tick) -> Dataset:
     """The table after the edits, with its fingerprint ready. An edit that does not fit raises `UserError`."""
-    dataset = source
-    if edits:
-        draft = Draft(source)
-        for done, edit in enumerate(edits):
-            draft.tick = part_of(tick, done, 1, len(edits))
-            draft.tick(0, 1)
-            edit.apply(draft)
-        dataset = draft.finish()
-    tick(1, 1)
-    _ = dataset.fingerprint
+    dataset = edited(source, edits, part_of(tick, 0, 1, 2)) if edits else source
+    dataset.take_fingerprint(part_of(tick, 1, 1, 2))
     return dataset
+
+
+def edited(source: Dataset, edits: Sequence[Edit], tick: Tick) -> Dataset:
+    """Without the fingerprint, for a table that is only looked at."""
+    draft = Draft(source, part_of(tick, 0, 1, len(edits) + 1))
+    for done, edit in enumerate(edits, 1):
+        draft.tick = part_of(tick, done, 1, len(edits) + 1)
+        draft.tick(0, 1)
+        edit.apply(draft)
+    return draft.finish()
 
 
 def apply_column_edits(new_rows: Dataset, edits: Sequence[Edit]) -> Dataset:

@@ -9,6 +9,7 @@ from enum import StrEnum
 import numpy as np
 
 from desktopml.engine.data.edits.draft import Draft
+from desktopml.engine.data.steps import mapped
 from desktopml.text import Message, msg
 
 _SEPARATORS = re.compile(r"[\s_.\-/:|]+")
@@ -54,7 +55,7 @@ class ClassesFromNames:
                 return max((word for word in self.words if word.casefold() in sample.casefold()), key=len, default=None)
 
     def apply(self, draft: Draft) -> None:
-        classes = [self.class_of(sample) for sample in draft.levels_of(self.column)]
+        classes = mapped(draft.tick, self.class_of, draft.levels_of(self.column))
         draft.add_levels(self.name, draft.column(self.column), classes)
 
     def describe_rule(self) -> Message:

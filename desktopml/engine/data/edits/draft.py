@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools, Floats
-from desktopml.engine.data.dataset import Dataset, Kind, level_order
+from desktopml.engine.arrays import Bools, Floats, column_blocks
+from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.data.steps import mapped, ordered_levels
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.text import UserError, msg
 
@@ -13,13 +14,15 @@ WORDED = (Kind.CATEGORICAL, Kind.IDENTIFIER, Kind.TEXT)
 
 
 class Draft:
-    def __init__(self, source: Dataset) -> None:
+    def __init__(self, source: Dataset, tick: Tick = no_tick) -> None:
         self.positions = dict(source.positions)
         self.kinds = list(source.kinds)
-        self.values = np.array(source.values, order="F")
+        self.values = np.empty_like(source.values, order="F")
+        for block in column_blocks(np.arange(len(self.kinds)), source.row_count, tick):
+            self.values[:, block[0] : block[-1] + 1] = source.values[:, block[0] : block[-1] + 1]
         self.levels = dict(source.levels)
         self.row_ids = source.row_ids
-        self.tick: Tick = no_tick
+        self.tick = tick
 
     def finish(self) -> Dataset:
         return Dataset(tuple(self.positions), tuple(self.kinds), self.values, self.levels, self.row_ids)
@@ -57,13 +60,12 @@ class Draft:
 
     def set_levels(self, name: str, kind: Kind, codes: Floats, texts: Sequence[str | None]) -> None:
         """`codes` index `texts`, which may repeat, be unsorted, or be None for missing."""
-        levels = tuple(sorted({text for text in texts if text is not None}, key=level_order))
-        places: dict[str | None, float] = {level: code for code, level in enumerate(levels)}
-        self.set_numbers(name, kind, look_up(codes, [places.get(text, np.nan) for text in texts]))
-        self.levels[name] = levels
+        levels, places = ordered_levels([text or "" for text in texts], self.tick)
+        self.set_numbers(name, kind, look_up(codes, places))
+        self.levels[name] = tuple(levels)
 
     def relabel(self, name: str, new_text: Callable[[str], str | None]) -> None:
-        self.set_levels(name, self.kind(name), self.column(name), [new_text(level) for level in self.levels_of(name)])
+        self.set_levels(name, self.kind(name), self.column(name), mapped(self.tick, new_text, self.levels_of(name)))
 
     def add_levels(self, name: str, codes: Floats, texts: Sequence[str | None]) -> None:
         if not name.strip():
@@ -80,11 +82,13 @@ class Draft:
     def keep_rows(self, kept: Bools) -> None:
         if not kept.any():
             raise UserError(msg("This would leave the table without rows. Keep more of them."))
-        # Compressing the transpose keeps each column contiguous.
-        self.values = np.compress(kept, self.values.T, axis=1).T
+        rows, before = np.flatnonzero(kept), self.values
+        self.values = np.empty((len(rows), before.shape[1]), order="F")
+        for block in column_blocks(np.arange(before.shape[1]), len(before), self.tick):
+            self.values.T[block] = before.T[block[0] : block[-1] + 1].take(rows, axis=1)
         self.row_ids = self.row_ids[kept]
 
 
-def look_up(codes: Floats, table: Sequence[float]) -> Floats:
+def look_up(codes: Floats, table: Sequence[float] | Floats) -> Floats:
     """`table[code]` for each code; a missing code stays missing."""
-    return np.array([*table, np.nan], dtype=np.float64)[np.nan_to_num(codes, nan=-1).astype(np.int64)]
+    return np.append(table, np.nan)[np.nan_to_num(codes, nan=-1).astype(np.int64)]

@@ -10,6 +10,7 @@ from desktopml.engine.data.reading.cells import shortest
 from desktopml.engine.data.reading.dates import read_date
 from desktopml.engine.data.reading.numbers import read_number
 from desktopml.engine.data.reading.options import DateOrder
+from desktopml.engine.data.steps import mapped
 from desktopml.text import Message, msg
 
 KIND_NAMES = {
@@ -35,12 +36,13 @@ class ChangeKind:
         if before in WORDED and self.kind in WORDED:
             draft.kinds[draft.position(self.column)] = self.kind
         elif before in WORDED:
-            draft.set_numbers(self.column, self.kind, look_up(values, list(map(self.read, draft.levels[self.column]))))
+            numbers = mapped(draft.tick, self.read, draft.levels[self.column])
+            draft.set_numbers(self.column, self.kind, look_up(values, numbers))
         elif self.kind in WORDED:
-            distinct = np.unique(values[~np.isnan(values)])
-            codes = np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values))
+            distinct, places = np.unique(values, return_inverse=True)
+            codes, distinct = np.where(np.isnan(values), np.nan, places), distinct[~np.isnan(distinct)]
             write = iso_date if before is Kind.DATE else shortest
-            draft.set_levels(self.column, self.kind, codes, [write(value) for value in distinct.tolist()])
+            draft.set_levels(self.column, self.kind, codes, mapped(draft.tick, write, distinct.tolist()))
         elif before is Kind.NUMERIC and self.kind is Kind.DATE:
             # 20240131 is a date, but a bare count of days has no known origin.
             ChangeKind(self.column, Kind.TEXT).apply(draft)

@@ -44,22 +44,20 @@ def settle_marks(census: Census, numeric: Bools, journal: Journal, tick: Tick) -
     for (position, sign), hint in marks.hints.items():
         settled = marks.marks_thousands(position, sign, hint, usual if asked or not marks.divided else None)
         thousands[sign][position] = sign not in decimal if settled is None else settled
-        if settled is None and not asked and census.table.names[position] not in apart:
+        # Where custom and sizes disagree about the file's mark, the sizes of one column cannot end the matter.
+        is_open = settled is None or (usual is None and hint is Hint.THOUSANDS)
+        if is_open and not asked and census.table.names[position] not in apart:
             unsettled.append((census.column(position), sign))
     for position, name in enumerate(census.table.names if apart else ()):
         for sign in OTHER if name in apart else ():
             thousands[sign][position] = sign not in apart[name]
-    if usual is None and not unsettled:
-        unsettled = [
-            (census.column(place), sign) for (place, sign), hint in marks.hints.items() if hint is Hint.THOUSANDS
-        ]
-    if unsettled and (usual is None or len(unsettled) > MOST_ASKED_APART):
-        marks.ask_for_file(*unsettled[0])
-    else:
-        for column, sign in unsettled:
-            _ask_for_column(column, sign, thousands[OTHER[sign]][column.position], journal)
-    journal.options = replace(journal.options, decimal=decimal)
+    marks.ask(unsettled, usual is None, thousands)
     marks.tell(decimal, bool(asked))
+    # With these, the options as they are filled in read the same table again.
+    for position, sign in marks.hints:
+        if thousands[sign][position] and sign in decimal:
+            apart[census.table.names[position]] = NO_DECIMALS if thousands[OTHER[sign]][position] else OTHER[sign]
+    journal.options = replace(journal.options, decimal=decimal, column_decimals=tuple(apart.items()))
     return thousands
 
 
@@ -124,7 +122,14 @@ class _Marks:
             return True if hint is Hint.THOUSANDS else habit
         return habit if habit == (hint is Hint.THOUSANDS) else None
 
-    def ask_for_file(self, column: Column, sign: str) -> None:
+    def ask(self, unsettled: list[tuple[Column, str]], file_is_open: bool, thousands: dict[str, Bools]) -> None:
+        if unsettled and (file_is_open or len(unsettled) > MOST_ASKED_APART):
+            self._ask_for_file(*unsettled[0])
+        else:
+            for column, sign in unsettled:
+                _ask_for_column(column, sign, thousands[OTHER[sign]][column.position], self.journal)
+
+    def _ask_for_file(self, column: Column, sign: str) -> None:
         marks = (BOTH_MARKS, NO_DECIMALS) if _has_only_doubts(column) else (sign, OTHER[sign])
         answers = _answers(column, sign, *(ReadOptions(decimal=mark) for mark in marks))
         message = msg(

@@ -17,7 +17,7 @@ from desktopml.engine.data.reading.separators import find_separator
 from desktopml.engine.progress import Tick, part_of
 from desktopml.text import UserError, msg
 
-BYTES_PER_STEP, BYTES_PER_COUNT, BYTES_AT_ENDS = 120_000, 1_000_000, 20_000
+BYTES_PER_STEP, BYTES_PER_COUNT, BYTES_AT_ENDS = 250_000, 1_000_000, 20_000
 QUOTE, NEWLINE, SPACE = b'"\n '
 # Excel's way of naming the separator on the first line.
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?=\n)', re.IGNORECASE)

@@ -5,7 +5,6 @@ from collections import Counter
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints
-from desktopml.engine.data.dataset import level_order
 from desktopml.engine.data.reading import missing
 from desktopml.engine.data.reading.cells import shortest, spelled
 from desktopml.engine.data.reading.column import Column
@@ -13,7 +12,7 @@ from desktopml.engine.data.reading.journal import Journal, quoted, shortened
 from desktopml.engine.data.reading.labels import LABELS_CHECKED, case_carries_meaning, near_twins, spelling_groups
 from desktopml.engine.data.reading.lexicon import Sort
 from desktopml.engine.data.reading.options import LABELS_MERGED
-from desktopml.engine.data.reading.steps import mapped, sorting_order
+from desktopml.engine.data.steps import mapped, ordered_levels
 from desktopml.engine.progress import Tick
 from desktopml.text import first_few, msg
 
@@ -27,18 +26,7 @@ class Labels:
 
     def set_spellings(self, spellings: list[str]) -> None:
         self.spellings = spellings
-        # Only a label that does not start with a letter can be a number, and trying the others costs an exception.
-        numbered = not all(first.isalpha() for first in {spelling[:1] for spelling in spellings} - {""})
-        keys = mapped(self._tick, level_order, spellings) if numbered else spellings
-        order = sorting_order(keys, self._tick)
-        ordered = np.array(spellings, object)[order]
-        self._tick(0, 1)
-        present = ordered != ""
-        is_new = np.concatenate([[True], ordered[1:] != ordered[:-1]]) & present
-        self._tick(0, 1)
-        self.levels: list[str] = ordered[is_new].tolist()
-        codes = np.empty(len(order))
-        codes[order] = np.where(present, np.cumsum(is_new) - 1, np.nan)
+        self.levels, codes = ordered_levels(spellings, self._tick)
         # Each row's place in `levels`.
         self.codes: Floats = codes[self.places]
 
@@ -102,7 +90,7 @@ def blank_missing(
             blanked.append(text)
         elif shared:
             message = msg(
-                "In “{name}”, “{text}” was kept as a label, since no column of numbers uses it for a missing value. "
+                "In “{name}”, “{text}” was kept as a category, since no column of numbers uses it for a missing value. "
                 "If it means missing, treat it as missing.",
                 name=column.name,
                 text=text,

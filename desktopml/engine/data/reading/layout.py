@@ -13,7 +13,7 @@ from desktopml.engine.data.reading.notes import closing_notes, comment_rows
 from desktopml.engine.data.reading.options import NO_HEADER, TOTALS_LEFT_OUT, RefusedAsRead
 from desktopml.engine.data.reading.ragged import check_field_counts, lacks_first_name
 from desktopml.engine.data.reading.totals import summary_rows
-from desktopml.engine.progress import Tick, part_of
+from desktopml.engine.progress import Tick
 from desktopml.text import Message, msg
 
 ROWS_QUOTED = 100
@@ -24,10 +24,9 @@ GEO_TRAITS = "!Sample_characteristics"
 class Layout:
     def __init__(self, sheet: Sheet, lexicon: Lexicon, journal: Journal, tick: Tick) -> None:
         self.sheet, self.lexicon, self.journal = sheet, lexicon, journal
-        self._tick = part_of(tick, 1, 1, 2)
         self.present: Bools = np.empty(sheet.cells.forms.shape, bool, order="F")
         is_present = lexicon.sorts != Sort.EMPTY
-        for columns in sheet.cells.column_steps(part_of(tick, 0, 1, 2)):
+        for columns in sheet.cells.column_steps(tick):
             self.present[:, columns] = is_present.take(sheet.cells.forms[:, columns].T).T
         self.rows = np.flatnonzero(self.present.any(axis=1))
         if not len(self.rows):
@@ -142,7 +141,7 @@ class Layout:
 
     def _without_summaries(self, body: Ints, columns: Ints) -> Ints:
         number_columns = np.flatnonzero(np.isin(columns, self.survey.columns[self.survey.types == NUMBER]))
-        sure, suspect = summary_rows(self.sheet.cells.take(body, columns), self.lexicon, number_columns, self._tick)
+        sure, suspect = summary_rows(self.sheet.cells.take(body, columns), self.lexicon, number_columns)
         self._tell(TOTALS_LEFT_OUT, body[sure], msg("a summary of other rows"), warn=True)
         for row in body[suspect][:3]:
             message = msg(

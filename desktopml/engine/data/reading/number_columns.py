@@ -6,6 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from desktopml.engine.arrays import Bools, Floats
+from desktopml.engine.data.reading.cells import STORED
 from desktopml.engine.data.reading.column import Column
 from desktopml.engine.data.reading.identifiers import SERIAL_SIZE
 from desktopml.engine.data.reading.journal import Journal, quoted
@@ -83,9 +84,9 @@ def finish_numbers(column: Column, journal: Journal) -> str:
         column.values[strays] = np.nan
         message = plural(
             "“{name}” holds numbers, but “{text}” on line {line:d} is not one of them and was read as missing. "
-            "Mend that cell, or make the column categorical.",
+            "Mend that cell, or change the kind to Category.",
             "“{name}” holds numbers, but {count} cells do not, such as “{text}” on line {line:d}. They were read as "
-            "missing. Mend them, or make the column categorical.",
+            "missing. Mend them, or change the kind to Category.",
             int(strays.sum()),
             **column.example(strays),
         )
@@ -138,7 +139,7 @@ def tell_mixed_column(column: Column, journal: Journal) -> None:
     if others.any() and (len(numbers) > 5 or (numbers % 1).any()):
         message = msg(
             "“{name}” mixes numbers with cells such as “{text}” on line {line:d}, so it was not read as numbers. "
-            "Make it numeric to read those cells as missing.",
+            "Change its kind to Number to read those cells as missing.",
             **column.example(others),
         )
         journal.warn("reading-mixed-column", message, column.name)
@@ -216,11 +217,24 @@ def _align_percentages(column: Column, journal: Journal) -> None:
     """A spreadsheet stores 12% as 0.12, unless it was typed as text."""
     signed = column.rows_with(_forms_by_unit(column)["%"])
     bare = column.values[~signed & ~np.isnan(column.values)]
-    if bare.any() and np.abs(bare).max() <= 1 < np.abs(column.values[signed]).max():
-        column.values[signed] /= 100
-        message = msg(
-            "“{name}” mixes fractions with percentages such as “{text}” on line {line:d}. "
-            "The percentages were divided by 100 to match.",
-            **column.example(signed),
+    sizes = np.abs(column.values[signed])
+    if not bare.any() or not (largest := np.abs(bare).max()) <= 1 < sizes.max():
+        return
+    typed = ~signed & (column.values != 0) & ~np.isnan(column.values) & (column.forms != STORED)
+    if typed.any() and 3 * largest >= sizes.min():
+        if 100 * largest > 3 * sizes.max():
+            return
+        raise RefusedAsRead(
+            msg(
+                "“{name}” holds percentages, but “{text}” on line {line:d} has no sign and could be a fraction. "
+                "Write it with a % sign and open the file again.",
+                **column.example(typed),
+            )
         )
-        journal.warn("reading-percentages", message, column.name)
+    column.values[signed] /= 100
+    message = msg(
+        "“{name}” mixes fractions with percentages such as “{text}” on line {line:d}. "
+        "The percentages were divided by 100 to match.",
+        **column.example(signed),
+    )
+    journal.warn("reading-percentages", message, column.name)

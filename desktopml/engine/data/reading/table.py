@@ -92,8 +92,7 @@ def _reading(found: Sheet | Table, journal: Journal, tick: Tick) -> Reading:
     if len(dataset.names) == 1 and set(dataset.names[0]) & set(",;:|"):
         message = msg("The table has only one column, whose name looks like several names. Check the separator.")
         journal.warn("reading-one-column", message)
-    tick(8, 10)
-    _ = dataset.fingerprint
+    dataset.take_fingerprint(part_of(tick, 8, 2, 10))
     merged, questions = tuple(journal.merged_columns), tuple(journal.questions)
     reading = Reading(dataset, journal.findings(), journal.options, journal.sheets, merged, questions)
     if questions:

@@ -8,8 +8,6 @@ import numpy as np
 from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.data.reading.cells import MAYBE_POINT, Cells
 from desktopml.engine.data.reading.lexicon import Lexicon, Sort, plain_words
-from desktopml.engine.data.reading.steps import mapped
-from desktopml.engine.progress import Tick
 
 _SUMMARY = re.compile(
     r"(grand |sub ?)?tota(l|ls|is|les)( (geral|general))?|sum|soma|somatorio|mean|average|avg|media( geral)?"
@@ -24,7 +22,7 @@ LONGEST_LABEL, ROWS_GLANCED_AT, SMALL_COUNT = 40, 1000, 20
 MOST_SUMMARY_ROWS, MOST_SUBTOTALS, COLUMNS_CHECKED = 10, 1000, 50
 
 
-def summary_rows(cells: Cells, lexicon: Lexicon, number_columns: Ints, tick: Tick) -> tuple[Bools, Bools]:
+def summary_rows(cells: Cells, lexicon: Lexicon, number_columns: Ints) -> tuple[Bools, Bools]:
     """The rows that are summaries, and those that are only labelled as totals."""
     count = len(cells.forms)
     sure, labelled = np.zeros(count, bool), np.zeros(count, bool)
@@ -35,10 +33,7 @@ def summary_rows(cells: Cells, lexicon: Lexicon, number_columns: Ints, tick: Tic
         if not _has_summary_label(cells, lexicon, row, number_columns) or _is_level(cells, lexicon, row, numbers):
             break
         sure[row] = True
-    first = cells.forms[:, 0]
-    forms = np.flatnonzero(np.bincount(first[first > 0]))
-    says_total = mapped(tick, lambda form: _says_total(lexicon.texts[form]), forms.tolist())
-    labelled = np.isin(first, forms[np.array(says_total, bool)]) & ~sure
+    labelled = np.isin(cells.forms[:, 0], _forms_of_totals(lexicon.texts)) & ~sure
     if 0 < labelled.sum() <= MOST_SUBTOTALS:
         sure[_subtotals(np.flatnonzero(labelled), np.flatnonzero(~labelled & ~sure), numbers)] = True
     if not sure[-1] and count >= 5 and not numbers.holds_small_counts(count - 1):
@@ -69,8 +64,10 @@ def _is_level(cells: Cells, lexicon: Lexicon, row: int, numbers: "_Numbers") -> 
     return label.startswith(("min", "max")) or (label in _MEAN_OR_LEVEL and not numbers.averages(row, parts))
 
 
-def _says_total(text: str) -> bool:
-    return ("ota" in text or "OTA" in text) and len(text) <= LONGEST_LABEL and bool(_MENTIONS_TOTAL.search(text))
+def _forms_of_totals(texts: list[str]) -> list[int]:
+    # The plain search comes first, as there may be a million identifiers.
+    likely = [form for form, text in enumerate(texts) if "ota" in text or "OTA" in text]
+    return [form for form in likely if len(texts[form]) <= LONGEST_LABEL and _MENTIONS_TOTAL.search(texts[form])]
 
 
 def _has_summary_label(cells: Cells, lexicon: Lexicon, row: int, number_columns: Ints) -> bool:

@@ -25,6 +25,8 @@ from desktopml.text import UserError, msg, tr
 
 # Suggestions come from this many names at most, so that the dialog opens at once.
 MOST_NAMES = 300
+# Nobody types more, and Qt visits every row of a table in which a cell is selected.
+MOST_TYPED_ROWS = 10_000
 _PLAIN_RULES = (
     (NameRule.WITHOUT_NUMBER, 1),
     (NameRule.PIECE, 1),
@@ -160,7 +162,7 @@ class PatternDialog(EditDialog):
             msg("Separate several values with semicolons."),
             QLineEdit(placeholderText=tr(msg("control; treated"))),
         )
-        self.table = self.add("", "", ClassTable(name_of, self.dataset.row_count))
+        self.table = self.add("", "", ClassTable(name_of, min(MOST_TYPED_ROWS, self.dataset.row_count)))
         self.name = _name_field(self)
 
     def recipe(self) -> Callable[[], Edit]:

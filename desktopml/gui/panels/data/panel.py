@@ -18,6 +18,7 @@ from desktopml.gui.importing.opening import can_review
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.data.advice import FindingStack, NextStep
+from desktopml.gui.panels.data.class_dialogs import MOST_TYPED_ROWS
 from desktopml.gui.panels.data.column_list import ColumnList
 from desktopml.gui.panels.data.editing import Editor
 from desktopml.gui.panels.data.rows import RowsTab
@@ -82,6 +83,7 @@ class DataPanel(Panel):
         has_gaps = self._profile is not None and bool(self._profile.missing[position])
         self.column_tools.show_column(name, self._roles[position], has_gaps)
         self.table_tools.reading.setVisible(can_review(self.session))
+        self.table_tools.typing.setVisible(dataset.row_count <= MOST_TYPED_ROWS)
         self.changes.show_edits(self.project.edits)
         self._show_findings()
         if self.current_tab == COLUMNS:

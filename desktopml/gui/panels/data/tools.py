@@ -40,6 +40,7 @@ class ColumnTools(QWidget):
         layout.addWidget(self._title)
         layout.addWidget(row(field(msg("Kind"), kind_help, self.kind), field(msg("Role"), role_help, self.role)))
         layout.addWidget(column(*(made for made, _, _ in self._links), spacing=0))
+        layout.addStretch()
 
     def show_column(self, name: str, role: ColumnRole, has_gaps: bool) -> None:
         self._name, kind = name, self._editor.project.dataset.kind(name)
@@ -101,13 +102,14 @@ class TableTools(QWidget):
         super().__init__()
         typed_help = msg("Add a column of classes, typed beside the rows.")
         reading_help = msg("See and change the separator, decimal mark, sheet and other guesses.")
+        self.typing = link(
+            msg("Type the classes…"), partial(editor.ask, TypedClassesDialog), "tag-plus-outline", typed_help
+        )
         self.reading = link(msg("How the file was read…"), editor.review_reading, "file-search-outline", reading_help)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(
-            link(msg("Type the classes…"), partial(editor.ask, TypedClassesDialog), "tag-plus-outline", typed_help)
-        )
+        layout.addWidget(self.typing)
         layout.addWidget(
             link(msg("Remove duplicates…"), partial(editor.ask, dialogs.DuplicatesDialog), "content-duplicate")
         )

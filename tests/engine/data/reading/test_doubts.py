@@ -6,6 +6,7 @@ import pytest
 
 from desktopml.engine.data.reading.options import DateOrder, Limits, ReadOptions, Unsettled
 from desktopml.engine.data.reading.table import read_pasted
+from desktopml.text import UserError
 from tests.engine.data.reading.helpers import columns, doubt_of, last_column, read, read_column, told
 
 RATIOS = "0.435 1.212 2.871 0.903 1.557 2.004 0.318 1.776 2.349 0.661"
@@ -132,3 +133,15 @@ def test_a_limit_is_no_value_until_the_user_says_what_to_take(limits, values):
     reading = read(text, limits=limits)
     assert last_column(reading)[1][:3] == [*values, 0.435]
     assert "2 cells" in told(reading, "reading-limits")
+
+
+def test_a_bare_number_among_percentages_is_read_by_its_size_or_refused():
+    assert last_column(read_column(["12%", "35%", "0.2"]))[1] == [0.12, 0.35, 0.2]
+    assert last_column(read_column(["2.5%", "0.7%", "0.9"]))[1] == [2.5, 0.7, 0.9]
+    with pytest.raises(UserError, match="on line 4 has no sign"):
+        read_column(["45%", "0.7%", "0.4"])
+
+
+def test_the_options_as_filled_in_keep_what_the_sizes_settled():
+    text = "a;b;c / 0,5;0.5;906 / 1,5;1.5;769 / 2,5;2.5;1.108"
+    assert columns(read_pasted(text.replace(" / ", "\n"), read(text).options))["c"] == [906, 769, 1108]

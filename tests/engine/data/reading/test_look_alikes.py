@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.reading.steps import sorting_order
 from desktopml.engine.data.reading.table import read_table
+from desktopml.engine.data.steps import sorting_order
 from desktopml.text import UserError
 from tests.engine.data.reading.helpers import columns, last_column, read, read_column
 from tests.engine.data.reading.test_formats import write_ods
