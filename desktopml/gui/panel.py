@@ -15,7 +15,7 @@ from desktopml.gui.forms import Group
 from desktopml.gui.jobs import Progress
 from desktopml.gui.page import Page
 from desktopml.gui.session import Session
-from desktopml.gui.widgets import Scroller, without_mnemonic
+from desktopml.gui.widgets import Lagging, Scroller, without_mnemonic
 from desktopml.project.model import Project
 from desktopml.render.theme import theme
 from desktopml.text import Text, msg
@@ -33,7 +33,7 @@ class Needs(IntEnum):
     TARGET = 2
 
 
-class Panel(QWidget):
+class Panel(Lagging):
     """A subclass builds its controls in `__init__` and brings them and its pages up to date in `refresh`.
 
     A panel serves one table: opening another discards it.
@@ -69,7 +69,7 @@ class Panel(QWidget):
         self._tab_key = f"tab of {type(self).__name__}"
         self._stale = True
         self._refresh_timer = QTimer(self, singleShot=True, interval=0)
-        self._refresh_timer.timeout.connect(self._refresh_if_seen)
+        self._refresh_timer.timeout.connect(self.catch_up)
         session.changed.connect(self.update_soon)
 
     def refresh(self) -> None:
@@ -156,7 +156,7 @@ class Panel(QWidget):
         self.session.table_state[self._tab_key] = index
         self.update_soon()
 
-    def _refresh_if_seen(self) -> None:
+    def catch_up(self) -> None:
         if self.isVisible() and self._stale:
             self._stale = False
             if self._show_face():

@@ -51,6 +51,23 @@ def after_typing(act: Callable[[], object]) -> None:
     act()
 
 
+class Lagging(QWidget):
+    """Its controls follow a change a moment later."""
+
+    def catch_up(self) -> None:
+        raise NotImplementedError
+
+
+def _still_offered(control: QWidget) -> bool:
+    """A click can land between a change and the refresh that would have taken its button away."""
+    holder, offered = control.parentWidget(), control.isVisible()
+    while holder and not isinstance(holder, Lagging):
+        holder = holder.parentWidget()
+    if holder:
+        holder.catch_up()
+    return control.isEnabled() and (control.isVisible() or not offered)
+
+
 def label(text: Text = "", style: str = "", wrap: bool = True) -> QLabel:
     """Styles: muted, small, strong, heading, title, display, error and code."""
     made = QLabel()
@@ -71,7 +88,7 @@ def button(
     made.setAccessibleName(tr(text) or tr(tip or ""))
     made.setCursor(Qt.CursorShape.PointingHandCursor)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    made.clicked.connect(lambda: after_typing(on_click))
+    made.clicked.connect(lambda: after_typing(lambda: _still_offered(made) and on_click()))
     if icon:
         made.setIcon(named_icon(icon, Role.SURFACE if primary else Role.MUTED))
         made.setIconSize(QSize(theme().pixels(16), theme().pixels(16)))

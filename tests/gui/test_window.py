@@ -10,7 +10,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog, QLabel
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QFileDialog, QLabel, QPushButton
 
 from desktopml import paths
 from desktopml.engine.data.dataset import Dataset
@@ -208,6 +208,17 @@ def test_a_projected_lesson_takes_the_room_of_the_study_bar(driver):
     assert not driver.header.isVisible()
     driver.show("data")
     assert driver.header.isVisible()
+
+
+def test_a_click_on_a_button_that_a_change_is_about_to_remove_does_nothing(driver):
+    driver.open_dataset(small_table(), spec=quick())
+    merge = next(each for each in driver.panel.findChildren(QPushButton) if "Merge" in each.text())
+    assert merge.isVisible()
+    numbers = Dataset.from_columns({"label": np.arange(8.0), "size": np.arange(8.0)})
+    driver.session.edit("", replace(driver.session.project, dataset=numbers))
+    merge.click()
+    driver.wait()
+    assert not driver.panel.findChildren(QDialog)
 
 
 def test_the_file_dialog_speaks_portuguese(driver):
