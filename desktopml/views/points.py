@@ -1,6 +1,6 @@
 """The points that Geometry and Explore work on: the table's rows, or points that were generated or drawn."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
@@ -9,6 +9,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.data.edits import day_columns
 from desktopml.engine.explore.colouring import colouring_of
 from desktopml.engine.explore.components import Components, principal_components
 from desktopml.engine.explore.space import Space, make_space, worded_features
@@ -89,9 +90,14 @@ class Source:
     """A table with its roles. It remembers its last few results, so that a slider redoes only what it affects."""
 
     def __init__(
-        self, dataset: Dataset, columns: Columns, stretch: float | None = None, findings: tuple[Finding, ...] = ()
+        self,
+        dataset: Dataset,
+        columns: Columns,
+        stretch: float | None = None,
+        findings: tuple[Finding, ...] = (),
+        days: Container[str] = (),
     ) -> None:
-        self.dataset, self.columns, self._findings = dataset, columns, findings
+        self.dataset, self.columns, self._findings, self._days = dataset, columns, findings, days
         # None for the user's table.
         self.stretch = stretch
         self._remembered: dict[Hashable, tuple[Hashable, Any]] = {}
@@ -128,7 +134,7 @@ class Source:
     def column_plane(self, x: str, y: str, scale: bool) -> Plane:
         if self.stretch is None:
             plane = column_plane(self.dataset, x, y, colouring_of(self.dataset, self.columns.target), scale)
-            return replace(plane, findings=self._findings + plane.findings)
+            return replace(plane, findings=self._findings + plane.findings, dates=(x in self._days, y in self._days))
         # A class keeps its brush's colour while other classes have no points yet.
         colouring = replace(colouring_of(self.dataset, CLASS_COLUMN), values=self.dataset.column(CLASS_COLUMN))
         colouring = replace(colouring, classes=CLASS_NAMES[: int(colouring.values.max(initial=0)) + 1])
@@ -137,7 +143,7 @@ class Source:
 
 def table_source(project: Project) -> Source:
     dataset, findings = without_sealed_rows(project.dataset, project.spec)
-    return Source(dataset, project.spec.columns, findings=findings)
+    return Source(dataset, project.spec.columns, findings=findings, days=day_columns(project.source, project.edits))
 
 
 def own_source(options: PointsOptions) -> Source:

@@ -64,4 +64,5 @@ def plane_points(plane: Plane, selectable: bool) -> tuple[Points, ...]:
 
 
 def plane_axes(plane: Plane) -> tuple[Axis, Axis]:
-    return Axis(plane.titles[0], plane.limits[0]), Axis(plane.titles[1], plane.limits[1])
+    across, up = (Axis(plane.titles[side], plane.limits[side], dates=plane.dates[side]) for side in (0, 1))
+    return across, up

@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 
 from desktopml import paths
+from desktopml.engine.lessons.bench import _memories
 from desktopml.gui.panels.learn.panel import Tab
 from desktopml.gui.panels.learn.reading import QuestionCard
 from tests.gui.driver import drag
@@ -181,3 +182,10 @@ def test_the_labs_folder_loads_by_itself(driver, monkeypatch, tmp_path, there):
         (tmp_path / "ours" / "mine.toml").write_text(OWN)
     driver.show("learn")
     assert ("9. ours" if there else "ours” cannot be read") in driver.text()
+
+
+def test_leaving_the_panel_frees_what_the_lessons_remember(driver):
+    driver.show("learn", "lesson:u-curve")
+    assert any(_memories)
+    driver.show("geometry")
+    assert not any(_memories)

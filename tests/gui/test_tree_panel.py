@@ -18,6 +18,8 @@ from desktopml.render.plot.scales import ticks
 from desktopml.text import tr
 from desktopml.views.blocks import Row, Table, Verdict
 from desktopml.views.chart import Boxes, Line, Role
+from desktopml.views.points import table_source
+from desktopml.views.scatter import plane_axes
 from desktopml.views.tree.drawing import Look, draw_tree
 from desktopml.views.tree.section import tree_design
 from desktopml.views.tree.words import column_axis, rules_text
@@ -169,6 +171,8 @@ def test_a_number_made_from_dates_is_written_as_a_date(step, limit):
     assert f"If day ≤ {limit}" in rules_text(tree, design)
     named = [text for _, text in ticks(column_axis(design, 0), (days[0], days[-1]), 8)]
     assert named[0] == ("2022-01-09" if step == 1 else "2022-01-08 01:00")
+    plane = table_source(Project("dates", source, apply_edits(source, edits), edits)).column_plane("day", "y", True)
+    assert [axis.dates for axis in plane_axes(plane)] == [True, False]
     logged = (*edits, LogTransform(("day",)))
     assert not tree_design(Project("dates", source, apply_edits(source, logged), logged, spec=SPEC)).dates
 

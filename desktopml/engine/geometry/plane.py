@@ -34,6 +34,8 @@ class Plane:
     # Whether distances and models first give both axes a mean of 0 and a standard deviation of 1.
     scale: bool = False
     findings: tuple[Finding, ...] = ()
+    # Whether each axis counts days since 1970.
+    dates: tuple[bool, bool] = (False, False)
 
     @cached_property
     def centre(self) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -25,10 +25,13 @@ NEW_ROWS = 2000
 MOST_REMEMBERED = 2
 SCALED, UNSCALED = Preparation(), Preparation(scale=False)
 
+_memories: list[dict[object, Any]] = []
+
 
 def remembered(work: Callable[Concatenate[Pulse, Inputs], Result]) -> Callable[Concatenate[Pulse, Inputs], Result]:
     """Keeps the last few results, so that a slider redoes only what it affects. The pulse is no part of the key."""
     results: dict[object, Result] = {}
+    _memories.append(results)
 
     @wraps(work)
     def recall(pulse: Pulse, /, *inputs: Inputs.args, **named: Inputs.kwargs) -> Result:
@@ -40,6 +43,11 @@ def remembered(work: Callable[Concatenate[Pulse, Inputs], Result]) -> Callable[C
         return result
 
     return recall
+
+
+def forget_results() -> None:
+    for results in _memories:
+        results.clear()
 
 
 def model(learner: str, **parameters: Value) -> ModelSpec:

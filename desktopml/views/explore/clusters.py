@@ -103,9 +103,12 @@ def cluster_blocks(source: Source, options: ExploreOptions, tick: Tick = no_tick
         zoomable=True,
         height=HEIGHT,
     )
+    tick(1, 1)
+    profile = _profile_chart(space, solution)
+    tick(1, 1)
     return (
         _solution_verdict(found, solution),
-        Row((picture, _profile_chart(space, solution))),
+        Row((picture, profile)),
         _crossed(source, space, solution, colouring_of(source.dataset, options.compared_column(source))),
         Findings(_findings(source, options, found)),
     )

@@ -38,6 +38,7 @@ def noise_of(source: Source, space: Space, seed: int, tick: Tick) -> NoiseLevel:
 def component_blocks(source: Source, options: ExploreOptions, tick: Tick = no_tick) -> tuple[Block, ...]:
     space = source.space(options.scale, options.categories, tick)
     components, noise = source.components(space, tick), noise_of(source, space, options.seed, tick)
+    tick(1, 1)
     first, second = (min(each, components.scores.shape[1]) - 1 for each in (options.x_component, options.y_component))
     colouring = colouring_of(source.dataset, options.compared_column(source))
     plane = component_plane(components, colouring, source.dataset.row_ids, (first, second))

@@ -1,6 +1,7 @@
 """How the tree changes from one resample to the next: its structure, and apart from that its predictions."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from desktopml.views.chart import Axis, Chart, Mark, Role, Rule
 from desktopml.views.tree.words import column_axis, exact, prediction
 
 MOST_COLUMNS = 10
+FEWEST_LINES = 5
 MOST_ROWS = 7
 STEADY_SHARE = 0.7
 BINS = 20
@@ -66,11 +68,13 @@ def _columns_chart(pruned: Pruned, found: Stability, own: int) -> Chart:
     roots = found.root_counts
     ranked = sorted(found.used, key=lambda column: (-roots[column], -found.used[column], column))
     columns = list(dict.fromkeys([*ranked[:MOST_COLUMNS], own]))
+    names = named_axis([pruned.design.features[column] for column in columns])
     anywhere, first = (np.array([counts[each] for each in columns]) / found.resamples for counts in (found.used, roots))
     return Chart(
         msg("How often each column is used"),
         Axis(msg("Share of the regrown trees"), (0.0, 1.0), percent=True),
-        named_axis([pruned.design.features[column] for column in columns]),
+        # One or two bars must not swell to fill the chart.
+        replace(names, limits=(-0.6, max(FEWEST_LINES, len(columns)) - 0.4)),
         (
             line_bars(anywhere, Role.FAINT, msg("Anywhere")),
             line_bars(first, name=msg("As the first question")),

@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QWidget
 
+from desktopml.engine.lessons.bench import forget_results
 from desktopml.gui.forms import Choice
 from desktopml.gui.glossary import GlossaryView
 from desktopml.gui.jobs import Progress
@@ -61,6 +62,9 @@ class LearnPanel(Panel):
         elif self.current_tab == Tab.LESSON and self.lesson is None and self.course.units:
             lessons = list(self.course.numbered)
             self.open_lesson(next((each for each in lessons if each.path == self._state.current), lessons[0]))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        forget_results()
 
     def open_topic(self, topic: str) -> None:
         """`glossary`, `glossary:<term or finding code>` or `lesson:<key>`."""
