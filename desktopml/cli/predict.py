@@ -30,7 +30,7 @@ from desktopml.views.predict.drift import drift_table
 from desktopml.views.predict.overview import file_verdict
 from desktopml.views.predict.rows import predictions_sheet, row_flags, rows_table
 from desktopml.views.predict.trial import trial_findings, trial_table, trial_verdict
-from desktopml.views.predict.words import acting_threshold
+from desktopml.views.predict.words import acting_threshold, study_findings
 from desktopml.views.spreadsheets import check_spreadsheet_path, save_sheets
 
 ROWS_PRINTED = 20
@@ -63,11 +63,13 @@ def run(arguments: argparse.Namespace) -> None:
         found = forecast(predictor, reading.dataset, project.decision, matching, tick)
         trial = predicting.trial_of(found, arguments.file.name, tick)
         replayed = replayed_gap(predictor, saved.result, Computing(), tick)
+        doubts = study_findings(predictor, saved.result, tick)
         if arguments.out:
             save_sheets(arguments.out, [predictions_sheet(found)], tick)
     record = project.options(predicting.PredictRecord)
     findings = (
         *predicting.change_findings(record, predictor, witness, saved.result, replayed),
+        *doubts,
         *predicting.reading_findings(reading),
         *found.findings,
         *(trial_findings(found) if trial else found.truth.findings),

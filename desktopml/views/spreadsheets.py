@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from pathlib import Path
@@ -64,6 +64,9 @@ def _lines(sheets: Sequence[Sheet], place: int, tick: Tick) -> Iterator[list[str
 
 def _plain(entry: Entry) -> str | float | None:
     value: Any = entry.value if isinstance(entry, Cell) else entry
+    # Nearly every cell is one of these, and the checks for abstract types below are slow.
+    if type(value) is str or (type(value) is float and math.isfinite(value)):
+        return value
     if isinstance(value, Integral):
         return int(value)
     if isinstance(value, Real):
@@ -75,19 +78,20 @@ def _write_csv(file: BinaryIO, sheets: Sequence[Sheet], tick: Tick) -> None:
     """With the marks that a spreadsheet program in the current language expects."""
     text = io.TextIOWrapper(file, "utf-8-sig", "replace", newline="")
     try:
+        localised = catalog().localised
         writer = csv.writer(text, delimiter=";" if catalog().decimal_comma else ",")
         for place, sheet in enumerate(sheets):
             if len(sheets) > 1:
-                writer.writerows([*[[]] * (place > 0), [_csv_text(tr(sheet.title))]])
-            writer.writerows(map(_csv_text, line) for line in _lines(sheets, place, tick))
+                writer.writerows([*[[]] * (place > 0), [not_a_formula(tr(sheet.title))]])
+            writer.writerows([_csv_text(value, localised) for value in line] for line in _lines(sheets, place, tick))
     finally:
         text.detach()
 
 
-def _csv_text(value: str | float | None) -> str:
+def _csv_text(value: str | float | None, localised: Callable[[str], str]) -> str:
     if isinstance(value, str):
         return not_a_formula(value)
-    return "" if value is None else catalog().localised(repr(value).removesuffix(".0"))
+    return "" if value is None else localised(repr(value).removesuffix(".0"))
 
 
 def _write_workbook(file: BinaryIO, sheets: Sequence[Sheet], tick: Tick) -> None:

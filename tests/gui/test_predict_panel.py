@@ -148,6 +148,16 @@ def test_a_typed_case_agrees_with_a_file(driver, panel):
     assert (fields["idade"].text(), fields["cidade"].value()) == ("57", "Natal")
 
 
+def test_a_case_carries_the_warning_that_its_models_risks_are_wrong(driver):
+    values, labels = simulated((100, 100), 1, effect=1.0)
+    # Naive Bayes counts each copy of a column as new evidence.
+    copies = values + np.random.default_rng(0).normal(0, 0.05, (200, 5))
+    driver.open_dataset(table_of(copies, labels), spec=request("naive-bayes"))
+    driver.run()
+    driver.show("predict", "case")
+    assert "The risks are too extreme" in driver.text()
+
+
 def test_a_wide_table_asks_only_for_selected_columns(driver):
     driver.open_dataset(table_of(*simulated((5, 5), 20_000)), spec=request())
     panel = driver.show("predict", "case")

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from desktopml.engine.arrays import Ints
+from desktopml.engine.arrays import Ints, spread_rows
 from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.data.summary import present_levels
 from desktopml.engine.decisions.costs import balanced_costs, cost_weights, costs_of
 from desktopml.engine.decisions.evidence import Evidence, evidence_of
 from desktopml.engine.decisions.rule import has_costs, miss_costs_of, with_rule
@@ -15,6 +16,7 @@ from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Chance, Computing, Decision, Imbalance, ModelSpec, StudySpec
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.run import THIS_MACHINE, run_study
+from desktopml.engine.study.sealing import without_sealed_rows
 from desktopml.text import Message, msg
 
 IMBALANCE_NAMES = {
@@ -25,6 +27,10 @@ IMBALANCE_NAMES = {
     Imbalance.OVERSAMPLE: msg("Random oversampling"),
     Imbalance.UNDERSAMPLE: msg("Random undersampling"),
 }
+# A longer table is compared on a sample, which is large enough to hold this many rows of the rarest class.
+MOST_ROWS, FEWEST_OF_RAREST = 100_000, 2000
+# Classes whose sizes are within this factor count as equal.
+EVEN_WITHIN = 1.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +41,7 @@ class Trials:
     evidence: Mapping[Imbalance, Evidence]
     # The uncorrected model with probabilities, whose threshold can move: recalibrated, if it has none of its own.
     movable: Evidence
+    sampled: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +60,15 @@ class Comparison:
     # The user's costs, or else those that balancing assumes.
     decision: Decision
     costs_given: bool
+    # None when every row was used.
+    sample_size: int | None
+
+
+def needs_no_remedy(dataset: Dataset, spec: StudySpec, decision: Decision) -> bool:
+    """With equal classes and equal costs, every correction would train the same model again."""
+    counts = present_levels(dataset, spec.columns.target or "")
+    weighted = has_costs(decision, tuple(counts)) or spec.preparation.imbalance is Imbalance.CUSTOM
+    return not weighted and len(counts) > 1 and max(counts.values()) <= EVEN_WITHIN * min(counts.values())
 
 
 def remedy_specs(
@@ -80,17 +96,29 @@ def remedy_specs(
 def run_trials(
     dataset: Dataset, specs: tuple[StudySpec, ...], tick: Tick = no_tick, computing: Computing = THIS_MACHINE
 ) -> Trials:
+    if sample := _sample(dataset, specs[0]):
+        specs = tuple(replace(spec, validation=replace(spec.validation, sealed_share=0.0)) for spec in specs)
     first = specs[0]
     needs_risks = not LEARNERS[first.models[0].learner].gives_probabilities
     recalibrated = replace(first, preparation=replace(first.preparation, recalibrate=True))
     all_specs = (*specs, recalibrated) if needs_risks else specs
     found = []
     for done, spec in enumerate(all_specs):
-        result = run_study(dataset, spec, part_of(tick, done, 0.9, len(all_specs)), computing)
+        result = run_study(sample or dataset, spec, part_of(tick, done, 0.9, len(all_specs)), computing)
         scoring = part_of(tick, done + 0.9, 0, len(all_specs))
         found.append(evidence_of(result.working_models[0][1], False, spec.seed, scoring))
     by_imbalance = {spec.preparation.imbalance: evidence for spec, evidence in zip(specs, found, strict=False)}
-    return Trials(result.row_ids, by_imbalance, found[-1 if needs_risks else 0])
+    return Trials(result.row_ids, by_imbalance, found[-1 if needs_risks else 0], sample is not None)
+
+
+def _sample(dataset: Dataset, spec: StudySpec) -> Dataset | None:
+    """None for a table that is short enough. It has no sealed rows."""
+    if dataset.row_count <= MOST_ROWS:
+        return None
+    unsealed = without_sealed_rows(dataset, spec)[0]
+    rarest = min(present_levels(unsealed, spec.columns.target or "").values(), default=1)
+    size = max(MOST_ROWS, unsealed.row_count * FEWEST_OF_RAREST // rarest)
+    return unsealed.take_rows(spread_rows(unsealed.row_count, size)) if size < unsealed.row_count else None
 
 
 def compare_remedies(trials: Trials, dataset: Dataset, decision: Decision) -> Comparison:
@@ -109,4 +137,6 @@ def compare_remedies(trials: Trials, dataset: Dataset, decision: Decision) -> Co
 
     untouched, *corrections = (remedy(IMBALANCE_NAMES[key], each, Decision()) for key, each in trials.evidence.items())
     moved = remedy(msg("Moving the threshold"), trials.movable, decision)
-    return Comparison(untouched, moved, tuple(corrections), decision, given)
+    return Comparison(
+        untouched, moved, tuple(corrections), decision, given, len(trials.row_ids) if trials.sampled else None
+    )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.arrays import Ints
+from desktopml.engine.arrays import Ints, distinct
 from desktopml.engine.study.predictions import Predictions, single_predictions
 
 
@@ -14,15 +14,9 @@ def first_entries(predictions: Predictions) -> Ints:
 
 
 def cell_rows(ruled: Predictions, true: int | None, predicted: int | None) -> Ints:
-    """The rows in a cell of the matrix, where None is any class. Those most often in it come first.
-
-    Among equals, the least belief in the true class comes first: those errors tell most.
-    """
+    """The rows in a cell of the matrix, where None is any class."""
     inside = ((ruled.truth == true) | (true is None)) & ((ruled.decided == predicted) | (predicted is None))
-    there = np.bincount(ruled.rows, ruled.weights * inside)
-    rows = np.flatnonzero(there)
-    belief = np.bincount(ruled.rows, ruled.weights * ruled.outputs[np.arange(len(inside)), ruled.truth])
-    return rows[np.lexsort((belief[rows], -np.round(there[rows], 9)))]
+    return distinct(ruled.rows[inside])
 
 
 def independent_share(predictions: Predictions) -> float:

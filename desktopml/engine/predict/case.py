@@ -84,7 +84,9 @@ def _entry(table: Dataset, name: str, ordered: Floats) -> Entry:
     if not len(ordered):
         return Entry(name, kind, None)
     if name not in table.levels:
-        return Entry(name, kind, float(ordered[len(ordered) // 2]), limits=(float(ordered[0]), float(ordered[-1])))
+        return Entry(
+            name, kind, float(ordered[len(ordered) // 2]) + 0.0, limits=(float(ordered[0]), float(ordered[-1]))
+        )
     codes, counts = np.unique(ordered, return_counts=True)
     levels = tuple(table.levels[name][int(code)] for code in codes)
     return Entry(name, kind, levels[counts.argmax()], levels)

@@ -71,8 +71,7 @@ def _chart(metric: Metric, score: float, rules: tuple[Baseline, ...]) -> Chart:
 def _histograms(rules: list[Baseline], key: str) -> tuple[Mark, ...]:
     if not rules:
         return ()
-    runs = [rule.simulated[key][~np.isnan(rule.simulated[key])].round(9) for rule in rules]
-    pooled = np.concatenate(runs)
-    edges = bin_edges(pooled) if np.ptp(pooled) else pooled[0] + np.array([-0.02, 0.02])
+    runs = [rule.simulated[key][~np.isnan(rule.simulated[key])] for rule in rules]
+    edges = bin_edges(np.concatenate(runs))
     shares = (np.histogram(each, edges)[0] / len(each) for each in runs)
     return paired_bars(edges, *zip(shares, (Role.MUTED, Role.WARNING), (rule.name for rule in rules), strict=False))

@@ -39,19 +39,24 @@ def cell_contents(
     ruled: Predictions, place: Place, dataset: Dataset, row_ids: Ints, pixels: Ints | None
 ) -> CellContents:
     rows, repeated = cell_rows(ruled, *place), bool(ruled.weights.min() < 1)
-    listed, title = rows[:MOST_LISTED], _title(ruled.classes, place, len(rows), repeated)
+    title = _title(ruled.classes, place, len(rows), repeated)
     if not len(rows):
         return CellContents(place, Table(title, (), ()), None)
-    positions, records = dataset.rows_with(row_ids[listed]), row_records(ruled.take(np.isin(ruled.rows, listed)))
+    records = row_records(ruled.take(np.isin(ruled.rows, rows)))
+    # With two classes the belief is in the event, so a high one is wrong for the other class.
+    in_truth = records.belief * np.where((records.truth == ruled.positive) | (ruled.positive is None), 1, -1)
+    listed = np.lexsort((in_truth, -records.error))[:MOST_LISTED]
+    ids = row_ids[records.rows[listed]]
+    positions = dataset.rows_with(ids)
     columns: dict[Text, list[Entry]] = {msg("Row"): [*map(dataset.row_name, positions.tolist())]}
-    columns |= _facts(ruled, records, np.searchsorted(records.rows, listed), place, repeated)
+    columns |= _facts(ruled, records, listed, place, repeated)
     caption = sentences(
         msg("Rows were held out several times, and the matrix has their average.") if repeated else None,
         msg("Those that the model gets most wrong come first."),
         msg("The first {count} are listed.", count=MOST_LISTED) if len(rows) > MOST_LISTED else None,
     )
     lines = tuple(zip(*columns.values(), strict=True))
-    table = Table(title, tuple(columns), lines, caption, tuple(row_ids[listed, None]))
+    table = Table(title, tuple(columns), lines, caption, tuple(ids[:, None]))
     return CellContents(place, table, None if pixels is None else _pictures(title, dataset, pixels, positions))
 
 

@@ -29,7 +29,7 @@ def predicted_against_observed(predictions: Predictions, row_ids: Ints | None = 
     """With `row_ids`, which `predictions.rows` index, the points can be selected."""
     once = predictions.take(first_entries(predictions))
     ends = np.array([once.values.min(), once.values.max()])
-    perfect = Line(ends, ends, width=1.2, dashed=True, colour=Role.MUTED, name=PERFECT)
+    perfect = Line(ends, ends, width=1.2, dashed=True, colour=Role.TEXT, name=PERFECT)
     return Chart(
         msg("Predicted against observed"),
         Axis(msg("Predicted value")),
@@ -89,7 +89,7 @@ def _residuals(predictions: Predictions, row_ids: Ints | None) -> Chart:
         msg("Residuals"),
         Axis(msg("Predicted value")),
         Axis(RESIDUAL),
-        (_points(once, once.truth - once.values, row_ids), Rule(0.0, False, colour=Role.MUTED, name=PERFECT)),
+        (_points(once, once.truth - once.values, row_ids), Rule(0.0, False, colour=Role.TEXT, name=PERFECT)),
         msg("A bend means a pattern that the model misses; a funnel, errors that grow with the value."),
         zoomable=True,
     )

@@ -52,7 +52,7 @@ def _inflation(comparison: Comparison) -> Message | None:
 
 
 def _table(comparison: Comparison, remedies: tuple[Remedy, ...]) -> Table:
-    ruled = comparison.moved.ruled
+    ruled, size = comparison.moved.ruled, comparison.sample_size
     names = {"auroc": METRICS["auroc"].name, "brier": METRICS["brier"].name}
     by_rule = ["balanced_accuracy"]
     if ruled.positive is not None:
@@ -72,6 +72,7 @@ def _table(comparison: Comparison, remedies: tuple[Remedy, ...]) -> Table:
     threshold = threshold_of(comparison.decision, ruled.classes, ruled.positive)
     caption = sentences(
         msg("The same model on the same folds, with no recalibration, which would hide what a correction does."),
+        msg("The table is long, so a random sample of {count} rows was used.", count=size) if size else None,
         None if comparison.costs_given else msg("No costs are entered, so each class's errors count equally in all."),
         None if threshold is None else msg("The threshold moves from 0.5 to {threshold:.3g}.", threshold=threshold),
     )

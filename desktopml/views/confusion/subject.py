@@ -70,12 +70,15 @@ def trained_name(model: ModelSpec, preparation: Preparation, classes: tuple[str,
     return msg("{name}, recalibrated", name=name) if classes and preparation.recalibrate else name
 
 
+def undermining(result: StudyResult) -> tuple[Finding, ...]:
+    return tuple(finding for finding in result.findings if finding.code in UNDERMINING)
+
+
 def study_subject(project: Project, result: StudyResult) -> Subject:
     model, spec, source = judged_model(project, result), result.spec, (project.dataset, result.row_ids)
     assert model.predictions is not None
-    findings = tuple(finding for finding in result.findings if finding.code in UNDERMINING)
     name = trained_name(model.spec, spec.preparation, result.classes)
-    return Subject(name, model.predictions, spec.preparation, False, spec.seed, source, None, findings)
+    return Subject(name, model.predictions, spec.preparation, False, spec.seed, source, None, undermining(result))
 
 
 def score_columns(project: Project) -> tuple[str, ...]:

@@ -20,7 +20,8 @@ def usefulness_verdict(judgement: Judgement) -> Verdict:
     if not subject.decides:
         text = msg("{name} has AUROC {auroc}, against 0.50 for guessing.", name=subject.name, auroc=with_limits(auroc))
         return Verdict(text, msg("Higher values are taken to mean the event."))
-    detail = sentences(ranking, _outcome(judgement))
+    # An independent test has given its AUROC already.
+    detail = sentences(ranking if subject.source else None, _outcome(judgement))
     if judgement.costs.given:
         return Verdict(_cost_answer(judgement), detail, cost_tone(judgement))
     if judgement.ruling.threshold is None or evidence.sweep is None:

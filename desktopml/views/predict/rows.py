@@ -1,6 +1,7 @@
 """The predictions row by row, for the page and for a file."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -17,6 +18,7 @@ MOST_CLASSES_SHOWN = 5
 # The new rows' own columns are saved beside the predictions, unless they are as many as genes.
 MOST_SAVED_COLUMNS = 200
 MOST_NAMED = 3
+ROWS_AT_ONCE = 200
 
 
 def row_flags(found: Forecast, row: int) -> Text:
@@ -99,15 +101,22 @@ def predictions_sheet(found: Forecast) -> Sheet:
     few = len(table.names) <= MOST_SAVED_COLUMNS
     others = [place for place, kind in enumerate(table.kinds) if few and kind is not Kind.IDENTIFIER]
 
-    def line(row: int) -> list[Entry]:
-        return [
-            int(table.row_ids[row]) + 1,
-            *(table.cell(row, place) for place in identifiers),
-            *([] if found.decided is None else [classes[found.decided[row]]]),
-            *(float(values[row]) for _, values in numbers),
-            row_flags(found, row) or None,
-            *(table.cell(row, place) for place in others),
-        ]
+    def own_cells(rows: Ints, place: int) -> list[Entry]:
+        if table.kinds[place] is Kind.NUMERIC:
+            return [*table.values[rows, place].tolist()]
+        return [table.cell(row, place) for row in rows.tolist()]
+
+    def lines(start: int) -> Iterator[tuple[Entry, ...]]:
+        rows = np.arange(start, min(start + ROWS_AT_ONCE, table.row_count))
+        return zip(
+            (table.row_ids[rows] + 1).tolist(),
+            *(own_cells(rows, place) for place in identifiers),
+            *([] if found.decided is None else [[classes[code] for code in found.decided[rows]]]),
+            *(values[rows].tolist() for _, values in numbers),
+            [row_flags(found, row) or None for row in rows.tolist()],
+            *(own_cells(rows, place) for place in others),
+            strict=True,
+        )
 
     header: tuple[Text, ...] = (
         msg("Row"),
@@ -117,7 +126,8 @@ def predictions_sheet(found: Forecast) -> Sheet:
         msg("Cautions"),
         *(table.names[place] for place in others),
     )
-    return Sheet(msg("Predictions"), header, map(line, range(table.row_count)), table.row_count)
+    blocks = map(lines, range(0, table.row_count, ROWS_AT_ONCE))
+    return Sheet(msg("Predictions"), header, chain.from_iterable(blocks), table.row_count)
 
 
 def _class_title(found: Forecast) -> list[Message]:

@@ -1,11 +1,26 @@
-"""What the model is, and how it decides."""
+"""What the model is, how it decides, and what speaks against it."""
 
+from desktopml.engine.decisions.cautions import calibration_findings
+from desktopml.engine.decisions.evidence import evidence_of
 from desktopml.engine.decisions.rule import has_costs, rule_for, threshold_of
+from desktopml.engine.findings import Finding
 from desktopml.engine.predict.forecast import target_logs
 from desktopml.engine.predict.predictor import Predictor
+from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Decision
+from desktopml.engine.study.result import StudyResult
 from desktopml.text import Message, msg, sentences
-from desktopml.views.confusion.subject import trained_name
+from desktopml.views.confusion.subject import trained_name, undermining
+
+
+def study_findings(predictor: Predictor, result: StudyResult | None, tick: Tick) -> tuple[Finding, ...]:
+    """What the study found against this model, which whoever reads only its predictions would not see."""
+    if result is None or (held_out := predictor.held_out(result)) is None:
+        return ()
+    if held_out.positive is None or not held_out.has_probabilities:
+        return undermining(result)
+    evidence = evidence_of(held_out, False, result.spec.seed, tick)
+    return (*undermining(result), *calibration_findings(evidence, result.spec.preparation, fixed=False))
 
 
 def how_predicted(predictor: Predictor, decision: Decision) -> Message:

@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from desktopml.engine.decisions.evidence import evidence_of
-from desktopml.engine.decisions.remedies import compare_remedies, remedy_specs, run_trials
+from desktopml.engine.decisions.remedies import compare_remedies, needs_no_remedy, remedy_specs, run_trials
 from desktopml.engine.decisions.rule import decision_from_costs
 from desktopml.engine.spec import Computing, Decision, Imbalance, Preparation, Scheme, Validation
 from desktopml.engine.study.imbalance import balanced_weights, resampled_rows
@@ -88,6 +88,24 @@ def test_moving_the_threshold_saves_as_much_as_a_correction_and_keeps_the_risks(
         assert correction.total_cost == pytest.approx(moved.total_cost, rel=0.1)
         assert correction.evidence.scores["brier"].value > 2 * moved.evidence.scores["brier"].value
     assert compare_remedies(trials, table, Decision()).moved.total_cost == pytest.approx(moved.total_cost)
+
+
+@pytest.mark.parametrize(("fewest", "size"), [(10, 200), (40, 400), (100, None)])
+def test_a_long_table_is_sampled_while_its_rarest_class_allows_and_sealed_rows_stay_out(fewest, size, monkeypatch):
+    monkeypatch.setattr("desktopml.engine.decisions.remedies.MOST_ROWS", 200)
+    monkeypatch.setattr("desktopml.engine.decisions.remedies.FEWEST_OF_RAREST", fewest)
+    table = table_of(*simulated((900, 100), 2, 0.6))
+    spec = replace(study("lda"), validation=Validation(Scheme.KFOLD, 3, 1, sealed_share=0.2))
+    trials = trials_of(table, spec, Decision())
+    assert compare_remedies(trials, table, Decision()).sample_size == size
+    assert set(trials.row_ids) <= set(run_study(table, spec).row_ids)
+
+
+def test_equal_classes_need_a_remedy_only_for_unequal_costs():
+    even, uneven = (table_of(*simulated(sizes, 2)) for sizes in ((20, 21), (20, 40)))
+    assert needs_no_remedy(even, study("lda"), Decision())
+    assert not needs_no_remedy(uneven, study("lda"), Decision())
+    assert not needs_no_remedy(even, study("lda"), decision_from_costs(1, 9, CLASSES, 1))
 
 
 def test_a_model_without_probabilities_is_recalibrated_to_move_its_threshold():

@@ -5,7 +5,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from desktopml.engine.decisions.remedies import IMBALANCE_NAMES, Trials, compare_remedies, remedy_specs, run_trials
+from desktopml.engine.decisions.remedies import (
+    IMBALANCE_NAMES,
+    Trials,
+    compare_remedies,
+    needs_no_remedy,
+    remedy_specs,
+    run_trials,
+)
 from desktopml.engine.decisions.rule import MOST_COST
 from desktopml.engine.learners.table import models_of
 from desktopml.engine.spec import Imbalance, StudySpec, Task
@@ -89,6 +96,10 @@ def show_remedies(session: Session, project: Project, page: Page) -> None:
     if key == (dataset.fingerprint, specs):
         note_use(session, "remedies")
         page.work_out(lambda tick: remedy_blocks(compare_remedies(trials, dataset, decision)), (trials, decision))
+        return
+    if needs_no_remedy(dataset, project.spec, decision):
+        detail = msg("There is no imbalance to correct. If some errors cost more than others, enter the costs.")
+        page.show_message(msg("The classes are about equally large"), detail, icon="scale-balance")
         return
     page.show_message(
         msg("Would correcting the imbalance help?"),

@@ -33,6 +33,7 @@ from desktopml.views.confusion.subject import with_model
 from desktopml.views.predict.drift import drift_blocks
 from desktopml.views.predict.overview import file_blocks
 from desktopml.views.predict.trial import trial_blocks
+from desktopml.views.predict.words import study_findings
 
 # The model, its witness, and its `replayed_gap`.
 Fitted: TypeAlias = tuple[Predictor, Witness, float | None]
@@ -71,6 +72,7 @@ class PredictPanel(Panel):
         self.found: Forecast | None = None
         self._model_findings: tuple[Finding, ...] = ()
         self._fitting: Answers[Fitted] = Answers.of(self, msg("Fitting the model on all rows"))
+        self._judging: Answers[tuple[Finding, ...]] = Answers.of(self, msg("Judging the predictions…"), quick=True)
         self._rereading: Answers[Reading] = Answers.of(self, msg("Reading the new rows"))
         self._predicting: Answers[tuple[Forecast, Trial | None]] = Answers.of(self, msg("Predicting"))
         self._add_model_options()
@@ -176,9 +178,11 @@ class PredictPanel(Panel):
         predictor, witness, replayed = fitted
         record = project.options(PredictRecord)
         changes = tuple(predicting.change_findings(record, predictor, witness, result, replayed))
-        self._model_findings = changes if predictor.held_out(result) else (*changes, NOT_VALIDATED)
         self._keep(record.with_witness(witness))
-        return predictor
+        held_out = predictor.held_out(result)
+        doubts = self._judging.get((predictor, held_out), partial(study_findings, predictor, result), page)
+        self._model_findings = (*changes, *(doubts or ())) if held_out else (*changes, NOT_VALIDATED)
+        return None if doubts is None else predictor
 
     def _keep(self, record: PredictRecord) -> None:
         if record != self.project.options(PredictRecord):
