@@ -1,13 +1,15 @@
 """The numbers behind a chart."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
+from desktopml.engine.data.dataset import iso_date
 from desktopml.text import msg, tr
 from desktopml.views.blocks import Table
 from desktopml.views.chart import (
+    Axis,
     Band,
     Bars,
     Boxes,
@@ -25,15 +27,22 @@ from desktopml.views.chart import (
 def chart_numbers(chart: Chart) -> Table:
     """One row for each point, bar or cell. Columns that no mark fills are left out."""
     header = (msg("Series"), chart.x.title or "x", chart.y.title or "y", msg("Low"), msg("High"), msg("Value"))
-    x_names, y_names = dict(chart.x.ticks or ()), dict(chart.y.ticks or ())
+    across, up = _reading_of(chart.x), _reading_of(chart.y)
     rows = [
-        (mark.name, x_names.get(x, x), y_names.get(y, y), *rest, *[None] * (3 - len(rest)))
+        (mark.name, across(x), up(y), *rest, *[None] * (3 - len(rest)))
         for mark in chart.marks
         for x, y, *rest in _mark_rows(mark)
     ]
     used = [place for place in range(len(header)) if any(row[place] is not None for row in rows)]
     kept = tuple(tuple(row[place] for place in used) for row in rows)
     return Table(chart.title, tuple(header[place] for place in used), kept)
+
+
+def _reading_of(axis: Axis) -> Callable[[Any], Any]:
+    if axis.dates:
+        return lambda days: iso_date(days) if days is not None and np.isfinite(days) else None
+    names = dict(axis.ticks or ())
+    return lambda place: names.get(place, place)
 
 
 def _mark_rows(mark: Mark) -> Iterator[tuple[Any, ...]]:
