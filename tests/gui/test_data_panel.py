@@ -11,6 +11,7 @@ from desktopml.engine.data.roles import ColumnRole
 from desktopml.engine.data.summary import present_levels
 from desktopml.engine.spec import Columns, StudySpec, Validation
 from desktopml.engine.study.design import sealed_design
+from desktopml.gui.panels.data.column_dialogs import MergeDialog
 from desktopml.gui.panels.data.dialog import EditDialog
 from desktopml.text import msg, tr
 from desktopml.views.blocks import Table
@@ -168,6 +169,11 @@ def test_an_impossible_edit_is_explained_and_a_needed_one_stays(driver):
     driver.wait()
     assert len(driver.session.project.edits) == 2
     assert "A later change depends on this one" in driver.text()
+    driver.session.undo_stack.undo()
+    driver.wait()
+    # A note on how the file was read keeps its button after the column has changed its kind.
+    panel.editor.ask(MergeDialog, "dose")
+    assert "“dose” has changed" in driver.text()
 
 
 def test_sealed_rows_are_not_shown_judged_or_redrawn_by_an_edit(driver):

@@ -51,7 +51,7 @@ def remedies(editor: Editor, finding: Finding) -> list[Remedy] | None:
             return [(msg("Treat as missing"), partial(make, TreatAsMissing(subjects[0], (float(subjects[1]),))))]
         case "label-may-be-missing":
             return [(msg("Treat as missing"), partial(make, TreatAsMissing(subjects[0], levels=subjects[1:])))]
-        case "labels-similar" if subjects[0] in editor.project.dataset.levels:
+        case "labels-similar":
             return [(msg("Merge…"), partial(ask, MergeDialog, subjects[0]))]
         case "tick-marks":
             return [(msg("Missing as a category"), partial(editor.keep_missing, subjects[0]))]

@@ -15,6 +15,7 @@ from desktopml.engine.arrays import spread_rows
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.edits import AddColumn, ClassesFromNames, Edit, NameRule
 from desktopml.engine.data.edits.added import suggest_patterns
+from desktopml.engine.data.edits.draft import WORDED
 from desktopml.gui.forms import Choice
 from desktopml.gui.panels.data.dialog import EditDialog
 from desktopml.gui.session import Session
@@ -148,6 +149,8 @@ def _text_at(dataset: Dataset, position: int, row: int) -> str:
 
 
 class PatternDialog(EditDialog):
+    KINDS = WORDED
+
     def __init__(self, session: Session, column: str) -> None:
         explanation = msg("Names such as control_1 and treated_2 already tell the class. Check the outcome below.")
         super().__init__(session, msg("Classes from the names in “{name}”", name=column), explanation)

@@ -19,6 +19,7 @@ from desktopml.engine.data.edits import (
     RemoveDuplicates,
     TreatAsMissing,
 )
+from desktopml.engine.data.edits.draft import WORDED
 from desktopml.engine.data.edits.kinds import KIND_NAMES
 from desktopml.engine.data.edits.numbers import cut_points
 from desktopml.engine.data.health.cells import RARE_ROWS, sequencing_counts
@@ -75,6 +76,8 @@ def _ticked(picker: LevelPicker) -> tuple[str, ...]:
 
 
 class LevelFilterDialog(EditDialog):
+    KINDS = WORDED
+
     def __init__(self, session: Session, name: str) -> None:
         explanation = msg("Only the rows that stay are studied. Your file is not changed.")
         super().__init__(session, msg("Filter rows by “{name}”", name=name), explanation)
@@ -88,6 +91,8 @@ class LevelFilterDialog(EditDialog):
 
 
 class RangeFilterDialog(EditDialog):
+    KINDS = (Kind.NUMERIC, Kind.DATE)
+
     def __init__(self, session: Session, name: str, *limits: float) -> None:
         explanation = msg("Only the rows that stay are studied. Your file is not changed.")
         super().__init__(session, msg("Filter rows by “{name}”", name=name), explanation)
@@ -109,6 +114,8 @@ class RangeFilterDialog(EditDialog):
 
 
 class MergeDialog(EditDialog):
+    KINDS = (Kind.CATEGORICAL,)
+
     def __init__(self, session: Session, name: str, ticked: tuple[str, ...] = ()) -> None:
         explanation = msg("Tick several categories to merge them, or one to rename it.")
         super().__init__(session, msg("Merge or rename in “{name}”", name=name), explanation)
@@ -126,6 +133,8 @@ class MergeDialog(EditDialog):
 
 
 class LumpDialog(EditDialog):
+    KINDS = (Kind.CATEGORICAL,)
+
     def __init__(self, session: Session, name: str) -> None:
         explanation = msg("A model learns little from a category with few rows. This puts all such categories in one.")
         super().__init__(session, msg("Lump rare categories of “{name}”", name=name), explanation)
@@ -164,6 +173,8 @@ class MissingDialog(EditDialog):
 
 
 class CutDialog(EditDialog):
+    KINDS = (Kind.NUMERIC,)
+
     def __init__(self, session: Session, name: str) -> None:
         explanation = msg("The classes replace the number. A value at a cut goes to the class below it.")
         super().__init__(session, msg("Cut “{name}” into classes", name=name), explanation)
@@ -187,6 +198,8 @@ class CutDialog(EditDialog):
 
 class LogDialog(EditDialog):
     """Without a `name`, it takes every numeric predictor."""
+
+    KINDS = (Kind.NUMERIC,)
 
     def __init__(self, session: Session, name: str | None = None) -> None:
         explanation = msg("Logarithms tame counts, prices and other values with a long tail. Zeros stay zero.")

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QVBoxLayout, QWidget
 
+from desktopml.engine.data.dataset import Kind
 from desktopml.engine.data.edits import Edit
 from desktopml.engine.progress import Tick
 from desktopml.engine.study.sealing import without_sealed_rows
@@ -25,6 +26,8 @@ class EditDialog(QDialog):
     """Says what the edit would do while the user fills it in. A subclass adds controls and defines `recipe`."""
 
     chosen = Signal(object)
+    # The kinds of column that the dialog can be about.
+    KINDS: tuple[Kind, ...] = tuple(Kind)
 
     def __init__(self, session: Session, title: Message, explanation: Message) -> None:
         super().__init__()

@@ -1,7 +1,8 @@
 """Everything that the panel can do to the project, each as one undo step."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
@@ -67,7 +68,12 @@ class Editor(QObject):
     def give_role(self, names: Sequence[str], role: ColumnRole) -> None:
         self.session.edit(msg("Change a column's role"), with_column_role(self.project, names, role))
 
-    def ask(self, dialog_type: Callable[..., EditDialog], *about: object) -> None:
+    def ask(self, dialog_type: type[EditDialog], *about: Any) -> None:
+        """`about` starts with a column, which an edit may have changed since its button was drawn."""
+        dataset = self.project.dataset
+        if about and (about[0] not in dataset.positions or dataset.kind(about[0]) not in dialog_type.KINDS):
+            self.session.tell(msg("“{name}” has changed, so this no longer applies to it.", name=about[0]))
+            return
         dialog = dialog_type(self.session, *about)
         dialog.setParent(self._panel, Qt.WindowType.Dialog)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -53,7 +53,7 @@ class ColumnTools(QWidget):
             made.setVisible(kind in kinds and (has_gaps or not needs_gaps))
 
     def _add_links(self) -> None:
-        every, number, category = tuple(Kind), (Kind.NUMERIC,), (Kind.CATEGORICAL,)
+        every, category = tuple(Kind), (Kind.CATEGORICAL,)
 
         def add(
             text: Message, act: Callable[[], object], icon: str, kinds: tuple[Kind, ...], gaps: bool = False
@@ -61,12 +61,15 @@ class ColumnTools(QWidget):
             self._links.append((link(text, act, icon), kinds, gaps))
 
         add(msg("Filter rows…"), self._filter, "filter-outline", every)
-        add(msg("Merge or rename…"), partial(self._ask, dialogs.MergeDialog), "call-merge", category)
-        add(msg("Lump rare categories…"), partial(self._ask, dialogs.LumpDialog), "group", category)
-        add(msg("Take logarithms…"), partial(self._ask, dialogs.LogDialog), "math-log", number)
-        add(msg("Cut into classes…"), partial(self._ask, dialogs.CutDialog), "content-cut", number)
-        add(msg("Classes from names…"), partial(self._ask, PatternDialog), "tag-text-outline", WORDED)
-        add(msg("Treat a value as missing…"), partial(self._ask, dialogs.MissingDialog), "eraser", every)
+        for text, dialog_type, icon in (
+            (msg("Merge or rename…"), dialogs.MergeDialog, "call-merge"),
+            (msg("Lump rare categories…"), dialogs.LumpDialog, "group"),
+            (msg("Take logarithms…"), dialogs.LogDialog, "math-log"),
+            (msg("Cut into classes…"), dialogs.CutDialog, "content-cut"),
+            (msg("Classes from names…"), PatternDialog, "tag-text-outline"),
+            (msg("Treat a value as missing…"), dialogs.MissingDialog, "eraser"),
+        ):
+            add(text, partial(self._ask, dialog_type), icon, dialog_type.KINDS)
         add(msg("Missing as a category"), self._missing_as_level, "shape-plus-outline", category, gaps=True)
         add(msg("Leave out rows without it"), self._drop_missing, "table-row-remove", every, gaps=True)
 
