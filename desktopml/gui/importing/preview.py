@@ -7,7 +7,16 @@ from typing import Any
 
 from PySide6.QtCore import QRegularExpression, Qt, Signal
 from PySide6.QtGui import QFontDatabase, QResizeEvent
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QPlainTextEdit, QProgressBar, QTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QHBoxLayout,
+    QPlainTextEdit,
+    QProgressBar,
+    QPushButton,
+    QTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
 
 from desktopml.engine.data.dataset import Kind
 from desktopml.engine.data.reading.options import (
@@ -47,6 +56,8 @@ class ImportPreview(QDialog):
         self._reading: Reading | None = None
         # The kinds with which the table was last read, to go back to when a new kind does not fit.
         self._working_kinds = asked.kinds
+        # Whether the user is working in the options or the kinds. Otherwise the keyboard goes to the next step.
+        self._in_controls = False
         self.choices, self.rows, self.findings = ReadingChoices(), FirstRows(), Scroller("page")
         self.lines = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.lines.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
@@ -86,6 +97,7 @@ class ImportPreview(QDialog):
 
     def read_again(self, asked: ReadOptions) -> None:
         self._asked, self._reading = asked, None
+        self._in_controls = any(part.isAncestorOf(self.focusWidget()) for part in (self.choices, self.rows))
         self.choices.follow(asked)
         self.confirm.setEnabled(False)
         self._busy.show()
@@ -125,8 +137,9 @@ class ImportPreview(QDialog):
             card.show()
         self.findings.setVisible(bool(cards))
         self._fit_findings()
-        if not self.choices.isAncestorOf(self.focusWidget()) and not self.rows.isAncestorOf(self.focusWidget()):
-            (self.confirm if self._reading else self.findings).setFocus()
+        if not self._in_controls:
+            first_button = cards[0].findChild(QPushButton) if cards else None
+            (self.confirm if self._reading else first_button or self.findings).setFocus()
 
     def _question_card(self, question: Question) -> QWidget:
         card = Card()
