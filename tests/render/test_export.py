@@ -121,3 +121,8 @@ def test_text_colours_meet_the_wcag_contrast_ratio(theme, role):
 
     darker, lighter = sorted(luminance(theme.colour(each)) for each in (role, Role.SURFACE))
     assert (lighter + 0.05) / (darker + 0.05) >= 4.5
+
+
+def test_the_numbers_of_an_axis_of_dates_are_dates():
+    chart = Chart("t", Axis("day", dates=True), Axis("y"), (Line(np.array([0.0, 365.0]), np.array([1.0, 2.0])),))
+    assert chart_numbers(chart).rows == (("1970-01-01", 1.0), ("1971-01-01", 2.0))

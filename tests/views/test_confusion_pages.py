@@ -124,8 +124,3 @@ def test_the_reports_section_suits_the_study_and_has_nothing_to_drag(sizes, mode
     charts = parts(confusion_section(Project("t", table, table, spec=spec), run_study(table, spec)).blocks, Chart)
     assert title in [tr(chart.title) for chart in charts]
     assert not any(isinstance(mark, Handle | Rule) and mark.key for chart in charts for mark in chart.marks)
-
-
-def test_the_numbers_of_an_axis_of_dates_are_dates():
-    chart = Chart("t", Axis("day", dates=True), Axis("y"), (Line(np.array([0.0, 365.0]), np.array([1.0, 2.0])),))
-    assert chart_numbers(chart).rows == (("1970-01-01", 1.0), ("1971-01-01", 2.0))
