@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
     add = parser.add_argument_group(tr(msg("columns"))).add_argument
     add("--target", metavar="COLUMN", required=True, help=tr(msg("the column with what really happened")))
-    add("--positive", metavar="LEVEL", help=tr(msg("the class that counts as the event")))
+    add("--positive", metavar="CLASS", help=tr(msg("the class that counts as the event")))
     add("--group", metavar="COLUMN", help=tr(msg("rows that share this value count as one sample")))
     add(
         "--risk",

@@ -12,7 +12,7 @@ def add_column_options(parser: argparse.ArgumentParser, target: bool = True) -> 
     group = parser.add_argument_group(tr(msg("columns")))
     if target:
         group.add_argument("--target", metavar="COLUMN", help=tr(msg("the column to predict")))
-        group.add_argument("--positive", metavar="LEVEL", help=tr(msg("the class that counts as the event")))
+        group.add_argument("--positive", metavar="CLASS", help=tr(msg("the class that counts as the event")))
         group.add_argument("--group", metavar="COLUMN", help=tr(msg("rows that share this value stay together")))
     for option, purpose in (
         ("--features", msg("use only these columns")),

@@ -19,7 +19,9 @@ def rule_findings(ruled: Predictions, decision: Decision, preparation: Preparati
     """`ruled` has the rule applied already."""
     if not ruled.classes:
         return ()
-    return (*_no_event(ruled), *setting_findings(ruled.classes, ruled.has_probabilities, decision, preparation))
+    found = (*_no_event(ruled), *setting_findings(ruled.classes, ruled.has_probabilities, decision, preparation))
+    # Two findings of one code have one remedy.
+    return tuple({finding.code: finding for finding in found}.values())
 
 
 def setting_findings(

@@ -127,8 +127,8 @@ def _doubts(predictions: Mapping[str, Predictions]) -> Iterator[Finding]:
     two_class = {name: each for name, each in predictions.items() if each.positive is not None}
     if outside := tuple(name for name, each in two_class.items() if not each.has_probabilities):
         message = msg(
-            "Values outside 0 to 1 are not risks, so only the ranking is judged for {names}. "
-            "If they are percentages, divide them by 100 to see calibration and net benefit.",
+            "Values outside 0 to 1 are not risks, so only the ranking is judged in: {names}. "
+            "If they are percentages, divide them by 100 in your spreadsheet to see calibration and net benefit.",
             names=first_few(outside),
         )
         yield Finding("not-risks", Severity.NOTE, message, outside)

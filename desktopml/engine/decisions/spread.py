@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from desktopml.engine.arrays import Floats
+from desktopml.engine.data.summary import bin_edges
 from desktopml.engine.decisions.sweep import Sweep
 
 THRESHOLDS_DRAWN = 200
@@ -57,7 +58,9 @@ def spread_of(sweep: Sweep, are_risks: bool) -> Spread:
     elif are_risks:
         edges = np.linspace(0, min(1.0, max(1.1 * high, 2 * sweep.prevalence)), count + 1)
     else:
-        edges = np.histogram_bin_edges([low, high], count)
+        edges = bin_edges(levels.clip(low, high), count)
     bins = np.searchsorted(edges[1:-1], levels, side="right")
-    shares = (np.bincount(bins, amounts / amounts.sum(), count).astype(np.float64) for amounts in (events, others))
+    shares = (
+        np.bincount(bins, amounts / amounts.sum(), len(edges) - 1).astype(np.float64) for amounts in (events, others)
+    )
     return Spread(edges, next(shares), next(shares), logarithmic)

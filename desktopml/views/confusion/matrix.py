@@ -92,7 +92,7 @@ def _cell_text(predictions: Predictions, figures: Floats, shares: Shares, true: 
     else:
         figure = msg("{share:.0%}", share=amount) if event is None else msg("{share:.1%}", share=amount)
     if event is None or is_total:
-        return figure if amount > 0 else ""
+        return figure if amount > 0 or is_total else ""
     return msg("{figure}\n{name}", figure=figure, name=CELL_NAMES[true == event, predicted == event])
 
 

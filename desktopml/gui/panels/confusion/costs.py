@@ -61,6 +61,8 @@ class CostDialog(QDialog):
         grid.setVerticalHeaderLabels(self._classes)
         grid.horizontalHeader().setMinimumSectionSize(theme().pixels(60))
         grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        grid.verticalHeader().setMinimumSectionSize(theme().pixels(28))
+        grid.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         grid.verticalHeader().setMaximumWidth(theme().pixels(200))
         for (true, predicted), cost in np.ndenumerate(self.matrix):
             item = QTableWidgetItem(catalog().localised(format(cost, ".15g")))
