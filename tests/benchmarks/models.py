@@ -12,7 +12,7 @@ from desktopml.engine.learners.table import models_of
 from desktopml.engine.progress import no_tick
 from desktopml.engine.spec import Chance, Columns, ModelSpec, StudySpec, Task
 from desktopml.text import tr
-from tests.benchmarks.window import Stalls
+from tests.benchmarks.stalls import Stalls
 from tests.gui.driver import Driver
 
 RIVALS = ("knn", "forest", "boosting", "neural-net")
@@ -51,7 +51,7 @@ def measure(driver, project, target, tune):
     panel, stalls = driver.show("models"), Stalls(driver.window)
     total, stated = timed_run(driver)
     driver.wait()
-    stalls.report("five models")
+    print(f"Longest stall: {stalls.take()[0]:.0f} ms")
     print(f"{total:.1f} s: {tr(panel.page.blocks[0].text)}")
     for share in MOMENTS:
         at, left = min(stated, key=lambda sample: abs(sample[0] - share * total))

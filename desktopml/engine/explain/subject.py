@@ -17,12 +17,13 @@ from desktopml.engine.study.recipe import Recipe, make_recipe, training_shape
 from desktopml.engine.study.result import Tuning
 from desktopml.engine.study.splits import inner_folds
 from desktopml.engine.study.validation import LARGE_CELLS, LARGE_ROWS
-from desktopml.engine.study.workers import workers_for
+from desktopml.engine.study.workers import Workers, workers_for
 
 Outcome = TypeVar("Outcome")
 MOST_FOLDS = 10
 # Folds of a taller table agree so closely that a few tell as much as all.
 TALL_ROWS, TALL_FOLDS = 50_000, 3
+HUGE_CELLS = 10_000_000
 
 
 @dataclass(eq=False)
@@ -79,7 +80,7 @@ class Subject:
             tick(len(outcomes), len(calls))
 
         if self._is_heavy():
-            with workers_for(self.computing, pulse) as workers:
+            with workers_for(self._within_memory(), pulse) as workers:
                 for index, outcome in workers.run([partial(call, no_pulse) for call in calls], pulse):
                     outcomes[index] = outcome
         else:
@@ -96,6 +97,12 @@ class Subject:
         if plan.scheme is Scheme.KFOLD:
             return min(plan.fold_count, MOST_FOLDS // per_repeat * per_repeat)
         return int(plan.scheme is Scheme.HOLDOUT)
+
+    def _within_memory(self) -> Computing:
+        """Each process holds several copies of the table."""
+        if self.design.values.size <= HUGE_CELLS:
+            return self.computing
+        return replace(self.computing, jobs=min(TALL_FOLDS, Workers(self.computing.jobs).count))
 
     def _is_heavy(self) -> bool:
         rows, recipe = self.design.row_count, self.recipe
