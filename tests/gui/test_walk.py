@@ -23,7 +23,7 @@ def test_the_checks_notice_a_fault_on_a_worker(driver):
 
 def test_the_checks_notice_a_page_that_missed_a_change(driver):
     driver.open_dataset(shaped(30, 2, 2), spec=StudySpec(Columns(TARGET)))
-    driver.session.view_state["data column"] = "x1"
+    driver.session.table_state["data column"] = "x1"
     shown = checks.page_contents(driver.window)
     checks.work_pages_out_again(driver.window)
     driver.wait()
