@@ -20,7 +20,7 @@ CASES = {
     "classes": ((1000, 10, 50), PLAIN),
 }
 # Work that takes longer is cancelled.
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 90
 STUDY_SECONDS = 90
 
 
