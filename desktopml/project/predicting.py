@@ -11,7 +11,7 @@ from typing import ClassVar
 import numpy as np
 
 from desktopml.engine.data.reading.date_columns import ORDER_NAMES
-from desktopml.engine.data.reading.options import DateOrder, Reading
+from desktopml.engine.data.reading.options import Reading
 from desktopml.engine.data.reading.origin import origin_options
 from desktopml.engine.decisions.delong import delong_auroc
 from desktopml.engine.findings import Finding, Severity
@@ -98,15 +98,11 @@ def chosen_model(project: Project) -> int:
 
 
 def training_of(project: Project) -> Training:
-    limits = origin_options(project.origin).limits
-    return Training(project.source, project.edits, project.dataset, _date_order(project), limits)
-
-
-def _date_order(project: Project) -> DateOrder | None:
-    """As the user set it for the training file, or else as the reader reported it."""
+    """The order of dates is as the user set it for the training file, or else as the reader reported it."""
+    asked = origin_options(project.origin)
     told = [dict(finding.message.arguments).get("order") for finding in project.reading_findings]
-    found = next((order for order, name in ORDER_NAMES.items() if name in told), None)
-    return origin_options(project.origin).date_order or found
+    order = asked.date_order or next((order for order, name in ORDER_NAMES.items() if name in told), None)
+    return Training(project.source, project.edits, project.dataset, replace(asked, date_order=order))
 
 
 def offered_columns(project: Project) -> tuple[str, ...]:

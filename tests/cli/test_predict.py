@@ -188,6 +188,16 @@ def test_training_settles_how_a_cell_is_meant(command, project_of, tmp_path, tra
         assert command("predict", project, new) == expected
 
 
+@pytest.mark.parametrize(("answer", "clean"), [("comma", "1250"), ("x=comma", "1250"), ("point", "1.25")])
+def test_the_answer_for_training_settles_a_mark_that_its_sizes_do_not(command, project_of, tmp_path, answer, clean):
+    rows = [f"{cell},{place}.5" for place, cell in enumerate(["1", "2", "3000", "1.500", "2.750", "40"] * 4)]
+    project = project_of(written(tmp_path / "a.csv", "\n".join(["x,y", *rows])), "y", "--decimal", answer)
+    expected = command("predict", project, written(tmp_path / "b.csv", f"x,note\n{clean},a\n"))
+    for separator in ",;\t":
+        new = written(tmp_path / "c.csv", f"x{separator}note\n1.250{separator}a\n")
+        assert command("predict", project, new) == expected
+
+
 @pytest.mark.parametrize(("training", "typed"), [(("FALSE", "TRUE"), "1\n2"), (("avó", "avô"), "avo\navo")])
 def test_a_cell_that_could_mean_either_category_is_flagged(command, project_of, tmp_path, training, typed):
     rows = [f"{training[place % 2]},{place % 2 + place / 64}" for place in range(24)]

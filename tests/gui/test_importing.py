@@ -99,7 +99,9 @@ def test_an_empty_clipboard_and_a_missing_file_are_told(driver):
 def test_a_second_file_is_read_without_touching_the_project(driver):
     readings = []
     path = FILES / "05_title_and_sheets.xlsx"
-    opening.read_other_table(driver.session, driver.window, path, ReadOptions(), readings.append, review=True)
+    opening.read_other_table(
+        driver.session, driver.window, path, ReadOptions(), lambda reading, _: readings.append(reading), review=True
+    )
     pick(driver, preview_of(driver).choices.lists["sheet"], "Dicionário")
     driver.click("Use this table")
     assert ([reading.options.sheet for reading in readings], driver.session.project) == (["Dicionário"], None)

@@ -92,6 +92,18 @@ def test_a_renamed_column_stops_and_asks(driver, panel, choose, tmp_path):
     assert panel.form.isVisible()
 
 
+def test_a_matched_column_is_read_by_its_size_in_training(driver, choose, tmp_path):
+    values, labels = simulated((10, 10), 2)
+    driver.open_dataset(table_of(values * [100, 1] + [2000, 0], labels), spec=request())
+    panel = driver.show("predict")
+    (tmp_path / "new.csv").write_text("x0 (R$),x1\n1.950,1\n2.100,0\n")
+    choose(tmp_path / "new.csv")
+    panel.form.choosers["x0"].choose("x0 (R$)")
+    driver.click("Predict with these columns")
+    driver.wait()
+    assert panel.found.rows.column("x0").tolist() == [1950, 2100]
+
+
 def test_a_sample_with_genes_in_rows_is_turned(driver, choose, tmp_path):
     values, labels = simulated((5, 5), 12, effect=1.0)
     driver.open_dataset(table_of(values, labels), spec=request())

@@ -75,14 +75,17 @@ def as_in_training(options: ReadOptions, training: Training, names: Iterable[str
         if kinds[other] is Kind.CATEGORICAL:
             levels[other] = table.levels[name]
     apart = (name for name, known in levels.items() if len({level.casefold() for level in known}) < len(known))
+    answers = training.answers
+    marks = dict.fromkeys(wanted, answers.decimal) | dict(answers.column_decimals)
     return replace(
         options,
         kinds=tuple(sorted((dict(options.kinds) | kinds).items())),
         levels=tuple(sorted(levels.items())),
         keep_apart=tuple(sorted({*options.keep_apart, *apart})),
         sizes=tuple((renamed.get(name, name), least, most) for name, least, most in _sizes(source, wanted)),
-        likely_date_order=training.date_order,
-        limits=options.limits or training.limits,
+        likely_decimals=tuple((renamed.get(name, name), mark) for name in wanted if (mark := marks[name])),
+        likely_date_order=answers.date_order,
+        limits=options.limits or answers.limits,
     )
 
 

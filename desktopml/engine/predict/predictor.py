@@ -8,7 +8,7 @@ import numpy as np
 from desktopml.engine.arrays import BLOCK_CELLS, Floats, Ints
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.edits import Edit
-from desktopml.engine.data.reading.options import DateOrder, Limits
+from desktopml.engine.data.reading.options import AUTOMATIC, ReadOptions
 from desktopml.engine.explain.subject import Subject
 from desktopml.engine.learners.table import model_name
 from desktopml.engine.progress import Cancelled, Tick, no_tick
@@ -29,8 +29,8 @@ class Training:
     source: Dataset
     edits: tuple[Edit, ...]
     dataset: Dataset
-    date_order: DateOrder | None = None
-    limits: Limits | None = None
+    # What is known of how the source's cells were meant.
+    answers: ReadOptions = AUTOMATIC
 
 
 @dataclass(frozen=True, eq=False)

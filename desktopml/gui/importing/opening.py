@@ -45,11 +45,11 @@ def read_other_table(
     parent: QWidget,
     path: Path,
     options: ReadOptions,
-    on_read: Callable[[Reading], object],
+    on_read: OnRead,
     review: bool = False,
 ) -> None:
     """Reads a second file and leaves the project alone. With `review`, the preview comes up even without doubt."""
-    _read(session, parent, Source(path.name, path), options, lambda reading, _: on_read(reading), review, "other table")
+    _read(session, parent, Source(path.name, path), options, on_read, review, "other table")
 
 
 def can_review(session: Session) -> bool:

@@ -20,7 +20,7 @@ OTHER = {".": ",", ",": "."}
 # The thousands mark of the countries that use each sign.
 MONEY_THOUSANDS = {"R$": ".", "BRL": ".", "$": ",", "US$": ",", "USD": ",", "£": ",", "GBP": ","}
 COLUMNS_CHECKED, ROWS_CHECKED, MOST_ASKED_APART = 200, 10_000, 3
-SIZE_MARGIN, OUTLIER_FACTOR, CLEAR_MAJORITY = 3, 30, 9
+SIZE_MARGIN, OUTLIER_FACTOR, CLEAR_MAJORITY, FEWEST_TO_TELL = 3, 30, 9, 5
 
 
 class Hint(Enum):
@@ -53,11 +53,7 @@ def settle_marks(census: Census, numeric: Bools, journal: Journal, tick: Tick) -
             thousands[sign][position] = sign not in apart[name]
     marks.ask(unsettled, usual is None, thousands)
     marks.tell(decimal, bool(asked))
-    # With these, the options as they are filled in read the same table again.
-    for position, sign in marks.hints:
-        if thousands[sign][position] and sign in decimal:
-            apart[census.table.names[position]] = NO_DECIMALS if thousands[OTHER[sign]][position] else OTHER[sign]
-    journal.options = replace(journal.options, decimal=decimal, column_decimals=tuple(apart.items()))
+    journal.options = replace(journal.options, decimal=decimal)
     return thousands
 
 
@@ -75,6 +71,7 @@ class _Marks:
         self.divided = all(columns.any() for columns in self.keeps.values())
         self.votes = {sign: (int(leads[sign].sum()), int(self.sure[sign].sum())) for sign in OTHER}
         trained = {name: (least, most) for name, least, most in journal.options.sizes}
+        answered = dict(journal.options.likely_decimals)
         self.hints: dict[tuple[int, str], Hint | None] = {}
         for sign in OTHER:
             plain = self.votes[sign][1] and not self.votes[OTHER[sign]][1]
@@ -83,7 +80,7 @@ class _Marks:
             for position in np.flatnonzero((self.doubtful[sign] > 0) > beyond_doubt)[:COLUMNS_CHECKED].tolist():
                 tick(0, 1)
                 column = census.column(position)
-                self.hints[position, sign] = _hint(column, sign, trained.get(column.name))
+                self.hints[position, sign] = _hint(column, sign, trained.get(column.name), answered.get(column.name))
 
     def shown_by_file(self) -> str | None:
         """The decimal mark, unless nothing shows it or the signs of it disagree."""
@@ -156,13 +153,15 @@ class _Marks:
             self.journal.warn("reading-decimal-mixed", message)
 
 
-def _hint(column: Column, sign: str, trained: tuple[float, float] | None) -> Hint | None:
+def _hint(column: Column, sign: str, trained: tuple[float, float] | None, answered: str | None) -> Hint | None:
     in_doubt = column.sorts == DOUBTFUL[sign]
     doubtful, others = _sizes(column, in_doubt), _sizes(column, ~in_doubt & (column.sorts < Sort.EMPTY))
     if trained and (hint := _by_training(doubtful, *trained)):
         return hint
     if any(MONEY_THOUSANDS.get(number.unit) == sign for number in column.special.values()):
         return Hint.THOUSANDS
+    if answered:
+        return Hint.PERHAPS_DECIMALS if sign in answered else Hint.THOUSANDS
     # Codes for missing, such as 999, are written without decimals in any column.
     amounts = np.unique(others[others % 111 > 0])
     if not len(amounts):
@@ -175,12 +174,19 @@ def _hint(column: Column, sign: str, trained: tuple[float, float] | None) -> Hin
     certain = np.intersect1d(amounts, _sizes(column, column.sorts < Sort.MAYBE_POINT))
     if len(certain) > 1 and np.median(certain) >= max(100, 10 * doubtful.min()):
         return Hint.THOUSANDS
+    # Numbers that drop the zeros of 45.000 would also drop those of 1.250 and 1.200.
+    if min(len(certain), len(np.unique(doubtful))) >= FEWEST_TO_TELL and certain[-1] >= 100 and not _has_sure(column):
+        return Hint.THOUSANDS
     return Hint.PERHAPS_DECIMALS if _has_only_doubts(column) else None
+
+
+def _has_sure(column: Column) -> bool:
+    return bool(column.census[list(SURE.values())].any())
 
 
 def _has_only_doubts(column: Column) -> bool:
     """As with 1.108 beside 2,345, where nothing shows that the two marks differ in meaning."""
-    return bool(column.census[list(DOUBTFUL.values())].all() and not column.census[list(SURE.values())].any())
+    return bool(column.census[list(DOUBTFUL.values())].all() and not _has_sure(column))
 
 
 def _sizes(column: Column, rows: Bools) -> Floats:

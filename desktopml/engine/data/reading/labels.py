@@ -110,7 +110,7 @@ def _unaccented(label: str) -> str:
 
 def _meaning(label: str) -> Meaning:
     number = written_number(label)
-    if number and not number.censored and not (number.code and len(label) > 15):
+    if number and not number.bound and not (number.code and len(label) > 15):
         return number.value, number.unit
     return _YES_NO.get(_folded(label), _folded(label))
 

@@ -69,7 +69,7 @@ class Lexicon:
                 return Sort.DATE
             if number := written_number(text):
                 self.values[form] = number.value
-                if number.unit or number.censored or number.code or "E" in text:
+                if number.unit or number.bound or number.code or "E" in text:
                     self.special[form] = number
                 return number.mark
         if len(text) > missing.LONGEST_SPELLING:

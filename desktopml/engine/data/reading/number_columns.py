@@ -102,7 +102,7 @@ def finish_numbers(column: Column, journal: Journal) -> str:
 def _settle_bounds(column: Column, journal: Journal) -> None:
     if not (bounds := _bounds(column)).any():
         return
-    below = column.rows_with([form for form in column.special if column.lexicon.texts[form][0] in "<≤"])
+    below = column.rows_with([form for form, number in column.special.items() if number.bound.startswith(("<", "≤"))])
     halved, taken = below & (column.values > 0), journal.options.limits
     message = plural(
         "In “{name}”, “{text}” on line {line:d} gives only a limit, not a value.",
@@ -183,7 +183,7 @@ def check_rounded_codes(column: Column, journal: Journal) -> None:
 
 
 def _bounds(column: Column) -> Bools:
-    return column.rows_with([form for form, number in column.special.items() if number.censored])
+    return column.rows_with([form for form, number in column.special.items() if number.bound])
 
 
 def _forms_by_unit(column: Column) -> dict[str, list[int]]:

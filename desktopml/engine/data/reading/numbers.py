@@ -31,8 +31,8 @@ class WrittenNumber(NamedTuple):
     value: float
     mark: int
     unit: str
-    # Whether it only gives a bound, as <0.5 does.
-    censored: bool
+    # The sign of a cell that only gives a bound, as <0.5 does.
+    bound: str
     # Whether the digits would not survive as a number: leading zeros, or more digits than a number can hold.
     code: bool
 
@@ -55,14 +55,14 @@ def written_number(text: str) -> WrittenNumber | None:
         mark = {MAYBE_POINT: POINT, MAYBE_COMMA: COMMA}.get(mark, mark)
     unit = found["before"] or found["after"] or ""
     return WrittenNumber(
-        -value if minus_signs else value, mark, unit, bool(found["bound"]), bool(_CODE.fullmatch(text))
+        -value if minus_signs else value, mark, unit, found["bound"] or "", bool(_CODE.fullmatch(text))
     )
 
 
 def read_number(text: str, decimal_comma: bool) -> float | None:
     """A bare number, without a unit or a limit. `decimal_comma` settles only the likes of 1.250."""
     number = written_number(text.strip())
-    if number is None or number.unit or number.censored:
+    if number is None or number.unit or number.bound:
         return None
     thousands = number.mark == (MAYBE_POINT if decimal_comma else MAYBE_COMMA)
     return float(round(number.value * 1000)) if thousands else number.value

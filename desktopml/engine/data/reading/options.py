@@ -77,6 +77,8 @@ class ReadOptions:
     levels: tuple[tuple[str, tuple[str, ...]], ...] = ()
     # Each column's least and greatest size in training, zero aside. They settle 1.250 where the file does not.
     sizes: tuple[tuple[str, float, float], ...] = ()
+    # The decimal marks that the user gave for training, by column, where the sizes do not tell either.
+    likely_decimals: tuple[tuple[str, str], ...] = ()
     # The order of training's dates, for a file in which no date settles it.
     likely_date_order: DateOrder | None = None
 

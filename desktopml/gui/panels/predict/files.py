@@ -59,11 +59,11 @@ def read_file(panel: Panel, path: Path, options: ReadOptions, review: bool = Fal
     def read(prepared: tuple[tuple[str, ...], ReadOptions]) -> None:
         read_other_table(panel.session, panel, path, prepared[1], partial(arrive, *prepared), review)
 
-    def arrive(names: tuple[str, ...], asked: ReadOptions, reading: Reading) -> None:
+    def arrive(names: tuple[str, ...], suggested: ReadOptions, reading: Reading, asked: ReadOptions) -> None:
         if may_turn and lies_sideways(reading.dataset, names):
             read_file(panel, path, ReadOptions(reading.options.sheet, not reading.options.transpose), may_turn=False)
             return
-        state.file, state.matching = NewFile(path, reading, asked), matching
+        state.file, state.matching = NewFile(path, reading, replace(asked, kinds=suggested.kinds)), matching
         panel.update_soon()
 
     panel.session.run_task(msg("Reading {title}", title=path.name), prepare, read, owner=panel)
@@ -71,8 +71,7 @@ def read_file(panel: Panel, path: Path, options: ReadOptions, review: bool = Fal
 
 def suited_reading(opened: NewFile, project: Project, matching: Matching, tick: Tick) -> Reading:
     """A column that has been matched since, or has become a predictor, must be read as it was for training."""
-    options = replace(opened.reading.options, kinds=())
-    options = as_in_training(options, training_of(project), known_columns(project), matching)
+    options = as_in_training(replace(opened.asked, kinds=()), training_of(project), known_columns(project), matching)
     return opened.reading if options.kinds == opened.asked.kinds else read_table(opened.path, options, tick)
 
 

@@ -272,7 +272,7 @@ class PredictPanel(Panel):
 
     def _review_file(self) -> None:
         if opened := self.state.file:
-            files.read_file(self, opened.path, opened.reading.options, review=True, may_turn=False)
+            files.read_file(self, opened.path, opened.asked, review=True, may_turn=False)
 
     def _save_file(self) -> None:
         if self.found and self.state.file:

@@ -15,7 +15,7 @@ ROWS, DRIFT, TEST, CASE = range(4)
 class NewFile:
     path: Path
     reading: Reading
-    # What the project asked of the reader at the time.
+    # What the project and the user asked of the reader. Its own choices may change once a column is matched.
     asked: ReadOptions
 
 

@@ -26,6 +26,7 @@ def last_cell(text, options):
         ("2.350|1.108", ",", "a", 1.108),
         ("906.5|769.25|1.108", ",", "a", 1.108),
         ("0|999|1.108", ",", "0.5", 1.108),
+        ("3|8|21|45|906|45.3|2.751|12.002|7.423|5.125|1.108", ",", "a", 1.108),
         ("2,350|1,108", ";", "a", 1.108),
         ("R$ 5,799|R$ 1,108", ";", "a", 1.108),
         ("2.350|1.108", ";", "0,5", 1108),
@@ -50,6 +51,7 @@ def test_evidence_settles_a_mark(cells, separator, beside, value):
         ('"2,350"|"1,108"', ",", "a"),
         ("906|769|1.108", ",", "a"),
         ("906|769|1.108", ",", "0.5"),
+        ("3|8|21|45|906|45.300|2.750|12.000|7.420|1.108", ",", "a"),
         ("1250|906|1,108", ";", "0,5"),
         ("906.0|769.0|1.108", ";", "0,5"),
         ("0,5|2,25|1.108", ";", "0,5"),
@@ -135,13 +137,13 @@ def test_a_limit_is_no_value_until_the_user_says_what_to_take(limits, values):
     assert "2 cells" in told(reading, "reading-limits")
 
 
+@pytest.mark.parametrize("sign", ["<=", "≤", "＜"])
+def test_every_sign_for_less_than_is_halved(sign):
+    assert last_column(read_column([f"{sign}0.5", *RATIOS.split()], limits=Limits.HALF))[1][0] == 0.25
+
+
 def test_a_bare_number_among_percentages_is_read_by_its_size_or_refused():
     assert last_column(read_column(["12%", "35%", "0.2"]))[1] == [0.12, 0.35, 0.2]
     assert last_column(read_column(["2.5%", "0.7%", "0.9"]))[1] == [2.5, 0.7, 0.9]
     with pytest.raises(UserError, match="on line 4 has no sign"):
         read_column(["45%", "0.7%", "0.4"])
-
-
-def test_the_options_as_filled_in_keep_what_the_sizes_settled():
-    text = "a;b;c / 0,5;0.5;906 / 1,5;1.5;769 / 2,5;2.5;1.108"
-    assert columns(read_pasted(text.replace(" / ", "\n"), read(text).options))["c"] == [906, 769, 1108]
