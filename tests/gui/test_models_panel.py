@@ -9,10 +9,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.data.edits import ExcludeRows
 from desktopml.engine.learners.contract import BatchedPath
 from desktopml.engine.learners.table import LEARNERS
 from desktopml.engine.spec import Chance, Columns, Decision, ModelSpec, Scheme, StudySpec, Validation
 from desktopml.gui.panels.models import explain_tab
+from desktopml.project.editing import with_edit
 from desktopml.text import tr
 from desktopml.views.blocks import Table
 from desktopml.views.chart import Chart
@@ -160,6 +162,15 @@ def test_the_seal_keeps_its_record_through_undo_and_the_report_never_breaks_it(d
     assert {"Scores on the sealed rows", "Every look at the test part", "Coefficients"} <= set(report())
     session.undo_stack.undo()
     assert [look.model.learner for look in session.options(SealRecord).looks] == ["logistic", "knn"]
+
+
+def test_sealing_rows_that_a_study_has_used_is_told_even_after_an_edit(driver, panel):
+    session = driver.session
+    driver.run()
+    session.edit("Leave out a row", with_edit(session.project, ExcludeRows((0,))))
+    driver.show("models", "splits")
+    driver.click("Seal a test part")
+    assert "An earlier study used rows that are now sealed" in driver.text()
 
 
 def test_a_split_by_date_holds_out_the_latest_rows(driver, panel):

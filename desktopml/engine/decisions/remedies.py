@@ -14,9 +14,9 @@ from desktopml.engine.decisions.rule import has_costs, miss_costs_of, with_rule
 from desktopml.engine.learners.table import LEARNERS
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Chance, Computing, Decision, Imbalance, ModelSpec, StudySpec
+from desktopml.engine.study.design import for_rows_of, study_design, with_one_predictor
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.run import THIS_MACHINE, run_study
-from desktopml.engine.study.sealing import without_sealed_rows
 from desktopml.text import Message, msg
 
 IMBALANCE_NAMES = {
@@ -96,29 +96,22 @@ def remedy_specs(
 def run_trials(
     dataset: Dataset, specs: tuple[StudySpec, ...], tick: Tick = no_tick, computing: Computing = THIS_MACHINE
 ) -> Trials:
-    if sample := _sample(dataset, specs[0]):
-        specs = tuple(replace(spec, validation=replace(spec.validation, sealed_share=0.0)) for spec in specs)
+    whole = study_design(dataset, with_one_predictor(dataset, specs[0]))
+    size = max(MOST_ROWS, whole.row_count * FEWEST_OF_RAREST // int(np.bincount(whole.labels).min()))
+    if sampled := size < whole.row_count:
+        dataset = dataset.take_rows(dataset.rows_with(whole.row_ids[spread_rows(whole.row_count, size)]))
+        specs = tuple(for_rows_of(whole, spec) for spec in specs)
     first = specs[0]
     needs_risks = not LEARNERS[first.models[0].learner].gives_probabilities
     recalibrated = replace(first, preparation=replace(first.preparation, recalibrate=True))
     all_specs = (*specs, recalibrated) if needs_risks else specs
     found = []
     for done, spec in enumerate(all_specs):
-        result = run_study(sample or dataset, spec, part_of(tick, done, 0.9, len(all_specs)), computing)
+        result = run_study(dataset, spec, part_of(tick, done, 0.9, len(all_specs)), computing)
         scoring = part_of(tick, done + 0.9, 0, len(all_specs))
         found.append(evidence_of(result.working_models[0][1], False, spec.seed, scoring))
     by_imbalance = {spec.preparation.imbalance: evidence for spec, evidence in zip(specs, found, strict=False)}
-    return Trials(result.row_ids, by_imbalance, found[-1 if needs_risks else 0], sample is not None)
-
-
-def _sample(dataset: Dataset, spec: StudySpec) -> Dataset | None:
-    """None for a table that is short enough. It has no sealed rows."""
-    if dataset.row_count <= MOST_ROWS:
-        return None
-    unsealed = without_sealed_rows(dataset, spec)[0]
-    rarest = min(present_levels(unsealed, spec.columns.target or "").values(), default=1)
-    size = max(MOST_ROWS, unsealed.row_count * FEWEST_OF_RAREST // rarest)
-    return unsealed.take_rows(spread_rows(unsealed.row_count, size)) if size < unsealed.row_count else None
+    return Trials(result.row_ids, by_imbalance, found[-1 if needs_risks else 0], sampled)
 
 
 def compare_remedies(trials: Trials, dataset: Dataset, decision: Decision) -> Comparison:

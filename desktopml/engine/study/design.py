@@ -1,5 +1,6 @@
 """The rows, predictors and target that a study works on."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Bools, Floats, Ints, Labels
 from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.data.reading.cells import shortest
 from desktopml.engine.data.roles import MODELLED
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.spec import Columns, StudySpec, Task
@@ -83,14 +85,27 @@ class Design:
 def study_design(dataset: Dataset, spec: StudySpec) -> Design:
     """The rows that models may learn from: all that have a target, less the sealed test part."""
     whole = _whole_design(dataset, spec)
-    design = whole.take(~_sealed_rows(whole, spec)) if spec.validation.sealed_share else whole
+    design = whole.take(~_sealed_rows(dataset, whole, spec)) if spec.validation.sealed_share else whole
     _check_learnable(design)
     return design
 
 
 def sealed_design(dataset: Dataset, spec: StudySpec) -> Design:
     whole = _whole_design(dataset, spec)
-    return whole.take(_sealed_rows(whole, spec))
+    return whole.take(_sealed_rows(dataset, whole, spec))
+
+
+def with_one_predictor(dataset: Dataset, spec: StudySpec) -> StudySpec:
+    """Which rows take part does not depend on the predictors, and one is quicker to copy than all."""
+    features = feature_names(dataset, spec.columns, spec.validation.order_by)
+    return replace(spec, columns=replace(spec.columns, features=features[:1]))
+
+
+def for_rows_of(design: Design, spec: StudySpec) -> StudySpec:
+    """For a draw from the design. None of it is sealed, and the event stays although the rarer class may change."""
+    event = None if design.positive is None else design.classes[design.positive]
+    columns, validation = replace(spec.columns, positive=event), replace(spec.validation, sealed_share=0.0)
+    return replace(spec, columns=columns, validation=validation)
 
 
 def feature_names(dataset: Dataset, columns: Columns, order_by: str | None = None) -> tuple[str, ...]:
@@ -234,13 +249,19 @@ def _positive(columns: Columns, classes: tuple[str, ...], labels: Labels) -> int
     )
 
 
-def _sealed_rows(whole: Design, spec: StudySpec) -> Bools:
-    """Each row of the file keeps its lot, so that leaving rows out does not seal ones that were already seen."""
-    units, share = whole.units, spec.validation.sealed_share
-    first_ids = np.full(units.count, whole.row_ids.max())
-    np.minimum.at(first_ids, units.of_row, whole.row_ids)
-    lots = generator(spec.seed, Stream.SEAL).random(first_ids.max() + 1)[first_ids]
-    return held_out_part(units, share, whole.order, lambda members: members[np.argsort(lots[members])])
+def _sealed_rows(dataset: Dataset, whole: Design, spec: StudySpec) -> Bools:
+    lots, share = _lots(dataset, whole, spec), spec.validation.sealed_share
+    return held_out_part(whole.units, share, whole.order, lambda members: members[np.argsort(lots[members])])
+
+
+def _lots(dataset: Dataset, whole: Design, spec: StudySpec) -> Floats:
+    """A row's follows its place in the file, and a group's its name, so that leaving rows out draws no new part."""
+    if (group := spec.columns.group) is None:
+        return generator(spec.seed, Stream.SEAL).random(int(whole.row_ids.max()) + 1)[whole.row_ids]
+    values, levels = np.unique(dataset.column(group)[dataset.rows_with(whole.row_ids)]), dataset.levels.get(group)
+    names = (levels[int(value)] if levels else shortest(value) for value in values.tolist())
+    digests = b"".join(hashlib.blake2s(f"{spec.seed} {name}".encode(), digest_size=8).digest() for name in names)
+    return np.frombuffer(digests, "<u8").astype(np.float64)
 
 
 def _check_learnable(design: Design) -> None:

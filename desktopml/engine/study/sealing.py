@@ -1,26 +1,28 @@
 """Keeps the sealed test part out of whatever is looked at before the final test."""
 
-from dataclasses import replace
+from contextlib import suppress
 
 import numpy as np
 
+from desktopml.engine.arrays import Ints
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.spec import StudySpec
-from desktopml.engine.study.design import feature_names, sealed_design
+from desktopml.engine.study.design import sealed_design, with_one_predictor
 from desktopml.text import UserError, msg
+
+
+def sealed_ids(dataset: Dataset, spec: StudySpec) -> Ints:
+    """A study that cannot be set up has no test part yet."""
+    if spec.validation.sealed_share:
+        with suppress(UserError):
+            return sealed_design(dataset, with_one_predictor(dataset, spec)).row_ids
+    return np.arange(0)
 
 
 def without_sealed_rows(dataset: Dataset, spec: StudySpec) -> tuple[Dataset, tuple[Finding, ...]]:
     """With a note that says so. Choices made while looking at those rows would spoil the test."""
-    features = feature_names(dataset, spec.columns, spec.validation.order_by) if spec.validation.sealed_share else ()
-    if not features or spec.columns.target is None:
-        return dataset, ()
-    try:
-        # Which rows are sealed does not depend on the predictors, and one is quicker to copy than all.
-        sealed = sealed_design(dataset, replace(spec, columns=replace(spec.columns, features=features[:1]))).row_ids
-    except UserError:
-        # A study that cannot be set up has no test part yet.
+    if not len(sealed := sealed_ids(dataset, spec)):
         return dataset, ()
     note = msg("The rows of the sealed test part ({count}) are left out here.", count=len(sealed))
     return dataset.take_rows(~np.isin(dataset.row_ids, sealed)), (Finding("rows-left-out", Severity.NOTE, note),)

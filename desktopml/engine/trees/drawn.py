@@ -8,7 +8,7 @@ from desktopml.engine.arrays import Ints
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.spec import StudySpec
-from desktopml.engine.study.design import Design, feature_names, study_design
+from desktopml.engine.study.design import Design, feature_names, for_rows_of, study_design, with_one_predictor
 from desktopml.text import msg
 
 MOST_CELLS = 4_000_000
@@ -23,12 +23,11 @@ def drawn_design(dataset: Dataset, spec: StudySpec) -> Design:
     most = int(np.clip(MOST_CELLS // max(1, len(features)) // 100 * 100, *ROW_LIMITS))
     if dataset.row_count <= most:
         return study_design(dataset, spec)
-    # Which rows take part does not depend on the predictors, and one is quicker to copy than all.
-    whole = study_design(dataset, replace(spec, columns=replace(spec.columns, features=features[:1])))
+    whole = study_design(dataset, with_one_predictor(dataset, spec))
     if whole.row_count <= most:
         return study_design(dataset, spec)
     rows = dataset.rows_with(whole.row_ids[_drawn_rows(whole, most / whole.row_count, spec.seed)])
-    design = study_design(dataset.take_rows(rows), replace(spec, validation=replace(spec.validation, sealed_share=0)))
+    design = study_design(dataset.take_rows(rows), for_rows_of(whole, spec))
     note = msg(
         "To be quick, the tree is grown on {count} of the {total} rows, drawn at random. Its counts are of those.",
         count=design.row_count,

@@ -4,14 +4,17 @@ import math
 from collections.abc import Iterable
 from datetime import datetime
 
+import numpy as np
+
 from desktopml.engine.explain.sealed import sealed_predictions
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.learners.table import LEARNERS, model_name, models_of
 from desktopml.engine.progress import Tick, no_tick, part_of
-from desktopml.engine.spec import Computing, StudySpec, Task
+from desktopml.engine.spec import Computing, Task
 from desktopml.engine.study.intervals import estimates_of
 from desktopml.engine.study.metrics import METRICS, headline_metric
 from desktopml.engine.study.result import StudyResult
+from desktopml.engine.study.sealing import sealed_ids
 from desktopml.project.model import Project
 from desktopml.text import Message, msg, plural
 from desktopml.views.blocks import Block, Cell, Findings, Table, Verdict
@@ -43,15 +46,8 @@ def open_seal(project: Project, computing: Computing, tick: Tick = no_tick) -> t
 
 def late_seal_blocks(project: Project, results: Iterable[StudyResult]) -> list[Block]:
     """A warning when one of these studies has already used the rows that are now sealed."""
-    spec = project.spec
-
-    def sealing(of: StudySpec) -> tuple[float, str | None, str | None, int]:
-        return of.validation.sealed_share, of.validation.order_by, of.columns.group, of.seed
-
-    earlier = (each.spec for each in results if each.fingerprint == project.dataset.fingerprint)
-    if not spec.validation.sealed_share or not any(
-        each.columns.target == spec.columns.target and sealing(each) != sealing(spec) for each in earlier
-    ):
+    sealed, target = sealed_ids(project.dataset, project.spec), project.spec.columns.target
+    if not any(each.spec.columns.target == target and np.isin(sealed, each.row_ids).any() for each in results):
         return []
     message = msg(
         "An earlier study used rows that are now sealed. If its result guided your choice of model, the final test "

@@ -101,6 +101,14 @@ def test_a_long_table_is_sampled_while_its_rarest_class_allows_and_sealed_rows_s
     assert set(trials.row_ids) <= set(run_study(table, spec).row_ids)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sample_of_equal_classes_keeps_the_event(seed, monkeypatch):
+    monkeypatch.setattr("desktopml.engine.decisions.remedies.MOST_ROWS", 101)
+    monkeypatch.setattr("desktopml.engine.decisions.remedies.FEWEST_OF_RAREST", 10)
+    table = table_of(*simulated((200, 200), 2, seed=seed))
+    assert trials_of(table, study("lda"), Decision()).movable.predictions.positive == 1
+
+
 def test_equal_classes_need_a_remedy_only_for_unequal_costs():
     even, uneven = (table_of(*simulated(sizes, 2)) for sizes in ((20, 21), (20, 40)))
     assert needs_no_remedy(even, study("lda"), Decision())

@@ -56,6 +56,19 @@ def test_sealed_rows_take_no_part():
     assert np.bincount(sealed.labels).tolist() == [6, 4]
 
 
+@pytest.mark.parametrize("kind", [float, str])
+def test_a_sealed_group_stays_sealed_whichever_of_its_rows_are_left_out(kind):
+    subjects = np.tile(np.arange(40), 3)
+    dataset = table_of(simulated(120, 2)[0], subjects % 2, subject=subjects.astype(kind))
+    spec = replace(request(group="subject"), validation=Validation(sealed_share=0.2))
+
+    def sealed(table, seed=0):
+        return set(subjects[sealed_design(table, replace(spec, seed=seed)).row_ids])
+
+    assert np.bincount([each % 2 for each in sealed(dataset)]).tolist() == [4, 4]
+    assert sealed(dataset.take_rows(np.arange(40, 120))) == sealed(dataset) != sealed(dataset, seed=1)
+
+
 def test_rows_without_a_target_are_left_out_and_told():
     values, target = simulated(12, 2)
     target[[3, 7]] = np.nan

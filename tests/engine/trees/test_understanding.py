@@ -201,6 +201,12 @@ def test_a_draw_keeps_the_classes_in_proportion_and_the_sealed_rows_out(monkeypa
     assert (drawn.is_drawn(design), drawn.is_drawn(whole)) == (True, False)
 
 
+def test_a_draw_keeps_the_event_when_its_classes_come_out_equal(monkeypatch):
+    monkeypatch.setattr(drawn, "ROW_LIMITS", (100, 200))
+    design = drawn.drawn_design(table_of(*simulated((999, 1001), 2)), request("tree"))
+    assert (np.bincount(design.labels).tolist(), design.positive) == ([100, 100], 0)
+
+
 def test_noise_is_pruned_away_by_default():
     sizes = [len(pruned_on(table_of(*simulated((100, 100), 5, seed=seed))).tree.leaves) for seed in range(10)]
     assert np.median(sizes) == 1

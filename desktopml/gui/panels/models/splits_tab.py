@@ -69,8 +69,8 @@ class SplitsTab:
             if answer is None:
                 return
             seen = answer[1]
-        late = late_seal_blocks(project, self._session.studies.results())
-        self._page.work_out(lambda tick: [*seen, *split_blocks(project), *late, *record_blocks(project)], project)
+        late = partial(late_seal_blocks, project, self._session.studies.results())
+        self._page.work_out(lambda tick: [*seen, *split_blocks(project), *late(), *record_blocks(project)], project)
 
     def _list_columns(self, dataset: Dataset, target: str | None) -> None:
         if (dataset, target) != self._listed:
