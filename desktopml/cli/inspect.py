@@ -4,6 +4,7 @@ import argparse
 
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options, load_project
+from desktopml.engine.study.sealing import without_sealed_rows
 from desktopml.views.reading import column_facts, reading_blocks
 
 
@@ -15,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     with terminal_progress() as tick:
         project = load_project(arguments, tick)
-    dataset = project.dataset
+    dataset, notes = without_sealed_rows(project.dataset, project.spec)
     emit(
         arguments,
         lambda: {
@@ -23,5 +24,5 @@ def run(arguments: argparse.Namespace) -> None:
             "columns": [column_facts(dataset, place) for place in range(len(dataset.names))],
         },
         lambda: reading_blocks(project.title, dataset),
-        project.reading_findings,
+        (*project.reading_findings, *notes),
     )

@@ -64,10 +64,11 @@ def test_weights_from_the_costs_follow_new_costs(after, words):
     assert changed.spec.preparation.class_weights == (("no", 2.0), ("yes", 3.0))
 
 
-def test_existing_scores_are_not_judged_on_sealed_rows(project, tmp_path, capsys):
+@pytest.mark.parametrize("words", [("inspect",), ("score", "--target", "died", "--risk", "risk")])
+def test_sealed_rows_are_neither_described_nor_judged(project, tmp_path, capsys, words):
     spec = replace(project.spec, validation=replace(project.spec.validation, sealed_share=0.2))
     save(tmp_path / "work.dml", replace(project, spec=spec))
-    assert main(["score", str(tmp_path / "work.dml"), "--target", "died", "--risk", "risk", "--json"]) == 0
+    assert main([words[0], str(tmp_path / "work.dml"), *words[1:], "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
     assert result["rows"] == 24
     assert "rows-left-out" in [finding["code"] for finding in result["findings"]]
