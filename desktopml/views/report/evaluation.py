@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from desktopml.engine.arrays import distinct
 from desktopml.engine.decisions.rule import cost_matrix, has_costs, regrets, rule_for, sets_rule, threshold_of
 from desktopml.engine.spec import Scheme
 from desktopml.engine.study.comparison import comparisons
 from desktopml.engine.study.design import Design
+from desktopml.engine.study.intervals import JACKKNIFE_BUNDLES, MOST_RESAMPLED_UNITS, RESAMPLED_BUNDLES
 from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.result import Permutation, StudyResult
 from desktopml.project.model import Project
@@ -16,6 +18,13 @@ from desktopml.views.verdict import scheme_text
 def evaluation_sentences(project: Project, result: StudyResult, design: Design) -> Iterator[Message]:
     yield from _validation(result, design)
     yield from _scores(result)
+    if len(distinct(result.working_models[0][1].units)) > MOST_RESAMPLED_UNITS:
+        yield msg(
+            "With so many samples, the bootstrap was replaced by a jackknife over {few} random bundles of them or, "
+            "for MCC and F1, drew from {many} such bundles.",
+            few=JACKKNIFE_BUNDLES,
+            many=RESAMPLED_BUNDLES,
+        )
     if result.classes:
         yield from _rule(project, result)
     if len(result.working_models) > 1:

@@ -142,6 +142,12 @@ def test_the_methods_say_what_was_done_and_nothing_else(table, spec, present, ab
     assert [words for words in absent if words in text] == []
 
 
+def test_the_methods_name_the_jackknife_only_for_very_many_samples(study, monkeypatch):
+    assert "jackknife" not in tr(methods_text(*study))
+    monkeypatch.setattr("desktopml.views.report.evaluation.MOST_RESAMPLED_UNITS", 39)
+    assert "jackknife over 50 random bundles" in tr(methods_text(*study))
+
+
 def test_the_methods_give_edits_exclusions_and_the_rule():
     project, _ = studied(mixed_table((30, 20)), spec_of("ridge", "lda", columns=Columns("sex")), Decision(0.3))
     project = with_edit(project, FilterLevels("site", ("=b",), exclude=True))
