@@ -45,6 +45,11 @@ class Column:
         """Cells that are neither numbers nor missing."""
         return int(self.census[Sort.DATE :].sum())
 
+    @property
+    def shows_decimal_mark(self) -> bool:
+        """Whether some number can be read with one of the marks only."""
+        return bool(self.census[Sort.POINT] or self.census[Sort.COMMA])
+
     @cached_property
     def special(self) -> dict[int, WrittenNumber]:
         if not self.lexicon.special:

@@ -175,18 +175,15 @@ def _hint(column: Column, sign: str, trained: tuple[float, float] | None, answer
     if len(certain) > 1 and np.median(certain) >= max(100, 10 * doubtful.min()):
         return Hint.THOUSANDS
     # Numbers that drop the zeros of 45.000 would also drop those of 1.250 and 1.200.
-    if min(len(certain), len(np.unique(doubtful))) >= FEWEST_TO_TELL and certain[-1] >= 100 and not _has_sure(column):
+    many = min(len(certain), len(np.unique(doubtful))) >= FEWEST_TO_TELL
+    if many and certain[-1] >= 100 and not column.shows_decimal_mark:
         return Hint.THOUSANDS
     return Hint.PERHAPS_DECIMALS if _has_only_doubts(column) else None
 
 
-def _has_sure(column: Column) -> bool:
-    return bool(column.census[list(SURE.values())].any())
-
-
 def _has_only_doubts(column: Column) -> bool:
     """As with 1.108 beside 2,345, where nothing shows that the two marks differ in meaning."""
-    return bool(column.census[list(DOUBTFUL.values())].all() and not _has_sure(column))
+    return bool(column.census[list(DOUBTFUL.values())].all() and not column.shows_decimal_mark)
 
 
 def _sizes(column: Column, rows: Bools) -> Floats:

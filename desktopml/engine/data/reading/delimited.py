@@ -65,6 +65,7 @@ def _checked_line_count(content: bytes, separator: str, tick: Tick) -> int:
 
 
 def _count(content: bytes, byte: int, start: int, end: int) -> int:
+    """Several times quicker than `bytes.count`."""
     return int(np.count_nonzero(np.frombuffer(content, np.uint8)[start:end] == byte))
 
 

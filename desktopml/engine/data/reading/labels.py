@@ -78,14 +78,14 @@ def near_twins(labels: list[str]) -> list[str]:
 
 def trained_spellings(labels: list[str], known: tuple[str, ...]) -> list[str]:
     """Each label as training spelled it, where exactly one known level means the same."""
+    if all(_GENOTYPE.fullmatch(level) for level in known):
+        return labels
     meanings = defaultdict(list)
     for level in known:
         meanings[_meaning(level)].append(level)
     meanings = _other_writings(labels, known) | meanings
     exact = set(known)
     matches = [[label] if label in exact else meanings.get(_meaning(label), []) for label in labels]
-    if all(_GENOTYPE.fullmatch(level) for level in known):
-        return labels
     return [match[0] if len(match) == 1 else label for label, match in zip(labels, matches, strict=True)]
 
 

@@ -46,7 +46,7 @@ def holds_codes(column: Column) -> bool:
 def holds_numbers(column: Column) -> bool:
     """Whether the cells that are not numbers are slips in a measurement, and not levels of a category."""
     bounds = _bounds(column)
-    strays = (column.sorts >= Sort.DATE) | _odd_units(column)
+    strays = _strays(column)
     numbers = column.values[~np.isnan(column.values) & ~bounds & ~strays]
     stray_count, bound_count = int(strays.sum()), int(bounds.sum())
     if not stray_count and not bound_count:
@@ -71,7 +71,7 @@ def are_doses(numbers: Floats) -> bool:
 
 def finish_numbers(column: Column, journal: Journal) -> str:
     """Blanks what is not a number and tells of it. Gives the unit that was removed."""
-    strays = (column.sorts >= Sort.DATE) | _odd_units(column)
+    strays = _strays(column)
     if strays.any() and not column.number_count:
         raise RefusedAsRead(
             msg(
@@ -134,7 +134,7 @@ def _tell_infinities(column: Column, journal: Journal) -> None:
 
 def tell_mixed_column(column: Column, journal: Journal) -> None:
     """For a column of mostly numbers that was not read as numeric."""
-    others = (column.sorts >= Sort.DATE) | _bounds(column) | _odd_units(column)
+    others = _strays(column) | _bounds(column)
     numbers = np.unique(column.values[~np.isnan(column.values)][:10_000])
     if others.any() and (len(numbers) > 5 or (numbers % 1).any()):
         message = msg(
@@ -171,7 +171,7 @@ def has_damaged_coordinates(column: Column, kind_given: bool, journal: Journal) 
 
 def check_rounded_codes(column: Column, journal: Journal) -> None:
     """For a column of labels. A spreadsheet saves a long code as it shows it: 7.89123E+12."""
-    if not column.census[Sort.POINT : Sort.MAYBE_POINT].any():
+    if not column.shows_decimal_mark:
         return
     if (rounded := np.isin(column.sorts, (Sort.POINT, Sort.COMMA)) & (column.values >= SERIAL_SIZE)).any():
         message = msg(
@@ -180,6 +180,10 @@ def check_rounded_codes(column: Column, journal: Journal) -> None:
             **column.example(rounded),
         )
         journal.warn("damaged-numbers", message, column.name)
+
+
+def _strays(column: Column) -> Bools:
+    return (column.sorts >= Sort.DATE) | _odd_units(column)
 
 
 def _bounds(column: Column) -> Bools:

@@ -1,9 +1,10 @@
-"""Finds what stands between the fields of a text file."""
+"""Finds what stands between the fields of a text file.
+
+CleverCSV alone splits at decimal commas where a title stands above the table or it has one column, so it breaks ties.
+"""
 
 import re
 from collections import Counter
-
-import clevercsv
 
 from desktopml.engine.data.reading.options import NO_SEPARATOR
 
@@ -30,6 +31,9 @@ def find_separator(content: bytes) -> str:
         candidates.append(" ")
     if len(candidates) <= 1:
         return candidates[0] if candidates else max([NO_SEPARATOR, *"\t;,"], key=lambda each: _lines_with(lines, each))
+    # Few files get this far, and the import takes longer than reading most of them.
+    import clevercsv
+
     dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=candidates)
     return str(dialect.delimiter) if dialect and dialect.delimiter in candidates else candidates[0]
 

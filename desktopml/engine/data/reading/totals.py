@@ -25,9 +25,9 @@ MOST_SUMMARY_ROWS, MOST_SUBTOTALS, COLUMNS_CHECKED = 10, 1000, 50
 def summary_rows(cells: Cells, lexicon: Lexicon, number_columns: Ints) -> tuple[Bools, Bools]:
     """The rows that are summaries, and those that are only labelled as totals."""
     count = len(cells.forms)
-    sure, labelled = np.zeros(count, bool), np.zeros(count, bool)
+    sure = np.zeros(count, bool)
     if count < 3 or not len(number_columns):
-        return sure, labelled
+        return sure, sure
     numbers = _Numbers(cells, lexicon, number_columns[:COLUMNS_CHECKED])
     for row in range(count - 1, max(1, count - 1 - MOST_SUMMARY_ROWS), -1):
         if not _has_summary_label(cells, lexicon, row, number_columns) or _is_level(cells, lexicon, row, numbers):
