@@ -55,6 +55,8 @@ class Theme:
         font = QFont(font_family())
         font.setPixelSize(self.pixels(pixels))
         font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+        # Contextual variants of signs and brackets have no character of their own, so a PDF's text would lose them.
+        font.setFeature(QFont.Tag("calt"), 0)
         return font
 
     def _class_colour(self, index: int) -> QColor:
