@@ -96,7 +96,7 @@ def _finding_text(finding: Finding) -> str:
 
 
 def _table_text(table: Table) -> str:
-    cells = [list(map(as_cell, row)) for row in (table.header, *table.rows)]
+    cells = [list(map(as_cell, table.header)), *table.cells]
     texts = [[_printable(catalog().value(cell.value, cell.style)) for cell in row] for row in cells]
     widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
     lines = ["  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True)).rstrip() for row in texts]

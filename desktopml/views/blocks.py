@@ -1,11 +1,12 @@
 """The parts of a page. The window, the terminal and the report each draw the same blocks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeAlias
 
 from desktopml.engine.arrays import Ints
 from desktopml.engine.findings import Finding, Severity
-from desktopml.text import Message, Text, msg
+from desktopml.text import Message, Text, catalog_of, msg
 from desktopml.views.chart import Chart, Role
 
 SEVERITIES = {
@@ -64,6 +65,23 @@ class Table:
     caption: Text | None = None
     # For each table row, the data rows that clicking it selects.
     row_ids: tuple[Ints, ...] | None = None
+
+    @cached_property
+    def cells(self) -> list[list[Cell]]:
+        """As they are shown: every row at full length, and the decimal marks of a column under one another."""
+        padded = ((*row, *[""] * (len(self.header) - len(row))) for row in self.rows)
+        columns = (_with_even_decimals(list(map(as_cell, column))) for column in zip(*padded, strict=True))
+        return list(map(list, zip(*columns, strict=True)))
+
+
+def _with_even_decimals(column: list[Cell]) -> list[Cell]:
+    """Numbers of very different sizes keep their significant digits instead."""
+    loose = {cell: cell.value for cell in column if isinstance(cell.value, float) and cell.style in ("", ".3g")}
+    texts = [catalog_of("en").number(value, cell.style) for cell, value in loose.items()]
+    decimals = max((len(text.partition(".")[2]) for text in texts), default=0)
+    if any("e" in text for text in texts) or any(abs(value) * 10**decimals >= 1e6 for value in loose.values()):
+        return column
+    return [replace(cell, style=f".{decimals}f") if cell in loose else cell for cell in column]
 
 
 @dataclass(frozen=True)

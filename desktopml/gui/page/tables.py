@@ -21,7 +21,7 @@ from desktopml.gui.widgets import label
 from desktopml.render.markup import tip_html
 from desktopml.render.theme import theme
 from desktopml.text import Message, Text, catalog, msg, tr
-from desktopml.views.blocks import Cell, Table, as_cell
+from desktopml.views.blocks import Cell, Table
 from desktopml.views.pasting import tab_separated
 
 Data, Align = Qt.ItemDataRole, Qt.AlignmentFlag
@@ -57,7 +57,7 @@ class _Model(QAbstractTableModel):
             self.endResetModel()
 
     def cell(self, row: int, column: int) -> Cell:
-        return as_cell(self.table.rows[row][column] if column < len(self.table.rows[row]) else "")
+        return self.table.cells[row][column]
 
     def text(self, row: int, column: int) -> str:
         cell = self.cell(row, column)

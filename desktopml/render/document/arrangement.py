@@ -11,7 +11,7 @@ from PySide6.QtCore import QSize
 
 from desktopml.render.export import natural_size
 from desktopml.text import Text, catalog, msg, tr
-from desktopml.views.blocks import Block, Cell, Findings, Heading, Paragraph, Row, Table, Verdict, as_cell
+from desktopml.views.blocks import Block, Cell, Findings, Heading, Paragraph, Row, Table, Verdict
 from desktopml.views.chart import Chart, Grid
 
 # Charts come alone or in pairs, and tables always take the whole width.
@@ -64,12 +64,6 @@ def chart_size(chart: Chart, count: int) -> QSize:
 
 def shown(text: Text) -> str:
     return UNPRINTABLE.sub(" ", tr(text).replace("\r\n", "\n"))
-
-
-def cells_of(table: Table) -> list[list[Cell]]:
-    """Every row at full length."""
-    padded = ((*row, *[""] * (len(table.header) - len(row))) for row in table.rows)
-    return [list(map(as_cell, row)) for row in padded]
 
 
 def cell_text(cell: Cell) -> str:

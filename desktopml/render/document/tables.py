@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QRectF
 
-from desktopml.render.document.arrangement import WIDTH, cell_text, cells_of, number_columns, shown
+from desktopml.render.document.arrangement import WIDTH, cell_text, number_columns, shown
 from desktopml.render.document.pieces import Fill, Ink, Piece, Style, kept, spaced, stacked, text_pieces
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Role
@@ -34,7 +34,7 @@ class _Column:
 
 
 def table_pieces(table: Table) -> list[Piece]:
-    rows = cells_of(table)
+    rows = table.cells
     numbers = number_columns(rows)
     columns = [_measured(place, shown(name), rows, place in numbers) for place, name in enumerate(table.header)]
     pieces = kept(text_pieces(table.title, TITLE, WIDTH)) if table.title else []

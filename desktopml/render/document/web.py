@@ -14,7 +14,6 @@ from desktopml.render.document.arrangement import (
     WIDTH,
     Part,
     cell_text,
-    cells_of,
     chart_size,
     number_columns,
     parts_of,
@@ -91,7 +90,7 @@ def _caption(text: Text | None) -> str:
 
 
 def _table(table: Table) -> str:
-    rows = cells_of(table)
+    rows = table.cells
     numbers = number_columns(rows)
     header = "".join(
         f'<th scope="col" class="{"number" * (place in numbers)}">{_text(name)}</th>'
