@@ -51,12 +51,6 @@ def _layers(count: int) -> list[Ints]:
     return [np.sort(rows) for rows in np.split(np.random.default_rng(0).permutation(count), sizes)[::-1]]
 
 
-def shade_limits(values: Floats) -> tuple[float, float] | None:
-    """For regions shaded by a number. A few extreme values would otherwise leave them all one colour."""
-    low, high = np.nanquantile(values, [0.03, 0.97]).tolist()
-    return (low, high) if low < high else None
-
-
 def plane_points(plane: Plane, selectable: bool) -> tuple[Points, ...]:
     colouring = plane.colouring
     row_ids = plane.row_ids if selectable else None

@@ -3,14 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.learners.table import LEARNERS
-from desktopml.engine.spec import ModelSpec, Task
+from desktopml.engine.spec import Columns, ModelSpec, Task
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Chart, Grid
+from desktopml.views.geometry.heat_map import heat_map
 from desktopml.views.geometry.options import GeometryOptions
 from desktopml.views.geometry.regions import region_blocks
 from desktopml.views.geometry.section import geometry_section
-from desktopml.views.points import PointsOptions, own_source
+from desktopml.views.points import PointsOptions, Source, own_source
 from tests.gui.driver import drag
 
 
@@ -85,6 +87,14 @@ def test_the_heat_map_selects_a_pair_and_enters_the_report(driver):
     driver.session.edit_options("", replace(driver.panel.options, map_distance="jaccard"))
     driver.wait()
     assert "Jaccard does not apply" in driver.text()
+
+
+def test_a_numeric_target_leaves_similar_rows_side_by_side_in_the_heat_map():
+    rng = np.random.default_rng(0)
+    groups = rng.integers(2, size=30)
+    table = Dataset.from_columns({"x": 50 * groups + rng.normal(size=30), "y": rng.normal(size=30)})
+    rows = heat_map(Source(table, Columns(target="y")), GeometryOptions()).rows
+    assert np.count_nonzero(np.diff(groups[rows])) == 1
 
 
 @pytest.mark.parametrize("learner", [key for key, each in LEARNERS.items() if Task.CLASSIFICATION in each.tasks])

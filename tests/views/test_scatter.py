@@ -1,5 +1,7 @@
 import numpy as np
 
+from desktopml.render.plot.shades import chart_shading
+from desktopml.views.chart import Axis, Chart
 from desktopml.views.scatter import coloured_points
 
 
@@ -13,3 +15,9 @@ def test_no_class_hides_another_in_a_dense_cloud():
     assert np.array_equal(np.sort(painted), np.arange(count))
     assert 0.6 < classes[painted[-1000:]].mean() < 0.73
     assert marks[-1].name == "rare"
+
+
+def test_one_extreme_value_does_not_use_up_the_colour_scale():
+    values = np.r_[np.linspace(0, 1, 99), 1000]
+    chart = Chart("", Axis("x"), Axis("y"), coloured_points(np.zeros((100, 2)), values, ()))
+    assert chart_shading(chart).limits[1] <= 1

@@ -39,6 +39,8 @@ def chart_shading(chart: Chart) -> Shading | None:
     if not shaded:
         return next((_own_shading(grid) for grid in grids if grid.scale == "diverging"), None)
     limits = next((grid.value_limits for grid in shared if grid.value_limits), None)
+    if points and not limits:
+        limits = _central_limits(np.concatenate([shade for _, shade in points]))
     title = next((name for name, _ in shaded if name), None)
     return Shading("sequential", limits or _limits(np.concatenate([np.ravel(each) for _, each in shaded])), title)
 
@@ -91,6 +93,13 @@ def _own_shading(grid: Grid) -> Shading:
 def _limits(values: Floats) -> tuple[float, float]:
     finite = values[np.isfinite(values)]
     return (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
+
+
+def _central_limits(values: Floats) -> tuple[float, float] | None:
+    """A few extreme values would leave all the others one colour."""
+    finite = values[np.isfinite(values)]
+    low, high = np.quantile(finite, [0.03, 0.97]).tolist() if finite.size else (0.0, 0.0)
+    return (low, high) if low < high else None
 
 
 def _rgba(colour: QColor) -> tuple[int, int, int, int]:

@@ -63,7 +63,7 @@ def heat_map(source: Source, options: GeometryOptions, tick: Tick = no_tick) -> 
     matrix = source.remember("matrix", inputs, lambda: distance_matrix(space, distance, options.p, rows, tick))
     colouring = colouring_of(source.dataset, source.columns.target).take(rows)
     order = source.remember("order", inputs, lambda: clustered_order(matrix))
-    if options.map_by_class:
+    if options.map_by_class and colouring.classes:
         order = order[np.argsort(colouring.values[order], kind="stable")]
     return HeatMap(rows[order], matrix[np.ix_(order, order)], colouring.take(order))
 

@@ -17,7 +17,6 @@ from desktopml.views.geometry.board import path
 from desktopml.views.geometry.options import GeometryOptions
 from desktopml.views.geometry.scene import Scene, scene_of
 from desktopml.views.points import Source
-from desktopml.views.scatter import shade_limits
 
 HEIGHT = 410
 DEFAULT_LEARNERS = {Task.CLASSIFICATION: ("logistic", "tree"), Task.REGRESSION: ("linear", "tree")}
@@ -71,8 +70,7 @@ def region_blocks(source: Source, options: GeometryOptions, tick: Tick = no_tick
 def region_marks(scene: Scene, regions: Regions) -> tuple[Mark, ...]:
     (across, up), plane = scene.plane.limits, scene.plane
     if regions.certainty is None:
-        limits, name = shade_limits(plane.colouring.values), plane.colouring.name
-        return Grid(regions.predicted, across, up, value_limits=limits, name=name, opacity=0.45), *scene.points
+        return Grid(regions.predicted, across, up, name=plane.colouring.name, opacity=0.45), *scene.points
     marks: list[Mark] = [
         Grid(regions.predicted, across, up, "classes", strength=0.08 + 0.24 * regions.certainty),
         path(regions.boundary, Role.MUTED, width=1.6),

@@ -14,7 +14,7 @@ from desktopml.engine.trees.regions import Plane, Regions, regions
 from desktopml.text import Message, first_few, msg
 from desktopml.views.blocks import Block, Paragraph, Row, Verdict
 from desktopml.views.chart import Axis, Chart, Grid, Line, Mark, Points, Role
-from desktopml.views.scatter import coloured_points, shade_limits
+from desktopml.views.scatter import coloured_points
 from desktopml.views.tree.drawing import Look, draw_tree
 from desktopml.views.tree.words import column_axis, contents, question
 
@@ -113,8 +113,7 @@ def _fill(design: Design, found: Regions, outputs: Floats) -> Grid:
     leaves = found.leaves[np.ix_(across, up)].T
     x_limits, y_limits = ((float(edges[0]), float(edges[-1])) for edges in found.edges)
     if not design.classes:
-        limits = shade_limits(design.labels)
-        return Grid(outputs[leaves, 0], x_limits, y_limits, value_limits=limits, opacity=0.45, name=design.target)
+        return Grid(outputs[leaves, 0], x_limits, y_limits, opacity=0.45, name=design.target)
     even = 1 / len(design.classes)
     # Pale, so that the points stand out.
     strength = 0.07 + 0.23 * (outputs.max(axis=1) - even) / (1 - even)

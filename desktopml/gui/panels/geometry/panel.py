@@ -69,7 +69,7 @@ class GeometryPanel(PointsPanel[GeometryOptions]):
             second_distance=topic == "neighbours",
             trio_distance=topic == "rules",
             map_distance=topic == "map",
-            map_by_class=topic == "map" and source.columns.target is not None,
+            map_by_class=topic == "map" and source.columns.target in source.dataset.levels,
             p="minkowski" in distances,
             scale=topic != "map" or DISTANCES[options.map_distance or "euclidean"].measures,
         )
