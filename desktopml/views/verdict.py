@@ -15,7 +15,7 @@ from desktopml.project.model import Project
 from desktopml.text import Message, Text, msg, plural, sentences
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
-from desktopml.views.confusion.subject import trained_name
+from desktopml.views.confusion.subject import log_findings, trained_name
 
 
 def verdict(result: StudyResult, tick: Tick = no_tick) -> Verdict:
@@ -53,7 +53,9 @@ def verdict(result: StudyResult, tick: Tick = no_tick) -> Verdict:
 def study_findings(project: Project, result: StudyResult) -> tuple[Finding, ...]:
     """The study's own findings, and those of the primary model under the project's decision rule."""
     ruled = under_rule(result.working_models[0][1], result, project.dataset, project.decision)
-    return most_serious_first((*result.findings, *rule_findings(ruled, project.decision, result.spec.preparation)))
+    of_rule = rule_findings(ruled, project.decision, result.spec.preparation)
+    logged = log_findings(project.edits, result.spec.columns.target, result.classes)
+    return most_serious_first((*logged, *result.findings, *of_rule))
 
 
 def scheme_text(plan: Plan) -> Message:
@@ -83,7 +85,8 @@ def _how_scored(name: Text, result: StudyResult, estimate: Estimate) -> Message:
     if estimate.low is None or math.isnan(estimate.value):
         return how
     return msg(
-        "{how} Approximate 95% interval of the score: {low:score} to {high:score}.",
+        "{how} Approximate 95% interval of {score}: {low:score} to {high:score}.",
+        score=headline_metric(len(result.classes)).name,
         how=how,
         low=estimate.low,
         high=estimate.high,

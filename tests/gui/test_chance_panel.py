@@ -54,7 +54,7 @@ def test_a_mislabelled_row_is_named_and_the_telling_column_is_listed(driver):
     driver.run()
     driver.panel.set_tab(1)
     driver.wait()
-    assert "1 of 24 rows is missed every time" in driver.text()
+    assert "1 of 24 rows is misclassified every time" in driver.text()
     assert "6. Check such rows" in driver.text()
     driver.panel.set_tab(2)
     driver.wait()
@@ -67,7 +67,7 @@ def test_a_rare_class_that_is_mostly_missed_is_not_blamed_on_its_rows(driver):
     driver.run()
     driver.show("chance").set_tab(1)
     driver.wait()
-    assert "8 of 68 held-out rows are missed.\nThey include most rows of “b”" in driver.text()
+    assert "8 of 68 held-out rows are misclassified.\nThey include most rows of “b”" in driver.text()
 
 
 def test_the_planner_needs_no_table(driver, qtbot):

@@ -164,6 +164,7 @@ def test_rents_are_cleaned_and_five_tuned_models_compared_explained_and_applied(
     saved = list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
     rented = flats.column("offer")[:30] == flats.levels["offer"].index("rent")
     predicted = np.array([float(line["Predicted price"]) for line in saved])
+    assert "filters (Keep rows where “offer” is: rent)" in driver.text()
     assert np.median(np.abs(predicted / flats.column("price")[:30] - 1)[rented]) < 0.25
 
 

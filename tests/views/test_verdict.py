@@ -5,13 +5,15 @@ import pytest
 
 from desktopml.cli.study_json import study_payload
 from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.data.edits import LogTransform, apply_edits
 from desktopml.engine.learners.logistic import CentredLogistic
 from desktopml.engine.spec import Chance, ModelSpec
 from desktopml.engine.study.run import run_study
 from desktopml.project.model import Project
 from desktopml.text import msg, tr
 from desktopml.views.chance.null import null_chart
-from desktopml.views.verdict import verdict
+from desktopml.views.confusion.subject import study_subject
+from desktopml.views.verdict import study_findings, verdict
 from tests.studies import request, simulated, table_of
 
 
@@ -56,3 +58,14 @@ def test_a_failed_first_model_leaves_the_next_one_standing(monkeypatch):
     assert payload["permutation"]["models"] == ["centroid"]
     untested = run_study(dataset, replace(spec, chance=Chance(19, "brier")))
     assert "Not yet tested" in tr(verdict(untested).text)
+
+
+def test_scores_of_a_logged_target_say_that_they_are_logarithms():
+    values, labels = simulated(20, 2)
+    source = table_of(values, np.exp(labels))
+    spec = request("ridge", permutations=0)
+    for edits in ((), (LogTransform((spec.columns.target,), base=10),)):
+        project = Project("prices", source, apply_edits(source, edits), edits, spec=spec)
+        result = run_study(project.dataset, spec)
+        for findings in (study_findings(project, result), study_subject(project, result).findings):
+            assert sum("a factor of about 10" in tr(finding.message) for finding in findings) == len(edits)

@@ -21,7 +21,7 @@ MOST_NAMED_POINTS = 2000
 
 
 def held_out_blocks(project: Project, result: StudyResult, tick: Tick) -> list[Block]:
-    """A row is missed by the project's own threshold, as in the confusion matrix."""
+    """A row is classified by the project's own threshold, as in the confusion matrix."""
     dataset = project.dataset
     predictions = under_rule(result.working_models[0][1], result, dataset, project.decision)
     tick(0, 1)
@@ -47,12 +47,12 @@ def held_out_blocks(project: Project, result: StudyResult, tick: Tick) -> list[B
             Table(None, (msg("Row"), msg("Observed"), msg("Predicted"), error), rows, caption, selects),
         ]
     belief, predicted = _belief_title(predictions), msg("Predicted most often") if repeated else msg("Predicted")
-    header = (msg("Row"), msg("True class"), predicted, belief, *([msg("Missed")] if repeated else []))
+    header = (msg("Row"), msg("True class"), predicted, belief, *([msg("Misclassified")] if repeated else []))
     listed = tuple(
         _class_row(name, index, records, result.classes)[: len(header)]
         for name, index in zip(names, worst, strict=True)
     )
-    missed = msg("Always missed") if repeated else msg("Missed")
+    missed = msg("Always misclassified") if repeated else msg("Misclassified")
     return [
         _missed_verdict(records, result.classes, names, repeated),
         replace(_belief_chart(records, result.classes, belief, missed, row_ids, tips), caption=averaged),
@@ -74,19 +74,24 @@ def _class_row(name: str, index: int, records: RowRecords, classes: tuple[str, .
 def _missed_verdict(records: RowRecords, classes: tuple[str, ...], worst_names: list[str], repeated: bool) -> Verdict:
     always, sometimes, rows = int((records.error == 1).sum()), int((records.error > 0).sum()), len(records.rows)
     if not sometimes:
-        return Verdict(msg("No held-out row is missed."), tone=Role.GOOD)
+        return Verdict(msg("No held-out row is misclassified."), tone=Role.GOOD)
     if not always:
         detail = plural(
-            "{count} row is missed some of the time.", "{count} rows are missed some of the time.", sometimes
+            "{count} row is misclassified some of the time.",
+            "{count} rows are misclassified some of the time.",
+            sometimes,
         )
-        return Verdict(msg("No row is missed every time it is held out."), detail, Role.GOOD)
+        return Verdict(msg("No row is misclassified every time it is held out."), detail, Role.GOOD)
     text = plural(
-        "{count} of {rows} held-out rows is missed.", "{count} of {rows} held-out rows are missed.", always, rows=rows
+        "{count} of {rows} held-out rows is misclassified.",
+        "{count} of {rows} held-out rows are misclassified.",
+        always,
+        rows=rows,
     )
     if repeated:
         text = plural(
-            "{count} of {rows} rows is missed every time it is held out.",
-            "{count} of {rows} rows are missed every time they are held out.",
+            "{count} of {rows} rows is misclassified every time it is held out.",
+            "{count} of {rows} rows are misclassified every time they are held out.",
             always,
             rows=rows,
         )
@@ -101,7 +106,7 @@ def _advice(records: RowRecords, classes: tuple[str, ...], worst_names: tuple[st
         )
     return msg(
         "Worst first: {names}. Check such rows for a wrong label or a failed measurement, but do not drop them just "
-        "for being missed.",
+        "for being misclassified.",
         names=worst_names,
     )
 

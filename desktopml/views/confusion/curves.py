@@ -153,7 +153,7 @@ def _benefit_advice(evidence: Evidence) -> Message:
 
 def _benefit_at(sweep: Sweep, threshold: float) -> Message:
     return msg(
-        "At {threshold:.3g} the net benefit is {own:.2g}, against {of_all:.2g} for acting on all.",
+        "At {threshold:.3g} the net benefit is {own:.2g}, against {of_all:.2g} for acting on all and 0 for none.",
         threshold=threshold,
         own=float(sweep.net_benefit(np.array([threshold]))[0]),
         of_all=float(sweep.net_benefit_of_all(np.array([threshold]))[0]),

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.data.edits import Edit, LogTransform
 from desktopml.engine.decisions.existing import ExistingScores, existing_scores
 from desktopml.engine.decisions.remedies import IMBALANCE_NAMES
 from desktopml.engine.decisions.rule import miss_costs_of
-from desktopml.engine.findings import Finding
+from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.learners.table import model_name
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Decision, Imbalance, ModelSpec, Preparation
@@ -74,11 +75,26 @@ def undermining(result: StudyResult) -> tuple[Finding, ...]:
     return tuple(finding for finding in result.findings if finding.code in UNDERMINING)
 
 
+def log_findings(edits: tuple[Edit, ...], target: str | None, classes: tuple[str, ...]) -> tuple[Finding, ...]:
+    """The target keeps its name as a logarithm, so an error of 0.3 would pass for one in its own units."""
+    logs = [edit for edit in edits if isinstance(edit, LogTransform) and target in edit.columns]
+    if classes or not logs:
+        return ()
+    message = msg(
+        "“{target}” is a logarithm here, {formula}, and so are its errors: a step of 1 is a factor of about {base}.",
+        target=target,
+        formula=logs[-1].formula(),
+        base=logs[-1].base,
+    )
+    return (Finding("logged-target", Severity.NOTE, message),)
+
+
 def study_subject(project: Project, result: StudyResult) -> Subject:
     model, spec, source = judged_model(project, result), result.spec, (project.dataset, result.row_ids)
     assert model.predictions is not None
     name = trained_name(model.spec, spec.preparation, result.classes)
-    return Subject(name, model.predictions, spec.preparation, False, spec.seed, source, None, undermining(result))
+    findings = undermining(result) + log_findings(project.edits, spec.columns.target, result.classes)
+    return Subject(name, model.predictions, spec.preparation, False, spec.seed, source, None, findings)
 
 
 def score_columns(project: Project) -> tuple[str, ...]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.findings import Finding
 from desktopml.engine.learners.table import model_name
-from desktopml.engine.predict.forecast import Forecast, drift_findings, target_logs
+from desktopml.engine.predict.forecast import Forecast, drift_findings
 from desktopml.engine.predict.predictor import one_model
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Decision
@@ -16,6 +16,7 @@ from desktopml.text import Message, Text, msg, sentences
 from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Section, Table, Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.section import judging_blocks
+from desktopml.views.confusion.subject import log_findings
 from desktopml.views.intervals import INTERVAL, interval_text
 from desktopml.views.models.scores import MAIN_SCORES
 
@@ -23,13 +24,8 @@ OVERLAP = msg("Some of these rows or groups are in the training table too, so th
 
 
 def trial_findings(found: Forecast) -> tuple[Finding, ...]:
-    findings = list(found.truth.findings)
-    if target_logs(found.predictor):
-        message = msg(
-            "The scores are of the logarithm of “{target}”, as in the study.", target=found.predictor.design.target
-        )
-        findings.append(Finding("logged-target", Severity.NOTE, message))
-    return tuple(findings)
+    design = found.predictor.design
+    return *found.truth.findings, *log_findings(found.predictor.training.edits, design.target, design.classes)
 
 
 def trial_blocks(found: Forecast, trial: Trial, result: StudyResult | None, tick: Tick) -> Iterator[Block]:
@@ -56,9 +52,9 @@ def trial_verdict(found: Forecast, trial: Trial, result: StudyResult | None) -> 
     text = msg("On {rows} new rows: {score} {value:.2f}.", rows=trial.rows, score=metric.name, value=value)
     limits = None if low is None else msg("Its 95% interval is {limits}.", limits=interval_text(low, high, ".2f"))
     if trial.overlaps:
-        return Verdict(text, sentences(OVERLAP, limits), Role.WARNING)
+        return Verdict(text, sentences(limits, OVERLAP), Role.WARNING)
     if (held_out := found.predictor.held_out(result)) is None or key is None or low is None or high is None:
-        return Verdict(text, sentences(msg("The model has never seen these rows."), limits))
+        return Verdict(text, sentences(limits, msg("The model has never seen these rows.")))
     expected = float(metric.compute(held_out))
     if high < expected:
         worse = msg("That is below the {expected:.2f} of the study: expect the lower figure.", expected=expected)

@@ -1,15 +1,17 @@
 """What the model is, how it decides, and what speaks against it."""
 
+from desktopml.engine.data.edits import FilterLevels, FilterRange
 from desktopml.engine.decisions.cautions import calibration_findings
 from desktopml.engine.decisions.evidence import evidence_of
 from desktopml.engine.decisions.rule import has_costs, rule_for, threshold_of
 from desktopml.engine.findings import Finding
 from desktopml.engine.predict.forecast import target_logs
 from desktopml.engine.predict.predictor import Predictor
+from desktopml.engine.predict.scope import filtered_columns
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Decision
 from desktopml.engine.study.result import StudyResult
-from desktopml.text import Message, msg, sentences
+from desktopml.text import Message, msg, sentences, series
 from desktopml.views.confusion.subject import trained_name, undermining
 
 
@@ -25,7 +27,7 @@ def study_findings(predictor: Predictor, result: StudyResult | None, tick: Tick)
 
 def how_predicted(predictor: Predictor, decision: Decision) -> Message:
     rule = _rule_text(predictor, decision) if predictor.design.classes else _units_text(predictor)
-    return sentences(how_fitted(predictor), rule)
+    return sentences(how_fitted(predictor), _filters_text(predictor), rule)
 
 
 def how_fitted(predictor: Predictor) -> Message:
@@ -41,6 +43,15 @@ def acting_threshold(predictor: Predictor, decision: Decision) -> float | None:
     if not predictor.has_probabilities:
         return None
     return threshold_of(rule_for(decision, predictor.spec.preparation), design.classes, design.positive)
+
+
+def _filters_text(predictor: Predictor) -> Message | None:
+    """A typed case, or a file without the filtered column, cannot be checked against the filters."""
+    unseen = set(filtered_columns(predictor.training)) - {*predictor.features, predictor.design.target}
+    edits = (edit for edit in predictor.training.edits if isinstance(edit, FilterLevels | FilterRange))
+    if not (filters := [edit.describe() for edit in edits if edit.column in unseen]):
+        return None
+    return msg("The predictions hold only for rows that pass the table's filters ({filters}).", filters=series(filters))
 
 
 def _rule_text(predictor: Predictor, decision: Decision) -> Message:

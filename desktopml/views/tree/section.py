@@ -15,6 +15,7 @@ from desktopml.engine.trees.score import outer_score
 from desktopml.project.model import Project
 from desktopml.text import msg
 from desktopml.views.blocks import Findings, Section, Verdict
+from desktopml.views.confusion.subject import log_findings
 from desktopml.views.tree.drawing import figure_title, tree_chart
 from desktopml.views.tree.importance import importance_blocks
 from desktopml.views.tree.pruning import pruning_chart
@@ -61,7 +62,7 @@ def tree_section(project: Project, tick: Tick = no_tick) -> Section:
     figure = tree_chart(pruned.tree, design, figure_title(design), pruned.by_hand)
     blocks = (
         tree_verdict(pruned, score),
-        Findings(tree_findings(pruned)),
+        Findings(tree_findings(pruned) + log_findings(project.edits, design.target, design.classes)),
         replace(figure, caption=FIGURE_CAPTION),
         rules_table(pruned),
         pruning_chart(pruned),

@@ -14,7 +14,7 @@ from desktopml.views.chart import Axis, Chart, Line, Mark, Points, Role, Rule
 from desktopml.views.tree.arithmetic import arithmetic_blocks
 from desktopml.views.tree.words import column_axis, own_share, prediction, question
 
-RUNNERS_UP_TITLE = msg("The best split of each column")
+RUNNERS_UP_TITLE = msg("The best split of each column, and its gain")
 LEVELS_TITLE = msg("Which way each category goes")
 CHART_HEIGHT = 265
 OTHER_COLOURS = (Role.GOOD, Role.MUTED)

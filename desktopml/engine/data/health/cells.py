@@ -30,7 +30,7 @@ def unusable_columns(dataset: Dataset, predictors: Ints, tick: Tick) -> tuple[li
     findings = []
     if names := _names(dataset, np.flatnonzero(empty)):
         message = plural(
-            "The column {names} is empty, so models cannot use it.",
+            "The column “{names}” is empty, so models cannot use it.",
             "{count} columns are empty, so models cannot use them: {names}.",
             len(names),
             names=first_few(names),
@@ -38,7 +38,7 @@ def unusable_columns(dataset: Dataset, predictors: Ints, tick: Tick) -> tuple[li
         findings.append(Finding("empty-columns", Severity.NOTE, message, names))
     if names := _names(dataset, np.flatnonzero(constant)):
         message = plural(
-            "The column {names} has only one value, so it tells a model nothing.",
+            "The column “{names}” has only one value, so it tells a model nothing.",
             "{count} columns have only one value each, so they tell a model nothing: {names}.",
             len(names),
             names=first_few(names, 3),
@@ -66,7 +66,7 @@ def advice(dataset: Dataset, predictors: Ints, tick: Tick) -> list[Finding]:
             findings += _rare_levels(dataset, name)
     if sparse:
         message = plural(
-            "The column {names} is missing in most rows, so models would mostly see a filled-in value.",
+            "The column “{names}” is missing in most rows, so models would mostly see a filled-in value.",
             "{count} columns are missing in most rows, so models would mostly see filled-in values: {names}.",
             len(sparse),
             names=first_few(tuple(sparse)),

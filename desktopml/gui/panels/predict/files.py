@@ -76,7 +76,7 @@ def suited_reading(opened: NewFile, project: Project, matching: Matching, tick: 
 
 
 def save_predictions(panel: Panel, found: Forecast, source: Path) -> None:
-    suggestion = source.with_name(tr(msg("{name} predictions", name=source.name.partition(".")[0])) + ".xlsx")
+    suggestion = source.with_name(f"{source.name.partition('.')[0]}-{tr(msg('predictions'))}.xlsx")
     kinds = {".xlsx": msg("Excel workbooks"), ".csv": msg("CSV files")}
     if (path := path_to_save(panel, msg("Save the predictions"), suggestion, kinds)) is None:
         return

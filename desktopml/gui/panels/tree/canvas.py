@@ -19,6 +19,7 @@ from desktopml.gui.widgets import button, column
 from desktopml.render.theme import theme
 from desktopml.text import msg, tr
 from desktopml.views.blocks import Findings
+from desktopml.views.confusion.subject import log_findings
 from desktopml.views.tree.drawing import FOLD_KEY, NODE_KEY, Drawing, Look, draw_tree
 from desktopml.views.tree.summary import tree_findings, tree_verdict
 
@@ -59,6 +60,7 @@ class Canvas(QWidget):
         self._pruned, focus, selection = pruned, self._focus, self._session.selection
         # The verdict already says when the score is optimistic, and the drawing needs the room.
         findings = tuple(finding for finding in tree_findings(pruned) if finding.code != "optimistic-tree")
+        findings += log_findings(self._panel.project.edits, pruned.design.target, pruned.design.classes)
         self._summary.show_blocks((tree_verdict(pruned, score), Findings(findings)))
         self.followed.set_limits(1, int(pruned.design.row_ids.max()) + 1)
         self.followed.set_value(int(selection[0]) + 1 if len(selection) == 1 else None)
