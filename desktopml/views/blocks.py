@@ -1,5 +1,6 @@
 """The parts of a page. The window, the terminal and the report each draw the same blocks."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
@@ -75,11 +76,15 @@ class Table:
 
 
 def _with_even_decimals(column: list[Cell]) -> list[Cell]:
-    """Numbers of very different sizes keep their significant digits instead."""
-    loose = {cell: cell.value for cell in column if isinstance(cell.value, float) and cell.style in ("", ".3g")}
-    texts = [catalog_of("en").number(value, cell.style) for cell, value in loose.items()]
-    decimals = max((len(text.partition(".")[2]) for text in texts), default=0)
-    if any("e" in text for text in texts) or any(abs(value) * 10**decimals >= 1e6 for value in loose.values()):
+    """The largest gets at most five digits. If that leaves the smallest under two, each keeps its own."""
+    loose = {cell: abs(cell.value) for cell in column if isinstance(cell.value, float) and cell.style in ("", ".3g")}
+    sizes = [size for size in loose.values() if 0 < size < math.inf]
+    texts = [catalog_of("en").number(size, cell.style) for cell, size in loose.items()]
+    if not sizes or any("e" in text for text in texts):
+        return column
+    wanted = max(len(text.partition(".")[2]) for text in texts)
+    decimals = min(wanted, max(0, 4 - math.floor(math.log10(max(sizes)))))
+    if decimals < wanted and min(sizes) * 10**decimals < 10:
         return column
     return [replace(cell, style=f".{decimals}f") if cell in loose else cell for cell in column]
 

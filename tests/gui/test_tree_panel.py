@@ -142,6 +142,12 @@ def test_moving_a_level_to_the_other_side(driver, panel):
     assert verdict(panel.splits.page).startswith("Asking whether ward is <b>r would gain")
 
 
+def test_the_least_steady_rows_have_the_names_that_other_panels_give_them(driver):
+    driver.open_sample("genes_larger")
+    table, dataset = tables(driver.show("tree", "stability").tabs.currentWidget())[-1], driver.session.project.dataset
+    assert [row[0] for row in table.rows] == [dataset.cell(ids[0], 0) for ids in table.row_ids]
+
+
 def test_stability_can_be_cancelled_and_started_again(driver, panel):
     driver.session.tasks.hold(True)
     panel.open_topic("stability")

@@ -112,7 +112,7 @@ class Figure:
         return self._title_height if tr(axis.title) and not axis.hidden else 0.0
 
     def _widest(self, named: list[tuple[float, str]]) -> float:
-        longest = sorted((text for _, text in named), key=len)[-8:]
+        longest = sorted((text for _, text in named), key=len)[-500:]
         return max(map(self._small.horizontalAdvance, longest), default=0.0)
 
     def _ticks_across(self, span: Span, width: float) -> list[tuple[float, str]]:
@@ -143,7 +143,7 @@ class Figure:
 
     def _paint_x_ticks(self, painter: QPainter) -> None:
         top, line = self.frame.area.bottom() + 5, self._small.height()
-        room = line if self._slanted else self._widest(self._x_ticks) + 5
+        room = (line - 3) / math.sin(math.radians(SLANT_DEGREES)) if self._slanted else self._widest(self._x_ticks) + 5
         for x, text in _spaced(self._x_ticks, self.frame.x, room):
             if not self._slanted:
                 centre = min(x, self._size.width() - self._small.horizontalAdvance(text) / 2)

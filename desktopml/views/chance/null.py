@@ -73,8 +73,8 @@ def facts_table(result: StudyResult, test: Permutation) -> Table:
     null = null[~np.isnan(null)]
     rows: list[tuple[Message, Cell | Message | float]] = [
         (msg("Statistic"), Cell(metric.name, tip=metric.meaning)),
-        (msg("With the real labels"), Cell(test.observed(test.statistic), ".3g")),
-        (msg("With shuffled labels, on average"), Cell(float(null.mean()) if len(null) else None, ".3g")),
+        (msg("With the real labels"), Cell(test.observed(test.statistic), metric.style)),
+        (msg("With shuffled labels, on average"), Cell(float(null.mean()) if len(null) else None, metric.style)),
         (msg("Possible labelings"), labelings_text(test.outlook)),
         (msg("Shuffled labelings tried"), msg("all {count} others", count=test.done) if test.exact else test.done),
         (msg("At least as good as the real one"), test.at_least_as_good(test.statistic)),

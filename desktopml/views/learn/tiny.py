@@ -118,7 +118,7 @@ def _floor(given: Given) -> Outcome:
         marker(second, "second"),
         dots(second, outlook.floor()),
     )
-    smallest = msg("Smallest possible p")
+    smallest = msg("Smallest attainable p")
     curve = Chart(msg("With {count} in class A", count=first), up, Axis(smallest, (0, 0.35)), marks)
     numbers = {"labelings": outlook.possible, "floor": outlook.floor()}
     return Outcome(numbers, (Chart(smallest, across, up, (cells, frame)), curve))

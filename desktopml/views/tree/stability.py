@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.model import ROOT
 from desktopml.engine.trees.stability import Stability
@@ -22,7 +23,7 @@ BINS = 20
 FEWEST_THRESHOLDS = 5
 
 
-def stability_blocks(pruned: Pruned, found: Stability) -> Iterator[Block]:
+def stability_blocks(pruned: Pruned, found: Stability, dataset: Dataset) -> Iterator[Block]:
     if not found.roots:
         yield Verdict(msg("No resample could be split within these limits."))
         return
@@ -40,7 +41,7 @@ def stability_blocks(pruned: Pruned, found: Stability) -> Iterator[Block]:
     thresholds = _threshold_chart(pruned, found, column)
     yield Row((_columns_chart(pruned, found, column), *([thresholds] if thresholds else [])))
     yield Heading(msg("Predictions"))
-    yield Row((_changes_chart(pruned, found), _least_steady(pruned, found)))
+    yield Row((_changes_chart(pruned, found), _least_steady(pruned, found, dataset)))
     yield Paragraph(
         msg(
             "Each tree is grown without hand-chosen splits, to as many leaves as this one, on rows (or whole groups) "
@@ -119,7 +120,7 @@ def _changes_chart(pruned: Pruned, found: Stability) -> Chart:
     )
 
 
-def _least_steady(pruned: Pruned, found: Stability) -> Table:
+def _least_steady(pruned: Pruned, found: Stability, dataset: Dataset) -> Table:
     design, tree = pruned.design, pruned.tree
     rows = np.argsort(-found.changes, kind="stable")[:MOST_ROWS]
     leaves = (tree.nodes[tree.leaves[number]] for number in tree.leaf_numbers(design.values[rows]))
@@ -128,11 +129,11 @@ def _least_steady(pruned: Pruned, found: Stability) -> Table:
         (msg("Row"), msg("This tree"), msg("Change in the prediction")),
         tuple(
             (
-                Cell(int(design.row_ids[row]) + 1, "d"),
+                dataset.row_name(place),
                 prediction(leaf, design),
                 Cell(float(found.changes[row]), ".0%" if design.classes else ".3g"),
             )
-            for row, leaf in zip(rows, leaves, strict=True)
+            for row, place, leaf in zip(rows, dataset.rows_with(design.row_ids[rows]), leaves, strict=True)
         ),
         row_ids=tuple(design.row_ids[[row]] for row in rows),
     )

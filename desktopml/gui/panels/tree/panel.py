@@ -146,7 +146,8 @@ class TreePanel(Panel):
                 self.show_blocks(lambda tick: pruning_blocks(pruned, score, room), page, (pruned, score, room))
             case Tab.STABILITY:
                 if found := self._stability.get(pruned, partial(stability, pruned), page):
-                    self.show_blocks(lambda tick: stability_blocks(pruned, found), page, found)
+                    dataset = self.project.dataset
+                    self.show_blocks(lambda tick: stability_blocks(pruned, found, dataset), page, found)
             case Tab.IMPORTANCE:
                 self.show_blocks(lambda tick: importance_blocks(pruned), page, pruned)
             case Tab.RULES:
