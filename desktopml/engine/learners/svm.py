@@ -71,7 +71,7 @@ SVM = Learner(
     key="svm",
     name=msg("Support vector machine"),
     family=Family.MARGIN,
-    when=msg("Draws the widest gap between classes: straight for many columns, curved (RBF) for few."),
+    when=msg("Fits with the widest margin: straight for many columns, curved (RBF) for few."),
     tasks=BOTH_TASKS,
     parameters=(
         Parameter(
