@@ -57,7 +57,7 @@ TALL = {"knn": 50, "ridge": 50, "centroid": 50, "lda": 50, "naive-bayes": 50, "l
 CASES = [Case("wide", model, target) for model, target in WIDE.items()]
 CASES += [Case("wide, best 50", model, target, select=50) for model, target in SELECTED.items()]
 CASES += [Case("tall", model, target, Scheme.KFOLD) for model, target in TALL.items()]
-CASES += [Case("tall", model, 1, Scheme.KFOLD, permutations=7) for model in ("forest", "boosting", "neural-net")]
+CASES += [Case("tall", model, 1, Scheme.KFOLD, permutations=29) for model in ("forest", "boosting", "neural-net")]
 CASES += [Case("tall", "svm:kernel=rbf", 1, Scheme.KFOLD, permutations=199)]
 
 
