@@ -101,7 +101,7 @@ def test_answers_explain_and_all_survives_a_change_of_language(driver):
     assert f"Not so: it is false.\n{why}" in driver.text()
     driver.set_look(language="pt-BR")
     assert "Não: é falso." in driver.text()
-    assert driver.panel.bench.result.text().endswith("O menor p possível é 0,029.")
+    assert driver.panel.bench.result.text().endswith("O menor p alcançável é 0,029.")
 
 
 def test_page_keys_go_through_idea_questions_and_next_lesson(driver):
