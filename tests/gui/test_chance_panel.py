@@ -40,6 +40,7 @@ def test_a_cancelled_test_is_kept_as_partial(driver):
     driver.open_dataset(table_of(*simulated((30, 30), 20)), spec=replace(request(), chance=Chance(1_000_000)))
     driver.session.run_study()
     driver.wait_until(lambda: driver.session.result is not None and driver.session.result.permutation.done > 0)
+    driver.wait_until(driver.window.workspace.status.cancel.isVisible)
     driver.click("Cancel")
     driver.wait()
     assert "Partial result, after" in driver.text()
