@@ -63,7 +63,7 @@ def _still_offered(control: QWidget) -> bool:
     holder, offered = control.parentWidget(), control.isVisible()
     while holder and not isinstance(holder, Lagging):
         holder = holder.parentWidget()
-    if holder:
+    if isinstance(holder, Lagging):
         holder.catch_up()
     return control.isEnabled() and (control.isVisible() or not offered)
 
