@@ -64,6 +64,11 @@ class Answers(QObject, Generic[Answer]):
         else:
             page.show_message(self._label, msg("You cancelled this step."), msg("Start again"), self._retry, "restart")
 
+    def show_wait_if_blank(self, page: Page) -> None:
+        """The last picture stays in view while work runs, so that a moving slider does not make it flicker."""
+        if not (self.running and page.blocks):
+            self.show_wait(page)
+
     def keep(self, question: object, answer: Answer) -> None:
         self._kept = [*self._kept, (question, answer)][-self._most_kept :]
         self.changed.emit()

@@ -6,7 +6,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Bools, Floats, Ints, spread_rows
 from desktopml.engine.data.dataset import Dataset, Kind, iso_date
-from desktopml.engine.data.edits import Edit, LogTransform
+from desktopml.engine.data.edits import Edit, logs_of
 from desktopml.engine.data.summary import bin_count, bin_edges, commonest, level_counts, present_levels, running_median
 from desktopml.text import Message, Text, msg, plural
 from desktopml.views.bars import histogram_bars, named_axis
@@ -35,8 +35,7 @@ def column_blocks(dataset: Dataset, name: str, target: str | None, height: int =
 
 def unit_notes(edits: tuple[Edit, ...], name: str) -> tuple[Message, ...]:
     """A column keeps its name when its values become logarithms."""
-    logs = [edit for edit in edits if isinstance(edit, LogTransform) and name in edit.columns]
-    return tuple(msg("The values are {formula}.", formula=log.formula()) for log in logs[-1:])
+    return tuple(msg("The values are {formula}.", formula=log.formula()) for log in logs_of(edits, name)[-1:])
 
 
 def column_facts(dataset: Dataset, name: str) -> Message:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QPointF, QSettings, Qt, QThread
 from PySide6.QtGui import QMouseEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
 from desktopml.engine.data.samples import sample
@@ -164,6 +165,12 @@ class Driver:
         assert choice.findText(text) >= 0, f"there is no choice {text}"
         choice.setCurrentText(text)
         choice.activated.emit(choice.currentIndex())
+        self.wait()
+
+    def type_into(self, field, text):
+        field.selectAll()
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
         self.wait()
 
     def text(self):

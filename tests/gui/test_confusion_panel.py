@@ -2,8 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 from sklearn.metrics import confusion_matrix
 
 from desktopml.engine.data.samples import sample
@@ -40,13 +38,6 @@ def drawn_matrix(panel):
 def matrix_at(driver, threshold):
     predictions = driver.session.result.models[0].predictions
     return confusion_matrix(predictions.truth, predictions.risks >= threshold).tolist()
-
-
-def type_into(driver, field, text):
-    field.selectAll()
-    QTest.keyClicks(field, text)
-    QTest.keyClick(field, Qt.Key.Key_Return)
-    driver.wait()
 
 
 def test_a_drag_on_any_chart_moves_the_matrix_live_and_is_one_step_to_undo(driver):
@@ -95,12 +86,12 @@ def test_a_cell_selects_and_lists_its_rows(driver):
 def test_costs_set_the_threshold_and_impossible_ones_change_nothing(driver):
     amounts = np.linspace(10, 2000, 400)
     panel = open_study(driver, amount=amounts, gappy=np.where(amounts > 50, amounts, np.nan))
-    type_into(driver, panel.costs.false_alarm, "50")
-    type_into(driver, panel.costs.miss, "1,000")
+    driver.type_into(panel.costs.false_alarm, "50")
+    driver.type_into(panel.costs.miss, "1,000")
     assert panel.threshold.value() == 0.047619
     assert drawn_matrix(panel) == matrix_at(driver, 50 / 1050)
     kept = driver.session.project.decision
-    type_into(driver, panel.costs.miss, "0")
+    driver.type_into(panel.costs.miss, "0")
     assert "Give the error a higher cost" in driver.text()
     panel.costs.miss_column.choose("gappy")
     driver.wait()
@@ -154,11 +145,11 @@ def test_weights_from_the_costs_follow_them_and_leave_the_threshold_alone(driver
     driver.show("confusion", "imbalance")
     driver.pick(panel.imbalance.correction, "Weights from the costs")
     assert panel.imbalance.correction.value() is Imbalance.NONE
-    type_into(driver, panel.costs.miss, "4")
+    driver.type_into(panel.costs.miss, "4")
     driver.click("Compare the remedies")
     assert len(next(block for block in panel.pages[3].blocks if isinstance(block, Table)).rows) == 6
     driver.pick(panel.imbalance.correction, "Weights from the costs")
-    type_into(driver, panel.costs.miss, "6")
+    driver.type_into(panel.costs.miss, "6")
     driver.show("confusion", "overview")
     assert session.result.spec.preparation.class_weights == (("a", 1), ("b", 6))
     assert drawn_matrix(panel) == matrix_at(driver, 0.5)

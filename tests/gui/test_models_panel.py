@@ -5,8 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.edits import ExcludeRows
@@ -32,13 +30,6 @@ def panel(driver):
     columns |= {"ward": list("pqrp") * 20, "day": 19_000.0 + np.arange(80), "y": np.array(["no", "yes"])[labels]}
     driver.open_dataset(Dataset.from_columns(columns, {"day": Kind.DATE}), spec=SPEC)
     return driver.show("models")
-
-
-def type_in(driver, edit, text):
-    edit.selectAll()
-    QTest.keyClicks(edit, text)
-    QTest.keyClick(edit, Qt.Key.Key_Return)
-    driver.wait()
 
 
 def titled(blocks):
@@ -116,12 +107,12 @@ def test_the_last_model_cannot_be_removed(driver, panel):
 
 def test_settings_and_preparation_reach_the_study_and_can_be_undone(driver, panel):
     driver.click("Settings")
-    type_in(driver, panel.settings.form.controls["C"], "0.5")
+    driver.type_into(panel.settings.form.controls["C"], "0.5")
     assert driver.session.project.spec.models == (ModelSpec("logistic", (("C", 0.5),)),)
     driver.pick(panel.settings.form.controls["penalty"], "No penalty")
     assert driver.session.project.spec.models[0].parameters == (("penalty", "none"),)
     driver.session.undo_stack.undo()
-    type_in(driver, panel.preparation.select, "2")
+    driver.type_into(panel.preparation.select, "2")
     assert driver.run().models[0].settings["C"] == 0.5
     assert "How often each column was chosen" in titled(panel.page.blocks)
 
@@ -130,12 +121,12 @@ def test_the_grid_can_be_edited_and_a_slip_is_explained(driver, panel):
     driver.show("models", "tuning")
     driver.click("Tune and run")
     assert panel.grid.fields["C"].text() == "0.001; 0.01; 0.1; 1; 10"
-    type_in(driver, panel.grid.fields["C"], "1; lots")
+    driver.type_into(panel.grid.fields["C"], "1; lots")
     assert "C cannot be “lots”" in driver.text()
     driver.set_look(language="pt-BR")
     panel = driver.show("models")
-    type_in(driver, panel.grid.fields["C"], "0,5; 2")
-    type_in(driver, panel.grid.fields["penalty"], "l2 none")
+    driver.type_into(panel.grid.fields["C"], "0,5; 2")
+    driver.type_into(panel.grid.fields["penalty"], "l2 none")
     assert driver.run().models[0].tuning.candidates == ((0.5, "l2"), (0.5, "none"), (2, "l2"), (2, "none"))
     assert any(isinstance(block, Table) for block in panel.tuning_page.blocks)
 

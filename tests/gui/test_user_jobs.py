@@ -60,16 +60,9 @@ def press(driver, key, modifier=Qt.KeyboardModifier.ControlModifier):
     driver.wait()
 
 
-def type_into(driver, field, text):
-    field.selectAll()
-    QTest.keyClicks(field, text)
-    QTest.keyClick(field, Qt.Key.Key_Return)
-    driver.wait()
-
-
 def use_three_folds(driver):
     driver.pick(driver.header.scheme, "Cross-validation")
-    type_into(driver, driver.header.details.folds, "3")
+    driver.type_into(driver.header.details.folds, "3")
 
 
 def chart(driver, title):
@@ -113,7 +106,7 @@ def test_a_risk_model_gets_a_threshold_from_costs_and_predicts_a_case_after_reop
     panel = go_to(driver, "confusion")
     assert all(on_first_screen(driver, chart(driver, title)) for title in ("Confusion matrix", "Decision curve"))
     assert "slope" in tr(chart(driver, "Calibration").chart.caption)
-    type_into(driver, panel.costs.miss, "9")
+    driver.type_into(panel.costs.miss, "9")
     assert panel.threshold.value() == 0.1
     held_out = driver.session.result.models[0].predictions
     flagged, events = held_out.risks >= 0.1, held_out.truth == held_out.positive
@@ -128,7 +121,7 @@ def test_a_risk_model_gets_a_threshold_from_costs_and_predicts_a_case_after_reop
     fields = go_to(driver, "predict", "One case").case.fields
     assert "below the threshold of 0.1: the rule says “no”" in driver.text()
     for name, text in (("age", "85"), ("creatinine", "1.8"), ("albumin", "3.1")):
-        type_into(driver, fields[name], text)
+        driver.type_into(fields[name], text)
     assert "reaches the threshold of 0.1: the rule says “yes”" in driver.text()
 
 

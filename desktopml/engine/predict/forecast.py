@@ -8,7 +8,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.edits import LogTransform, apply_column_edits
+from desktopml.engine.data.edits import LogTransform, apply_column_edits, logs_of
 from desktopml.engine.decisions.cautions import setting_findings
 from desktopml.engine.decisions.rule import decide, miss_costs_of, rule_for
 from desktopml.engine.findings import Finding, Severity
@@ -98,8 +98,7 @@ def forecast(
 def target_logs(predictor: Predictor) -> tuple[LogTransform, ...]:
     """The logarithms that were taken of a numeric target, in order."""
     design = predictor.design
-    logs = (edit for edit in predictor.training.edits if isinstance(edit, LogTransform))
-    return () if design.classes else tuple(log for log in logs if design.target in log.columns)
+    return () if design.classes else logs_of(predictor.training.edits, design.target)
 
 
 def in_own_units(predictor: Predictor, values: Floats) -> Floats | None:

@@ -7,10 +7,16 @@ from threading import Event
 from typing import TypeVar
 
 from desktopml.engine.progress import Cancelled, Tick
+from desktopml.engine.study.validation import LARGE_CELLS
 
 POLL_SECONDS = 0.03
 
 Outcome = TypeVar("Outcome")
+
+
+def attended_if_large(cells: int, work: Callable[[Tick], Outcome], tick: Tick) -> Outcome:
+    """For work that has no partial outcome."""
+    return attended(lambda note, watch: work(note), tick, lambda so_far: None) if cells > LARGE_CELLS else work(tick)
 
 
 def attended(

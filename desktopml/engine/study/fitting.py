@@ -124,6 +124,10 @@ def fit_model(
     return fitted
 
 
+def most_inner_folds(training: Design) -> int:
+    return 3 if training.row_count > FEW_INNER_FOLDS_ROWS else 5
+
+
 def tunes_on_one_split(training: Design, preparation: Preparation) -> bool:
     """Recalibration learns from every row, so it keeps all the inner folds."""
     units = training.units
@@ -134,8 +138,7 @@ def tunes_on_one_split(training: Design, preparation: Preparation) -> bool:
 def _inner_splits(training: Design, recipe: Recipe, seed: int) -> list[tuple[Ints, Ints]]:
     if not (recipe.grid or recipe.preparation.recalibrate):
         return []
-    most = 3 if training.row_count > FEW_INNER_FOLDS_ROWS else 5
-    folds = inner_folds(training.labels, training.groups, len(training.classes), seed, most)
+    folds = inner_folds(training.labels, training.groups, len(training.classes), seed, most_inner_folds(training))
     return folds[:1] if tunes_on_one_split(training, recipe.preparation) else folds
 
 

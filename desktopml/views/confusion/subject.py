@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.edits import Edit, LogTransform
+from desktopml.engine.data.edits import Edit, logs_of
 from desktopml.engine.decisions.existing import ExistingScores, existing_scores
 from desktopml.engine.decisions.remedies import IMBALANCE_NAMES
 from desktopml.engine.decisions.rule import miss_costs_of
@@ -77,7 +77,7 @@ def undermining(result: StudyResult) -> tuple[Finding, ...]:
 
 def log_findings(edits: tuple[Edit, ...], target: str | None, classes: tuple[str, ...]) -> tuple[Finding, ...]:
     """The target keeps its name as a logarithm, so an error of 0.3 would pass for one in its own units."""
-    logs = [edit for edit in edits if isinstance(edit, LogTransform) and target in edit.columns]
+    logs = logs_of(edits, target)
     if classes or not logs:
         return ()
     message = msg(

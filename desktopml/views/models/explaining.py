@@ -10,9 +10,8 @@ from desktopml.engine.explain.subject import Subject
 from desktopml.engine.learners.super_learner import SUPER_LEARNER, SuperLearner
 from desktopml.engine.learners.table import model_name
 from desktopml.engine.progress import Tick
-from desktopml.engine.study.attending import attended
+from desktopml.engine.study.attending import attended_if_large
 from desktopml.engine.study.metrics import METRICS, headline_metric
-from desktopml.engine.study.validation import LARGE_CELLS
 from desktopml.text import Text, msg
 from desktopml.views.bars import lines_height, named_axis, share_bars
 from desktopml.views.blocks import Block, Findings, Verdict
@@ -53,9 +52,7 @@ def chosen_explanation(learner: str, options: ModelsOptions) -> Explanation:
 
 
 def explanation_blocks(subject: Subject, options: ModelsOptions, tick: Tick) -> list[Block]:
-    if subject.design.values.size > LARGE_CELLS:
-        return attended(lambda note, watch: _explanation(subject, options, note), tick, lambda so_far: None)
-    return _explanation(subject, options, tick)
+    return attended_if_large(subject.design.values.size, lambda note: _explanation(subject, options, note), tick)
 
 
 def _explanation(subject: Subject, options: ModelsOptions, tick: Tick) -> list[Block]:

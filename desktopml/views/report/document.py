@@ -6,9 +6,8 @@ from datetime import date
 from functools import partial
 
 from desktopml.engine.progress import Tick, no_tick, part_of
-from desktopml.engine.study.attending import attended
+from desktopml.engine.study.attending import attended_if_large
 from desktopml.engine.study.result import StudyResult
-from desktopml.engine.study.validation import LARGE_CELLS
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, UserError, msg
 from desktopml.views.blocks import Block, Paragraph, Section, Verdict
@@ -49,9 +48,7 @@ def build_report(
 ) -> Report:
     """`result` is the one for the project's own table and settings."""
     build = partial(_report, project, result, cache_for(project, result, cache).blocks)
-    if project.dataset.values.size > LARGE_CELLS:
-        return attended(lambda note, watch: build(note), tick, lambda so_far: None)
-    return build(tick)
+    return attended_if_large(project.dataset.values.size, build, tick)
 
 
 def _report(project: Project, result: StudyResult | None, known: dict[str, Sequence[Block]], tick: Tick) -> Report:

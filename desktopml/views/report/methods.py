@@ -8,7 +8,7 @@ from desktopml.engine.learners.super_learner import SUPER_LEARNER
 from desktopml.engine.learners.table import LEARNERS
 from desktopml.engine.spec import Imbalance, Preparation, Value
 from desktopml.engine.study.design import Design, sealed_design, study_design
-from desktopml.engine.study.fitting import FEW_INNER_FOLDS_ROWS, tunes_on_one_split
+from desktopml.engine.study.fitting import most_inner_folds, tunes_on_one_split
 from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.recipe import Recipe, recipes_of
 from desktopml.engine.study.result import ModelResult, StudyResult
@@ -112,7 +112,7 @@ def _tuning(result: StudyResult, design: Design, recipe: Recipe) -> Message:
     return msg(
         "Tuning was nested: settings were chosen within each training set, by an inner cross-validation of up to "
         "{folds} folds.",
-        folds=3 if smallest.row_count > FEW_INNER_FOLDS_ROWS else 5,
+        folds=most_inner_folds(smallest),
     )
 
 

@@ -45,6 +45,7 @@ __all__ = [
     "day_columns",
     "edited",
     "later_dependant",
+    "logs_of",
     "source_columns",
     "where_filter",
 ]
@@ -113,6 +114,11 @@ def _columns_read(edit: Edit) -> set[str]:
     if isinstance(edit, ExcludeRows | RemoveDuplicates | AddColumn):
         return set()
     return set(edit.columns) if isinstance(edit, LogTransform) else {edit.column}
+
+
+def logs_of(edits: Sequence[Edit], name: str | None) -> tuple[LogTransform, ...]:
+    """The logarithms that were taken of a column, in order."""
+    return tuple(edit for edit in edits if isinstance(edit, LogTransform) and name in edit.columns)
 
 
 def source_columns(edits: Sequence[Edit], names: Iterable[str]) -> tuple[str, ...]:

@@ -44,9 +44,7 @@ class GrowthTab(QObject):
         inputs = (pruned, options.across, options.up, options.plotted_columns_only)
         plane = self._plane.get(inputs, partial(plane_of, pruned, options))
         if plane is None:
-            # The last picture stays in view meanwhile, so that a moving slider does not make it flicker.
-            if not (self._plane.running and self.page.blocks):
-                self._plane.show_wait(self.page)
+            self._plane.show_wait_if_blank(self.page)
             return
         steps, names, selection = len(plane.tree.splits), pruned.design.features, self._panel.session.selection
         step = steps if self._focus.step is None else min(self._focus.step, steps)

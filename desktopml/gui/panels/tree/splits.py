@@ -53,8 +53,7 @@ class SplitsTab(QObject):
             # The split in view belongs to another node.
             self._shown = None
             self.use.setEnabled(False)
-            if not (self._examined.running and self.page.blocks):
-                self._examined.show_wait(self.page)
+            self._examined.show_wait_if_blank(self.page)
             return
         made = pruned.tree.splits.get(path)
         best = next(iter(examined.ranked[examined.growth.criterion]), None)
