@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from desktopml.cli.output import terminal_progress
@@ -11,6 +12,7 @@ from desktopml.engine.study.result import StudyResult
 from desktopml.engine.study.run import run_study
 from desktopml.project.file import Saved, load
 from desktopml.project.model import Project, is_project_file
+from desktopml.project.overwriting import check_not_input
 from desktopml.render.document import check_report_path, save_report
 from desktopml.render.export import ensure_application
 from desktopml.text import Message, UserError, msg, tr
@@ -18,8 +20,8 @@ from desktopml.views.report.document import build_report
 from desktopml.views.report.options import ReportOptions
 from desktopml.views.report.script.export import check_script_path, export_script
 from desktopml.views.report.sections import TOPICS
-from desktopml.views.report.sheets import check_sheet_path, predictions_sheet, table_sheets
-from desktopml.views.spreadsheets import save_sheets
+from desktopml.views.report.sheets import predictions_sheet, table_sheets
+from desktopml.views.spreadsheets import check_spreadsheet_path, save_sheets
 
 OUTPUTS = (
     ("out", "FILE.html|.pdf", msg("write the report here")),
@@ -36,6 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     keys = tuple(topic.key for topic in TOPICS)
     only = msg("only these sections, of: {keys}", keys=keys)
     parser.add_argument("--sections", nargs="+", choices=keys, metavar="SECTION", help=tr(only))
+    shown = msg("name rows by their identifiers, and quote what the study did not use; as in the project by default")
+    parser.add_argument("--identifiers", action=argparse.BooleanOptionalAction, help=tr(shown))
     parser.add_argument("--jobs", type=int, metavar="N", help=tr(msg("the number of processes; all cores by default")))
 
 
@@ -45,7 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
     with terminal_progress() as tick:
         saved = load(arguments.project, tick)
         _check_outputs(arguments, saved.project)
-        project = _with_sections(saved.project, arguments.sections)
+        project = _with_options(saved.project, arguments)
         said = _write(arguments, project, _result(saved, Computing(arguments.jobs), tick), tick)
     print(*map(tr, said), sep="\n")
 
@@ -61,14 +65,17 @@ def _check_outputs(arguments: argparse.Namespace, project: Project) -> None:
         raise UserError(msg("This project has no target, and so no predictions and no script. Choose one first."))
     checks: dict[str, Callable[[Path], None]] = {"out": check_report_path, "script": check_script_path}
     for name, path in given.items():
-        checks.get(name, lambda sheet: check_sheet_path(sheet, project))(path)
+        checks.get(name, check_spreadsheet_path)(path)
+        check_not_input(path, project, arguments.project)
 
 
-def _with_sections(project: Project, keys: list[str] | None) -> Project:
-    if keys is None:
-        return project
-    choices = tuple((topic.key, topic.key in keys) for topic in TOPICS)
-    return project.with_options(ReportOptions(project.options(ReportOptions).title, choices))
+def _with_options(project: Project, arguments: argparse.Namespace) -> Project:
+    options = project.options(ReportOptions)
+    if arguments.sections is not None:
+        options = replace(options, choices=tuple((topic.key, topic.key in arguments.sections) for topic in TOPICS))
+    if arguments.identifiers is not None:
+        options = replace(options, identifiers=arguments.identifiers)
+    return project.with_options(options)
 
 
 def _result(saved: Saved, computing: Computing, tick: Tick) -> StudyResult | None:

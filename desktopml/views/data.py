@@ -15,6 +15,7 @@ from desktopml.views.blocks import Block, Cell, Findings, Heading, Paragraph, Se
 from desktopml.views.chart import Role
 from desktopml.views.column import column_facts
 from desktopml.views.edits import class_sizes
+from desktopml.views.redaction import WITHHELD, Redaction
 
 ROLE_NAMES = {
     ColumnRole.PREDICTOR: msg("Predictor"),
@@ -117,27 +118,30 @@ def data_section(project: Project, tick: Tick = no_tick) -> Section:
     """What a reader needs to know of the table: its columns, how it was read, every edit, and the health check."""
     dataset, columns = project.dataset, project.spec.columns
     unsealed, notes = without_sealed_rows(dataset, project.spec)
+    redaction = Redaction(project)
     missing = profile(dataset, part_of(tick, 0, 1, 3)).missing.tolist()
     size = table_size(project, sum(missing))
     blocks: list[Block] = [Paragraph(msg("{title}: {size}.", title=project.title, size=size))]
     if columns.target is not None and columns.target in dataset.levels:
         classes = class_sizes(dataset, columns.target, 12)
         blocks.append(Paragraph(msg("Classes of “{target}”: {classes}.", target=columns.target, classes=classes)))
-    blocks.append(
-        _column_table(unsealed, columns, [count / dataset.row_count for count in missing], part_of(tick, 1, 1, 3))
-    )
+    shares = [count / dataset.row_count for count in missing]
+    blocks.append(_column_table(unsealed, columns, shares, redaction.columns, part_of(tick, 1, 1, 3)))
     blocks += [Paragraph(note.message, muted=True) for note in notes]
+    if redaction.active:
+        remark = msg("This report names rows by their numbers, and puts “…” for what the study did not use.")
+        blocks.append(Paragraph(remark, muted=True))
     if project.reading_findings:
-        blocks += [Heading(msg("How the file was read")), Findings(project.reading_findings)]
+        blocks += [Heading(msg("How the file was read")), Findings(redaction.findings(project.reading_findings))]
     if project.edits:
-        steps = tuple((number, edit.describe()) for number, edit in enumerate(project.edits, 1))
+        steps = tuple((number, redaction.edit(edit).describe()) for number, edit in enumerate(project.edits, 1))
         blocks.append(Table(msg("Changes made to the table"), (msg("Step"), msg("Change")), steps))
     if findings := table_health(dataset, columns, part_of(tick, 2, 1, 3), unsealed):
-        blocks += [Heading(msg("Health check")), Findings(findings)]
+        blocks += [Heading(msg("Health check")), Findings(redaction.findings(findings))]
     return Section(msg("Data"), tuple(blocks))
 
 
-def _column_table(dataset: Dataset, columns: Columns, missing: list[float], tick: Tick) -> Table:
+def _column_table(dataset: Dataset, columns: Columns, missing: list[float], withheld: set[str], tick: Tick) -> Table:
     roles = column_roles(dataset, columns)
     if len(roles) > MOST_COLUMNS:
         names: dict[tuple[ColumnRole, Kind], list[str]] = {}
@@ -152,5 +156,7 @@ def _column_table(dataset: Dataset, columns: Columns, missing: list[float], tick
     for position, (name, kind, role) in enumerate(zip(dataset.names, dataset.kinds, roles, strict=True)):
         tick(position, len(roles))
         share = Cell(missing[position], ".1%")
-        rows.append((name, KIND_NAMES[kind], ROLE_NAMES[role], share, column_facts(dataset, name)))
+        # The ends of a range are cells. Of words, there is only a count.
+        facts = WITHHELD if name in withheld and name not in dataset.levels else column_facts(dataset, name)
+        rows.append((name, KIND_NAMES[kind], ROLE_NAMES[role], share, facts))
     return Table(None, (msg("Column"), msg("Kind"), msg("Role"), msg("Missing"), msg("Values")), tuple(rows))

@@ -3,10 +3,16 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
+from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.data.edits import FilterLevels
+from desktopml.project.editing import with_edit
 from desktopml.project.file import load
 from desktopml.render.document.pieces import Words
+from desktopml.text import msg
+from desktopml.views.report.options import ReportOptions
 from desktopml.views.report.sections import TOPICS
 from tests.reports import MARKUP_FILE, mixed_table, spec_of
+from tests.studies import simulated
 
 
 @pytest.fixture
@@ -124,3 +130,20 @@ def test_panels_that_were_only_looked_at_are_in_the_report_and_the_saved_project
     driver.wait()
     assert all(topic.wanted(load(path).project) for topic in TOPICS if topic.key in sections)
     assert not driver.window.keeper.modified
+
+
+def test_identifiers_are_shown_only_while_the_box_is_ticked(driver):
+    values, labels = simulated(20, 2, 1.0)
+    columns = {"name": [f"Maria {row}" for row in range(20)], "x": values[:, 0], "y": labels}
+    driver.open_dataset(Dataset.from_columns(columns, {"name": Kind.IDENTIFIER}), spec=spec_of("linear"))
+    driver.session.edit(msg("Leave out"), with_edit(driver.session.project, FilterLevels("name", ("Maria 3",), True)))
+    driver.show("report")
+    driver.click("Run the study")
+    for shown in (False, True):
+        assert ("Maria" in " ".join(previewed(driver))) == shown
+        assert driver.session.project.options(ReportOptions).identifiers == shown
+        driver.click("Copy the methods")
+        driver.wait()
+        assert ("Maria 3" in QGuiApplication.clipboard().text()) == shown
+        driver.panel.identifiers.box.click()
+    assert "Maria" not in " ".join(previewed(driver))

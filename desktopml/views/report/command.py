@@ -19,6 +19,7 @@ from desktopml.engine.spec import Imbalance, ModelSpec, Scheme, StudySpec, Valid
 from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Message, UserError, msg
+from desktopml.views.redaction import WITHHELD
 
 ON_WINDOWS = sys.platform == "win32"
 # The Windows prompt stops at 8,191 characters.
@@ -132,6 +133,8 @@ def _quoted(words: Sequence[str], windows: bool) -> str:
 
 def _condition(project: Project, edit: Edit) -> str:
     match edit:
+        case FilterLevels(_, levels) if WITHHELD in levels:
+            raise _NoOption(msg("its rows were chosen by a value that this report does not show"))
         case FilterLevels(column, (level,)):
             condition = f"{column}={level}"
         case FilterRange(column, float() as low):

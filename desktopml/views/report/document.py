@@ -1,5 +1,6 @@
 """Puts the chosen sections together, so that nothing is said twice."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -12,6 +13,7 @@ from desktopml.project.model import Project
 from desktopml.text import Message, Text, UserError, msg
 from desktopml.views.blocks import Block, Paragraph, Section, Verdict
 from desktopml.views.chart import Role
+from desktopml.views.redaction import redacted
 from desktopml.views.report.options import ReportOptions
 from desktopml.views.report.repeats import Said
 from desktopml.views.report.sections import TOPICS, Topic
@@ -32,14 +34,15 @@ class Report:
 
 @dataclass
 class SectionCache:
-    """Keeps the sections of one study, since writing notes or ticking a box changes none of them."""
+    """Keeps the sections of one study, since writing notes or choosing sections changes none of them."""
 
     basis: tuple[Project, StudyResult | None]
     blocks: dict[str, Sequence[Block]] = field(default_factory=dict)
 
 
 def cache_for(project: Project, result: StudyResult | None, last: SectionCache | None = None) -> SectionCache:
-    basis = (replace(project.with_options(ReportOptions()), notes=""), result)
+    options = ReportOptions(identifiers=project.options(ReportOptions).identifiers)
+    basis = (replace(project.with_options(options), notes=""), result)
     return last if last and last.basis == basis else SectionCache(basis)
 
 
@@ -54,10 +57,15 @@ def build_report(
 def _report(project: Project, result: StudyResult | None, known: dict[str, Sequence[Block]], tick: Tick) -> Report:
     topics = [topic for topic in TOPICS if topic.possible(project, result) and topic.wanted(project)]
     said = Said()
+    # It copies the table, which a report whose sections are all known can do without.
+    shareable = functools.cache(partial(redacted, project, result))
     sections = []
     for place, topic in enumerate(topics):
         tick(place, len(topics))
-        blocks = known.get(topic.key) or _built(topic, project, result, part_of(tick, place, 1, len(topics)))
+        if not (blocks := known.get(topic.key)):
+            # Data counts and checks the cells of every column, and redacts what it says of them.
+            seen = (project, result) if topic.key == "data" else shareable()
+            blocks = _built(topic, *seen, part_of(tick, place, 1, len(topics)))
         if topic.key != "notes":
             known[topic.key] = blocks
         if fresh := said.fresh(topic.key, blocks):

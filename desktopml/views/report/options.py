@@ -14,6 +14,8 @@ class ReportOptions:
     title: str = ""
     # (section, wanted). A section that is not listed is in the report if its panel was used.
     choices: tuple[tuple[str, bool], ...] = ()
+    # Name rows by their identifiers, and quote what the study did not use.
+    identifiers: bool = False
 
     def choosing(self, key: str, wanted: bool) -> "ReportOptions":
         return replace(self, choices=tuple(sorted((dict(self.choices) | {key: wanted}).items())))

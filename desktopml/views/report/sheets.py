@@ -1,7 +1,6 @@
 """A report's tables, and a study's held-out predictions, for a spreadsheet."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
@@ -14,13 +13,7 @@ from desktopml.text import Text, UserError, msg
 from desktopml.views.blocks import Entry, Heading, Row, Table
 from desktopml.views.models.comparing import model_names
 from desktopml.views.report.document import Report
-from desktopml.views.spreadsheets import Sheet, check_spreadsheet_path
-
-
-def check_sheet_path(path: Path, project: Project) -> None:
-    check_spreadsheet_path(path)
-    if project.origin and path.resolve() == Path(project.origin[0]):
-        raise UserError(msg("“{name}” is the table that was studied. Choose another name.", name=path.name))
+from desktopml.views.spreadsheets import Sheet
 
 
 def table_sheets(report: Report) -> list[Sheet]:
@@ -40,7 +33,7 @@ def table_sheets(report: Report) -> list[Sheet]:
 
 
 def predictions_sheet(project: Project, result: StudyResult) -> Sheet:
-    """A line for each model and each time that a row was held out."""
+    """A line for each model and each time that a row was held out. It keeps identifiers, to be joined by them."""
     dataset, names = project.dataset, model_names(result)
     carried = [name for name in dict.fromkeys((dataset.identifier, result.spec.columns.group)) if name is not None]
     ruled = [

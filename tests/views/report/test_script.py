@@ -140,12 +140,14 @@ def test_the_decision_rule_is_repeated(run_script, sizes, decision):
     assert ("accuracy" in printed) == (decision.miss_cost_column is None)
 
 
-def test_a_clean_file_is_read_where_it_is_and_the_script_runs_on_its_own(tmp_path):
+def test_the_script_runs_on_its_own_in_another_folder(tmp_path):
     project, result = studied(MARKUP_FILE, spec_of(columns=Columns("estenose")))
-    exported = export_script(tmp_path / "study.py", project, result)
-    assert [path.name for path in exported.files] == ["study.py", "study_folds.csv"]
+    (tmp_path / "here").mkdir()
+    exported = export_script(tmp_path / "here" / "study.py", project, result)
+    assert [path.name for path in exported.files] == ["study.py", "study_folds.csv", "study_table.csv"]
     assert "import desktopml" not in exported.files[0].read_text("utf-8")
-    done = subprocess.run([sys.executable, exported.files[0]], capture_output=True, text=True, check=True)
+    moved = (tmp_path / "here").rename(tmp_path / "there")
+    done = subprocess.run([sys.executable, moved / "study.py"], capture_output=True, text=True, check=True)
     expect_agreement(done.stdout, project, result)
 
 

@@ -15,15 +15,17 @@ from desktopml.gui.keeping.exporting import export_path, keeper_of
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.report.outcome import OutcomeCard
 from desktopml.project.model import Project
+from desktopml.project.overwriting import check_not_input
 from desktopml.render.document import save_report
 from desktopml.text import Message, msg, tr
 from desktopml.views.chart import Role
+from desktopml.views.redaction import Redaction
 from desktopml.views.report.command import Command, study_command
 from desktopml.views.report.document import SectionCache, build_report, cache_for
 from desktopml.views.report.methods import methods_text
 from desktopml.views.report.script.export import Exported, export_script
-from desktopml.views.report.sheets import check_sheet_path, predictions_sheet, table_sheets
-from desktopml.views.spreadsheets import Sheet, save_sheets
+from desktopml.views.report.sheets import predictions_sheet, table_sheets
+from desktopml.views.spreadsheets import Sheet, check_spreadsheet_path, save_sheets
 
 Outcome = TypeVar("Outcome")
 DOCUMENTS = {".pdf": msg("PDF document"), ".html": msg("Web page")}
@@ -59,7 +61,8 @@ class Exports(QObject):
             self._run(_saving(path), partial(export_script, path, project, result), self._script_saved)
 
     def copy_methods(self, project: Project, result: StudyResult) -> None:
-        self._run(msg("Writing the methods"), lambda tick: methods_text(project, result), self._methods_written)
+        title = msg("Writing the methods")
+        self._run(title, lambda tick: methods_text(Redaction(project).project(), result), self._methods_written)
 
     def copy_command(self, project: Project, result: StudyResult) -> None:
         keeper = keeper_of(self._panel)
@@ -67,16 +70,21 @@ class Exports(QObject):
         self._run(msg("Writing the command"), partial(study_command, project, result, saved_as), self._command_written)
 
     def _save_sheets(self, title: Message, purpose: Message, sheets: Callable[[Tick], list[Sheet]]) -> None:
-        def write(path: Path, project: Project, tick: Tick) -> None:
-            check_sheet_path(path, project)
+        def write(path: Path, tick: Tick) -> None:
+            check_spreadsheet_path(path)
             save_sheets(path, sheets(part_of(tick, 0, 1, 2)), part_of(tick, 1, 1, 2))
 
         if path := export_path(self._panel, title, purpose, SPREADSHEETS):
-            self._write(path, partial(write, path, self._panel.project))
+            self._write(path, partial(write, path))
 
     def _write(self, path: Path, work: Callable[[Tick], None]) -> None:
+        def checked(project: Project, tick: Tick) -> None:
+            check_not_input(path, project)
+            work(tick)
+
+        saved = [msg("Saved “{name}”.", name=path.name)]
         offer = (msg("Open the file"), partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path)))
-        self._run(_saving(path), work, lambda _: self._card.say([msg("Saved “{name}”.", name=path.name)], offer=offer))
+        self._run(_saving(path), partial(checked, self._panel.project), lambda _: self._card.say(saved, offer=offer))
 
     def _run(self, title: Message, work: Callable[[Tick], Outcome], on_done: Callable[[Outcome], object]) -> None:
         self._card.hide()

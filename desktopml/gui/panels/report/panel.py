@@ -42,6 +42,7 @@ class ReportPanel(Panel):
         self._need_result: list[QPushButton] = []
         self._add_top()
         self._add_sections()
+        self._add_privacy()
         self._add_words()
         self._add_exports()
 
@@ -63,6 +64,7 @@ class ReportPanel(Panel):
         for topic in TOPICS:
             self.checks[topic.key].set_value(topic.wanted(project))
             self._fields[topic.key].setVisible(topic.possible(project, result))
+        self.identifiers.set_value(project.options(ReportOptions).identifiers)
         if self.notes.toPlainText() != project.notes:
             self.notes.blockSignals(True)
             self.notes.setPlainText(project.notes)
@@ -113,6 +115,14 @@ class ReportPanel(Panel):
         for key, check in self.checks.items():
             check.edited.connect(partial(self._choose, key))
 
+    def _add_privacy(self) -> None:
+        purpose = msg(
+            "Name rows by their identifiers, and quote cells and lines that the study did not use. "
+            "Leave it off for a report that you will share."
+        )
+        self.identifiers = self.add_group(msg("Privacy")).add(msg("Show identifiers"), purpose, Check())
+        self.identifiers.edited.connect(self._show_identifiers)
+
     def _add_words(self) -> None:
         group = self.add_group(msg("Title and notes"))
         self.title = group.add("", msg("The title at the top of the report."), QLineEdit())
@@ -132,7 +142,7 @@ class ReportPanel(Panel):
                 msg("Held-out predictions…"),
                 exports.save_predictions,
                 "table-arrow-right",
-                msg("Each row's prediction in each fold, as xlsx or CSV."),
+                msg("Each row's prediction in each fold, with its identifier and group, as xlsx or CSV."),
             ),
             (
                 msg("Export as Python…"),
@@ -158,6 +168,10 @@ class ReportPanel(Panel):
 
     def _choose(self, key: str, wanted: bool) -> None:
         self.session.edit_options(msg("Choose the sections"), self.project.options(ReportOptions).choosing(key, wanted))
+
+    def _show_identifiers(self, shown: bool) -> None:
+        options = replace(self.project.options(ReportOptions), identifiers=shown)
+        self.session.edit_options(msg("Show identifiers") if shown else msg("Hide identifiers"), options)
 
     def _retitle(self, title: str) -> None:
         self._typing.start()

@@ -22,11 +22,13 @@ from desktopml.engine.study.splits import Stream, units_of
 from desktopml.engine.trees.pruning import READABLE_LEAVES
 from desktopml.project.atomic import check_writable, replacing
 from desktopml.project.model import Project
+from desktopml.project.overwriting import check_not_input
 from desktopml.text import Message, Text, UserError, msg, tr
 from desktopml.views.models.comparing import model_names
+from desktopml.views.redaction import with_numbered_groups
 from desktopml.views.report.script.code import bracketed, comment, filled_template, literal
 from desktopml.views.report.script.estimators import Estimator, Unmatched, estimators_of
-from desktopml.views.report.script.inputs import columns_of_clean_file, folds_csv, guarded, levels_in_use, table_csv
+from desktopml.views.report.script.inputs import folds_csv, guarded, levels_in_use, table_csv
 from desktopml.views.report.script.steps import has_many_levels, preparation_lines, rule_code, weights_code
 from desktopml.views.verdict import scheme_text
 
@@ -72,8 +74,10 @@ def export_script(path: Path, project: Project, result: StudyResult, tick: Tick 
     files = {path: filled_template(parts, parts).encode("utf-8", "replace"), **files}
     # The script comes last, so that it never stands without its files.
     for file_path, content in reversed(files.items()):
-        with replacing(file_path) as file:
-            file.write(content)
+        if not _holds(file_path, content):
+            check_not_input(file_path, project)
+            with replacing(file_path) as file:
+                file.write(content)
     return Exported(tuple(files), tuple(limits))
 
 
@@ -151,25 +155,20 @@ def _inputs(
     """The files to write beside the script, and the parts of the template that read them."""
     used = project.dataset.take_rows(np.isin(project.dataset.row_ids, design.row_ids))
     group = result.spec.columns.group
+    used = used if group is None else with_numbered_groups(used, group)
     names = [*design.features, design.target, *([group] if group else [])]
     levels = levels_in_use(used, names, result)
-    folds = folds_csv(result)
-    files = {(folds_path := _beside(script, "folds", folds)): folds}
-    if columns := columns_of_clean_file(project, used, names):
-        source, texts = literal(project.origin[0]), []
-    else:
-        table = table_csv(used, names, tick)
-        files[table_path := _beside(script, "table", table)] = table
-        source, columns = f"HERE / {literal(table_path.name)}", names
-        texts = [*names, *(level for each in levels.values() for level in each)]
-    return files, {
-        "table": source,
+    folds, table = folds_csv(result), table_csv(used, names, tick)
+    folds_path, table_path = _beside(script, "folds", folds), _beside(script, "table", table)
+    texts = [*names, *(level for each in levels.values() for level in each)]
+    return {folds_path: folds, table_path: table}, {
+        "table": f"HERE / {literal(table_path.name)}",
         "folds": literal(folds_path.name),
         "guarded": any(guarded(text) != text for text in texts),
         "target": literal(design.target),
         "levels": levels
         and bracketed("{", (f"{literal(name)}: {literal(each)}" for name, each in levels.items()), "}"),
-        "features": _features_code(columns, design.features),
+        "features": _features_code(names, design.features),
         "groups": "np.arange(len(y))" if group is None else f"table[{literal(group)}].to_numpy(float)",
     }
 

@@ -2,17 +2,13 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
-
-import numpy as np
-import pandas as pd
+from collections.abc import Iterable, Iterator, Sequence
 
 from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.data.summary import present_levels
 from desktopml.engine.progress import Tick
 from desktopml.engine.study.fitting import fold_seed
 from desktopml.engine.study.result import StudyResult
-from desktopml.project.model import Project
 from desktopml.views.pasting import FORMULA_STARTS
 
 
@@ -22,26 +18,12 @@ def guarded(text: str) -> str:
 
 
 def levels_in_use(used: Dataset, names: Iterable[str], result: StudyResult) -> dict[str, tuple[str, ...]]:
-    """A predictor keeps levels that have no rows, since their number decides how it is coded."""
-    levels = {name: used.levels[name] for name in names if name in used.levels}
+    """A predictor's level that has no rows loses its name and keeps its place, which decides how it is coded."""
+    present = {name: present_levels(used, name) for name in names if name in used.levels}
+    levels = {
+        name: tuple(each if each in found else "" for each in used.levels[name]) for name, found in present.items()
+    }
     return levels | {str(result.spec.columns.target): result.classes} if result.classes else levels
-
-
-def columns_of_clean_file(project: Project, used: Dataset, names: Sequence[str]) -> list[str] | None:
-    """The names in the user's own file, if a plain `read_csv` gets from it exactly what the study used."""
-    path = Path(project.origin[0] if project.origin else "")
-    if project.edits or not path.name.lower().endswith((".csv", ".csv.gz")) or not path.is_file():
-        return None
-    try:
-        table = pd.read_csv(path, dtype=str, keep_default_na=False, na_values=[""])
-        levels: Mapping[str, tuple[str, ...]] = used.levels
-        for name in levels.keys() & names:
-            table[name] = table[name].map({level: code for code, level in enumerate(levels[name])})
-        found = table[list(names)].to_numpy(float)
-    except (OSError, EOFError, ValueError, KeyError):
-        return None
-    wanted = used.values[:, [used.position(name) for name in names]]
-    return list(table.columns) if np.array_equal(found, wanted, equal_nan=True) else None
 
 
 def table_csv(used: Dataset, names: Sequence[str], tick: Tick) -> bytes:
