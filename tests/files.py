@@ -4,3 +4,4 @@ from pathlib import Path
 
 FIXTURES = Path(__file__).parent / "fixtures"
 FILES = FIXTURES / "files"
+SLIPS = Path(__file__).parent / "fixtures" / "slips"

@@ -39,7 +39,9 @@ from desktopml.project.encoding import EDIT_TYPES
 from desktopml.project.file import FORMAT, Saved, load, save
 from desktopml.project.model import Project
 from desktopml.project.predicting import PredictRecord, Trial, fit_project
+from desktopml.project.records import Look
 from desktopml.text import Message, msg, plural, tr
+from desktopml.views.models.options import final_model
 
 FIXTURES = Path(__file__).parent / "fixtures" / "projects"
 ONE_JOB = Computing(jobs=1)
@@ -99,7 +101,10 @@ def whole_project():
     witness = fit_project(project, 0, ONE_JOB, no_tick)[1]
     scores = (("auroc", 0.75, 0.5, None),)
     trial = Trial(dataset.fingerprint, witness.spec, decision, "later.csv", 12, scores, True, False)
-    return project.with_options(PredictRecord((witness,), (trial,))), _results(dataset, spec, tuned)
+    results = _results(dataset, spec, tuned)
+    look = Look(final_model(project), "2026-01-01 12:00", "arm", spec.models[0], 6, "auroc", None)
+    project = replace(project, records=project.records.with_look(look).with_studies(results))
+    return project.with_options(PredictRecord((witness,), (trial,))), results
 
 
 def _results(dataset, spec, tuned):
@@ -186,6 +191,9 @@ def _describe(kind, types):
     elif dataclasses.is_dataclass(kind):
         hints = typing.get_type_hints(kind)
         types[kind.__name__] = {field.name: _describe(hints[field.name], types) for field in dataclasses.fields(kind)}
+    elif hasattr(alias := typing.get_origin(kind), "__value__"):
+        # NumPy's `NDArray` is a type alias on Python 3.12.
+        return _describe(alias.__value__[typing.get_args(kind)], types)
     elif typing.get_origin(kind) is np.ndarray:
         return f"array of {_describe(typing.get_args(typing.get_args(kind)[1])[0], types)}"
     elif parts := [_describe(part, types) for part in typing.get_args(kind)]:

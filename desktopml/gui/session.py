@@ -21,6 +21,7 @@ from desktopml.gui.jobs import FOREVER, Job, Progress, Runner
 from desktopml.gui.studies import Studies
 from desktopml.project.editing import adopt_edits
 from desktopml.project.model import Options, PanelOptions, Project
+from desktopml.project.records import Records
 from desktopml.text import Message, Text, tr
 
 if TYPE_CHECKING:
@@ -78,6 +79,7 @@ class Session(QObject):
         self.studies.refused.connect(self.told)
         self._options_without_table: dict[str, Any] = {}
         self._kept_options: dict[str, PanelOptions] = {}
+        self._records = Records()
 
     @property
     def result(self) -> StudyResult | None:
@@ -108,7 +110,7 @@ class Session(QObject):
         self.undo_stack.clear()
         self._kept_options.clear()
         self.table_state.clear()
-        self.project = project
+        self.project, self._records = project, project.records
         self.select(())
         self.opened.emit()
         self.changed.emit()
@@ -150,6 +152,13 @@ class Session(QObject):
         """Record something that undo must not take back, such as a look at the sealed test part."""
         if self.project:
             self._kept_options[options.KEY] = options
+            self.undo_stack.resetClean()
+            self._put(self.project)
+
+    def record(self, records: Records) -> None:
+        """Put something on record that undo must not take back, such as a look at the sealed test part."""
+        if self.project and records != self._records:
+            self._records = records
             self.undo_stack.resetClean()
             self._put(self.project)
 
@@ -226,7 +235,9 @@ class Session(QObject):
     def _put(self, project: Project) -> None:
         for options in self._kept_options.values():
             project = project.with_options(options)
-        self.project = project
+        # Only a change can seal rows, so this is soon enough to note those that were studied.
+        self._records = self._records.with_studies(self.studies.results())
+        self.project = replace(project, records=self._records)
         self.changed.emit()
 
     def _history_bytes(self) -> int:

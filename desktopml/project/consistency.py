@@ -30,6 +30,8 @@ def check_project(project: Project, tick: Tick) -> None:
     _require("rows", np.isin(project.dataset.row_ids, project.source.row_ids).all())
     _check_spec(project.spec, project.dataset)
     _require("decision", project.decision.miss_cost_column in (None, *project.dataset.names))
+    _require("records", all(_are_indexes(each.row_ids, MAX_CELLS) for each in project.records.studied))
+    _require("records", all(each.row_ids.ndim == 1 for each in project.records.studied))
     _require("edits", all(_is_whole(edit, project.dataset) for edit in project.edits))
 
 

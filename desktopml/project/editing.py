@@ -42,13 +42,13 @@ def adopt_edits(project: Project, edits: tuple[Edit, ...], dataset: Dataset) -> 
     spec, decision = project.spec, project.decision
     columns = valid_roles(spec.columns, dataset)
     spec = _suited(spec, _kind(project.dataset, spec.columns.target), _kind(dataset, columns.target))
-    classes = _classes(dataset, columns.target)
+    classes, order_by = _classes(dataset, columns.target), _if_ordered(dataset, spec.validation.order_by)
     weights = tuple(entry for entry in spec.preparation.class_weights if entry[0] in classes)
     spec = replace(
         spec,
         columns=replace(columns, positive=columns.positive if columns.positive in classes else None),
         preparation=replace(spec.preparation, class_weights=weights),
-        validation=replace(spec.validation, order_by=_if_ordered(dataset, spec.validation.order_by)),
+        validation=replace(spec.validation, order_by=None if order_by == columns.target else order_by),
     )
     decision = replace(
         decision,

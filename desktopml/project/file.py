@@ -1,7 +1,7 @@
 """Saves and opens `.dml` files. docs/projects.md describes the format."""
 
 import zipfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,12 @@ from desktopml.project.archive import ArchiveReader, Damaged, write_archive
 from desktopml.project.atomic import replacing
 from desktopml.project.consistency import check_project, check_result
 from desktopml.project.encoding import from_json, to_json
+from desktopml.project.format_1 import to_format_2
 from desktopml.project.model import Project
 from desktopml.text import Message, UserError, msg
 
 # The first entry rewrites a document of format 1 as one of format 2, and so on. Any change to a saved type needs one.
-MIGRATIONS: tuple[Callable[[dict[str, Any]], dict[str, Any]], ...] = ()
+MIGRATIONS = (to_format_2,)
 FORMAT = len(MIGRATIONS) + 1
 
 
@@ -40,7 +41,9 @@ class Saved:
 def save(
     path: Path, project: Project, results: Iterable[StudyResult] = (), tick: Tick = no_tick, private: bool = False
 ) -> None:
-    """Results for other tables belong to the undo history, which is not saved."""
+    """Results for other tables belong to the undo history, which is not saved. The rows they used are on record."""
+    results = tuple(results)
+    project = replace(project, records=project.records.with_studies(results))
     own = {result.spec: result for result in results if result.fingerprint == project.dataset.fingerprint}
     content, arrays = to_json(Saved(project, tuple(own.values()), library_versions()))
     if project.dataset is project.source:
@@ -70,7 +73,7 @@ def load(path: Path, tick: Tick = no_tick) -> Saved:
 
 
 def _read(reader: ArchiveReader, path: Path, tick: Tick) -> Saved:
-    document = _in_present_format(reader.document(), path)
+    document = _in_present_format(reader, path)
     unedited = document["project"]["dataset"] is None
     if unedited:
         document["project"]["dataset"] = document["project"]["source"]
@@ -82,10 +85,12 @@ def _read(reader: ArchiveReader, path: Path, tick: Tick) -> Saved:
     for result in saved.results:
         tick(1, 1)
         check_result(result, saved.project.dataset)
-    return saved
+    records = saved.project.records.with_studies(saved.results)
+    return replace(saved, project=replace(saved.project, records=records))
 
 
-def _in_present_format(document: dict[str, Any], path: Path) -> dict[str, Any]:
+def _in_present_format(reader: ArchiveReader, path: Path) -> dict[str, Any]:
+    document: dict[str, Any] = reader.document()
     found = document.pop("format")
     if found < 1:
         raise Damaged("format")
@@ -100,7 +105,7 @@ def _in_present_format(document: dict[str, Any], path: Path) -> dict[str, Any]:
             )
         )
     for migrate in MIGRATIONS[found - 1 :]:
-        document = migrate(document)
+        document = migrate(document, reader.array)
     return document
 
 

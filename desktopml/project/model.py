@@ -14,6 +14,7 @@ from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.edits import Edit
 from desktopml.engine.findings import Finding
 from desktopml.engine.spec import Decision, StudySpec
+from desktopml.project.records import Records
 
 SUFFIX = ".dml"
 _CONVERTER = make_converter()
@@ -54,6 +55,7 @@ class Project:
     notes: str = ""
     # (key, JSON) for each panel that was used, so that a new panel needs no change to the file format.
     panel_options: tuple[tuple[str, str], ...] = ()
+    records: Records = Records()
 
     def has_options(self, kind: type[PanelOptions]) -> bool:
         return kind.KEY in dict(self.panel_options)

@@ -7,7 +7,7 @@ import numpy as np
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.summary import present_levels
 from desktopml.engine.spec import Columns, Task
-from desktopml.engine.study.design import default_positive
+from desktopml.engine.study.event import default_event
 from desktopml.project.model import Project
 
 
@@ -33,7 +33,7 @@ def target_of(project: Project) -> Target:
         return Target(classes)
     if columns.positive in classes:
         return Target(classes, classes.index(columns.positive))
-    return Target(classes, default_positive(classes, np.array([*counts.values()])))
+    return Target(classes, default_event(classes, np.array([*counts.values()])))
 
 
 def task_of(dataset: Dataset, columns: Columns) -> Task:

@@ -16,6 +16,10 @@ from desktopml.text import Message, Text, msg, plural, sentences
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.subject import log_findings, trained_name
+from desktopml.views.event import event_text
+
+# Findings that explain a poor score better than the number of samples does.
+SPOIL_A_SCORE = ("stray-cell", "tiny-units")
 
 
 def verdict(result: StudyResult, tick: Tick = no_tick) -> Verdict:
@@ -29,14 +33,16 @@ def verdict(result: StudyResult, tick: Tick = no_tick) -> Verdict:
     name = trained_name(model.spec, result.spec.preparation, result.classes)
     if len(result.tested_models) > 1:
         name = msg("{name}, the best of {count} models", name=name, count=len(result.tested_models))
-    how = _how_scored(name, result, estimate)
+    how = sentences(event_text(result.classes, result.positive), _how_scored(name, result, estimate))
     if len(result.tested_models) > 1:
         caveat = msg("Picking the best flatters its score and interval; only the p value allows for the picking.")
         how = sentences(how, caveat)
-    test = result.permutation
+    test, beats_baseline = result.permutation, estimate.value > (0.5 if result.classes else 0.0)
+    suspect = next((each.message for each in result.findings if each.code in SPOIL_A_SCORE), None)
     if test is None or not test.done:
-        return Verdict(msg("{score}. Not yet tested against chance.", score=score), how)
-    text, remark, tone = _judgement(test, score, beats_baseline=estimate.value > (0.5 if result.classes else 0.0))
+        detail = sentences(None if beats_baseline else suspect, how)
+        return Verdict(msg("{score}. Not yet tested against chance.", score=score), detail)
+    text, remark, tone = _judgement(test, score, beats_baseline, suspect)
     if (tested := _what_was_tested(test, result.plan, metric.key)) is not None:
         remark = sentences(remark, tested)
     if test.partial:
@@ -101,7 +107,9 @@ def _what_was_tested(test: Permutation, plan: Plan, headline: str) -> Message | 
     return msg("Test statistic: {name}.", name=name) if test.statistic != headline else None
 
 
-def _judgement(test: Permutation, score: Message, beats_baseline: bool) -> tuple[Message, Message, Role]:
+def _judgement(
+    test: Permutation, score: Message, beats_baseline: bool, suspect: Message | None
+) -> tuple[Message, Message, Role]:
     count = msg(
         "Shuffled labels did as well in {count} of {done} tries.",
         count=test.at_least_as_good(test.statistic),
@@ -116,10 +124,10 @@ def _judgement(test: Permutation, score: Message, beats_baseline: bool) -> tuple
         text = msg(
             "Better than shuffled labels, but no better than the baseline: {score} (p = {p:p}).", score=score, p=test.p
         )
-        return text, msg("There may be a signal, but this model does not put it to use."), Role.WARNING
+        return text, suspect or msg("There may be a signal, but this model does not put it to use."), Role.WARNING
     remark = (
         msg("So few permutations cannot give p below {smallest:p}: run more.", smallest=test.smallest_p)
         if test.smallest_p > SIGNIFICANCE
-        else msg("This does not show that there is no effect: it may be too small for this many samples.")
+        else suspect or msg("This does not show that there is no effect: it may be too small for this many samples.")
     )
     return msg("Not shown to beat chance: {score} (p = {p:p}).", score=score, p=test.p), remark, Role.WARNING

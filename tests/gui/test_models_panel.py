@@ -16,7 +16,6 @@ from desktopml.project.editing import with_edit
 from desktopml.text import tr
 from desktopml.views.blocks import Table
 from desktopml.views.chart import Chart
-from desktopml.views.models.options import SealRecord
 from desktopml.views.models.section import models_section
 from tests.studies import simulated, table_of
 
@@ -152,7 +151,7 @@ def test_the_seal_keeps_its_record_through_undo_and_the_report_never_breaks_it(d
     session.undo_stack.undo()
     assert {"Scores on the sealed rows", "Every look at the test part", "Coefficients"} <= set(report())
     session.undo_stack.undo()
-    assert [look.model.learner for look in session.options(SealRecord).looks] == ["logistic", "knn"]
+    assert [look.model.learner for look in session.project.records.looks] == ["logistic", "knn"]
 
 
 def test_sealing_rows_that_a_study_has_used_is_told_even_after_an_edit(driver, panel):
@@ -161,7 +160,7 @@ def test_sealing_rows_that_a_study_has_used_is_told_even_after_an_edit(driver, p
     session.edit("Leave out a row", with_edit(session.project, ExcludeRows((0,))))
     driver.show("models", "splits")
     driver.click("Seal a test part")
-    assert "An earlier study used rows that are now sealed" in driver.text()
+    assert "An earlier study used 16 rows that are now sealed" in driver.text()
 
 
 def test_a_split_by_date_holds_out_the_latest_rows(driver, panel):

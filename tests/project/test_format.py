@@ -112,7 +112,7 @@ def test_results_of_another_table_are_left_out(tmp_path):
 
 def test_migrations_run_from_the_format_of_the_file(tmp_path, monkeypatch):
     def step(letter):
-        return lambda document: (
+        return lambda document, array_named: (
             document | {"project": document["project"] | {"notes": document["project"]["notes"] + letter}}
         )
 

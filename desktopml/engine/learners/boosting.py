@@ -88,6 +88,7 @@ BOOSTING = Learner(
     estimator=_estimator,
     fit_to_table=_fit_to_table,
     grid=lambda settings, shape: {"max_depth": (1, 2, 4) if shape.rows <= BINNED_ROWS else (2, 3, 5, 8)},
+    ignores_units=lambda settings, shape: True,
     random=True,
     slow=True,
     complexity=4,

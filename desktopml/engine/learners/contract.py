@@ -62,6 +62,8 @@ class Context:
     pulse: Pulse = no_pulse
     # How many of the last columns are the indicators of whole categorical columns.
     indicators: int = 0
+    # Each row's date. An estimator that cross-validates inside predicts only later rows from earlier ones.
+    order: Floats | None = None
     # For a stack, when the labels chose the columns: from an inner split to its two parts, with the choice made anew.
     reselect: Callable[[Ints, Ints], tuple[Floats, Floats]] | None = None
 
@@ -125,6 +127,8 @@ class Learner:
     # Whether it takes the columns as they are: level codes, missing cells and the original units.
     raw_columns: bool = False
     takes_scaling: Callable[[Settings], bool] = lambda settings: True
+    # Whether its answer is the same in any units. It is then always given scaled columns, on which solvers are exact.
+    ignores_units: Callable[[Settings, Shape], bool] = lambda settings, shape: False
     # Beyond this many training rows a study would take too long, and is refused.
     most_rows: int | None = None
     # From 1, for a model that can be read off a page, to 5.

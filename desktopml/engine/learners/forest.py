@@ -91,6 +91,7 @@ FOREST = Learner(
     estimator=_estimator,
     fit_to_table=_fit_to_table,
     grid=_grid,
+    ignores_units=lambda settings, shape: True,
     random=True,
     slow=True,
     complexity=4,

@@ -75,6 +75,7 @@ LINEAR = Learner(
     parameters=(),
     estimator=lambda settings, context: LinearRegression(tol=COLLINEAR),
     batched=BatchedPath(_prepare_linear),
+    ignores_units=lambda settings, shape: shape.columns < shape.rows,
 )
 
 RIDGE = Learner(

@@ -17,6 +17,11 @@ from desktopml.text import msg
 EXACT_ROWS = 2000
 
 
+def strength(freedom: float) -> dict[str, float]:
+    """Return the argument that gives scikit-learn's logistic regression this C. Version 1.10 takes its inverse."""
+    return {"alpha": 1 / freedom} if "alpha" in LogisticRegression().get_params() else {"C": freedom}
+
+
 class CentredLogistic(LogisticRegression):  # type: ignore[misc]
     """On unscaled columns far from zero, such as years, scikit-learn's solver stops short without a word."""
 
@@ -33,7 +38,7 @@ def _estimator(settings: Settings, context: Context) -> Any:
         share = 1.0 if penalty == "l1" else settings["l1_ratio"]
         return SparseLogistic(1 / (settings["C"] * context.rows), share, context.pulse)
     return CentredLogistic(
-        C=np.inf if penalty == "none" else settings["C"],
+        **strength(np.inf if penalty == "none" else settings["C"]),
         solver="newton-cg",
         tol=1e-9 if context.rows <= EXACT_ROWS else 1e-6,
     )
@@ -82,5 +87,6 @@ LOGISTIC = Learner(
     ),
     estimator=_estimator,
     grid=_grid,
+    ignores_units=lambda settings, shape: settings["penalty"] == "none",
     batched=BatchedPath(prepare_logistic, suits=lambda settings, shape: settings["penalty"] == "l2"),
 )

@@ -54,9 +54,10 @@ class SuperLearner:
 
     def fit(self, values: Floats, labels: Labels) -> Self:
         context, count = self.context, len(self.learners)
-        folds = inner_folds(labels, context.groups, context.class_count, context.seed, INNER_FOLDS)
+        folds = inner_folds(labels, context.groups, context.class_count, context.seed, INNER_FOLDS, context.order)
         known = np.eye(context.class_count)[labels] if context.class_count else labels[:, None]
-        errors = np.empty((*known.shape, count))
+        # Rows that no fold holds out add nothing.
+        errors = np.zeros((*known.shape, count))
         for train, test in folds:
             seen, unseen = context.reselect(train, test) if context.reselect else (values[train], values[test])
             for index, learner in enumerate(self.learners):

@@ -39,7 +39,7 @@ class DecisionTree:
         weights = np.ones(context.class_count)
         if sample_weight is not None:
             weights[labels] = sample_weight
-        sample = Sample(values, labels, weights, context.level_counts, context.groups)
+        sample = Sample(values, labels, weights, context.level_counts, context.groups, context.order)
         self.tree = fit_tree(sample, growth_of(self.settings), self.settings["prune"], context.seed, context.pulse)
         return self
 

@@ -8,6 +8,7 @@ import numpy as np
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.health import study_health
 from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.learners.contract import Family
 from desktopml.engine.spec import Scheme, StudySpec
 from desktopml.engine.study.design import Design
 from desktopml.engine.study.plan import Plan
@@ -17,6 +18,7 @@ from desktopml.engine.study.sample_size import MOST_CLASSES, MOST_SAMPLES, enoug
 from desktopml.text import msg, plural
 
 FEW_SAMPLES = 20
+TINY_SPREAD = 0.01
 
 
 def table_cautions(dataset: Dataset, spec: StudySpec, design: Design, plan: Plan) -> Iterator[Finding]:
@@ -25,6 +27,13 @@ def table_cautions(dataset: Dataset, spec: StudySpec, design: Design, plan: Plan
     yield from study_health(
         dataset if whole else dataset.take_rows(np.isin(dataset.row_ids, design.row_ids)), spec.columns
     )
+    asked = spec.validation
+    if design.order is not None and (asked.scheme not in (Scheme.AUTO, Scheme.HOLDOUT) or asked.folds or asked.repeats):
+        message = msg(
+            "Folds would let later rows predict earlier ones, so the latest rows by “{name}” were held out instead.",
+            name=asked.order_by,
+        )
+        yield Finding("split-by-date", Severity.NOTE, message)
     if design.units.count < FEW_SAMPLES:
         message = msg(
             "With only {count} independent samples, every score is very uncertain. Rely on the test against chance, "
@@ -70,7 +79,7 @@ def floor_cautions(design: Design, outlook: Outlook | None, statistic: str | Non
     yield Finding("p-floor", Severity.WARNING, message)
 
 
-def model_cautions(models: Sequence[ModelResult], recipes: Sequence[Recipe]) -> Iterator[Finding]:
+def model_cautions(design: Design, models: Sequence[ModelResult], recipes: Sequence[Recipe]) -> Iterator[Finding]:
     for model, recipe in zip(models, recipes, strict=True):
         name, subjects = recipe.learner.name, (recipe.learner_key,)
         if model.failure is not None:
@@ -80,8 +89,24 @@ def model_cautions(models: Sequence[ModelResult], recipes: Sequence[Recipe]) -> 
                 "{name} stopped before it had fully converged, so it may do a little worse than it could.", name=name
             )
             yield Finding("not-converged", Severity.NOTE, message, subjects)
+        if _flattened_by_units(design, recipe):
+            message = msg(
+                "No column varies by more than {spread}. In such units the penalty of {name} leaves a flat model, "
+                "whose scores mean nothing. Turn scaling on.",
+                spread=TINY_SPREAD,
+                name=name,
+            )
+            yield Finding("tiny-units", Severity.WARNING, message, subjects)
         if recipe.tuning_skipped:
             message = msg(
                 "There are too few samples for an inner split, so tuning was skipped and the defaults were used."
             )
             yield Finding("tuning-skipped", Severity.NOTE, message)
+
+
+def _flattened_by_units(design: Design, recipe: Recipe) -> bool:
+    learner, settings = recipe.learner, recipe.settings
+    straight = learner.family is Family.LINEAR or settings.get("kernel") == "linear"
+    if recipe.preparation.scale or not straight or not learner.parameters or settings.get("penalty") == "none":
+        return False
+    return not (np.fmax.reduce(design.values) - np.fmin.reduce(design.values) > TINY_SPREAD).any()

@@ -1,8 +1,6 @@
 """The rows, predictors and target that a study works on."""
 
 import hashlib
-import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,6 +13,7 @@ from desktopml.engine.data.reading.cells import shortest
 from desktopml.engine.data.roles import MODELLED
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.spec import Columns, StudySpec, Task
+from desktopml.engine.study.event import default_event
 from desktopml.engine.study.splits import Stream, Units, generator, held_out_part, units_of
 from desktopml.text import Message, UserError, first_few, msg, plural
 
@@ -22,8 +21,6 @@ MOST_CLASSES = 100
 FEWEST_ROWS = 4
 # Squares of larger numbers, and their sums, may overflow.
 LARGEST_NUMBER = 1e100
-EVENT_WORDS = {"yes", "y", "sim", "s", "1", "true", "verdadeiro", "case", "caso", "positive", "positivo", "pos"}
-EVENT_WORDS |= {"event", "evento", "present", "presente"}
 
 
 class StudyError(UserError):
@@ -111,10 +108,10 @@ def for_rows_of(design: Design, spec: StudySpec) -> StudySpec:
 def feature_names(dataset: Dataset, columns: Columns, order_by: str | None = None) -> tuple[str, ...]:
     for name in columns.ignore:
         dataset.position(name)
-    taken = {columns.target, columns.group, *columns.ignore}
+    taken = {columns.target, columns.group, order_by, *columns.ignore}
     if columns.features is None:
         usable = (name for name, kind in zip(dataset.names, dataset.kinds, strict=True) if kind in MODELLED)
-        return tuple(name for name in usable if name not in taken and name != order_by)
+        return tuple(name for name in usable if name not in taken)
     if columns.target in columns.features:
         raise UserError(msg("“{name}” is the target, so it cannot also be a predictor.", name=columns.target))
     for name in columns.features:
@@ -125,22 +122,13 @@ def feature_names(dataset: Dataset, columns: Columns, order_by: str | None = Non
     return tuple(name for name in dict.fromkeys(columns.features) if name not in taken)
 
 
-def default_positive(classes: tuple[str, ...], counts: Ints) -> int:
-    """The event among two classes: the one whose label says so, or else the rarer."""
-    words = [set(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", name).casefold())) for name in classes]
-    says_event = [bool(found) and found <= EVENT_WORDS for found in words]
-    if sum(says_event) == 1:
-        return says_event.index(True)
-    if counts[0] != counts[1]:
-        return int(np.argmin(counts))
-    return 0 if words[1] & {"control", "controle", "untreated", "normal", "healthy", "sadio"} else 1
-
-
 def _whole_design(dataset: Dataset, spec: StudySpec) -> Design:
     columns, order_by = spec.columns, spec.validation.order_by
     target = _checked_target(dataset, columns)
     if order_by is not None and dataset.kind(order_by) not in (Kind.DATE, Kind.NUMERIC):
         raise UserError(msg("“{name}” holds neither dates nor numbers, so it cannot order the rows.", name=order_by))
+    if order_by == target:
+        raise UserError(msg("“{name}” is the target, so it cannot also order the rows.", name=target))
     features = feature_names(dataset, columns, order_by)
     if not features:
         raise UserError(msg("No column is left to predict from. Make a numeric or categorical column a predictor."))
@@ -244,9 +232,7 @@ def _positive(columns: Columns, classes: tuple[str, ...], labels: Labels) -> int
         )
     if len(classes) != 2:
         return None
-    return (
-        default_positive(classes, np.bincount(labels)) if columns.positive is None else classes.index(columns.positive)
-    )
+    return default_event(classes, np.bincount(labels)) if columns.positive is None else classes.index(columns.positive)
 
 
 def _sealed_rows(dataset: Dataset, whole: Design, spec: StudySpec) -> Bools:

@@ -15,6 +15,7 @@ from sklearn.linear_model import LogisticRegression
 
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.learners.contract import Context, Family, Pulse, no_pulse
+from desktopml.engine.learners.logistic import strength
 from desktopml.engine.learners.table import models_of
 from desktopml.engine.parameters import Settings
 from desktopml.engine.spec import Preparation, Scheme, StudySpec
@@ -109,7 +110,7 @@ def fit_model(
     training: Design, recipe: Recipe, seed: int, pulse: Pulse = no_pulse, gaps: Ints | None = None
 ) -> FittedModel:
     """For `gaps`, see `fit_encoder`."""
-    settings, inner_outputs = recipe.settings, None
+    settings, inner = recipe.settings, None
     if splits := _inner_splits(training, recipe, seed):
         outputs = np.empty((len(recipe.candidates), training.row_count, max(1, len(training.classes))))
         for train, test in splits:
@@ -117,10 +118,11 @@ def fit_model(
                 training.take(train), training.values[test], recipe, seed, pulse, gaps
             )
         best = _best_candidate(training, recipe, outputs, [test for _, test in splits])
-        settings, inner_outputs = recipe.candidates[best], outputs[best]
+        rows = np.sort(np.concatenate([test for _, test in splits]))
+        settings, inner = recipe.candidates[best], (outputs[best, rows], training.labels[rows])
     fitted = next(_fit_each(training, recipe, [settings], seed, pulse, gaps))
     if recipe.preparation.recalibrate:
-        return replace(fitted, calibrator=_calibrator(training, fitted, inner_outputs))
+        return replace(fitted, calibrator=_calibrator(training, fitted, inner))
     return fitted
 
 
@@ -138,7 +140,9 @@ def tunes_on_one_split(training: Design, preparation: Preparation) -> bool:
 def _inner_splits(training: Design, recipe: Recipe, seed: int) -> list[tuple[Ints, Ints]]:
     if not (recipe.grid or recipe.preparation.recalibrate):
         return []
-    folds = inner_folds(training.labels, training.groups, len(training.classes), seed, most_inner_folds(training))
+    folds = inner_folds(
+        training.labels, training.groups, len(training.classes), seed, most_inner_folds(training), training.order
+    )
     return folds[:1] if tunes_on_one_split(training, recipe.preparation) else folds
 
 
@@ -171,7 +175,7 @@ def _fit_each(
 ) -> Iterator[FittedModel]:
     learner, class_count = recipe.learner, len(training.classes)
     transform, terms = fit_transform(training, recipe.preparation, learner.raw_columns, gaps)
-    labels, groups, weights = training.labels, training.groups, None
+    labels, groups, order, weights = training.labels, training.groups, training.order, None
     present, rows = np.zeros(0, dtype=np.int64), None
     if class_count:
         weights = class_weights(recipe.preparation, training.classes, labels)
@@ -181,8 +185,17 @@ def _fit_each(
         if rows is not None:
             # Copies of a row form a group, so that no inner split puts them on both sides.
             terms, labels, groups = terms[rows], labels[rows], rows if groups is None else groups[rows]
+            order = None if order is None else order[rows]
     context = Context(
-        len(terms), terms.shape[1], len(present), seed, groups, transform.level_counts, pulse, transform.indicators
+        len(terms),
+        terms.shape[1],
+        len(present),
+        seed,
+        groups,
+        transform.level_counts,
+        pulse,
+        transform.indicators,
+        order,
     )
     if recipe.preparation.select and learner.family is Family.STACK:
         used = training if rows is None else training.take(rows)
@@ -246,13 +259,13 @@ class _ClassShares:
         return np.tile(self.shares, (len(evidence), 1))
 
 
-def _calibrator(training: Design, fitted: FittedModel, inner_outputs: Floats | None) -> Any:
+def _calibrator(training: Design, fitted: FittedModel, inner: tuple[Floats, Ints] | None) -> Any:
     """A logistic model from the inner loop's held-out outputs to the true classes."""
-    if inner_outputs is None or len(fitted.present) == 1:
+    if inner is None or len(fitted.present) == 1 or len(np.unique(inner[1])) < len(fitted.present):
         shares = np.bincount(training.labels)[fitted.present] / training.row_count
         return None if fitted.gives_probabilities else _ClassShares(shares)
-    evidence = _evidence(inner_outputs[:, fitted.present], fitted.gives_probabilities)
+    evidence = _evidence(inner[0][:, fitted.present], fitted.gives_probabilities)
     # A penalty in proportion to the evidence's spread keeps separable classes from getting risks of 0 and 1.
-    calibrator = LogisticRegression(C=10 / (evidence.var() or 1.0), solver="newton-cg")
+    calibrator = LogisticRegression(**strength(10 / (evidence.var() or 1.0)), solver="newton-cg")
     with _library_warnings():
-        return calibrator.fit(evidence, training.labels)
+        return calibrator.fit(evidence, inner[1])

@@ -31,7 +31,7 @@ class Plan:
     rows: Ints
     folds: Ints
     repeats: int = 1
-    # Why `auto` chose this scheme.
+    # Why this scheme was chosen, when it was not the one asked for.
     reason: Message | None = None
 
     @property
@@ -106,11 +106,11 @@ def _plan_of(
 
 
 def _chosen_scheme(design: Design, validation: Validation) -> tuple[Scheme, Message | None]:
+    if design.order is not None and validation.scheme is not Scheme.HOLDOUT:
+        return Scheme.HOLDOUT, msg("The rows are ordered in time, so the latest ones test the model.")
     if validation.scheme is not Scheme.AUTO:
         return validation.scheme, None
     units = design.units
-    if design.order is not None:
-        return Scheme.HOLDOUT, msg("The rows are ordered in time, so the latest ones test the model.")
     if validation.folds is not None or validation.repeats is not None:
         return Scheme.KFOLD, None
     if len(design.classes) == 2 and units.labels is not None and units.class_counts.prod() <= AUTO_PAIRS:

@@ -86,6 +86,8 @@ def make_recipe(design: Design, spec: StudySpec, model: ModelSpec, shape: Shape)
         )
     settings = learner.settings(model.parameters, shape)
     preparation = spec.preparation
+    if learner.ignores_units(settings, shape) and not preparation.components:
+        preparation = replace(preparation, scale=True)
     if not learner.takes_scaling(settings) or (learner.raw_columns and not preparation.components):
         preparation = replace(preparation, scale=False)
     if not design.classes:

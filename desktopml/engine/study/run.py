@@ -82,7 +82,7 @@ def _run(
             findings=(
                 *floor_cautions(design, outlook, request.chance.statistic),
                 *cautions,
-                *model_cautions(results, [recipes[models.index(model)] for model in own]),
+                *model_cautions(design, results, [recipes[models.index(model)] for model in own]),
             ),
             versions=library_versions(),
         )

@@ -137,4 +137,4 @@ def _weighing(spec: StudySpec, options: TreeOptions) -> Preparation:
 def sample_of(design: Design, weighing: Preparation) -> Sample:
     weights = class_weights(weighing, design.classes, design.labels) if design.classes else None
     weights = np.ones(len(design.classes)) if weights is None else weights
-    return Sample(design.values, design.labels, weights, level_counts_of(design), design.groups)
+    return Sample(design.values, design.labels, weights, level_counts_of(design), design.groups, design.order)

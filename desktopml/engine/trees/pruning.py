@@ -150,22 +150,28 @@ class CrossValidation:
         return np.append(self.path.typical_penalties[:-1], np.finfo(np.float64).max)
 
     @cached_property
+    def _weights(self) -> Floats:
+        """The earliest rows of an ordered sample are never held out, and weigh nothing."""
+        held_out = np.concatenate([rows for _, rows in self.folds])
+        return self.sample.weights * np.bincount(held_out, minlength=len(self.sample.labels))
+
+    @cached_property
     def errors(self) -> Floats:
         totals = [path.losses(self.sample.take(rows), self.loss, self._penalties) for path, rows in self.folds]
-        means: Floats = np.sum(totals, axis=0) / self.sample.weights.sum()
+        means: Floats = np.sum(totals, axis=0) / self._weights.sum()
         return means
 
     @cached_property
     def standard_error(self) -> float:
         """Of the lowest error. A group counts once, however many rows it has."""
         sample, step = self.sample, self.step(LOWEST)
-        losses = np.empty(len(sample.labels))
+        losses = np.zeros(len(sample.labels))
         for path, rows in self.folds:
             outputs = path.pruned(self._penalties[step]).predict(sample.values[rows])
             losses[rows] = LOSSES[self.loss](outputs, sample.labels[rows])
-        deviations = sample.weights * (losses - self.errors[step])
+        deviations = self._weights * (losses - self.errors[step])
         by_unit = deviations if sample.groups is None else np.bincount(sample.groups, deviations)
-        return float(np.linalg.norm(by_unit) / sample.weights.sum())
+        return float(np.linalg.norm(by_unit) / self._weights.sum())
 
     def step(self, rule: str) -> int:
         """The subtree that a rule picks; of equally good ones, the smallest.
@@ -183,7 +189,7 @@ def cross_validate(
     path: PruningPath, sample: Sample, growth: Growth, seed: int, tick: Tick = no_tick
 ) -> CrossValidation | None:
     """None when a class is too small to be split into folds."""
-    folds = inner_folds(sample.labels, sample.groups, sample.class_count, seed)
+    folds = inner_folds(sample.labels, sample.groups, sample.class_count, seed, order=sample.order)
     grown = [
         (PruningPath(grow(sample.take(train), growth, partial(tick, done, len(folds)))), test)
         for done, (train, test) in enumerate(folds)

@@ -23,6 +23,7 @@ class Sample:
     class_weights: Floats
     level_counts: Mapping[int, int] = field(default_factory=dict)
     groups: Ints | None = None
+    order: Floats | None = None
 
     @property
     def class_count(self) -> int:
@@ -34,7 +35,8 @@ class Sample:
 
     def take(self, rows: Ints) -> "Sample":
         groups = None if self.groups is None else self.groups[rows]
-        return replace(self, values=self.values[rows], labels=self.labels[rows], groups=groups)
+        order = None if self.order is None else self.order[rows]
+        return replace(self, values=self.values[rows], labels=self.labels[rows], groups=groups, order=order)
 
     def only(self, columns: tuple[int, ...]) -> "Sample":
         counts = {place: self.level_counts[each] for place, each in enumerate(columns) if each in self.level_counts}

@@ -10,6 +10,7 @@ from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.judgement import Judgement
 from desktopml.views.confusion.matrix import count_of
+from desktopml.views.event import event_text
 from desktopml.views.intervals import with_limits
 
 
@@ -19,7 +20,8 @@ def usefulness_verdict(judgement: Judgement) -> Verdict:
     ranking = msg("{name}: AUROC {auroc}.", name=subject.name, auroc=with_limits(auroc))
     if not subject.decides:
         text = msg("{name} has AUROC {auroc}, against 0.50 for guessing.", name=subject.name, auroc=with_limits(auroc))
-        return Verdict(text, msg("Higher values are taken to mean the event."))
+        event = event_text(subject.predictions.classes, subject.predictions.positive)
+        return Verdict(text, sentences(event, msg("Higher values are taken to mean the event.")))
     # An independent test has given its AUROC already.
     detail = sentences(ranking if subject.source else None, _outcome(judgement))
     if judgement.costs.given:

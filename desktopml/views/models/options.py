@@ -1,12 +1,12 @@
 """What the Models panel keeps in the project, beyond the study's own settings."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import ClassVar
 
-from desktopml.engine.spec import Chance, ModelSpec
+from desktopml.engine.spec import Chance
 from desktopml.project.model import Project
+from desktopml.project.records import FinalModel
 
 
 class Explanation(StrEnum):
@@ -34,40 +34,12 @@ class ModelsOptions:
     column: str | None = None
 
 
-@dataclass(frozen=True)
-class Look:
-    """One opening of the sealed test part."""
-
-    # Of everything that the score depends on; see `look_digest`.
-    digest: str
-    when: str
-    target: str
-    model: ModelSpec
-    rows: int
-    metric: str
-    score: float | None
-
-
-@dataclass(frozen=True)
-class SealRecord:
-    """It only ever grows: undo leaves it alone, and so does sealing another part of the same table."""
-
-    KEY: ClassVar[str] = "seal-record"
-
-    looks: tuple[Look, ...] = ()
-
-
-def looks_at_target(project: Project) -> tuple[Look, ...]:
-    return tuple(look for look in project.options(SealRecord).looks if look.target == project.spec.columns.target)
-
-
-def look_digest(project: Project) -> str:
-    """Seeing the same answer again is no new look."""
+def final_model(project: Project) -> FinalModel:
+    """Return what opening the test part would score. Seeing the same answer again is no new look."""
     spec = replace(project.spec, models=project.spec.models[:1], chance=Chance())
-    return hashlib.sha256(repr((project.dataset.fingerprint, spec, project.decision)).encode()).hexdigest()
+    return FinalModel(project.dataset.fingerprint, spec, project.decision)
 
 
 def is_open(project: Project) -> bool:
-    return bool(project.spec.validation.sealed_share) and look_digest(project) in {
-        look.digest for look in looks_at_target(project)
-    }
+    tested = final_model(project)
+    return bool(project.spec.validation.sealed_share) and any(look.tested == tested for look in project.records.looks)

@@ -1,7 +1,6 @@
 """The sealed test part: its one trial, and the record of every look at it."""
 
 import math
-from collections.abc import Iterable
 from datetime import datetime
 
 import numpy as np
@@ -13,13 +12,14 @@ from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Computing, Task
 from desktopml.engine.study.intervals import estimates_of
 from desktopml.engine.study.metrics import METRICS, headline_metric
-from desktopml.engine.study.result import StudyResult
 from desktopml.engine.study.sealing import sealed_ids
 from desktopml.project.model import Project
-from desktopml.text import Message, msg, plural
+from desktopml.project.records import Look
+from desktopml.text import Message, msg, plural, sentences
 from desktopml.views.blocks import Block, Cell, Findings, Table, Verdict
+from desktopml.views.event import event_text
 from desktopml.views.intervals import limits_text
-from desktopml.views.models.options import Look, look_digest, looks_at_target
+from desktopml.views.models.options import final_model
 from desktopml.views.models.scores import errors_chart, predictions_table
 
 
@@ -33,7 +33,7 @@ def open_seal(project: Project, computing: Computing, tick: Tick = no_tick) -> t
     metric = headline_metric(len(predictions.classes))
     found = estimates_of(predictions, [metric], spec.seed)[metric.key]
     when, score = datetime.now().isoformat(" ", "minutes"), None if math.isnan(found.value) else found.value
-    look = Look(look_digest(project), when, spec.columns.target or "", model, len(row_ids), metric.key, score)
+    look = Look(final_model(project), when, spec.columns.target or "", model, len(row_ids), metric.key, score)
     text = msg("On the {rows} sealed rows, {score} is {value:.2f}.", rows=len(row_ids), score=metric.name, value=score)
     how = msg(
         "{name}, fitted on all the other rows. 95% interval: {interval}.",
@@ -41,31 +41,38 @@ def open_seal(project: Project, computing: Computing, tick: Tick = no_tick) -> t
         interval=limits_text(found),
     )
     table = predictions_table(msg("Scores on the sealed rows"), predictions, project, part_of(tick, 9, 1, 10), True)
-    return look, [Verdict(text, how), table, errors_chart(predictions, row_ids)]
+    return look, [
+        Verdict(text, sentences(event_text(predictions.classes, predictions.positive), how)),
+        table,
+        errors_chart(predictions, row_ids),
+    ]
 
 
-def late_seal_blocks(project: Project, results: Iterable[StudyResult]) -> list[Block]:
-    """A warning when one of these studies has already used the rows that are now sealed."""
-    sealed, target = sealed_ids(project.dataset, project.spec), project.spec.columns.target
-    if not any(each.spec.columns.target == target and np.isin(sealed, each.row_ids).any() for each in results):
-        return []
-    message = msg(
-        "An earlier study used rows that are now sealed. If its result guided your choice of model, the final test "
-        "is not fully independent."
+def earlier_use(project: Project) -> Message | None:
+    """Return the sentence that says how many of the sealed rows a study has used, if any has."""
+    if not len(studied := project.records.rows_studied(project.spec.columns.target)):
+        return None
+    if not (count := int(np.isin(sealed_ids(project.dataset, project.spec), studied).sum())):
+        return None
+    return plural(
+        "An earlier study used {count} row that is now sealed, so the final test is not fully independent.",
+        "An earlier study used {count} rows that are now sealed, so the final test is not fully independent.",
+        count,
     )
-    return [Findings((Finding("sealed-late", Severity.NOTE, message),))]
 
 
 def seal_status(project: Project) -> Message:
-    if count := len(looks_at_target(project)):
+    if count := len(project.records.looks_at(project.spec.columns.target)):
         return plural("The test part has been opened once.", "The test part has been opened {count} times.", count)
     return msg("The test part has never been opened.")
 
 
 def record_blocks(project: Project) -> list[Block]:
-    looks = looks_at_target(project)
+    used = earlier_use(project)
+    late: list[Block] = [Findings((Finding("sealed-late", Severity.WARNING, used),))] if used else []
+    looks = project.records.looks_at(project.spec.columns.target)
     if not looks:
-        return []
+        return late
     rows = tuple(
         (
             look.when,
@@ -83,4 +90,5 @@ def record_blocks(project: Project) -> list[Block]:
         "first score is a clean test.",
         count=len(looks),
     )
-    return [Findings((Finding("seal-reopened", Severity.WARNING, warning),)), table] if len(looks) > 1 else [table]
+    reopened = [Findings((Finding("seal-reopened", Severity.WARNING, warning),))] if len(looks) > 1 else []
+    return [*late, *reopened, table]

@@ -3,14 +3,13 @@
 import numpy as np
 
 from desktopml.engine.data.dataset import Kind, iso_date
-from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.spec import Scheme
 from desktopml.engine.study.design import Design, sealed_design, study_design
 from desktopml.engine.study.plan import Plan, make_plan
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, msg
 from desktopml.views.bars import lines_height, named_axis
-from desktopml.views.blocks import Block, Findings, Verdict
+from desktopml.views.blocks import Block, Verdict
 from desktopml.views.chart import Axis, Bars, Chart, Colour, Label, Mark, Role
 from desktopml.views.verdict import scheme_text
 
@@ -28,7 +27,7 @@ def split_blocks(project: Project) -> list[Block]:
     if sealed:
         text = msg("{text} Another {count} are sealed for a final test.", text=text, count=sealed_rows)
     detail = _time_remark(project, design, plan, sealed) or plan.reason
-    return [Verdict(text, detail), Findings(_time_findings(design, plan)), _picture(plan, sealed_rows)]
+    return [Verdict(text, detail), _picture(plan, sealed_rows)]
 
 
 def _time_remark(project: Project, design: Design, plan: Plan, sealed: Design | None) -> Message | None:
@@ -39,21 +38,10 @@ def _time_remark(project: Project, design: Design, plan: Plan, sealed: Design | 
     def start(first: float) -> Text | float:
         return iso_date(first) if project.dataset.kind(name) is Kind.DATE else first
 
-    starts: list[Message] = []
-    if plan.scheme is Scheme.HOLDOUT:
-        starts.append(msg("validation starts at {start}", start=start(float(design.order[plan.rows].min()))))
+    starts = [msg("validation starts at {start}", start=start(float(design.order[plan.rows].min())))]
     if sealed and sealed.order is not None:
         starts.append(msg("the test part starts at {start}", start=start(float(sealed.order.min()))))
-    return msg("In order of “{name}”, {starts}.", name=name, starts=tuple(starts)) if starts else None
-
-
-def _time_findings(design: Design, plan: Plan) -> tuple[Finding, ...]:
-    if design.order is None or plan.scheme is Scheme.HOLDOUT:
-        return ()
-    message = msg(
-        "These folds ignore the order in time, so later rows help to predict earlier ones. Hold out a part instead."
-    )
-    return (Finding("folds-ignore-time", Severity.WARNING, message),)
+    return msg("In order of “{name}”, {starts}.", name=name, starts=tuple(starts))
 
 
 def _picture(plan: Plan, sealed_rows: int) -> Chart:

@@ -14,7 +14,7 @@ from desktopml.engine.study.recipe import Recipe, recipes_of
 from desktopml.engine.study.result import ModelResult, StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Argument, Message, first_few, msg, plural, sentences, series
-from desktopml.views.models.seal import seal_status
+from desktopml.views.models.seal import earlier_use, seal_status
 from desktopml.views.report.evaluation import evaluation_sentences
 
 MOST_LISTED = 10
@@ -82,10 +82,10 @@ def _rows_not_used(project: Project, design: Design) -> Iterator[Message]:
     if sealed:
         order = spec.validation.order_by
         yield msg(
-            "Another {count} samples, {which}, were set aside as a test part and took no part in fitting or "
-            "validation. {status}",
+            "Another {count} samples, {which}, were set aside as a test part. {use} {status}",
             count=sealed,
             which=msg("drawn at random") if order is None else msg("the latest by “{name}”", name=order),
+            use=earlier_use(project) or msg("They took no part in fitting or validation."),
             status=seal_status(project),
         )
 
@@ -107,6 +107,11 @@ def _tuning(result: StudyResult, design: Design, recipe: Recipe) -> Message:
     if not any(model.tuning for model in result.models):
         return msg("No setting was tuned over a grid.")
     smallest = design.take(result.plan.train_rows(int(np.diff(result.plan.starts).argmax())))
+    if design.order is not None:
+        return msg(
+            "Tuning was nested: settings were chosen within each training set, by predicting its later samples from "
+            "its earlier ones."
+        )
     if tunes_on_one_split(smallest, recipe.preparation):
         return msg("Tuning was nested: settings were chosen within each training set, on a held-out third of it.")
     return msg(

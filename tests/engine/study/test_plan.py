@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from desktopml.engine.spec import Chance, Columns, Preparation, Scheme, Validation
-from desktopml.engine.study.design import default_positive, sealed_design, study_design
+from desktopml.engine.study.design import sealed_design, study_design
 from desktopml.engine.study.run import preview_study, run_study
 from desktopml.text import UserError
 from tests.studies import request, simulated, table_of
@@ -75,16 +75,6 @@ def test_rows_without_a_target_are_left_out_and_told():
     design = study_design(table_of(values, target), request("ridge"))
     assert design.row_count == 10
     assert "2 rows have no value in “y”" in str(design.findings[0].message)
-
-
-@pytest.mark.parametrize(
-    ("classes", "counts", "event"),
-    [(("No", "Yes"), (1, 9), "Yes"), (("0", "1"), (1, 9), "1"), (("caso", "controle"), (9, 1), "caso"),
-     (("0_no", "1_yes"), (1, 9), "1_yes"), (("bad", "good"), (1, 9), "bad"),
-     (("treated", "untreated"), (3, 3), "treated")],
-)  # fmt: skip
-def test_the_event_is_the_class_that_says_so_or_the_rarer(classes, counts, event):
-    assert classes[default_positive(classes, np.array(counts))] == event
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,11 @@ from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.models.lineup import Lineup
 from desktopml.gui.widgets import button, label, link, row
+from desktopml.project.records import Look
 from desktopml.text import Message, msg, tr
 from desktopml.views.blocks import Block
-from desktopml.views.models.options import Look, SealRecord, is_open, look_digest
-from desktopml.views.models.seal import late_seal_blocks, open_seal, record_blocks, seal_status
+from desktopml.views.models.options import final_model, is_open
+from desktopml.views.models.seal import open_seal, record_blocks, seal_status
 from desktopml.views.models.splits import split_blocks
 
 USUAL_SEALED_SHARE = 0.2
@@ -65,12 +66,11 @@ class SplitsTab:
         seen: list[Block] = []
         if opened:
             work = partial(open_seal, project, self._session.computing)
-            answer = self._answers.get(look_digest(project), work, self._page)
+            answer = self._answers.get(final_model(project), work, self._page)
             if answer is None:
                 return
             seen = answer[1]
-        late = partial(late_seal_blocks, project, self._session.studies.results())
-        self._page.work_out(lambda tick: [*seen, *split_blocks(project), *late(), *record_blocks(project)], project)
+        self._page.work_out(lambda tick: [*seen, *split_blocks(project), *record_blocks(project)], project)
 
     def _list_columns(self, dataset: Dataset, target: str | None) -> None:
         if (dataset, target) != self._listed:
@@ -83,8 +83,8 @@ class SplitsTab:
         self._session.run_task(OPENING, work, self._record, self._page)
 
     def _record(self, answer: tuple[Look, list[Block]]) -> None:
-        self._answers.keep(answer[0].digest, answer)
-        self._session.keep_options(SealRecord((*self._session.options(SealRecord).looks, answer[0])))
+        self._answers.keep(answer[0].tested, answer)
+        self._session.record(self._lineup.project.records.with_look(answer[0]))
 
     def _set_order(self, name: str | None) -> None:
         # Folds would mix the future into the past.

@@ -1,0 +1,141 @@
+"""Rewrites a document of format 1 as one of format 2.
+
+Format 1 left a default unwritten, and defaults have changed since. The rules here are those of its day, and stay so.
+"""
+
+import hashlib
+import json
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.findings import Finding, Severity
+from desktopml.project.encoding import from_json, to_json
+from desktopml.text import msg
+
+Json: TypeAlias = dict[str, Any]
+ArrayNamed: TypeAlias = Callable[[str], NDArray[Any]]
+
+EVENT_WORDS = {"yes", "y", "sim", "s", "1", "true", "verdadeiro", "case", "caso", "positive", "positivo", "pos"}
+EVENT_WORDS |= {"event", "evento", "present", "presente"}
+CONTROL_WORDS = {"control", "controle", "untreated", "normal", "healthy", "sadio"}
+# The name of each penalty, which was 1 unless set, and the values over which it was tuned.
+PENALTIES = {
+    "logistic": ("C", [0.001, 0.01, 0.1, 1.0, 10.0]),
+    "ridge": ("alpha", [10_000.0, 1000.0, 100.0, 10.0, 1.0, 0.1]),
+}
+TYPE_NAMES = {"columns": "Columns", "preparation": "Preparation", "validation": "Validation", "chance": "Chance"}
+ENUM_NAMES = {"imbalance": "Imbalance", "scheme": "Scheme"}
+NO_TEST = {"permutations": None, "statistic": None, "reruns": None, "best_of_models": False}
+FOLDS_IGNORED_TIME = Finding(
+    "folds-ignore-time",
+    Severity.WARNING,
+    msg("These folds ignored the order in time, so later rows helped to predict earlier ones. Run the study again."),
+)
+
+
+def to_format_2(document: Json, array_named: ArrayNamed) -> Json:
+    project, results = document["project"], document["results"]
+    table = project["dataset"] or project["source"]
+    options = dict(project["panel_options"])
+
+    def written_out(spec: Json) -> Json:
+        return _with_defaults(spec, table, array_named)
+
+    looks = json.loads(options.pop("seal-record"))["looks"] if "seal-record" in options else []
+    tested = {}
+    if looks:
+        fingerprint, decision = from_json(table, Dataset, array_named).fingerprint, project["decision"]
+        for spec in (project["spec"], *(result["spec"] for result in results)):
+            first = spec | {"models": spec["models"][:1], "chance": NO_TEST}
+            final = {"fingerprint": fingerprint, "spec": written_out(first), "decision": decision}
+            tested[_look_digest(fingerprint, first, decision)] = final
+    project["records"] = {"looks": [{"tested": tested.get(look.pop("digest"))} | look for look in looks]}
+
+    if "predict-record" in options:
+        record = json.loads(options["predict-record"])
+        for entry in (*record["witnesses"], *record["trials"]):
+            entry["spec"] = _without_misplaced_order(written_out(entry["spec"]))
+        options["predict-record"] = json.dumps(record)
+
+    for result in results:
+        spec = result["spec"] = written_out(result["spec"])
+        for model in result["models"]:
+            model["spec"] = _with_penalty(model["spec"], spec["tune"])
+        if spec["validation"]["order_by"] is not None and result["plan"]["scheme"] != "holdout":
+            result["findings"].append(to_json(FOLDS_IGNORED_TIME)[0])
+    project["spec"] = _without_misplaced_order(written_out(project["spec"]))
+    project["panel_options"] = list(options.items())
+    return document
+
+
+def _with_defaults(spec: Json, table: Json, array_named: ArrayNamed) -> Json:
+    columns = spec["columns"]
+    if columns["target"] not in table["names"]:
+        return spec
+    classified = columns["target"] in table["levels"]
+    default: Json = {"learner": "logistic" if classified else "ridge", "parameters": [], "grid": []}
+    event = _event(spec, table, array_named) if classified and columns["positive"] is None else columns["positive"]
+    models = [_with_penalty(model, spec["tune"]) for model in spec["models"] or [default]]
+    return spec | {"columns": columns | {"positive": event}, "models": models}
+
+
+def _with_penalty(model: Json, tuned: bool) -> Json:
+    """The grid is written out too, or asking later for tuning would find the penalty set and nothing to tune."""
+    given = {name.lower(): value for name, value in model["parameters"]}
+    if model["learner"] not in PENALTIES or given.get("penalty") == "none":
+        return model
+    name, values = PENALTIES[model["learner"]]
+    if name.lower() in given:
+        return model
+    grid = model["grid"] or [[name, values]]
+    fixed = [] if tuned and name in dict(grid) else [[name, 1.0]]
+    return model | {"parameters": [*model["parameters"], *fixed], "grid": grid}
+
+
+def _event(spec: Json, table: Json, array_named: ArrayNamed) -> str | None:
+    target = spec["columns"]["target"]
+    needed = (target, spec["columns"]["group"], spec["validation"]["order_by"])
+    cells = array_named(table["values"])[:, [table["names"].index(name) for name in needed if name in table["names"]]]
+    codes, counts = np.unique(cells[~np.isnan(cells).any(axis=1), 0], return_counts=True)
+    if len(codes) != 2:
+        return None
+    classes: list[str] = [table["levels"][target][int(code)] for code in codes]
+    words = [set(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", name).casefold())) for name in classes]
+    says_event = [bool(found) and found <= EVENT_WORDS for found in words]
+    if sum(says_event) == 1:
+        return classes[says_event.index(True)]
+    if counts[0] != counts[1]:
+        return classes[int(np.argmin(counts))]
+    return classes[0 if words[1] & CONTROL_WORDS else 1]
+
+
+def _without_misplaced_order(spec: Json) -> Json:
+    """The order column can no longer be the target or a predictor. The model keeps it, and the split gives it up."""
+    columns, validation = spec["columns"], spec["validation"]
+    predictors = set(columns["features"] or ()).difference(columns["ignore"])
+    if validation["order_by"] is None or validation["order_by"] not in {columns["target"], *predictors}:
+        return spec
+    return spec | {"validation": validation | {"order_by": None}}
+
+
+def _look_digest(fingerprint: str, spec: Json, decision: Json) -> str:
+    text = f"({fingerprint!r}, {_repr(spec, 'StudySpec')}, {_repr(decision, 'Decision')})"
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _repr(value: Any, name: str) -> str:
+    """Return Python's `repr` of the dataclass, tuple or member of an enumeration that was saved as this value."""
+    if isinstance(value, dict) and "number" in value:
+        return str(value["number"])
+    if isinstance(value, dict):
+        fields = ", ".join(f"{field}={_repr(item, field)}" for field, item in value.items())
+        return f"{'ModelSpec' if name == 'models' else TYPE_NAMES.get(name, name)}({fields})"
+    if isinstance(value, list):
+        return f"({', '.join(_repr(item, name) for item in value)}{',' * (len(value) == 1)})"
+    return f"<{ENUM_NAMES[name]}.{value.upper()}: {value!r}>" if name in ENUM_NAMES else repr(value)
