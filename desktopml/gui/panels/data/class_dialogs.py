@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,13 +16,14 @@ from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.edits import AddColumn, ClassesFromNames, Edit, NameRule
 from desktopml.engine.data.edits.added import suggest_patterns
 from desktopml.engine.data.edits.draft import WORDED
+from desktopml.engine.data.sample_sheet import pasted_classes
 from desktopml.gui.forms import Choice
 from desktopml.gui.panels.data.dialog import EditDialog
 from desktopml.gui.session import Session
 from desktopml.gui.table import LEFT, ROOT, Index
-from desktopml.gui.widgets import plain_table
+from desktopml.gui.widgets import label, plain_table, set_flag
 from desktopml.render.theme import theme
-from desktopml.text import UserError, msg, tr
+from desktopml.text import Message, Text, UserError, first_few, msg, sentences, tr
 
 # Suggestions come from this many names at most, so that the dialog opens at once.
 MOST_NAMES = 300
@@ -73,6 +74,17 @@ class _ClassModel(QAbstractTableModel):
         return None
 
 
+class _ClassEditor(QLineEdit):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Several cells would be run together as one class, so they are left to the dialog.
+        if event.matches(QKeySequence.StandardKey.Paste) and re.search(
+            r"[\t\r\n]", QGuiApplication.clipboard().text().strip()
+        ):
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+
 class _FillSelected(QStyledItemDelegate):
     """What is typed goes at once into every selected row, and Enter moves down."""
 
@@ -82,7 +94,7 @@ class _FillSelected(QStyledItemDelegate):
         self.closeEditor.connect(self._closed)
 
     def createEditor(self, parent: QWidget, option: Any, index: Index) -> QWidget:
-        editor = QLineEdit(parent)
+        editor = _ClassEditor(parent)
         editor.textEdited.connect(self._fill)
         return editor
 
@@ -106,7 +118,7 @@ class _FillSelected(QStyledItemDelegate):
 
 
 class ClassTable(QWidget):
-    """Samples with their classes beside them. A column copied from a spreadsheet can be pasted in."""
+    """Samples with their classes beside them."""
 
     edited = Signal(object)
 
@@ -126,10 +138,8 @@ class ClassTable(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.view)
 
-    def paste(self) -> None:
-        first = max(0, self.view.currentIndex().row())
-        lines = QGuiApplication.clipboard().text().splitlines()[: self.classes.rowCount() - first]
-        self.classes.typed |= {row: line.split("\t")[-1].strip() for row, line in enumerate(lines, first)}
+    def fill(self, classes: Mapping[int, str]) -> None:
+        self.classes.typed |= classes
         self._changed()
 
     def _changed(self) -> None:
@@ -182,13 +192,58 @@ class PatternDialog(EditDialog):
 
 class TypedClassesDialog(EditDialog):
     def __init__(self, session: Session) -> None:
-        explanation = msg("Select one or several samples and type their class, or paste a column from a spreadsheet.")
+        explanation = msg(
+            "Select one or several samples and type their class. Or paste from a spreadsheet: "
+            "ids and classes in any order, or the classes alone in this order."
+        )
         super().__init__(session, msg("Type the classes"), explanation)
         self.table = self.add("", "", ClassTable(self.dataset.row_name, self.dataset.row_count))
         self.table.view.setCurrentIndex(self.table.classes.index(0, 1))
+        self.paste_note = label(style="muted")
+        self.paste_note.hide()
+        self.add_note(self.paste_note)
+        # The classes that each pasted column gives.
+        self._pasted: list[Mapping[int, str]] = []
+        self._titles: tuple[Text, ...] = ()
+        self.pasted_column = Choice()
+        self.pasted_column.edited.connect(self._take_column)
+        self.add(msg("Column with the classes"), msg("One of the pasted columns."), self.pasted_column)
         self.name = _name_field(self)
 
+    def paste(self) -> None:
+        # This closes a cell that is being typed in, which would later overwrite what was pasted.
+        self.table.view.setFocus()
+        selected = [index.row() for index in self.table.view.selectedIndexes()]
+        try:
+            pasted = pasted_classes(self.dataset, QGuiApplication.clipboard().text(), selected)
+        except UserError as error:
+            self._tell(sentences(msg("Nothing was pasted."), error.message), "error")
+            return
+        self._pasted = [classes for _, classes in pasted.columns]
+        self._titles = tuple(title for title, _ in pasted.columns)
+        self.pasted_column.set_choices([(None, msg("Choose…")), *enumerate(self._titles)])
+        self.pasted_column.set_value(None)
+        self._tell(pasted.account, "muted")
+        self.table.fill(self._pasted[0] if len(self._pasted) == 1 else {})
+
+    def _take_column(self, place: int | None) -> None:
+        if place is not None:
+            self.table.fill(self._pasted[place])
+
+    def _tell(self, note: Message, look: str) -> None:
+        self.paste_note.setText(tr(note))
+        set_flag(self.paste_note, "look", look)
+        self.paste_note.show()
+        QTimer.singleShot(0, self, self.fit_height)
+
     def recipe(self) -> Callable[[], Edit]:
+        self.show_control(self.pasted_column, len(self._pasted) > 1)
+        if len(self._pasted) > 1 and self.pasted_column.value() is None:
+            raise UserError(
+                msg(
+                    "Several pasted columns could hold the classes: {names}. Choose one.", names=first_few(self._titles)
+                )
+            )
         typed = dict(sorted(self.table.classes.typed.items()))
         if not any(typed.values()):
             raise UserError(msg("Type a class beside at least one sample."))
@@ -197,7 +252,7 @@ class TypedClassesDialog(EditDialog):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
-            self.table.paste()
+            self.paste()
         # Enter ends the typing of one class; it must not close the dialog too.
         elif event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or self.name.hasFocus():
             super().keyPressEvent(event)

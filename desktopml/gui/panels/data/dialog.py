@@ -73,12 +73,18 @@ class EditDialog(QDialog):
         signal.connect(self.review)
         return control
 
+    def add_note(self, note: QWidget) -> None:
+        self._controls.addWidget(note)
+
     def show_control(self, control: QWidget, shown: bool) -> None:
         self._fields[control].setVisible(shown)
 
-    def showEvent(self, event: QShowEvent) -> None:
+    def fit_height(self) -> None:
         # Qt sizes a window with wrapped labels for a narrower width, which leaves gaps.
         self.resize(self.width(), self.heightForWidth(self.width()))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.fit_height()
         super().showEvent(event)
         # The buttons were made before the controls, and would otherwise have the keyboard first.
         self._cancel.setFocus()
