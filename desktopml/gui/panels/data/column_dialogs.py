@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
+from desktopml.engine.data.counts import count_columns
 from desktopml.engine.data.dataset import Kind
 from desktopml.engine.data.edits import (
     ChangeKind,
@@ -30,7 +31,7 @@ from desktopml.gui.forms import Check, Choice, Segments, parse_number
 from desktopml.gui.panels.data.dialog import EditDialog
 from desktopml.gui.panels.data.level_picker import LevelPicker
 from desktopml.gui.session import Session
-from desktopml.text import Message, UserError, catalog, msg, plural, tr
+from desktopml.text import Message, UserError, catalog, first_few, msg, plural, tr
 
 _TICK_SOME = msg("Tick at least one value.")
 _TICK_HELP = msg("Click a value to tick it. The number of its rows is in brackets.")
@@ -217,13 +218,27 @@ class LogDialog(EditDialog):
             msg("For sequencing counts: it removes differences in depth between samples."),
             Check(),
         )
-        self.per_million.set_value(sequencing_counts(self.dataset, every))
+        self._counts = count_columns(self.dataset, every)
+        self.per_million.set_value(sequencing_counts(self.dataset, self._counts))
+        counted = set(self._counts)
+        others = tuple(column for column in every if column not in counted)
+        self.only_counts = self.add(
+            msg("Leave alone what is not a count: {names}", names=first_few(others)),
+            msg("A sample's id or age would distort its total. Untick this if these columns are counts too."),
+            Check(),
+        )
+        self.only_counts.set_value(True)
 
     def recipe(self) -> Callable[[], Edit]:
         if not (columns := self.scope.value()):
             raise UserError(msg("The table has no numeric predictor."))
         self.show_control(self.per_million, len(columns) > 1)
         per_million = self.per_million.value() and len(columns) > 1
+        self.show_control(self.only_counts, per_million and self._counts != columns)
+        if per_million and self.only_counts.value():
+            columns = self._counts
+        if per_million and len(columns) < 2:
+            raise UserError(msg("Counts per million need at least two columns of counts."))
         return partial(LogTransform.fitted, self.dataset, columns, self.base.value(), per_million)
 
 
