@@ -66,6 +66,11 @@ def _treat_as_classes(session: Session, finding: Finding, parent: QWidget) -> No
         session.apply_edits(edit.describe(), (*project.edits, edit), replace(project.spec, models=()))
 
 
+def _show_rows(session: Session, finding: Finding, parent: QWidget) -> None:
+    session.select([int(number) - 1 for number in finding.subjects[1:]])
+    session.show_panel("data", "selection")
+
+
 def _importing() -> ModuleType:
     # Imported late: its preview shows findings, and so depends on this module.
     return import_module("desktopml.gui.importing.opening")
@@ -81,6 +86,9 @@ _REVIEW_READING = Action(
 
 ACTIONS: dict[str, Action] = {
     "duplicated-rows": _MEND_IN_DATA,
+    "conflicting-rows": Action(msg("Show the rows"), _show_rows),
+    "stray-cell": _MEND_IN_DATA,
+    "placeholder-value": _MEND_IN_DATA,
     "give-away": _LEAVE_OUT,
     "damaged-numbers": _LEAVE_OUT,
     "likely-subject": _MEND_IN_DATA,

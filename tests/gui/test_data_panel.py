@@ -17,7 +17,7 @@ from desktopml.text import msg, tr
 from desktopml.views.blocks import Table
 from desktopml.views.column import column_blocks
 from desktopml.views.data import data_section
-from tests.files import FILES
+from tests.files import FILES, FIXTURES
 
 NAMES = [f"untreated{number}" for number in range(1, 5)] + [f"treated{number}" for number in range(1, 4)]
 
@@ -108,10 +108,64 @@ def test_classes_are_typed_into_several_rows_at_once_or_pasted(driver):
     QTest.keyClick(view.findChild(QLineEdit), Qt.Key.Key_Return)
     driver.wait()
     assert view.currentIndex().row() == 4
-    QGuiApplication.clipboard().setText("ko\r\nko\r\nko\r\nspare\r\n")
+    QGuiApplication.clipboard().setText("ko\r\nko\r\nko\r\n")
     QTest.keyClick(view, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
     driver.click("Apply")
     assert present_levels(driver.session.project.dataset, "class") == {"ko": 3, "wild type": 4}
+
+
+def paste(driver, widget, lines):
+    QGuiApplication.clipboard().setText("\n".join(lines))
+    QTest.keyClick(widget, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    driver.wait()
+
+
+def test_a_sample_sheet_is_matched_by_id_even_while_a_cell_is_open(driver):
+    driver.open_dataset(unlabelled_counts())
+    driver.show("data")
+    driver.click("Type the classes…")
+    dialog = dialog_of(driver)
+    paste(driver, dialog.table.view, ["treated1\tyes", "treated9\tyes"])
+    assert "not in the table: treated9" in driver.text()
+    assert not dialog.apply_button.isEnabled()
+    QTest.keyClicks(dialog.table.view, "x")
+    sheet = ["lane\tid\tdrug", *(f"{len(name) % 3}\t{name}\t{name[:-1]}" for name in sorted(NAMES))]
+    paste(driver, dialog.table.view.findChild(QLineEdit), sheet)
+    assert "Matched 7 of 7 rows by “sample”" in driver.text()
+    assert "could hold the classes: lane, drug" in dialog.outcome.text()
+    assert not dialog.apply_button.isEnabled()
+    choose(driver, dialog.pasted_column, "drug")
+    driver.click("Apply")
+    dataset = driver.session.project.dataset
+    assert [dataset.cell(row, dataset.position("class")) for row in range(7)] == [name[:-1] for name in NAMES]
+
+
+def test_counts_per_million_leave_a_numeric_id_out_of_the_totals(driver):
+    counts = unlabelled_counts().values[:, 1:]
+    beside = {"label": np.full(7, 0.03), "Group": 2_003_650 + 2_000 * np.arange(7)}
+    driver.open_dataset(Dataset.from_columns(beside | {f"Otu{place}": otu for place, otu in enumerate(counts.T)}))
+    driver.show("data")
+    driver.click("Take logarithms…")
+    assert "not a count: label, Group" in driver.text()
+    driver.click("Apply")
+    values = driver.session.project.dataset.values
+    assert values[:, 2:] == pytest.approx(np.log2(1e6 * counts / counts.sum(axis=1)[:, None] + 1))
+    assert values[:, 1] == pytest.approx(beside["Group"])
+    assert "raw counts" not in driver.text()
+
+
+def test_a_stray_cell_is_treated_as_missing_and_conflicting_rows_are_shown(driver):
+    slips = FIXTURES / "slips"
+    driver.open_dataset(read_table(slips / "m2_one_slip.csv").dataset, spec=StudySpec(Columns("weight")))
+    driver.show("data")
+    driver.click("Treat as missing")
+    assert np.flatnonzero(np.isnan(driver.session.project.dataset.column("height"))).tolist() == [7]
+    copied = read_table(slips / "m8_same_rows_both_classes.csv").dataset.take_rows(np.arange(22))
+    driver.open_dataset(copied, spec=StudySpec(Columns("group")))
+    driver.show("data")
+    driver.click("Show the rows")
+    assert driver.session.selection.tolist() == [0, 1, 20, 21]
+    assert "4 rows selected" in driver.text()
 
 
 @pytest.mark.parametrize("remedy", ["Leave out", "Merge…"])

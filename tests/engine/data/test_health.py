@@ -116,10 +116,12 @@ def test_listing_samples_and_edits_loads_no_heavy_library():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"
 
 
-def test_a_slip_is_told_with_limits_that_keep_the_other_rows_but_a_long_tail_is_not():
-    heights = np.append(1.7 + NOISE[1][1:] / 10, 175)
-    name, low, high = check({"height": heights})["far-values"]
-    assert (name, ((heights >= float(low)) & (heights <= float(high))).sum()) == ("height", ROWS - 1)
+def test_many_slips_are_told_with_limits_that_keep_the_other_rows_but_a_long_tail_is_not():
+    heights = np.append(np.random.default_rng(0).normal(1.7, 0.1, 992), np.arange(171, 179))
+    (finding,) = table_health(Dataset.from_columns({"height": heights}), Columns())
+    name, low, high = finding.subjects
+    kept = ((heights >= float(low)) & (heights <= float(high))).sum()
+    assert (finding.code, name, kept) == ("far-values", "height", 992)
     assert all("far-values" not in check({"income": np.exp(1.5 * row)}) for row in NOISE)
 
 

@@ -1,10 +1,11 @@
 """Findings about the cells of single columns."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints, column_blocks, spread_rows
+from desktopml.engine.data.counts import count_columns, drawn_cells
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.reading.cells import shortest
 from desktopml.engine.data.summary import present_levels
@@ -14,7 +15,6 @@ from desktopml.text import first_few, msg, plural
 
 # In a wider table, advice on single columns would be endless, and much of it due to chance.
 NARROW = 200
-PLACEHOLDERS = (0, -1, -9, -99, -999, -9999, 99, 999, 9999, 99999, 999999, 9999999, 99999999)
 RARE_ROWS = 5
 # In widths of the range that holds all but 4% of a column.
 FAR, FAR_IN_A_TAIL = 5, 100
@@ -47,7 +47,8 @@ def unusable_columns(dataset: Dataset, predictors: Ints, tick: Tick) -> tuple[li
     return findings, predictors[~(empty | (constant & complete))[predictors]]
 
 
-def advice(dataset: Dataset, predictors: Ints, tick: Tick) -> list[Finding]:
+def advice(dataset: Dataset, predictors: Ints, told: Container[str], tick: Tick) -> list[Finding]:
+    """The odd values of the columns in `told` have a finding already."""
     if len(predictors) > NARROW:
         return _raw_counts(dataset, predictors)
     findings, sparse = [], []
@@ -61,7 +62,7 @@ def advice(dataset: Dataset, predictors: Ints, tick: Tick) -> list[Finding]:
         if np.isnan(column).mean() > 0.5:
             sparse.append(name)
         if dataset.kinds[position] is Kind.NUMERIC:
-            findings += _placeholder(name, column, column[rows]) or _far_values(name, column, column[rows])
+            findings += [] if name in told else _far_values(name, column, column[rows])
         else:
             findings += _rare_levels(dataset, name)
     if sparse:
@@ -82,29 +83,6 @@ def _tick_marks(name: str, level: str) -> Finding:
         level=level,
     )
     return Finding("tick-marks", Severity.WARNING, message, (name,))
-
-
-def _placeholder(name: str, column: Floats, drawn: Floats) -> list[Finding]:
-    """A round value, repeated, that lies far outside the others."""
-    present = drawn[~np.isnan(drawn)]
-    for value in {present.min(), present.max()}.intersection(PLACEHOLDERS) if len(present) else ():
-        rest = present[present != value]
-        if len(present) - len(rest) < 2 or len(np.unique(rest)) < 10:
-            continue
-        low, high = np.quantile(rest, [0.05, 0.95])
-        nearest = rest.min() if value < low else rest.max()
-        if max(low - value, value - high) > 3 * (high - low) and abs(value - nearest) > high - low:
-            message = msg(
-                "“{name}” is {value:d} in {count} rows, far from its other values (mostly {low} to {high}). "
-                "That may stand for “unknown”.",
-                name=name,
-                value=int(value),
-                count=int((column == value).sum()),
-                low=float(low),
-                high=float(high),
-            )
-            return [Finding("placeholder-value", Severity.WARNING, message, (name, shortest(float(value))))]
-    return []
 
 
 def _far_values(name: str, column: Floats, drawn: Floats) -> list[Finding]:
@@ -153,12 +131,8 @@ def sequencing_counts(dataset: Dataset, names: Sequence[str]) -> bool:
     """Whether these are many columns of whole numbers with a long tail, whose row totals reflect depth."""
     if len(names) <= NARROW:
         return False
-    cells = _drawn_cells(dataset, np.array([dataset.position(name) for name in names]))
+    cells = drawn_cells(dataset, names)
     return _long_tailed(cells) and not (cells % 1 > 0).any()
-
-
-def _drawn_cells(dataset: Dataset, positions: Ints) -> Floats:
-    return dataset.values[np.ix_(spread_rows(dataset.row_count, 50), positions[spread_rows(len(positions), 5_000)])]
 
 
 def _long_tailed(cells: Floats) -> bool:
@@ -168,7 +142,8 @@ def _long_tailed(cells: Floats) -> bool:
 
 def _raw_counts(dataset: Dataset, predictors: Ints) -> list[Finding]:
     numeric = predictors[[dataset.kinds[position] is Kind.NUMERIC for position in predictors]]
-    if len(numeric) <= NARROW or not _long_tailed(_drawn_cells(dataset, numeric)):
+    counts = count_columns(dataset, _names(dataset, numeric))
+    if len(counts) <= NARROW or not _long_tailed(drawn_cells(dataset, counts)):
         return []
     message = msg(
         "The values look like raw counts or intensities: a few are far larger than the rest. "

@@ -1,4 +1,4 @@
-"""Rows that are not independent: copies, and several rows from one subject."""
+"""Rows that are not independent: copies, copies under another class, and several rows from one subject."""
 
 import math
 import re
@@ -7,7 +7,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Bools, Floats, Ints, spread_rows
 from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.duplicates import first_equal_rows, repeated_rows
+from desktopml.engine.data.duplicates import first_equal_rows
 from desktopml.engine.data.health.cells import NARROW
 from desktopml.engine.data.health.give_away import sorts_classes
 from desktopml.engine.findings import Finding, Severity
@@ -15,6 +15,7 @@ from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Columns
 from desktopml.text import msg, plural
 
+MOST_LISTED_ROWS = 1_000
 _SUBJECT = (
     "subject|subj|patient|participant|person|individual|donor|animal|mouse|rat|plant|customer|client|student|user|"
     "sujeito|paciente|participante|pessoa|indiv[ií]duo|doador|camundongo|rato|planta|cliente|aluno|prontu[aá]rio"
@@ -31,17 +32,12 @@ def duplicated_rows(dataset: Dataset, tick: Tick, however_few: bool) -> list[Fin
     attempts = [is_identifier, np.zeros_like(is_identifier)] if is_identifier.any() else [is_identifier]
     for skipped in attempts:
         compared = np.flatnonzero(~skipped)
-        # Most tables are cleared by their first columns.
-        if len(compared) > NARROW and not repeated_rows(dataset.values, compared[:NARROW], tick).any():
-            return []
-        repeated = repeated_rows(dataset.values, compared, tick)
+        repeated = _first_equal(dataset, compared, tick) != np.arange(dataset.row_count)
         count = int(repeated.sum())
         many = count >= 0.01 * dataset.row_count
         if not count or not (many or however_few):
             return []
-        # Related columns agree more often than independent ones would, hence the wide margin.
-        unlikely = count > 100 * _expected_copies(dataset, compared, tick)
-        if unlikely and count > _lookalikes(dataset, compared, repeated, tick):
+        if _beyond_chance(count, dataset, compared, repeated, tick):
             message = plural(
                 "One row repeats an earlier row. A model tested on a copy of a row it learned from looks too good.",
                 "{count} rows repeat an earlier row. A model tested on copies of rows it learned from looks too good.",
@@ -50,6 +46,61 @@ def duplicated_rows(dataset: Dataset, tick: Tick, however_few: bool) -> list[Fin
             subjects = tuple(dataset.names[position] for position in np.flatnonzero(skipped))
             return [Finding("duplicated-rows", Severity.WARNING if many else Severity.NOTE, message, subjects)]
     return []
+
+
+def conflicting_rows(
+    dataset: Dataset, target: str | None, predictors: Ints, tick: Tick, however_few: bool
+) -> list[Finding]:
+    """Rows with the same predictors and different classes. The subjects are the target, and then their numbers."""
+    if target is None or dataset.kind(target) is not Kind.CATEGORICAL or not len(predictors):
+        return []
+    firsts, classes = _first_equal(dataset, predictors, tick), dataset.column(target)
+    repeated = firsts != np.arange(dataset.row_count)
+    rows = np.flatnonzero(np.isin(firsts, firsts[repeated]) & ~np.isnan(classes))
+    lowest, highest = np.full(dataset.row_count, np.inf), np.full(dataset.row_count, -np.inf)
+    np.minimum.at(lowest, firsts[rows], classes[rows])
+    np.maximum.at(highest, firsts[rows], classes[rows])
+    sets = np.flatnonzero(lowest < highest)
+    # Rows of which nothing is known are alike without being copies.
+    sets = sets[~np.isnan(dataset.values[np.ix_(sets, predictors[:NARROW])]).all(axis=1)]
+    many = len(sets) >= 0.01 * dataset.row_count
+    if not len(sets) or not (many or however_few) or not _beyond_chance(len(sets), dataset, predictors, repeated, tick):
+        return []
+    # On a form of related questions, a few patterns such as “no” to all are common in every class.
+    if (
+        len(sets) < 5
+        and len(predictors) <= NARROW
+        and all(_agreement(dataset, each, tick) > 0.1 for each in predictors)
+    ):
+        return []
+    rows = rows[np.isin(firsts[rows], sets)]
+    one, *alike = rows[firsts[rows] == sets[0]]
+    another = next(row for row in alike if classes[row] != classes[one])
+    message = msg(
+        "{count} rows have the same predictors as a row of another class of “{target}”, such as data rows {one:d} and "
+        "{another:d}. No model can tell them apart, and one that learns from either gets the other wrong, so the score "
+        "falls, even below chance. Check whether rows were copied or mislabelled.",
+        count=len(rows),
+        target=target,
+        one=int(dataset.row_ids[one]) + 1,
+        another=int(dataset.row_ids[another]) + 1,
+    )
+    listed = rows[np.argsort(firsts[rows], kind="stable")][:MOST_LISTED_ROWS]
+    subjects = (target, *map(str, dataset.row_ids[listed] + 1))
+    return [Finding("conflicting-rows", Severity.WARNING if many else Severity.NOTE, message, subjects)]
+
+
+def _first_equal(dataset: Dataset, compared: Ints, tick: Tick) -> Ints:
+    # Most tables are cleared by their first columns.
+    firsts = first_equal_rows(dataset.values, compared[:NARROW], tick)
+    cleared = len(compared) <= NARROW or (firsts == np.arange(len(firsts))).all()
+    return firsts if cleared else first_equal_rows(dataset.values, compared, tick)
+
+
+def _beyond_chance(count: int, dataset: Dataset, compared: Ints, repeated: Bools, tick: Tick) -> bool:
+    # Related columns agree more often than independent ones would, hence the wide margin.
+    unlikely = count > 100 * _expected_copies(dataset, compared, tick)
+    return unlikely and count > _lookalikes(dataset, compared, repeated, tick)
 
 
 def _expected_copies(dataset: Dataset, positions: Ints, tick: Tick) -> float:

@@ -1,16 +1,25 @@
 """Findings about the column to predict."""
 
+import re
+from itertools import pairwise
+
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.health.cells import NARROW
+from desktopml.engine.data.reading.lexicon import plain_words
 from desktopml.engine.data.summary import present_levels
 from desktopml.engine.findings import Finding, Severity
 from desktopml.text import first_few, msg, plural
 
 MOST_CODES = 12
 VERY_SKEWED = 2
+# In a column's name or levels. An experiment's arms may differ a thousandfold, and that is its result.
+_EXPERIMENT = re.compile(
+    r"\b(arm|braco|treatment|tratamento|(un)?treated|tratad[oa]|dose|drug|placebo|control|controle|ctrl|vehicle|veiculo"
+    r"|sham|mock|wt|wild ?type)s?\b"
+)
 
 
 def target_faults(dataset: Dataset, target: str) -> list[Finding]:
@@ -115,13 +124,16 @@ def mixed_scales(dataset: Dataset, target: str, predictors: Ints) -> list[Findin
         if not 2 <= len(dataset.levels.get(name, ())) <= 4:
             continue
         codes = dataset.column(name)[rows]
-        parts = {level: outcome[(codes == code) & (outcome > 0)] for code, level in enumerate(dataset.levels[name])}
+        parts = {
+            level: outcome[(codes == code) & (np.abs(outcome) > 0)] for code, level in enumerate(dataset.levels[name])
+        }
         ranges = {level: np.quantile(part, [0.05, 0.5, 0.95]) for level, part in parts.items() if len(part) >= 10}
         ordered = sorted(ranges, key=lambda level: ranges[level][1])
-        if len(ordered) < 2:
+        if any(_EXPERIMENT.search(plain_words(word)) for word in (name, *ordered)):
             continue
-        low, high = ranges[ordered[0]], ranges[ordered[-1]]
-        if high[1] > 20 * low[1] and high[0] > 3 * low[2]:
+        # A level in between makes the gap a gradient.
+        if any(_other_scale(ranges[lower], ranges[higher]) for lower, higher in pairwise(ordered)):
+            low, high = ranges[ordered[0]], ranges[ordered[-1]]
             message = msg(
                 "“{target}” seems to mix different things: it is about {low} where “{name}” is “{first}”, and "
                 "{high} where it is “{last}”. A model would mostly learn that gap. Study one at a time.",
@@ -134,3 +146,10 @@ def mixed_scales(dataset: Dataset, target: str, predictors: Ints) -> list[Findin
             )
             return [Finding("mixed-target", Severity.WARNING, message, (name, *ordered))]
     return []
+
+
+def _other_scale(low: Floats, high: Floats) -> bool:
+    """Each is the 5th, 50th and 95th percentile of the target in one level."""
+    # Values that reach down to zero mean “no effect”, and any effect is many times that.
+    clear_of_zero = low[0] > low[1] / 6 > 0
+    return bool(clear_of_zero and high[1] > 20 * low[1] and high[0] > 5 * low[2])

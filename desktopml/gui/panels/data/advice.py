@@ -47,8 +47,9 @@ def remedies(editor: Editor, finding: Finding) -> list[Remedy] | None:
                 (msg("Leave out"), partial(make, FilterLevels(subjects[0], subjects[1:], exclude=True))),
                 (msg("Merge…"), partial(ask, MergeDialog, subjects[0], subjects[1:])),
             ]
-        case "placeholder-value":
-            return [(msg("Treat as missing"), partial(make, TreatAsMissing(subjects[0], (float(subjects[1]),))))]
+        case "placeholder-value" | "stray-cell":
+            edit = TreatAsMissing(subjects[0], tuple(map(float, subjects[1:])))
+            return [(msg("Treat as missing"), partial(make, edit))]
         case "label-may-be-missing":
             return [(msg("Treat as missing"), partial(make, TreatAsMissing(subjects[0], levels=subjects[1:])))]
         case "labels-similar":
