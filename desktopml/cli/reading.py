@@ -11,6 +11,7 @@ from desktopml.engine.data.reading.origin import origin_words, separator_named, 
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.project.editing import with_edit
 from desktopml.project.model import Project, is_project_file
+from desktopml.project.rereading import new_project
 from desktopml.text import UserError, msg, tr
 
 if TYPE_CHECKING:
@@ -94,7 +95,7 @@ def load_project(arguments: argparse.Namespace, tick: Tick = no_tick) -> Project
     for name in (*dict(options.kinds), *dict(options.column_decimals), *options.keep_apart):
         reading.dataset.position(name)
     origin = origin_words(arguments.file.resolve(), options)
-    project = Project(arguments.file.name, reading.dataset, reading.dataset, (), reading.findings, origin)
+    project = new_project(arguments.file.name, reading, origin)
     return _filtered(project, arguments.where)
 
 

@@ -1,14 +1,25 @@
-"""Puts another reading of its file under a project."""
+"""Makes a project from a reading of its file, or puts another reading under it."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
 from desktopml.engine.data.edits import apply_edits
-from desktopml.engine.data.reading.options import Reading
+from desktopml.engine.data.reading.options import Reading, hidden_columns
 from desktopml.engine.progress import Tick
 from desktopml.project.editing import adopt_edits
 from desktopml.project.model import Project
 from desktopml.text import UserError
+
+
+def new_project(title: str, reading: Reading, origin: tuple[str, ...]) -> Project:
+    project = Project(title, reading.dataset, reading.dataset, (), reading.findings, origin)
+    return with_ignored(project, hidden_columns(reading.findings))
+
+
+def with_ignored(project: Project, names: Iterable[str]) -> Project:
+    columns = replace(project.spec.columns, ignore=tuple(dict.fromkeys(names)))
+    return replace(project, spec=replace(project.spec, columns=columns))
 
 
 def with_reading(project: Project, reading: Reading, origin: tuple[str, ...], same_rows: bool, tick: Tick) -> Project:
@@ -20,4 +31,12 @@ def with_reading(project: Project, reading: Reading, origin: tuple[str, ...], sa
                 dataset = apply_edits(dataset, (edit,), tick)
                 kept.append(edit)
     reread = replace(project, source=reading.dataset, reading_findings=reading.findings, origin=origin)
-    return adopt_edits(reread, tuple(kept), dataset)
+    return adopt_edits(with_ignored(reread, _ignored_after(project, reading)), tuple(kept), dataset)
+
+
+def _ignored_after(project: Project, reading: Reading) -> list[str]:
+    """A column that was hidden before and still is keeps the role that the user gave it."""
+    before, now = set(hidden_columns(project.reading_findings)), hidden_columns(reading.findings)
+    shown = before.difference(now)
+    ignored = [name for name in project.spec.columns.ignore if name not in shown]
+    return ignored + [name for name in now if name not in before]

@@ -28,6 +28,16 @@ class Kind(StrEnum):
     TEXT = "text"
 
 
+@dataclass(frozen=True)
+class Codebook:
+    """How an SPSS or Stata file codes a column."""
+
+    # (code, label). A text that stands for a missing value has an empty label.
+    labels: tuple[tuple[str, str], ...] = ()
+    # The ends of each range of numbers that stands for a missing value.
+    missing: tuple[tuple[float, float], ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """One block of numbers, so that 50,000 columns cost no more than their cells.
@@ -42,6 +52,10 @@ class Dataset:
     levels: Mapping[str, tuple[str, ...]]
     # Each row's place in the table as it was read, from 0. Filters keep it, so selections survive them.
     row_ids: Ints = field(repr=False)
+    # Of the table as it was read, so that new rows may bring codes in place of labels.
+    codebooks: Mapping[str, Codebook] = field(default_factory=dict, repr=False)
+    # For numbers that could be codes, such as 1.1 and 1.10: how many zeros ended the decimals of each row id.
+    trailing_zeros: Mapping[str, Ints] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         read_only(self.values)
@@ -85,6 +99,8 @@ class Dataset:
         if "fingerprint" not in vars(self):
             digest = hashlib.sha256(json.dumps([self.names, self.kinds, sorted(self.levels.items())]).encode())
             digest.update(self.row_ids.astype("<i8").tobytes())
+            for name, zeros in sorted(self.trailing_zeros.items()):
+                digest.update(name.encode() + zeros.astype("<i8").tobytes())
             for block in column_blocks(np.arange(len(self.names)), self.row_count, tick):
                 # NaN has many bit patterns, and zero has two.
                 cells = np.add(self.values.T[block[0] : block[-1] + 1], 0.0, order="C").astype("<f8", copy=False)
@@ -107,6 +123,12 @@ class Dataset:
 
     def column(self, name: str) -> Floats:
         return self.values[:, self.position(name)]
+
+    def as_codes(self, name: str) -> Floats:
+        """The column as a name for groups of rows: equal cells have equal numbers, but 1.1 and 1.10 do not."""
+        if name not in self.trailing_zeros:
+            return self.column(name)
+        return written_codes(self.column(name), self.trailing_zeros[name][self.row_ids])[0]
 
     def cell(self, row: int, position: int) -> str | float | None:
         """A cell as the user knows it: its text, its number, its date in ISO form, or None when missing."""
@@ -133,6 +155,13 @@ class Dataset:
     def take_rows(self, rows: Ints | Bools) -> "Dataset":
         """Levels are kept, so a level may have no rows."""
         return replace(self, values=np.asfortranarray(self.values[rows]), row_ids=self.row_ids[rows])
+
+
+def written_codes(values: Floats, trailing_zeros: Ints) -> tuple[Floats, list[str]]:
+    """Each row's place among the distinct spellings of the numbers, and those spellings."""
+    present, codes = ~np.isnan(values), np.full(len(values), np.nan)
+    pairs, codes[present] = np.unique(values[present] + 1j * trailing_zeros[present], return_inverse=True)
+    return codes, [repr(pair.real).removesuffix(".0") + "0" * int(pair.imag) for pair in pairs.tolist()]
 
 
 def iso_date(days: float) -> str:

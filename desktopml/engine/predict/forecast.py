@@ -1,14 +1,16 @@
 """Predictions for a table of new rows, with all that should be known about them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.edits import LogTransform, apply_column_edits, logs_of
+from desktopml.engine.data.reading.journal import line_ranges
 from desktopml.engine.decisions.cautions import setting_findings
 from desktopml.engine.decisions.rule import decide, miss_costs_of, rule_for
 from desktopml.engine.findings import Finding, Severity
@@ -22,6 +24,8 @@ from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Decision
 from desktopml.engine.study.predictions import Predictions
 from desktopml.text import UserError, first_few, msg, plural
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,18 @@ class Forecast:
     flags: Flags
     drift: Drift
     truth: Truth
+    # The ids of the file's rows that hold nothing. They are not in `table`, and get no prediction.
+    empty_ids: Ints
+
+    @cached_property
+    def file_rows(self) -> list[tuple[int, int | None]]:
+        """For each row of the file: its number from 1, and its place in `table` unless it is empty."""
+        ids, count = np.concatenate([self.table.row_ids, self.empty_ids]), self.table.row_count
+        return [(int(ids[place]) + 1, place if place < count else None) for place in np.argsort(ids).tolist()]
+
+    def in_file_order(self, values: Sequence[Value]) -> list[Value | None]:
+        """One value for each predicted row, with None put in for each empty one."""
+        return [None if place is None else values[place] for _, place in self.file_rows]
 
     @cached_property
     def scored(self) -> Predictions | None:
@@ -51,7 +67,8 @@ class Forecast:
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         """Those about the predictions. `truth` has those about the scores."""
-        return (*drift_findings(self), *flag_findings(self.predictor, self.rows, self.flags), *self.model_findings)
+        flagged = flag_findings(self.predictor, self.rows, self.flags)
+        return (*drift_findings(self), *flagged, *_empty_findings(self.empty_ids), *self.model_findings)
 
     @property
     def model_findings(self) -> tuple[Finding, ...]:
@@ -75,6 +92,10 @@ def forecast(
 ) -> Forecast:
     design, training, required = predictor.design, predictor.training, required_columns(predictor, decision)
     _check_columns(required, table, matching)
+    empty = np.asarray(np.isnan(table.values).all(axis=1))
+    # A typed case with no field filled in still gets the model's answer.
+    empty_ids = table.row_ids[empty & ~empty.all()]
+    table = table.take_rows(~empty) if len(empty_ids) else table
     rows = apply_column_edits(under_training_names(table, training, required, matching), training.edits)
     tick(0, 10)
     values = coded_values(predictor, rows)
@@ -92,7 +113,9 @@ def forecast(
     drift = drift_of(old, new, predictor.levels, part_of(tick, 7, 2, 10))
     truth = truth_of(predictor, table, matching, outputs, groups)
     truth = with_overlap(truth, predictor, values, group_column, part_of(tick, 9, 0, 10))
-    return Forecast(predictor, decision, table, rows, values, outputs, decided, miss_costs, flags, drift, truth)
+    return Forecast(
+        predictor, decision, table, rows, values, outputs, decided, miss_costs, flags, drift, truth, empty_ids
+    )
 
 
 def target_logs(predictor: Predictor) -> tuple[LogTransform, ...]:
@@ -130,6 +153,17 @@ def drift_findings(found: Forecast) -> Iterator[Finding]:
             "The model may do worse on them than it did in the study."
         )
         yield Finding("drift", Severity.WARNING, message)
+
+
+def _empty_findings(empty_ids: Ints) -> Iterator[Finding]:
+    if len(empty_ids):
+        message = plural(
+            "Row {rows} holds no data. It keeps its place, without a prediction.",
+            "Rows {rows} hold no data. They keep their places, without predictions.",
+            len(empty_ids),
+            rows=line_ranges((empty_ids + 1).tolist()),
+        )
+        yield Finding("empty-rows", Severity.NOTE, message)
 
 
 def _cost_column(predictor: Predictor, decision: Decision) -> str | None:

@@ -86,6 +86,10 @@ def as_in_training(options: ReadOptions, training: Training, names: Iterable[str
         likely_decimals=tuple((renamed.get(name, name), mark) for name in wanted if (mark := marks[name])),
         likely_date_order=answers.date_order,
         limits=options.limits or answers.limits,
+        codebooks=tuple(
+            (renamed.get(name, name), source.codebooks[name]) for name in wanted if name in source.codebooks
+        ),
+        keep_places=True,
     )
 
 

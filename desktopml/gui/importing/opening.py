@@ -15,7 +15,7 @@ from desktopml.gui.importing.preview import ImportPreview
 from desktopml.gui.importing.source import Outcome, Source
 from desktopml.gui.session import Session
 from desktopml.project.model import Project
-from desktopml.project.rereading import with_reading
+from desktopml.project.rereading import new_project, with_reading
 from desktopml.text import msg, tr
 
 OnRead: TypeAlias = Callable[[Reading, ReadOptions], object]
@@ -94,8 +94,7 @@ def _read(
 
 
 def _open(session: Session, source: Source, reading: Reading, options: ReadOptions) -> None:
-    project = Project(source.title, reading.dataset, reading.dataset, (), reading.findings, source.origin(options))
-    if session.open_project(project):
+    if session.open_project(new_project(source.title, reading, source.origin(options))):
         _remember(session, source, reading, options)
 
 
@@ -141,5 +140,7 @@ def _adopt(session: Session, source: Source, before: ReadOptions, reading: Readi
                     msg("Some of your changes to the table no longer fit and were dropped. Undo brings them back.")
                 )
 
-    if options != before or reading.dataset.fingerprint != project.source.fingerprint:
+    table, held = reading.dataset, project.source
+    same_table = (table.fingerprint, table.codebooks) == (held.fingerprint, held.codebooks)
+    if options != before or not same_table or reading.findings != project.reading_findings:
         session.run_task(label, partial(with_reading, project, reading, source.origin(options), same_rows), finish)

@@ -19,6 +19,7 @@ MOST_CLASSES_SHOWN = 5
 MOST_SAVED_COLUMNS = 200
 MOST_NAMED = 3
 ROWS_AT_ONCE = 200
+NO_DATA = msg("no data in this row")
 
 
 def row_flags(found: Forecast, row: int) -> Text:
@@ -64,7 +65,8 @@ def predicted_numbers(found: Forecast) -> list[tuple[Message, Floats]]:
 
 def rows_table(found: Forecast, only_cautioned: bool = False, most: int = MOST_ROWS_SHOWN) -> Table:
     design, table, numbers = found.predictor.design, found.table, predicted_numbers(found)
-    rows = np.flatnonzero(found.flags.flagged) if only_cautioned else np.arange(table.row_count)
+    flagged = found.flags.flagged
+    rows = [(number, row) for number, row in found.file_rows if not only_cautioned or row is None or flagged[row]]
     if len(numbers) > MOST_CLASSES_SHOWN and found.decided is not None:
         title = msg("Its probability") if found.predictor.has_probabilities else msg("Its score")
         numbers = [(title, np.take_along_axis(found.outputs, found.decided[:, None], 1)[:, 0])]
@@ -91,11 +93,15 @@ def rows_table(found: Forecast, only_cautioned: bool = False, most: int = MOST_R
             "{count} more rows are not shown. A saved file has them all.",
             more,
         )
-    return Table(None, header, tuple(tuple(line(row)) for row in rows[:most]), caption)
+    gap: tuple[Entry, ...] = (*[""] * (len(header) - 2), Cell(NO_DATA, tone=Role.MUTED))
+    lines: list[tuple[Entry, ...]] = [
+        (str(number), *gap) if row is None else tuple(line(row)) for number, row in rows[:most]
+    ]
+    return Table(None, header, tuple(lines), caption)
 
 
 def predictions_sheet(found: Forecast) -> Sheet:
-    """Every row, in the order of the file."""
+    """Every row, in the order of the file. Empty ones are there too, so that the two can stand side by side."""
     table, classes, numbers = found.table, found.predictor.design.classes, predicted_numbers(found)
     identifiers = [place for place, kind in enumerate(table.kinds) if kind is Kind.IDENTIFIER]
     few = len(table.names) <= MOST_SAVED_COLUMNS
@@ -126,8 +132,10 @@ def predictions_sheet(found: Forecast) -> Sheet:
         msg("Cautions"),
         *(table.names[place] for place in others),
     )
-    blocks = map(lines, range(0, table.row_count, ROWS_AT_ONCE))
-    return Sheet(msg("Predictions"), header, chain.from_iterable(blocks), table.row_count)
+    predicted = chain.from_iterable(map(lines, range(0, table.row_count, ROWS_AT_ONCE)))
+    gap = (*[None] * (len(header) - len(others) - 2), NO_DATA, *[None] * len(others))
+    every = ((number, *gap) if row is None else next(predicted) for number, row in found.file_rows)
+    return Sheet(msg("Predictions"), header, every, len(found.file_rows))
 
 
 def _class_title(found: Forecast) -> list[Message]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from desktopml.engine.arrays import Floats, Ints
-from desktopml.engine.data.dataset import Kind
+from desktopml.engine.data.dataset import Codebook, Kind
 from desktopml.engine.data.reading.limits import check_shape
 from desktopml.engine.progress import Tick
 
@@ -66,6 +66,25 @@ class Cells:
             yield slice(start, min(start + step, columns))
 
 
+@dataclass(frozen=True)
+class Marks:
+    """Rows and columns, by position, that the format says something more about."""
+
+    hidden_rows: Sequence[int] = ()
+    hidden_columns: Sequence[int] = ()
+    # Columns of elapsed time, in hours.
+    durations: Sequence[int] = ()
+
+    def take(self, rows: Ints, columns: Ints) -> "Marks":
+        def among(kept: Ints, marked: Sequence[int]) -> list[int]:
+            return np.flatnonzero(np.isin(kept, marked)).tolist() if marked else []
+
+        return Marks(among(rows, self.hidden_rows), among(columns, self.hidden_columns), among(columns, self.durations))
+
+    def transposed(self) -> "Marks":
+        return Marks(self.hidden_columns, self.hidden_rows)
+
+
 @dataclass(frozen=True, eq=False)
 class Sheet:
     """Everything in a text file or a worksheet: titles, column names, data and notes."""
@@ -76,6 +95,7 @@ class Sheet:
     field_counts: Ints
     # Lines near either end that, unlike the others, have a space after every separator, as a sentence has.
     prose_lines: frozenset[int] = frozenset()
+    marks: Marks = Marks()
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +109,10 @@ class Table:
     transposed: bool = False
     # Kinds that the format states, by position.
     declared: Mapping[int, Kind] = field(default_factory=dict)
+    codebooks: Mapping[int, Codebook] = field(default_factory=dict)
+    marks: Marks = Marks()
+    # Each row's place under the names, counting the lines that were left out. None if none can have been.
+    places: Ints | None = None
 
     def line(self, row: int, column: int) -> int:
         return int(self.lines[column if self.transposed else row])

@@ -5,19 +5,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools
-from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.arrays import Bools, Ints
+from desktopml.engine.data.dataset import Codebook, Dataset, Kind
 from desktopml.engine.data.reading.cells import Table
 from desktopml.engine.data.reading.census import WIDE_TABLE, Census
+from desktopml.engine.data.reading.codebooks import decode_numbers, trained_labels
 from desktopml.engine.data.reading.column import Column
 from desktopml.engine.data.reading.date_columns import finish_dates
 from desktopml.engine.data.reading.decimals import DOUBTFUL, settle_marks
+from desktopml.engine.data.reading.dotted_codes import has_twins, twins_in
 from desktopml.engine.data.reading.identifiers import Naming, kind_of_codes, naming
 from desktopml.engine.data.reading.journal import Journal, quoted
 from desktopml.engine.data.reading.kinds import Undecided, guess_kind
 from desktopml.engine.data.reading.label_columns import Labels, blank_missing, labels_of, merge_spellings
-from desktopml.engine.data.reading.labels import kind_of_labels, trained_spellings
+from desktopml.engine.data.reading.labels import kind_of_labels
 from desktopml.engine.data.reading.lexicon import Lexicon, Sort
+from desktopml.engine.data.reading.marks import tell_marks
 from desktopml.engine.data.reading.names import distinct_names
 from desktopml.engine.data.reading.number_columns import (
     check_rounded_codes,
@@ -36,13 +39,17 @@ MARGIN, FEW_WHOLE_SHARE, ROWS_CHECKED = 5, 0.1, 100
 
 def typed_dataset(table: Table, lexicon: Lexicon, journal: Journal, tick: Tick) -> Dataset:
     named = replace(table, names=distinct_names(table.names, journal))
+    tell_marks(named, journal)
+    decode_numbers(named, lexicon, journal)
     typist = _Typist(Census(named, lexicon, part_of(tick, 0, 4, 10)), table.names, journal)
     typist.settle_decimal_marks(part_of(tick, 4, 1, 10))
     typist.finish_numbers(part_of(tick, 5, 2, 10))
     finish_dates(typist.dated, journal, part_of(tick, 7, 1, 10))
     typist.finish_labels(part_of(tick, 8, 2, 10))
     values = typist.census.packed_values()
-    return Dataset(tuple(named.names), tuple(typist.kinds), values, typist.levels, np.arange(len(values)))
+    codebooks = {named.names[position]: codebook for position, codebook in table.codebooks.items()}
+    names, kinds, row_ids = tuple(named.names), tuple(typist.kinds), np.arange(len(values))
+    return Dataset(names, kinds, values, typist.levels, row_ids, codebooks, typist.trailing_zeros)
 
 
 class _Typist:
@@ -53,11 +60,14 @@ class _Typist:
         self.asked = {position: by_name[name] for position, name in enumerate(self.names) if name in by_name}
         self.given = {**self.declared, **self.asked}
         self.known_levels = dict(journal.options.levels)
+        self.codebooks = dict(journal.options.codebooks)
         self.bulk = _bulk(census)
         self.kinds = [Kind.NUMERIC] * len(self.names)
         self.levels: dict[str, tuple[str, ...]] = {}
         self.dated: list[Column] = []
         self.labelled: list[tuple[int, Kind | Undecided]] = []
+        self.dotted: set[int] = set()
+        self.trailing_zeros: dict[str, Ints] = {}
 
     def settle_decimal_marks(self, tick: Tick) -> None:
         census = self.census
@@ -83,6 +93,7 @@ class _Typist:
             named = self._naming(column)
             expected = expects_flag[position] or named in (Naming.CLASS, Naming.TARGET)
             kind = self.given.get(position) or guess_kind(column, named, self.census.two_codes[position] and expected)
+            kind = self._heeding_twins(column, named, kind)
             unfinished = kind in (Kind.NUMERIC, Undecided.FLAG) and not self.census.plain[position]
             if unfinished and (unit := finish_numbers(column, self.journal)):
                 units[unit].append(column.name)
@@ -94,6 +105,22 @@ class _Typist:
             elif kind is not Kind.NUMERIC:
                 self.labelled.append((position, kind))
         tell_units(units, self.journal)
+
+    def _heeding_twins(self, column: Column, named: Naming, kind: Kind | Undecided) -> Kind | Undecided:
+        """Where 1.1 and 1.10 could be codes but are read as a number, the difference is kept for later."""
+        if has_twins(self.known_levels.get(column.name, ())):
+            self.dotted.add(column.position)
+        twins = twins_in(column, named) if kind in (Kind.NUMERIC, Kind.CATEGORICAL) else None
+        if not (twins and twins.may_be_codes):
+            return kind
+        if kind is Kind.CATEGORICAL:
+            self.dotted.add(column.position)
+        elif twins.are_codes and column.position not in self.given:
+            twins.tell(self.journal)
+            return Undecided.WORDS
+        else:
+            self.trailing_zeros[column.name] = twins.trailing_zeros()
+        return kind
 
     def finish_labels(self, tick: Tick) -> None:
         measured = np.ones(len(self.names), bool)
@@ -107,7 +134,8 @@ class _Typist:
                 self._store_flag(column)
                 continue
             check_rounded_codes(column, self.journal)
-            labels = labels_of(column, _by_value(column, guess), part_of(tick, done, 1, len(self.labelled)))
+            by_value = position not in self.dotted and _by_value(column, guess)
+            labels = labels_of(column, by_value, part_of(tick, done, 1, len(self.labelled)))
             known = self.known_levels.get(column.name, ())
             if self.declared.get(position) is not Kind.CATEGORICAL:
                 spellings |= dict.fromkeys(blank_missing(labels, column, among_numbers, known, self.journal))
@@ -156,7 +184,10 @@ class _Typist:
 
     def _store_labels(self, column: Column, labels: Labels, kind: Kind, known: tuple[str, ...]) -> None:
         if known:
-            labels.set_spellings(trained_spellings(labels.spellings, known))
+            # A file with labels of its own may give the same codes another meaning.
+            own = column.position in self.census.table.codebooks and self.declared.get(column.position) is kind
+            codebook = Codebook() if own else self.codebooks.get(column.name, Codebook())
+            labels.set_spellings(trained_labels(labels.spellings, known, codebook))
         elif kind is Kind.CATEGORICAL and self.declared.get(column.position) is not kind and column.other_count:
             merge_spellings(labels, column, self.journal)
         self.kinds[column.position], self.levels[column.name] = kind, tuple(labels.levels)

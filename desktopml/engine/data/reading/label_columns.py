@@ -56,7 +56,7 @@ def labels_of(column: Column, numbers_by_value: bool, tick: Tick) -> Labels:
         by_place[places[~plain]] = column.values[~plain]
         for place in np.flatnonzero(~np.isnan(by_place)).tolist():
             number = column.special.get(int(forms[place]))
-            if not (number and (number.unit or number.bound)):
+            if not (number and (number.unit or number.bound or number.code)):
                 spellings[place] = shortest(float(by_place[place]))
         values, inverse = np.unique(column.values[plain], return_inverse=True)
         numbers = mapped(tick, shortest, values.tolist())

@@ -89,6 +89,11 @@ def trained_spellings(labels: list[str], known: tuple[str, ...]) -> list[str]:
     return [match[0] if len(match) == 1 else label for label, match in zip(labels, matches, strict=True)]
 
 
+def known_count(labels: list[str], known: tuple[str, ...]) -> int:
+    """How many of the labels mean one of the known levels."""
+    return sum(map(set(known).__contains__, trained_spellings(labels, known)))
+
+
 def _other_writings(labels: list[str], known: tuple[str, ...]) -> defaultdict[Meaning, list[str]]:
     """What programs make of a level: they drop its accents, and they swap TRUE and FALSE with 1 and 0."""
     writings = defaultdict[Meaning, list[str]](list)

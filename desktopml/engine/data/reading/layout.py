@@ -10,7 +10,7 @@ from desktopml.engine.data.reading.header import NUMBER, SAMPLE_ROWS, Header, Su
 from desktopml.engine.data.reading.journal import EMPTY, NO_ROWS, Journal, left_out
 from desktopml.engine.data.reading.lexicon import Lexicon, Sort
 from desktopml.engine.data.reading.notes import closing_notes, comment_rows
-from desktopml.engine.data.reading.options import NO_HEADER, TOTALS_LEFT_OUT, RefusedAsRead
+from desktopml.engine.data.reading.options import NO_HEADER, TOTALS_LEFT_OUT, UNCALCULATED, RefusedAsRead
 from desktopml.engine.data.reading.ragged import check_field_counts, lacks_first_name
 from desktopml.engine.data.reading.totals import summary_rows
 from desktopml.engine.progress import Tick
@@ -30,7 +30,7 @@ class Layout:
             self.present[:, columns] = is_present.take(sheet.cells.forms[:, columns].T).T
         self.rows = np.flatnonzero(self.present.any(axis=1))
         if not len(self.rows):
-            raise RefusedAsRead(EMPTY)
+            raise self._without_data(EMPTY)
         self.survey, self.header = self._locate_header()
         self.header_row = None if self.header.row is None else int(self.survey.rows[self.header.row])
         self._first_data_place = int(np.searchsorted(self.rows, self.survey.rows[0])) + self.header.first_data
@@ -39,7 +39,7 @@ class Layout:
         """When the table is to be transposed, its names stay among the cells, as their first row."""
         body = self._without_repeated_names(self._without_notes(self.rows[self._first_data_place :]))
         if not len(body):
-            raise RefusedAsRead(NO_ROWS)
+            raise self._without_data(NO_ROWS)
         in_body = np.zeros(len(self.present), bool)
         in_body[body] = True
         used = np.asarray(self.present.any(axis=0, where=in_body[:, None]))
@@ -53,7 +53,16 @@ class Layout:
         names = self._names(columns)
         if self.journal.options.transpose:
             body = np.concatenate([[] if self.header_row is None else [self.header_row], annotations, body]).astype(int)
-        return Table(names, self.sheet.cells.take(body, columns), self.sheet.lines[body])
+        cells, marks = self.sheet.cells.take(body, columns), self.sheet.marks.take(body, columns)
+        return Table(names, cells, self.sheet.lines[body], marks=marks, places=body - self._first_place(body))
+
+    def _without_data(self, usual_cause: Message) -> RefusedAsRead:
+        causes = (entry.message for entry in self.journal.entries if entry.code == UNCALCULATED)
+        return RefusedAsRead(next(causes, usual_cause))
+
+    def _first_place(self, body: Ints) -> int:
+        """Empty rows right under the names are part of the table."""
+        return int(body[0] if self.header_row is None else self.rows[self._first_data_place - 1] + 1)
 
     @property
     def has_class_row(self) -> bool:

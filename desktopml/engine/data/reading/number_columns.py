@@ -8,6 +8,7 @@ import numpy as np
 from desktopml.engine.arrays import Bools, Floats
 from desktopml.engine.data.reading.cells import STORED
 from desktopml.engine.data.reading.column import Column
+from desktopml.engine.data.reading.fields import EXACT_DIGITS
 from desktopml.engine.data.reading.identifiers import SERIAL_SIZE
 from desktopml.engine.data.reading.journal import Journal, quoted
 from desktopml.engine.data.reading.lexicon import Sort, plain_words
@@ -171,9 +172,14 @@ def has_damaged_coordinates(column: Column, kind_given: bool, journal: Journal) 
 
 def check_rounded_codes(column: Column, journal: Journal) -> None:
     """For a column of labels. A spreadsheet saves a long code as it shows it: 7.89123E+12."""
-    if not column.shows_decimal_mark:
+    if not (long := column.values >= SERIAL_SIZE).any():
         return
-    if (rounded := np.isin(column.sorts, (Sort.POINT, Sort.COMMA)) & (column.values >= SERIAL_SIZE)).any():
+    rounded = long & np.isin(column.sorts, (Sort.POINT, Sort.COMMA))
+    # Stored as a number, a code keeps 15 digits in a spreadsheet, and 16 at most anywhere.
+    overlong = (column.forms == STORED) & (column.values >= 10**EXACT_DIGITS)
+    if (column.values[overlong] % 10 == 0).all() or (column.values[overlong] > 2**53).any():
+        rounded |= overlong
+    if rounded.any():
         message = msg(
             "“{name}” looks damaged: a spreadsheet seems to have rounded its long codes, as on line {line:d}, so "
             "different codes may now be equal. Get the original file.",

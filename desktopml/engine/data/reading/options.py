@@ -1,9 +1,10 @@
 """What goes into reading a table and what comes out. The window imports this before pandas is loaded."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from desktopml.engine.data.dataset import Dataset, Kind
+from desktopml.engine.data.dataset import Codebook, Dataset, Kind
 from desktopml.engine.findings import Finding, Severity
 from desktopml.text import Message, UserError
 
@@ -36,6 +37,9 @@ GENES_IN_ROWS = "genes-in-rows"
 LABELS_MERGED = "labels-merged"
 TOTALS_LEFT_OUT = "totals-left-out"
 REVIEWABLE_PREFIX = "reading-"
+# Codes of findings that later steps look for.
+HIDDEN_COLUMNS = "hidden-columns"
+UNCALCULATED = "formulas-without-results"
 
 
 class DateOrder(StrEnum):
@@ -81,6 +85,10 @@ class ReadOptions:
     likely_decimals: tuple[tuple[str, str], ...] = ()
     # The order of training's dates, for a file in which no date settles it.
     likely_date_order: DateOrder | None = None
+    # How the training file coded its columns.
+    codebooks: tuple[tuple[str, Codebook], ...] = ()
+    # A line without data inside the table stays as an empty row, so that results line up with the file.
+    keep_places: bool = False
 
 
 AUTOMATIC = ReadOptions()
@@ -140,6 +148,10 @@ class Unsettled(UserError):
     """The file has cells that can be read in more than one way. The message names the options that settle them."""
 
     draft: Reading
+
+
+def hidden_columns(findings: Iterable[Finding]) -> tuple[str, ...]:
+    return tuple(name for finding in findings if finding.code == HIDDEN_COLUMNS for name in finding.subjects)
 
 
 def faulty_line(message: Message) -> int | None:

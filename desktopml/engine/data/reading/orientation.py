@@ -52,7 +52,8 @@ def transposed(table: Table, lexicon: Lexicon, journal: Journal) -> Table:
     sample_names = cells.take(np.arange(len(samples)), np.arange(1)).transposed().row_texts(0)
     declared = {0: Kind.IDENTIFIER} if has_names and len(set(sample_names)) == len(samples) else {}
     journal.note("reading-transposed", msg("The table was transposed: each column of the file is now a row."))
-    return replace(table, names=names, cells=cells, transposed=True, declared=declared)
+    marks = table.marks.take(np.arange(row_count), samples).transposed()
+    return replace(table, names=names, cells=cells, transposed=True, declared=declared, marks=marks, places=None)
 
 
 def offer_transposing(dataset: Dataset, has_class_row: bool, journal: Journal) -> None:

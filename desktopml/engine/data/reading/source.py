@@ -14,7 +14,7 @@ from desktopml.engine.data.reading.journal import EMPTY, Journal
 from desktopml.engine.data.reading.limits import check_bytes
 from desktopml.engine.data.reading.options import RefusedAsRead
 from desktopml.engine.progress import Tick
-from desktopml.text import UserError, msg
+from desktopml.text import Message, UserError, msg
 
 GZIP_START = b"\x1f\x8b"
 BYTES_PER_STEP = 1_000_000
@@ -59,9 +59,7 @@ def as_utf8(content: bytes, journal: Journal) -> bytes:
         try:
             return content.decode(encoding).encode()
         except (LookupError, UnicodeError):
-            raise RefusedAsRead(
-                msg("The file is not text in the encoding “{encoding}”. Choose another encoding.", encoding=encoding)
-            ) from None
+            raise RefusedAsRead(wrong_encoding(encoding)) from None
     guess = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
     journal.options = replace(journal.options, encoding=guess.original_encoding or "utf-8")
     if journal.options.encoding != "utf-8":
@@ -69,6 +67,10 @@ def as_utf8(content: bytes, journal: Journal) -> bytes:
     elif not guess.contains_replacement_characters:
         return content
     return (guess.unicode_markup or "").encode(errors="replace")
+
+
+def wrong_encoding(encoding: str) -> Message:
+    return msg("The file is not text in the encoding “{encoding}”. Choose another encoding.", encoding=encoding)
 
 
 def plain_lines(content: bytes, journal: Journal) -> bytes:

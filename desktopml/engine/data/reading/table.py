@@ -6,6 +6,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from desktopml.engine.arrays import Ints
+from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.reading.arff import is_arff, read_arff
 from desktopml.engine.data.reading.cells import Sheet, Table
 from desktopml.engine.data.reading.columns import typed_dataset
@@ -92,6 +96,8 @@ def _reading(found: Sheet | Table, journal: Journal, tick: Tick) -> Reading:
     if len(dataset.names) == 1 and set(dataset.names[0]) & set(",;:|"):
         message = msg("The table has only one column, whose name looks like several names. Check the separator.")
         journal.warn("reading-one-column", message)
+    if journal.options.keep_places and table.places is not None:
+        dataset = _in_their_places(dataset, table.places)
     dataset.take_fingerprint(part_of(tick, 8, 2, 10))
     merged, questions = tuple(journal.merged_columns), tuple(journal.questions)
     reading = Reading(dataset, journal.findings(), journal.options, journal.sheets, merged, questions)
@@ -100,6 +106,15 @@ def _reading(found: Sheet | Table, journal: Journal, tick: Tick) -> Reading:
         doubt.draft = reading
         raise doubt
     return reading
+
+
+def _in_their_places(dataset: Dataset, places: Ints) -> Dataset:
+    if (count := int(places[-1]) + 1) == dataset.row_count:
+        return dataset
+    values = np.full((count, len(dataset.names)), np.nan, order="F")
+    values[places] = dataset.values
+    # Only a table that is studied needs its trailing zeros.
+    return replace(dataset, values=values, row_ids=np.arange(count), trailing_zeros={})
 
 
 def _typed(choice: ReadOptions) -> str:

@@ -3,6 +3,7 @@
 import io
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from itertools import product
 from typing import Any
 
 from python_calamine import (
@@ -14,11 +15,13 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from desktopml.engine.data.reading.archives import CellRange, inspect_archive, ods_merged_ranges
-from desktopml.engine.data.reading.cells import CELLS_PER_STEP, CellCollector, Sheet
+from desktopml.engine.data.reading.archives import inspect_archive
+from desktopml.engine.data.reading.cells import CELLS_PER_STEP, CellCollector, Marks, Sheet
+from desktopml.engine.data.reading.durations import convert_durations
 from desktopml.engine.data.reading.journal import EMPTY, Journal, quoted
 from desktopml.engine.data.reading.limits import check_shape
-from desktopml.engine.data.reading.options import RefusedAsRead
+from desktopml.engine.data.reading.options import UNCALCULATED, RefusedAsRead
+from desktopml.engine.data.reading.sheet_marks import CellRange, SheetMarks, sheet_marks
 from desktopml.text import UserError, msg, plural
 
 ZIP_START, OLD_EXCEL_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -29,15 +32,8 @@ ROWS_CHECKED = 100
 
 
 def read_workbook(content: bytes, journal: Journal) -> Sheet:
-    if content.startswith(ZIP_START) and (uncalculated := inspect_archive(content)):
-        message = plural(
-            "{count} formula was saved without its result and was read as missing. "
-            "Open the workbook in a spreadsheet program and save it again.",
-            "{count} formulas were saved without their results and were read as missing. "
-            "Open the workbook in a spreadsheet program and save it again.",
-            uncalculated,
-        )
-        journal.warn("formulas-without-results", message)
+    if zipped := content.startswith(ZIP_START):
+        inspect_archive(content)
     try:
         if content.startswith(OLD_EXCEL_START) and ENCRYPTED_PART in content:
             raise PasswordError
@@ -45,7 +41,10 @@ def read_workbook(content: bytes, journal: Journal) -> Sheet:
     except PasswordError:
         raise UserError(msg("The workbook is protected by a password. Open a copy that has none.")) from None
     sheet = _chosen_sheet(workbook, journal)
-    return _cells_of(sheet, _merged_ranges(sheet, content))
+    marks = sheet_marks(content, sheet.name) if zipped else SheetMarks()
+    if marks.uncalculated:
+        _tell_uncalculated(len(marks.uncalculated), journal)
+    return _cells_of(sheet, marks)
 
 
 def _chosen_sheet(workbook: CalamineWorkbook, journal: Journal) -> CalamineSheet:
@@ -89,11 +88,16 @@ def _table_size(sheet: CalamineSheet) -> float:
     return (numbers + 0.2 * (filled - numbers)) * sheet.height / max(1, len(rows))
 
 
-def _cells_of(sheet: CalamineSheet, merged: list[CellRange]) -> Sheet:
+def _cells_of(sheet: CalamineSheet, marks: SheetMarks) -> Sheet:
     check_shape(sheet.height, sheet.width)
     rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
     top, left = sheet.start or (0, 0)
-    for (first_row, first_column), (last_row, last_column) in merged:
+    for (first_row, first_column), (last_row, last_column) in marks.uncalculated:
+        columns = _positions([range(first_column, last_column + 1)], left, sheet.width)
+        for row, column in product(_positions([range(first_row, last_row + 1)], top, len(rows)), columns):
+            rows[row][column] = ""
+    durations = convert_durations(rows)
+    for (first_row, first_column), (last_row, last_column) in _merged_ranges(sheet, marks):
         _spread(rows, range(first_row - top, last_row - top + 1), range(first_column - left, last_column - left + 1))
     collector = CellCollector(len(rows))
     step = max(1, CELLS_PER_STEP // max(1, sheet.width))
@@ -102,14 +106,31 @@ def _cells_of(sheet: CalamineSheet, merged: list[CellRange]) -> Sheet:
             [cell if type(cell) in (float, str) else stored(cell) for cell in row] for row in rows[start : start + step]
         ]
         collector.add_stored(batch, range(top + start + 1, top + start + len(batch) + 1))
-    return collector.sheet()
+    hidden = _positions(marks.hidden_rows, top, len(rows)), _positions(marks.hidden_columns, left, sheet.width)
+    return replace(collector.sheet(), marks=Marks(*hidden, durations))
 
 
-def _merged_ranges(sheet: CalamineSheet, content: bytes) -> list[CellRange]:
+def _merged_ranges(sheet: CalamineSheet, marks: SheetMarks) -> list[CellRange]:
     try:
         return sheet.merged_cell_ranges
     except MergedCellsNotSupported:
-        return ods_merged_ranges(content, sheet.name)
+        return marks.merged
+
+
+def _positions(spans: list[range], first: int, count: int) -> list[int]:
+    """Places in the sheet as places among the `count` rows or columns that were read."""
+    return [place for span in spans for place in range(max(0, span.start - first), min(count, span.stop - first))]
+
+
+def _tell_uncalculated(count: int, journal: Journal) -> None:
+    message = plural(
+        "{count} formula was never calculated: it was saved without its result and was read as missing. "
+        "Open the workbook in a spreadsheet program, recalculate it and save it again.",
+        "{count} formulas were never calculated: they were saved without their results and were read as missing. "
+        "Open the workbook in a spreadsheet program, recalculate it and save it again.",
+        count,
+    )
+    journal.warn(UNCALCULATED, message)
 
 
 def _spread(rows: list[list[Any]], down: range, across: range) -> None:
@@ -135,7 +156,7 @@ def stored(cell: Any) -> str | float:
             return cell
         case datetime():
             return (cell + timedelta(milliseconds=500)).isoformat(sep=" ", timespec="seconds").removesuffix(" 00:00:00")
-        case date() | time() | timedelta():
+        case date() | time():
             return str(cell)
         case _:
             return str(getattr(cell, "value", cell))
