@@ -15,6 +15,8 @@ from desktopml.engine.study.intervals import estimates
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.result import ModelResult, Permutation, StudyResult
 from desktopml.project.model import Project
+from desktopml.project.predicting import Trial
+from desktopml.views.independent import present_trials
 
 Json = dict[str, Any]
 
@@ -32,6 +34,8 @@ def study_payload(project: Project, result: StudyResult, fits: list[Coefficients
         "folds": result.plan.fold_count // result.plan.repeats,
         "repeats": result.plan.repeats,
         "seed": result.spec.seed,
+        "primary": working[0],
+        "independent_tests": [_test(trial) for trial in present_trials(project, result)],
         "models": [_model(project, result, *each) for each in zip(names, result.models, fits, strict=True)],
         "baselines": [
             {
@@ -83,7 +87,17 @@ def _model(project: Project, result: StudyResult, name: str, model: ModelResult,
             | {key: getattr(term, key) for key in ("estimate", "se", "p", "low", "high")}
             for term in fit.terms
         ]
+        found["coefficient_rows"] = fit.rows
+        if fit.second_step:
+            found["recalibration"] = [
+                {"term": term.name, "class": term.outcome, "estimate": term.estimate} for term in fit.second_step
+            ]
     return found
+
+
+def _test(trial: Trial) -> Json:
+    scores = {key: asdict(estimate) for key, estimate in trial.estimates.items()}
+    return {"file": trial.file, "rows": trial.rows, "overlaps": trial.overlaps, "scores": scores}
 
 
 def _by_row(ruled: Predictions) -> Json:

@@ -13,7 +13,7 @@ import numpy as np
 from desktopml.engine.data.reading.date_columns import ORDER_NAMES
 from desktopml.engine.data.reading.options import Reading
 from desktopml.engine.data.reading.origin import origin_options
-from desktopml.engine.decisions.delong import delong_auroc
+from desktopml.engine.decisions.evidence import evidence_of
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.predict.forecast import Forecast
 from desktopml.engine.predict.matching import needed_columns
@@ -21,9 +21,10 @@ from desktopml.engine.predict.predictor import Predictor, Training, fit_predicto
 from desktopml.engine.predict.replay import LOWEST_OUTPUT
 from desktopml.engine.predict.scope import filtered_columns
 from desktopml.engine.progress import Tick
-from desktopml.engine.spec import Computing, Decision, StudySpec
+from desktopml.engine.spec import Computing, Decision, StudySpec, Task
+from desktopml.engine.study.comparison import fitted_models
 from desktopml.engine.study.design import feature_names
-from desktopml.engine.study.intervals import estimates
+from desktopml.engine.study.intervals import Estimate, estimates
 from desktopml.engine.study.result import StudyResult
 from desktopml.engine.study.run import library_versions
 from desktopml.project.model import Project
@@ -37,6 +38,8 @@ SAME_ANSWER = 1e-4
 
 @dataclass(frozen=True)
 class PredictOptions:
+    """Only older projects have these; see `primary`."""
+
     KEY: ClassVar[str] = "predict"
 
     # A place among the study's models.
@@ -65,6 +68,15 @@ class Trial:
     drifted: bool
     overlaps: bool
 
+    @property
+    def task(self) -> Task:
+        return Task.REGRESSION if any(key == "rmse" for key, *_ in self.scores) else Task.CLASSIFICATION
+
+    @property
+    def estimates(self) -> dict[str, Estimate]:
+        """The scores that are defined."""
+        return {key: Estimate(value, low, high) for key, value, low, high in self.scores if value is not None}
+
 
 @dataclass(frozen=True)
 class PredictRecord:
@@ -83,8 +95,10 @@ class PredictRecord:
         return replace(self, witnesses=(*self.witnesses, witness)[-MOST_KEPT:])
 
     def with_trial(self, trial: Trial) -> "PredictRecord":
+        """It replaces an earlier test of that model and file, so that trying thresholds pushes no other test out."""
+
         def subject(each: Trial) -> object:
-            return each.fingerprint, each.spec, each.decision, each.file, each.rows
+            return each.fingerprint, each.spec, each.file, each.rows
 
         if trial in self.trials:
             return self
@@ -92,9 +106,11 @@ class PredictRecord:
         return replace(self, trials=(*others, trial)[-MOST_KEPT:])
 
 
-def chosen_model(project: Project) -> int:
-    index = project.options(PredictOptions).model
-    return index if 0 <= index < len(project.spec.models) else 0
+def chosen_model(project: Project, result: StudyResult | None = None) -> int:
+    """The place of the primary model, which is the one that predicts: the first that the study could fit."""
+    if result is None or result.spec != project.spec:
+        return 0
+    return next(iter(fitted_models(result)))
 
 
 def training_of(project: Project) -> Training:
@@ -135,9 +151,9 @@ def trial_of(found: Forecast, file: str, tick: Tick) -> Trial | None:
     if (scored := found.scored) is None:
         return None
     spec, drift = found.predictor.spec, found.drift
-    estimated = estimates(scored, spec.seed, tick) | (
-        {} if scored.positive is None else {"auroc": delong_auroc(scored)}
-    )
+    estimated = estimates(scored, spec.seed, tick)
+    if scored.positive is not None:
+        estimated |= evidence_of(scored, True, spec.seed, tick).scores
     scores = tuple((key, defined(each.value), defined(each.low), defined(each.high)) for key, each in estimated.items())
     return Trial(
         fingerprint=found.predictor.training.dataset.fingerprint,

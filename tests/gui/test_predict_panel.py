@@ -132,6 +132,10 @@ def test_drift_and_the_independent_test(driver, choose, tmp_path):
     assert not any(getattr(mark, "key", None) for view in panel.pages[2].chart_views() for mark in view.chart.marks)
     tables = [block for block in trials_section(driver.session.project).blocks if isinstance(block, Table)]
     assert [tr(table.title) for table in tables] == ["same.csv: 60 rows", "moved.csv: 60 rows"]
+    for key in ("models", "chance", "confusion"):
+        driver.show(key)
+        assert "Independent test on 60 rows of “moved.csv”" in driver.text()
+    driver.show("predict", "test")
     panel.truth.choose(None)
     driver.wait()
     assert "cannot be scored" in driver.text()
@@ -179,15 +183,20 @@ def test_a_wide_table_asks_only_for_selected_columns(driver):
     assert len(panel.case.fields) == 4
 
 
-def test_a_logged_number_is_shown_in_its_own_units_by_the_chosen_model(driver):
+def test_a_logged_number_is_shown_in_its_own_units_by_the_primary_model(driver):
     values = np.linspace(0, 4, 41)[:, None]
     spec = replace(request(), models=(ModelSpec("knn"), ModelSpec("linear")))
     driver.open_dataset(table_of(values, 2 ** (values[:, 0] + 3)), spec=spec)
     driver.session.edit("log", with_edit(driver.session.project, LogTransform(("y",))))
     driver.run()
     panel = driver.show("predict", "case")
-    panel.model.edited.emit(1)
-    driver.wait()
+    driver.pick(driver.show("confusion").source.source, "Linear regression")
+    assert "You are looking at Linear regression" in driver.text()
+    assert driver.show("predict", "case").model.text() == "Nearest neighbours"
+    assert "Nearest neighbours, fitted on all 41 rows" in driver.text()
+    driver.show("models")
+    driver.click("Make Linear regression the primary model")
+    assert driver.show("predict", "case").model.text() == "Linear regression"
     retype(driver, panel.case.fields["x0"], "5")
     assert "Predicted y: 256" in driver.text()
     assert "from 256 to 256" in driver.text()

@@ -1,6 +1,7 @@
 """The findings that depend on the decision rule, and on whether the risks that it reads are true."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 
 from desktopml.engine.decisions.evidence import Evidence
 from desktopml.engine.decisions.rule import has_costs, rule_for, sets_rule
@@ -58,16 +59,17 @@ def setting_findings(
 def calibration_findings(evidence: Evidence, preparation: Preparation, fixed: bool) -> Iterator[Finding]:
     """Only a fault that is both large and beyond its interval. `fixed` scores cannot be recalibrated here."""
     explained = preparation.imbalance is not Imbalance.NONE and not preparation.recalibrate
-    if not explained and (fault := _calibration_fault(evidence)):
+    if not explained and (fault := calibration_fault(evidence.scores)):
         code = "miscalibrated-risks" if fixed or preparation.recalibrate else "needs-recalibration"
         yield Finding(code, Severity.WARNING, fault)
 
 
-def _calibration_fault(evidence: Evidence) -> Message | None:
+def calibration_fault(scores: Mapping[str, Estimate]) -> Message | None:
+    undefined = Estimate(math.nan)
     # Risks that rank no better than guessing have a slope near 0, which no recalibration makes useful.
-    if evidence.calibration is None or (evidence.scores["auroc"].low or 0.0) <= 0.5:
+    if (scores.get("auroc", undefined).low or 0.0) <= 0.5:
         return None
-    slope, ratio = evidence.calibration.slope, evidence.calibration.observed_over_expected
+    slope, ratio = scores.get("calibration_slope", undefined), scores.get("observed_over_expected", undefined)
     if _side_of_one(ratio):
         return msg(
             "The risks are off: there were {ratio:.2g} times as many events as they add up to.", ratio=ratio.value

@@ -1,4 +1,7 @@
-"""The coefficients of a linear or logistic model, fitted on all rows, in the columns' own units."""
+"""The coefficients of a linear or logistic model, in the columns' own units.
+
+Those with p values are fitted on the complete rows. All others are the very ones that the model predicts by.
+"""
 
 import math
 from collections.abc import Iterator
@@ -11,19 +14,21 @@ from scipy.special import stdtr, stdtrit
 from desktopml.engine.arrays import Bools, Floats
 from desktopml.engine.explain.inference import Inference, infer
 from desktopml.engine.explain.subject import Subject
-from desktopml.engine.explain.terms import Layout, fitted_weights, layout_of
+from desktopml.engine.explain.terms import INTERCEPT, Layout, formula_of, layout_of
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Computing, Imbalance, ModelSpec, Preparation, StudySpec
 from desktopml.engine.study.design import Design
 from desktopml.engine.study.run import THIS_MACHINE
-from desktopml.text import Message, first_few, msg, plural
+from desktopml.text import Message, first_few, msg, sentences
 
 LINEAR_LEARNERS = ("logistic", "linear", "ridge", "lasso", "elasticnet")
 MOST_INFERRED = 1000
 FEWEST_GROUPS = 5
 HIGH_INFLATION = 10
 EVENTS_PER_TERM = 5
+# Below this share, the complete rows may well be another population.
+MOST_ROWS_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,15 @@ class Coefficients:
     # Only for a fit with standard errors.
     inference: Inference | None
     findings: tuple[Finding, ...]
+    target: str
+    # The rows that were fitted, and those that were left out for a missing cell.
+    rows: int
+    incomplete_rows: int = 0
+    # Whether missing cells were filled for this fit.
+    filled: bool = False
+    recalibrated: bool = False
+    # A recalibration that follows `terms`. Each is named for the class whose log probability it weighs.
+    second_step: tuple[Term, ...] = ()
 
 
 def coefficients(
@@ -67,6 +81,12 @@ def coefficients(
     return coefficients_of(Subject(design, spec, index, computing), references, tick)
 
 
+def is_plain(model: ModelSpec, preparation: Preparation) -> bool:
+    """Whether this is ordinary logistic or linear regression already. Scaling changes neither."""
+    penalised = model.learner != "linear" and ("penalty", "none") not in model.parameters
+    return not penalised and not model.grid and replace(preparation, scale=True) == Preparation()
+
+
 def unpenalised(subject: Subject) -> Subject:
     """Ordinary logistic or linear regression on the same rows and columns."""
     model = ModelSpec("logistic", (("penalty", "none"),)) if subject.design.classes else ModelSpec("linear")
@@ -79,23 +99,56 @@ def coefficients_of(subject: Subject, references: tuple[tuple[str, str], ...], t
     if subject.model.learner not in LINEAR_LEARNERS:
         return None
     layout, order = layout_of(design, dict(references)), _class_order(design, dict(references))
-    obstacle, inference = _obstacle(subject, layout), None
-    if obstacle is None:
-        labels = np.argsort(order)[design.labels] if order else design.labels
-        inference = subject.run([partial(infer, layout.matrix, labels, len(order), design.groups)], tick)[0]
-        estimates, findings = inference.estimates, tuple(_cautions(design, layout, inference))
-    else:
-        estimates = _against_first(fitted_weights(design, subject.fitted(tick), layout), order)
-        findings = (Finding("no-inference", Severity.NOTE, obstacle),)
-    outcomes = [design.classes[code] for code in order[1:]] if len(order) > 2 else [None]
+    gaps = _gaps(design, layout)
+    if obstacle := _obstacle(subject, layout) or _too_few_complete(design, layout, gaps):
+        return _as_fitted(subject, layout, order, obstacle, bool(gaps.any()), tick)
+    # Filling a gap hands that column's effect to its correlated neighbours, which then pass for significant.
+    complete = design.take(np.flatnonzero(~gaps.any(axis=1))) if gaps.any() else design
+    tested = layout_of(complete, dict(references)) if gaps.any() else layout
+    labels = np.argsort(order)[complete.labels] if order else complete.labels
+    inference = subject.run([partial(infer, tested.matrix, labels, len(order), complete.groups)], tick)[0]
     return Coefficients(
-        terms=_terms(layout, outcomes, estimates, inference),
+        terms=_terms(tested, _outcomes(design, order), inference.estimates, inference),
         against=design.classes[order[0]] if order else None,
-        log_odds=subject.recipe.learner.gives_probabilities and bool(order),
-        layout=layout,
+        log_odds=bool(order),
+        layout=tested,
         inference=inference,
-        findings=findings,
+        findings=(*_gap_cautions(design, gaps, layout, tested), *_cautions(complete, tested, inference)),
+        target=design.target,
+        rows=complete.row_count,
+        incomplete_rows=design.row_count - complete.row_count,
     )
+
+
+def _as_fitted(
+    subject: Subject, layout: Layout, order: list[int], obstacle: Message, filled: bool, tick: Tick
+) -> Coefficients:
+    design, recipe = subject.design, subject.recipe
+    formula, outcomes = formula_of(design, subject.fitted(tick), layout), _outcomes(design, order)
+    second_step: tuple[Term, ...] = ()
+    if formula.second_step is not None:
+        second_step = tuple(
+            Term(name, outcome, weight)
+            for outcome, weights in zip(outcomes, _against_first(formula.second_step, order).T.tolist(), strict=True)
+            for name, weight in zip((INTERCEPT, *design.classes), weights, strict=True)
+        )
+    return Coefficients(
+        terms=_terms(layout, outcomes, _against_first(formula.weights, order), None),
+        against=design.classes[order[0]] if order else None,
+        log_odds=bool(order) and recipe.has_probabilities,
+        layout=layout,
+        inference=None,
+        findings=(Finding("no-inference", Severity.NOTE, obstacle),),
+        target=design.target,
+        rows=design.row_count,
+        filled=filled,
+        recalibrated=bool(order) and recipe.preparation.recalibrate,
+        second_step=second_step,
+    )
+
+
+def _outcomes(design: Design, order: list[int]) -> list[str] | list[None]:
+    return [design.classes[code] for code in order[1:]] if len(order) > 2 else [None]
 
 
 def _class_order(design: Design, references: dict[str, str]) -> list[int]:
@@ -106,10 +159,7 @@ def _class_order(design: Design, references: dict[str, str]) -> list[int]:
 
 
 def _against_first(weights: Floats, order: list[int]) -> Floats:
-    if not order:
-        return weights
-    by_class = np.hstack([np.zeros_like(weights), weights]) if weights.shape[1] == 1 else weights
-    return by_class[:, order[1:]] - by_class[:, order[:1]]
+    return weights[:, order[1:]] - weights[:, order[:1]] if order else weights
 
 
 def _obstacle(subject: Subject, layout: Layout) -> Message | None:
@@ -122,6 +172,8 @@ def _obstacle(subject: Subject, layout: Layout) -> Message | None:
         return msg("The columns were chosen or combined from the same rows, so intervals and p values would mislead.")
     if steps.imbalance is not Imbalance.NONE:
         return msg("The classes were weighted or resampled, so intervals and p values would mislead.")
+    if design.classes and steps.recalibrate:
+        return msg("The probabilities were recalibrated, so these coefficients have no honest intervals or p values.")
     if terms >= rows:
         return msg(
             "There are {terms} terms for {rows} rows, so many sets of coefficients fit equally well, and none has "
@@ -134,6 +186,61 @@ def _obstacle(subject: Subject, layout: Layout) -> Message | None:
     if design.groups is not None and design.units.count < FEWEST_GROUPS:
         return msg("Intervals and p values need at least {fewest} groups.", fewest=FEWEST_GROUPS)
     return None
+
+
+def _gaps(design: Design, layout: Layout) -> Bools:
+    """Rows × features: the missing cells. A column that never varies has no term, and so costs no row."""
+    in_use = np.isin(np.arange(len(design.features)), [feature for feature, _ in layout.sources])
+    gaps: Bools = np.isnan(design.values) & in_use
+    return gaps
+
+
+def _emptiest(design: Design, gaps: Bools) -> Message:
+    counts = gaps.sum(axis=0)
+    features = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+    listed = tuple(msg("“{name}” ({count})", name=design.features[each], count=int(counts[each])) for each in features)
+    return msg("Missing cells are in {columns}.", columns=first_few(listed, 3))
+
+
+def _too_few_complete(design: Design, layout: Layout, gaps: Bools) -> Message | None:
+    if not gaps.any():
+        return None
+    complete = ~gaps.any(axis=1)
+    rows, terms = int(complete.sum()), len(layout.names)
+    if rows <= terms:
+        cause = msg("That is too few for {terms} terms.", terms=terms)
+    elif absent := tuple(name for code, name in enumerate(design.classes) if code not in design.labels[complete]):
+        cause = msg("None of them is of the class {names}.", names=first_few(absent))
+    elif design.groups is not None and len(np.unique(design.groups[complete])) < FEWEST_GROUPS:
+        cause = msg("They come from fewer than {fewest} groups.", fewest=FEWEST_GROUPS)
+    else:
+        return None
+    count = msg(
+        "There are no intervals or p values, since those need complete rows: {rows} of {total}.",
+        rows=rows,
+        total=design.row_count,
+    )
+    return sentences(count, cause, _emptiest(design, gaps), msg("Ignore the emptiest columns to keep more rows."))
+
+
+def _gap_cautions(design: Design, gaps: Bools, whole: Layout, tested: Layout) -> Iterator[Finding]:
+    if not gaps.any():
+        return
+    rows = int((~gaps.any(axis=1)).sum())
+    count = msg(
+        "The coefficients and p values come from the {rows} complete rows of {total}. The model that is validated and "
+        "predicts fills the gaps and uses every row, so its coefficients differ.",
+        rows=rows,
+        total=design.row_count,
+    )
+    few = rows < MOST_ROWS_SHARE * design.row_count
+    advice = msg("The complete rows may be unlike the others. Ignore the emptiest columns to keep more rows.")
+    message = sentences(count, _emptiest(design, gaps), advice if few else None)
+    yield Finding("complete-rows", Severity.WARNING if few else Severity.NOTE, message)
+    known = {*tested.sources, *tested.references.items()}
+    if lost := tuple(name for name, source in zip(whole.names[1:], whole.sources, strict=True) if source not in known):
+        message = msg("No coefficient is given for what never varies in those rows: {names}.", names=first_few(lost))
+        yield Finding("complete-rows", Severity.WARNING, message, lost)
 
 
 def _terms(
@@ -190,10 +297,3 @@ def _sample_cautions(design: Design, term_count: int) -> Iterator[Finding]:
     if design.groups is not None:
         message = msg("Intervals and p values allow for rows coming in {count} groups.", count=design.units.count)
         yield Finding("grouped-errors", Severity.NOTE, message)
-    if gaps := int(np.isnan(design.values).sum()):
-        message = plural(
-            "{count} missing cell was filled with a typical value, which the intervals do not allow for.",
-            "{count} missing cells were filled with typical values, which the intervals do not allow for.",
-            gaps,
-        )
-        yield Finding("filled-cells", Severity.NOTE, message)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from desktopml.engine.arrays import Floats
 from desktopml.engine.study.design import Design
 from desktopml.engine.study.encoding import fit_encoder
 from desktopml.engine.study.fitting import FittedModel
-from desktopml.engine.study.preparation import level_counts_of
+from desktopml.engine.study.preparation import Transform, level_counts_of
 
 INTERCEPT = "(Intercept)"
 
@@ -26,6 +27,11 @@ class Layout:
     reference_names: tuple[str, ...]
     # Rows × terms, with missing cells filled as the models fill them.
     matrix: Floats
+
+    @property
+    def numbers(self) -> set[str]:
+        """The names of the terms that are numeric columns."""
+        return {name for name, (_, level) in zip(self.names[1:], self.sources, strict=True) if level is None}
 
 
 def layout_of(design: Design, wanted: Mapping[str, str]) -> Layout:
@@ -53,18 +59,66 @@ def layout_of(design: Design, wanted: Mapping[str, str]) -> Layout:
     return Layout(tuple(names), tuple(sources), references, named, _matrix(values, sources))
 
 
-def fitted_weights(design: Design, fitted: FittedModel, layout: Layout) -> Floats:
-    """Terms × outputs: the fitted model's own weights, taken back through its components, selection and scaling."""
-    transform, estimator = fitted.transform, fitted.estimator
-    weights = np.atleast_2d(estimator.coef_).T
-    intercept = np.atleast_1d(estimator.intercept_).astype(np.float64)
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """A fitted linear model. With classes there is an output for each, and only their differences count."""
+
+    # Terms × outputs.
+    weights: Floats
+    # Only for a recalibration that cannot be folded into the weights: an intercept, then the weight of the logarithm
+    # of each class's probability, × classes.
+    second_step: Floats | None = None
+
+
+def formula_of(design: Design, fitted: FittedModel, layout: Layout) -> Formula:
+    """What the model predicts by, after any class weights and recalibration."""
+    own, calibration = _fitted_parts(fitted)
+    weights = _in_own_units(design, fitted.transform, own, layout)
+    if calibration is None:
+        return Formula(weights)
+    if len(design.classes) == 2:
+        # The calibrator reads the log odds or else the gap between the scores, which are s and -s.
+        evidence = (weights[:, 1:] - weights[:, :1]) * (1 if fitted.gives_probabilities else 2)
+    elif fitted.gives_probabilities:
+        # The logarithm of one probability among several is not linear in the terms.
+        return Formula(weights, calibration)
+    else:
+        evidence = weights
+    recalibrated = evidence @ calibration[1:]
+    recalibrated[0] += calibration[0]
+    return Formula(recalibrated)
+
+
+def _fitted_parts(fitted: FittedModel) -> tuple[Floats, Floats | None]:
+    """The estimator's weights and the calibrator's, each with its intercept as the first row."""
+
+    def weights_of(model: Any) -> Floats:
+        slopes = np.atleast_2d(model.coef_).T
+        weights = np.vstack([np.broadcast_to(model.intercept_, slopes.shape[1]), slopes])
+        return np.hstack([np.zeros_like(weights), weights]) if fitted.class_count > weights.shape[1] else weights
+
+    own = weights_of(fitted.estimator)
+    if fitted.prior_shift is not None and fitted.gives_probabilities:
+        own[0] += np.log(fitted.prior_shift)
+    if fitted.calibrator is None:
+        return own, None
+    if hasattr(fitted.calibrator, "shares"):
+        # With too few rows to calibrate on, every row gets the shares of the classes.
+        slopes = np.zeros((1 if fitted.class_count == 2 else fitted.class_count, fitted.class_count))
+        return own, np.vstack([np.log(fitted.calibrator.shares), slopes])
+    return own, weights_of(fitted.calibrator)
+
+
+def _in_own_units(design: Design, transform: Transform, own: Floats, layout: Layout) -> Floats:
+    """The weights taken back through the model's components, selection and scaling."""
+    intercept, weights = own[0], own[1:]
     if transform.projection:
         weights = transform.projection.axes @ weights
         intercept = intercept - transform.projection.centre @ weights
     encoder = transform.encoder
     assert encoder is not None
     if not encoder.kept.any():
-        return intercept[None]
+        return np.atleast_2d(intercept)
     used = np.flatnonzero(encoder.kept)[slice(None) if transform.chosen is None else transform.chosen]
     weights = weights * encoder.factor[used, None]
     intercept = intercept - encoder.centre[used] @ weights

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from PySide6.QtCore import QSize
 
 from desktopml.render.export import natural_size
-from desktopml.text import Text, catalog, msg, tr
+from desktopml.text import Message, Text, catalog, msg, tr
 from desktopml.views.blocks import Block, Cell, Findings, Heading, Paragraph, Row, Table, Verdict
 from desktopml.views.chart import Chart, Grid
 
@@ -49,8 +49,13 @@ def _alone(block: Verdict | Heading | Paragraph | Table | Findings | Chart) -> P
     if block.row_ids is None or any(len(each) != 1 for each in block.row_ids):
         return block
     cut = msg("The first {count} rows are shown; the exported tables have more.", count=MOST_DATA_ROWS)
-    caption = msg("{first} {second}", first=block.caption, second=cut) if block.caption else cut
-    return replace(block, rows=block.rows[:MOST_DATA_ROWS], caption=caption)
+    return first_rows(block, MOST_DATA_ROWS, cut)
+
+
+def first_rows(table: Table, count: int, remark: Message) -> Table:
+    """`remark` joins the caption, to say that the table was cut."""
+    caption = msg("{first} {second}", first=table.caption, second=remark) if table.caption else remark
+    return replace(table, rows=table.rows[:count], caption=caption)
 
 
 def slot_width(count: int) -> int:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QRectF
 
-from desktopml.render.document.arrangement import WIDTH, cell_text, number_columns, shown
+from desktopml.render.document.arrangement import WIDTH, cell_text, first_rows, number_columns, shown
 from desktopml.render.document.pieces import Fill, Ink, Piece, Style, kept, spaced, stacked, text_pieces
+from desktopml.text import msg
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Role
 
@@ -23,6 +24,8 @@ UNBROKEN_LINES = 12
 UNBROKEN_ROWS = 12
 # Of a longer table, this many rows stay together at each end.
 END_ROWS = 3
+# A longer table would fill over fifty pages, so only its start is printed.
+MOST_ROWS, FIRST_ROWS = 2000, 100
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,14 @@ class _Column:
 
 
 def table_pieces(table: Table) -> list[Piece]:
+    if len(table.rows) > MOST_ROWS:
+        cut = msg(
+            "Only the first {count} of {total} rows are printed. The report as a web page and the exported tables "
+            "have them all.",
+            count=FIRST_ROWS,
+            total=len(table.rows),
+        )
+        table = first_rows(table, FIRST_ROWS, cut)
     rows = table.cells
     numbers = number_columns(rows)
     columns = [_measured(place, shown(name), rows, place in numbers) for place, name in enumerate(table.header)]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from desktopml.engine.spec import ModelSpec
 from desktopml.project.model import Checks, between
 from desktopml.views.confusion.matrix import Shares
 
@@ -14,8 +15,8 @@ class ConfusionOptions:
     KEY: ClassVar[str] = "confusion"
     ALLOWED: ClassVar[Checks] = {"beta": between(*BETA_LIMITS)}
 
-    # A place among the study's models.
-    model: int = 0
+    # A model that is looked at in place of the primary one. It changes nothing outside this panel.
+    other_model: ModelSpec | None = None
     # Judge columns of the table in place of the study. The first gets the page, and the others are compared with it.
     judges_columns: bool = False
     score_columns: tuple[str, ...] = ()

@@ -20,7 +20,7 @@ from desktopml.views.confusion.subject import Subject, column_subjects, score_co
 
 
 def confusion_section(project: Project, result: StudyResult | None, tick: Tick = no_tick) -> Section:
-    """The study's chosen model, and then any columns of scores. With neither, the section has no blocks."""
+    """The primary model, and then any columns of scores. With neither, the section has no blocks."""
     options = project.options(ConfusionOptions)
     blocks = [*_subject_blocks(study_subject(project, result), project.decision, options, tick)] if result else []
     if options.judges_columns and (names := score_columns(project)):

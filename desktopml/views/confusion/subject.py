@@ -16,10 +16,10 @@ from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.result import ModelResult, StudyResult
 from desktopml.engine.study.sealing import without_sealed_rows
 from desktopml.project.model import Project
-from desktopml.project.predicting import PredictOptions
 from desktopml.project.target import target_of
 from desktopml.text import Text, msg
 from desktopml.views.confusion.options import ConfusionOptions
+from desktopml.views.independent import poor_test_findings
 
 # The study's findings that could make a good verdict false, and so must stand beside it.
 UNDERMINING = ("give-away", "likely-subject", "duplicated-rows", "mixed-target", "coded-target")
@@ -51,16 +51,10 @@ class Subject:
         return miss_costs_of(dataset, decision, row_ids[self.predictions.rows])
 
 
-def with_model(project: Project, index: int) -> Project:
-    """The model that is judged is the one that predicts, or a threshold would be set for one and used with another."""
-    judged = replace(project.options(ConfusionOptions), model=index)
-    return project.with_options(judged).with_options(PredictOptions(index))
-
-
 def judged_model(project: Project, result: StudyResult) -> ModelResult:
-    """The chosen one, unless it failed."""
-    chosen = dict(enumerate(result.models)).get(project.options(ConfusionOptions).model)
-    return chosen if chosen and chosen.predictions else result.working_models[0][0]
+    """The model that the Confusion panel shows: the primary one, unless the user is looking at another."""
+    other, models = project.options(ConfusionOptions).other_model, [model for model, _ in result.working_models]
+    return next((model for model in models if model.spec == other), models[0])
 
 
 def trained_name(model: ModelSpec, preparation: Preparation, classes: tuple[str, ...]) -> Text:
@@ -89,11 +83,23 @@ def log_findings(edits: tuple[Edit, ...], target: str | None, classes: tuple[str
     return (Finding("logged-target", Severity.NOTE, message),)
 
 
-def study_subject(project: Project, result: StudyResult) -> Subject:
-    model, spec, source = judged_model(project, result), result.spec, (project.dataset, result.row_ids)
+def study_subject(project: Project, result: StudyResult, model: ModelResult | None = None) -> Subject:
+    """Of the primary model, unless another is given."""
+    primary, spec, source = result.working_models[0][0], result.spec, (project.dataset, result.row_ids)
+    model = model or primary
     assert model.predictions is not None
     name = trained_name(model.spec, spec.preparation, result.classes)
     findings = undermining(result) + log_findings(project.edits, spec.columns.target, result.classes)
+    if model.spec == primary.spec:
+        findings += poor_test_findings(project, result)
+    else:
+        message = msg(
+            "You are looking at {name}, but the primary model, {primary}, makes the predictions. Any threshold or "
+            "costs that you set here apply to it too. To predict with another model, give that one the star in Models.",
+            name=model_name(model.spec),
+            primary=model_name(primary.spec),
+        )
+        findings += (Finding("not-primary", Severity.WARNING, message),)
     return Subject(name, model.predictions, spec.preparation, False, spec.seed, source, None, findings)
 
 

@@ -1,20 +1,24 @@
 """Coefficients as a table and a forest plot."""
 
 import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from desktopml.engine.data.edits import Edit
 from desktopml.engine.explain.coefficients import Coefficients, Term
 from desktopml.engine.explain.terms import INTERCEPT
 from desktopml.engine.study.result import SIGNIFICANCE
-from desktopml.text import Message, Text, first_few, msg, plural
+from desktopml.text import Message, Text, first_few, msg, plural, sentences
 from desktopml.views.bars import line_bars, lines_height, named_axis
-from desktopml.views.blocks import Cell, Table, Verdict
+from desktopml.views.blocks import Cell, Entry, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Intervals, Role, Rule
 from desktopml.views.intervals import INTERVAL, interval_text
+from desktopml.views.models.units import log_step, logged_target_text, logged_terms
 
-MOST_LISTED = 200
-MOST_LISTED_WITHOUT_P = 30
+# A longer table is sorted by strength, and an excerpt of it has only the first few.
+MOST_IN_ORDER = 200
+EXCERPT_TERMS = 30
 MOST_DRAWN = 15
 # Beyond this an odds ratio is no longer a number that can be drawn or stored.
 LARGEST_LOG_ODDS = 300
@@ -25,6 +29,12 @@ LEADING_SHARE = 0.01
 def coefficient_verdict(found: Coefficients, name: Text) -> Verdict:
     effects = _strongest(found, len(found.terms))
     how = msg("{name}, fitted on all rows. These are associations, and not proof of cause.", name=name)
+    if found.incomplete_rows:
+        how = msg(
+            "{name}, fitted on the {rows} complete rows. These are associations, and not proof of cause.",
+            name=name,
+            rows=found.rows,
+        )
     if found.inference is None:
         if not effects:
             return Verdict(msg("The model uses no column at all."), how, Role.WARNING)
@@ -73,51 +83,99 @@ def _odds(log_odds: float) -> float:
     return math.exp(log_odds) if abs(log_odds) < LARGEST_LOG_ODDS else math.nan
 
 
-def coefficient_table(found: Coefficients) -> Table:
-    most = MOST_LISTED if found.inference else MOST_DRAWN if _is_spread_thin(found) else MOST_LISTED_WITHOUT_P
-    shown = list(found.terms) if len(found.terms) <= most else _strongest(found, most)
-    caption = _units_caption(found)
-    if len(shown) < len(found.terms):
-        total = sum(term.name != INTERCEPT for term in found.terms)
-        caption = msg("The {count} strongest of {total} terms. {rest}", count=len(shown), total=total, rest=caption)
-    header: tuple[Text, ...] = (msg("Term"), msg("Estimate"))
+def coefficient_table(found: Coefficients, edits: Sequence[Edit] = (), whole: bool = False) -> Table:
+    """`edits` are those of the table. Unless it is `whole`, a long table is cut to an excerpt, as for a terminal."""
+    shown, order = _listed(found, whole)
+    steps = {name: log_step(name, logs) for name, logs in logged_terms(found.layout, edits).items()}
+    numbers = found.layout.numbers
+
+    def start(term: Term) -> tuple[Entry, ...]:
+        step = steps.get(term.name, msg("unit") if term.name in numbers else "")
+        return (_label(term), step) if steps else (_label(term),)
+
+    header: tuple[Text, ...] = (msg("Term"), *([msg("Per")] if steps else []), msg("Estimate"))
     if found.inference is None:
-        rows = tuple((_label(term), term.estimate, term.standardised or None) for term in shown)
-        return Table(msg("Coefficients"), (*header, msg("Per standard deviation")), rows, caption)
-    header += (msg("Standard error"), *([msg("Odds ratio")] if found.log_odds else []), INTERVAL, msg("p"))
-    return Table(msg("Coefficients"), header, tuple(_tested_row(term, found.log_odds) for term in shown), caption)
-
-
-def _tested_row(term: Term, log_odds: bool) -> tuple[Cell | Text | float, ...]:
-    start, p = (_label(term), term.estimate, term.se), Cell(term.p, "p", bold=term.p <= SIGNIFICANCE)
-    if log_odds:
-        return (*start, _odds(term.estimate), interval_text(_odds(term.low), _odds(term.high)), p)
-    return (*start, interval_text(term.low, term.high), p)
-
-
-def _units_caption(found: Coefficients) -> Message:
-    if found.against is None:
-        caption = msg("An estimate is the change in the target for one more unit of the column, with the others fixed.")
-    elif found.log_odds:
-        caption = msg(
-            "An estimate is the change in the log odds against “{other}” for one more unit of the column, with the "
-            "others fixed.",
-            other=found.against,
-        )
+        header += (msg("Per standard deviation"),)
+        rows = [(*start(term), term.estimate, term.standardised or None) for term in shown]
+        rows += [(_second_step_label(term), *([""] if steps else []), term.estimate) for term in found.second_step]
     else:
-        caption = msg(
-            "An estimate is the change in the model's score against “{other}” for one more unit of the column, with "
-            "the others fixed.",
+        header += (msg("Standard error"), *([msg("Odds ratio")] if found.log_odds else []), INTERVAL, msg("p"))
+        rows = [(*start(term), *_tested_cells(term, found.log_odds)) for term in shown]
+    target = None if found.against is not None else logged_target_text(found.target, edits)
+    caption = sentences(order, _units_text(found, bool(steps)), target, _references_text(found), *_fit_texts(found))
+    return Table(msg("Coefficients"), header, tuple(rows), caption)
+
+
+def _listed(found: Coefficients, whole: bool) -> tuple[list[Term], Message | None]:
+    if len(found.terms) <= MOST_IN_ORDER:
+        return list(found.terms), None
+    intercepts = [term for term in found.terms if term.name == INTERCEPT]
+    others = [term for term in found.terms if term.name != INTERCEPT]
+    others.sort(key=lambda term: math.inf if math.isnan(term.standardised) else -abs(term.standardised))
+    if whole:
+        return intercepts + others, msg("All {total} terms, the strongest first.", total=len(others))
+    cut = msg(
+        "The {count} strongest of {total} terms; --json and the report's tables have them all.",
+        count=len(others[:EXCERPT_TERMS]),
+        total=len(others),
+    )
+    return intercepts + others[:EXCERPT_TERMS], cut
+
+
+def _second_step_label(term: Term) -> Message:
+    if term.name == INTERCEPT:
+        return msg("Recalibration: {term}", term=_label(term))
+    return msg("Recalibration: ln P({name}) → {outcome}", name=term.name, outcome=term.outcome)
+
+
+def _tested_cells(term: Term, log_odds: bool) -> tuple[Entry, ...]:
+    p = Cell(term.p, "p", bold=term.p <= SIGNIFICANCE)
+    if log_odds:
+        return term.estimate, term.se, _odds(term.estimate), interval_text(_odds(term.low), _odds(term.high)), p
+    return term.estimate, term.se, interval_text(term.low, term.high), p
+
+
+def _units_text(found: Coefficients, logged: bool) -> Message:
+    step = msg("the step shown under “Per”") if logged else msg("one more unit of the column")
+    if found.against is None:
+        return msg("An estimate is the change in the target for {step}, with the others fixed.", step=step)
+    if found.log_odds:
+        return msg(
+            "An estimate is the change in the log odds against “{other}” for {step}, with the others fixed.",
             other=found.against,
+            step=step,
         )
-    if not found.layout.reference_names:
-        return caption
     return msg(
-        "{caption} Reference categories: {levels}.", caption=caption, levels=first_few(found.layout.reference_names, 12)
+        "An estimate is the change in the model's score against “{other}” for {step}, with the others fixed.",
+        other=found.against,
+        step=step,
     )
 
 
-def forest_plots(found: Coefficients) -> list[Chart]:
+def _references_text(found: Coefficients) -> Message | None:
+    names = found.layout.reference_names
+    return msg("Reference categories: {levels}.", levels=first_few(names, 12)) if names else None
+
+
+def _fit_texts(found: Coefficients) -> Iterator[Message]:
+    """What else a reader needs in order to work a prediction out from the table."""
+    if found.incomplete_rows:
+        total = found.rows + found.incomplete_rows
+        yield msg("Fitted on the {rows} complete rows of {total}.", rows=found.rows, total=total)
+    if found.filled:
+        yield msg("A missing cell counts as its column's median or commonest category.")
+    if found.second_step:
+        yield msg(
+            "The terms give each class's probability P before recalibration. The last rows turn those into the log "
+            "odds that are predicted."
+        )
+    elif found.recalibrated:
+        yield msg("The estimates include the recalibration.")
+    if found.recalibrated:
+        yield msg("Recalibration reads a probability below 0.0001 as 0.0001, so the most extreme risks level off.")
+
+
+def forest_plots(found: Coefficients, edits: Sequence[Edit]) -> list[Chart]:
     terms = _strongest(found, MOST_DRAWN)
     if not terms or _is_spread_thin(found):
         return []
@@ -126,13 +184,12 @@ def forest_plots(found: Coefficients) -> list[Chart]:
         axis, names = Axis(msg("Coefficient per standard deviation")), named_axis([_label(term) for term in terms])
         return [Chart(msg("Strongest terms"), axis, names, (bars,), height=lines_height(len(terms)))]
     scale = _odds if found.log_odds else float
-    numbers = {
-        name for name, (_, level) in zip(found.layout.names[1:], found.layout.sources, strict=True) if level is None
-    }
+    numbers, logged = found.layout.numbers, logged_terms(found.layout, edits)
     lines: dict[Text, list[float]] = {}
     for term in terms:
-        step = _round_step(term) if term.name in numbers else 1
-        label = _label(term) if step == 1 else msg("{term} (per {step})", term=_label(term), step=step)
+        step = _round_step(term) if term.name in numbers and term.name not in logged else 1
+        per = log_step(term.name, logged[term.name]) if term.name in logged else step
+        label = _label(term) if per == 1 else msg("{term} (per {step})", term=_label(term), step=per)
         lines[label] = [scale(step * end) for end in (term.estimate, term.low, term.high)]
     lines = {label: ends for label, ends in lines.items() if np.isfinite(ends).all()}
     if not lines:

@@ -30,6 +30,11 @@ def model_names(result: StudyResult) -> list[Text]:
     return [model_name(spec) if times[spec.learner] > 1 else LEARNERS[spec.learner].name for spec in specs]
 
 
+def primary_text(result: StudyResult) -> Message:
+    name = model_names(result)[next(iter(fitted_models(result)))]
+    return msg("The primary model, which makes the predictions, is {name}.", name=name)
+
+
 def shared_metrics(result: StudyResult) -> list[Metric]:
     return metrics_for(len(result.classes), all(each.has_probabilities for _, each in result.working_models))
 
@@ -85,6 +90,7 @@ def _no_winner(result: StudyResult, tick: Tick) -> Verdict | None:
         value=found.value,
         baseline=baseline_of(metric),
     )
+    detail = sentences(detail, primary_text(result))
     return Verdict(msg("No model is clearly above the baseline, so their order may be noise."), detail, Role.WARNING)
 
 
@@ -107,10 +113,7 @@ def _verdict(result: StudyResult, metric: Metric, ranked: dict[int, Estimate], t
         )
     else:
         text = msg("{name} has the best {score}, and beats each of the others.", name=names[best], score=metric.name)
-    primary = next(iter(fitted_models(result)))
-    remarks = [_simple_remark(result)]
-    if best != primary:
-        remarks.append(msg("The primary model, which makes the predictions, is still {name}.", name=names[primary]))
+    remarks = [_simple_remark(result), primary_text(result)]
     if close and not tests.refusal and result.plan.fold_count < ENOUGH_FOLDS:
         remarks.append(
             msg(
@@ -118,7 +121,7 @@ def _verdict(result: StudyResult, metric: Metric, ranked: dict[int, Estimate], t
                 count=result.plan.fold_count,
             )
         )
-    return Verdict(text, sentences(*remarks) if any(remarks) else None, Role.ACCENT if close else Role.GOOD)
+    return Verdict(text, sentences(*remarks), Role.ACCENT if close else Role.GOOD)
 
 
 def _simple_remark(result: StudyResult) -> Message | None:

@@ -1,8 +1,11 @@
 """How the prediction moves with one column: the logistic curve, and partial dependence."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from desktopml.engine.arrays import spread_rows
+from desktopml.engine.data.edits import Edit
 from desktopml.engine.explain.dependence import (
     Dependence,
     LogisticCurve,
@@ -17,11 +20,12 @@ from desktopml.text import Message, msg
 from desktopml.views.bars import line_bars, lines_height, named_axis
 from desktopml.views.blocks import Block, Verdict
 from desktopml.views.chart import Axis, Band, Chart, Line, Mark, Points, Role
+from desktopml.views.models.units import column_title
 
 MOST_POINTS = 2000
 
 
-def curve_chart(design: Design, curve: LogisticCurve) -> Chart:
+def curve_chart(design: Design, curve: LogisticCurve, edits: Sequence[Edit] = ()) -> Chart:
     column = design.values[:, design.features.index(curve.name)]
     known = np.flatnonzero(~np.isnan(column))
     rows = known[spread_rows(len(known), MOST_POINTS)]
@@ -34,10 +38,10 @@ def curve_chart(design: Design, curve: LogisticCurve) -> Chart:
         marks.insert(0, Band(curve.grid, curve.low, curve.high, name=msg("95% interval")))
     risk = Axis(msg("Probability of “{event}”", event=design.classes[design.positive or 0]), (-0.05, 1.05))
     caption = msg("The other columns are held at their averages.")
-    return Chart(msg("The fitted logistic curve"), Axis(curve.name), risk, tuple(marks), caption)
+    return Chart(msg("The fitted logistic curve"), Axis(column_title(curve.name, edits)), risk, tuple(marks), caption)
 
 
-def dependence_blocks(subject: Subject, column: str | None, tick: Tick) -> list[Block]:
+def dependence_blocks(subject: Subject, column: str | None, tick: Tick, edits: Sequence[Edit] = ()) -> list[Block]:
     design = subject.design
     name = column if column and column in design.features else likeliest_feature(design)
     found = partial_dependence(subject, name, tick)
@@ -65,10 +69,10 @@ def dependence_blocks(subject: Subject, column: str | None, tick: Tick) -> list[
         "{name}, fitted on all rows. This shows what the model does, and is not proof of cause.",
         name=model_name(subject.model),
     )
-    return [Verdict(text, how), _dependence_chart(subject, found)]
+    return [Verdict(text, how), _dependence_chart(subject, found, edits)]
 
 
-def _dependence_chart(subject: Subject, found: Dependence) -> Chart:
+def _dependence_chart(subject: Subject, found: Dependence, edits: Sequence[Edit]) -> Chart:
     design, many = subject.design, len(subject.design.classes) > 2
     along = np.arange(len(found.grid), dtype=np.float64) if found.levels else found.grid
     marks: list[Mark] = []
@@ -84,7 +88,7 @@ def _dependence_chart(subject: Subject, found: Dependence) -> Chart:
     scale = Axis(
         _prediction_title(subject, None if many else design.positive), percent=subject.recipe.has_probabilities
     )
-    axes = (scale, named_axis(list(found.levels))) if found.levels else (Axis(found.name), scale)
+    axes = (scale, named_axis(list(found.levels))) if found.levels else (Axis(column_title(found.name, edits)), scale)
     caption = msg("The mean prediction if every row had this value and kept its others. Only common values are drawn.")
     title = msg("Partial dependence on “{name}”", name=found.name)
     return Chart(title, *axes, tuple(marks), caption, height=lines_height(len(along)) + 20 if found.levels else 340)

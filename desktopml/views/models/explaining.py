@@ -1,12 +1,17 @@
 """The explanations of one model, each with the sentence that opens it."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 
-from desktopml.engine.explain.coefficients import LINEAR_LEARNERS, coefficients_of, unpenalised
+from desktopml.engine.data.edits import Edit
+from desktopml.engine.explain.coefficients import LINEAR_LEARNERS, coefficients_of, is_plain, unpenalised
 from desktopml.engine.explain.dependence import logistic_curve
 from desktopml.engine.explain.importance import MOST_COLUMNS, Importance, permutation_importance
 from desktopml.engine.explain.learning_curve import Trend, learning_curve
 from desktopml.engine.explain.subject import Subject
+from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.learners.super_learner import SUPER_LEARNER, SuperLearner
 from desktopml.engine.learners.table import model_name
 from desktopml.engine.progress import Tick
@@ -16,6 +21,7 @@ from desktopml.text import Text, msg
 from desktopml.views.bars import lines_height, named_axis, share_bars
 from desktopml.views.blocks import Block, Findings, Verdict
 from desktopml.views.chart import Axis, Band, Chart, Intervals, Line, Points, Role, Rule
+from desktopml.views.confusion.subject import trained_name
 from desktopml.views.models.coefficients import coefficient_table, coefficient_verdict, forest_plots
 from desktopml.views.models.effects import curve_chart, dependence_blocks
 from desktopml.views.models.options import Explanation, ModelsOptions
@@ -51,34 +57,41 @@ def chosen_explanation(learner: str, options: ModelsOptions) -> Explanation:
     return options.explanation if options.explanation and options.explanation in offered else offered[0]
 
 
-def explanation_blocks(subject: Subject, options: ModelsOptions, tick: Tick) -> list[Block]:
-    return attended_if_large(subject.design.values.size, lambda note: _explanation(subject, options, note), tick)
+def explanation_blocks(subject: Subject, options: ModelsOptions, edits: Sequence[Edit], tick: Tick) -> list[Block]:
+    """`edits` are those that made the subject's table."""
+    return attended_if_large(subject.design.values.size, partial(_explanation, subject, options, edits), tick)
 
 
-def _explanation(subject: Subject, options: ModelsOptions, tick: Tick) -> list[Block]:
+def _explanation(subject: Subject, options: ModelsOptions, edits: Sequence[Edit], tick: Tick) -> list[Block]:
     match chosen_explanation(subject.model.learner, options):
         case Explanation.COEFFICIENTS:
-            return _coefficients(unpenalised(subject) if options.unpenalised else subject, options, tick)
+            return _coefficients(subject, options, edits, tick)
         case Explanation.IMPORTANCE:
             return _importance(permutation_importance(subject, tick), model_name(subject.model))
         case Explanation.DEPENDENCE:
-            return dependence_blocks(subject, options.column, tick)
+            return dependence_blocks(subject, options.column, tick, edits)
         case Explanation.LEARNING:
             return _learning(subject, tick)
         case Explanation.WEIGHTS:
             return _weights(subject.fitted(tick).estimator)
 
 
-def _coefficients(subject: Subject, options: ModelsOptions, tick: Tick) -> list[Block]:
+def _coefficients(own: Subject, options: ModelsOptions, edits: Sequence[Edit], tick: Tick) -> list[Block]:
+    apart = options.unpenalised and not is_plain(own.model, own.spec.preparation)
+    subject, design = unpenalised(own) if apart else own, own.design
     found = coefficients_of(subject, options.references, tick)
     assert found is not None
-    curve = logistic_curve(subject.design, found, options.column)
+    curve = logistic_curve(design, found, options.column)
+    remark = msg(
+        "This is a separate fit, made for its p values. The study's model, {name}, predicts by other coefficients.",
+        name=trained_name(own.model, own.spec.preparation, design.classes),
+    )
     return [
-        coefficient_verdict(found, model_name(subject.model)),
-        Findings(found.findings),
-        *forest_plots(found),
-        coefficient_table(found),
-        *([curve_chart(subject.design, curve)] if curve else []),
+        coefficient_verdict(found, trained_name(subject.model, subject.spec.preparation, design.classes)),
+        Findings((*([Finding("separate-fit", Severity.NOTE, remark)] if apart else []), *found.findings)),
+        *forest_plots(found, edits),
+        coefficient_table(found, edits, whole=True),
+        *([curve_chart(design, curve, edits)] if curve else []),
     ]
 
 

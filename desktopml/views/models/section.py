@@ -16,12 +16,13 @@ from desktopml.text import UserError, msg
 from desktopml.views.blocks import Block, Findings, Heading, Paragraph, Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.cell import Place
+from desktopml.views.independent import leading_blocks
 from desktopml.views.models.comparing import comparison_blocks, ranking_blocks
 from desktopml.views.models.explaining import explanation_blocks, explanations_for
 from desktopml.views.models.options import Explanation, ModelsOptions, is_open
 from desktopml.views.models.scores import errors_chart, ruled_result, scores_table
 from desktopml.views.models.seal import open_seal, record_blocks, seal_status
-from desktopml.views.models.selection import selection_blocks
+from desktopml.views.models.selection import selection_blocks, selection_table
 from desktopml.views.models.splits import split_blocks
 from desktopml.views.models.tuning import tuning_blocks
 from desktopml.views.verdict import study_findings, verdict
@@ -34,6 +35,7 @@ def score_blocks(project: Project, result: StudyResult, tick: Tick, cell: Place 
     compared = comparison_blocks(ruled, tick, options.metric, charts=True)
     opening = [*compared[:1], findings, *compared[1:], Heading(msg("The primary model"))] if compared else []
     return [
+        *leading_blocks(project, result),
         *opening,
         verdict(result, tick),
         *([] if compared else [findings]),
@@ -88,7 +90,7 @@ def models_section(project: Project, result: StudyResult, tick: Tick = no_tick) 
     if explained := _explanation(project, result, options, part_of(tick, 5, 5, 10)):
         blocks += [Heading(msg("Explanation")), *explained]
     if result.selection:
-        blocks += [Heading(msg("Chosen columns")), *selection_blocks(result)]
+        blocks += [Heading(msg("Chosen columns")), *selection_blocks(result), selection_table(result)]
     return blocks
 
 
@@ -103,7 +105,7 @@ def _explanation(project: Project, result: StudyResult, options: ModelsOptions, 
     for index, each in enumerate(wanted):
         try:
             blocks += explanation_blocks(
-                subject, replace(options, explanation=each), part_of(tick, index, 1, len(wanted))
+                subject, replace(options, explanation=each), project.edits, part_of(tick, index, 1, len(wanted))
             )
         except UserError as error:
             blocks.append(Paragraph(error.message, muted=True))

@@ -6,7 +6,6 @@ from desktopml.views.bars import share_bars
 from desktopml.views.blocks import Block, Cell, Table, Verdict
 
 MOST_DRAWN = 16
-MOST_LISTED = 200
 STEADY_SHARE = 0.9
 
 
@@ -31,5 +30,5 @@ def selection_blocks(result: StudyResult) -> list[Block]:
 
 
 def selection_table(result: StudyResult) -> Table:
-    rows = tuple((name, Cell(share, ".0%")) for name, share in result.selection[:MOST_LISTED])
+    rows = tuple((name, Cell(share, ".0%")) for name, share in result.selection)
     return Table(None, (msg("Column"), msg("Share of folds")), rows)

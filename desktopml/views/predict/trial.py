@@ -3,24 +3,22 @@
 from collections.abc import Iterator
 
 from desktopml.engine.findings import Finding
-from desktopml.engine.learners.table import model_name
+from desktopml.engine.learners.table import model_name, models_of
 from desktopml.engine.predict.forecast import Forecast, drift_findings
-from desktopml.engine.predict.predictor import one_model
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Decision
 from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
-from desktopml.project.predicting import PredictRecord, Trial
+from desktopml.project.predicting import Trial
 from desktopml.text import Message, Text, msg, sentences
 from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Section, Table, Verdict
-from desktopml.views.chart import Role
+from desktopml.views.confusion.scores import CALIBRATION_SCORES
 from desktopml.views.confusion.section import judging_blocks
 from desktopml.views.confusion.subject import log_findings
-from desktopml.views.intervals import INTERVAL, interval_text
+from desktopml.views.independent import OVERLAP, is_present, judged_trial, recorded_trials, trial_metric, under_decision
+from desktopml.views.intervals import INTERVAL, interval_text, limits_text
 from desktopml.views.models.scores import MAIN_SCORES
-
-OVERLAP = msg("Some of these rows or groups are in the training table too, so the test is not independent.")
 
 
 def trial_findings(found: Forecast) -> tuple[Finding, ...]:
@@ -45,21 +43,10 @@ def trial_blocks(found: Forecast, trial: Trial, result: StudyResult | None, tick
 
 
 def trial_verdict(found: Forecast, trial: Trial, result: StudyResult | None) -> Verdict:
-    scores = {key: numbers for key, *numbers in trial.scores}
-    key = next((key for key in ("auroc", "r2") if scores.get(key, [None])[0] is not None), None)
-    metric = METRICS[key or ("accuracy" if "accuracy" in scores else "rmse")]
-    value, low, high = scores[metric.key]
+    metric = trial_metric(trial)
+    value = trial.estimates[metric.key].value
     text = msg("On {rows} new rows: {score} {value:.2f}.", rows=trial.rows, score=metric.name, value=value)
-    limits = None if low is None else msg("Its 95% interval is {limits}.", limits=interval_text(low, high, ".2f"))
-    if trial.overlaps:
-        return Verdict(text, sentences(limits, OVERLAP), Role.WARNING)
-    if (held_out := found.predictor.held_out(result)) is None or key is None or low is None or high is None:
-        return Verdict(text, sentences(limits, msg("The model has never seen these rows.")))
-    expected = float(metric.compute(held_out))
-    if high < expected:
-        worse = msg("That is below the {expected:.2f} of the study: expect the lower figure.", expected=expected)
-        return Verdict(text, sentences(limits, worse), Role.WARNING)
-    return Verdict(text, sentences(limits, msg("The study gave {expected:.2f}.", expected=expected)))
+    return Verdict(text, *judged_trial(trial, found.predictor.held_out(result)))
 
 
 def trial_table(trial: Trial) -> Table:
@@ -68,6 +55,9 @@ def trial_table(trial: Trial) -> Table:
         if key in MAIN_SCORES:
             metric = METRICS[key]
             rows.append((metric.name, Cell(value, metric.style, bold=True), interval_text(low, high, metric.style)))
+    for key, name, *_ in CALIBRATION_SCORES:
+        if each := trial.estimates.get(key):
+            rows.append((name, Cell(each.value, ".3f", bold=True), limits_text(each, ".3f")))
     cautions: list[Message] = [OVERLAP] if trial.overlaps else []
     if trial.drifted:
         cautions.append(msg("The new rows differ from the training rows."))
@@ -75,14 +65,17 @@ def trial_table(trial: Trial) -> Table:
     return Table(title, (msg("Score"), msg("Model"), INTERVAL), tuple(rows), sentences(*cautions) if cautions else None)
 
 
-def trials_section(project: Project) -> Section:
-    """Every test of the project's present models and rule. With none, the section has no blocks."""
-    specs = [one_model(project.spec, index) for index in range(max(1, len(project.spec.models)))]
+def trials_section(project: Project, result: StudyResult | None = None) -> Section:
+    """Every test of the project's target, with those of the primary model first. With none, there are no blocks."""
     blocks: list[Block] = []
-    for trial in project.options(PredictRecord).trials:
-        same_table = trial.fingerprint == project.dataset.fingerprint
-        if same_table and trial.decision == project.decision and trial.spec in specs:
-            name = model_name(trial.spec.models[0]) if trial.spec.models else msg("The model")
-            blocks.append(Paragraph(msg("{name} was tested on a separate file, with no further fitting.", name=name)))
-            blocks.append(trial_table(trial))
+    for trial in sorted(recorded_trials(project), key=lambda each: not is_present(each, project, result)):
+        name = model_name(models_of(trial.spec, trial.task)[0])
+        text = msg("{name} was tested on a separate file, with no further fitting.", name=name)
+        if not is_present(trial, project, result):
+            text = sentences(text, msg("That was another model, table or set of settings than the present one."))
+        elif trial.decision != project.decision:
+            text = sentences(
+                text, msg("Scores that depend on the threshold or costs are left out, since those changed.")
+            )
+        blocks += [Paragraph(text), trial_table(under_decision(trial, project.decision))]
     return Section(msg("Independent test"), tuple(blocks))

@@ -16,12 +16,14 @@ from desktopml.views.chance.pages import after_running
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.remedies import remedy_blocks
 from desktopml.views.confusion.section import confusion_section
-from desktopml.views.confusion.subject import judged_model, score_columns, study_subject
+from desktopml.views.confusion.subject import score_columns, study_subject
 from desktopml.views.data import data_section
 from desktopml.views.explore.options import ExploreOptions
 from desktopml.views.explore.section import explore_section
 from desktopml.views.geometry.options import GeometryOptions
 from desktopml.views.geometry.section import geometry_section
+from desktopml.views.independent import leading_blocks, recorded_trials
+from desktopml.views.models.comparing import primary_text
 from desktopml.views.models.section import models_section
 from desktopml.views.predict.trial import trials_section
 from desktopml.views.report.methods import methods_text
@@ -65,7 +67,8 @@ def _has_errors(project: Project, result: StudyResult | None) -> bool:
 
 
 def _summary(project: Project, result: StudyResult, tick: Tick) -> Sequence[Block]:
-    return verdict(result, tick), Findings(study_findings(project, result))
+    primary = [Paragraph(primary_text(result))] if len(result.models) > 1 else []
+    return *leading_blocks(project, result), verdict(result, tick), *primary, Findings(study_findings(project, result))
 
 
 def _errors(project: Project, result: StudyResult | None, tick: Tick) -> Sequence[Block]:
@@ -76,7 +79,7 @@ def _errors(project: Project, result: StudyResult | None, tick: Tick) -> Sequenc
 
 
 def _remedies(project: Project, result: StudyResult, tick: Tick) -> Sequence[Block]:
-    model = judged_model(project, result)
+    model = result.working_models[0][0]
     trials = run_trials(project.dataset, remedy_specs(result.spec, model.spec, project.decision, result.classes), tick)
     return tuple(remedy_blocks(compare_remedies(trials, project.dataset, project.decision)))
 
@@ -144,8 +147,8 @@ TOPICS = (
         "test",
         msg("Independent test"),
         msg("Scores on the separate files that were tested in Predict."),
-        lambda project, result, tick: trials_section(project).blocks,
-        lambda project, result: bool(trials_section(project).blocks),
+        lambda project, result, tick: trials_section(project, result).blocks,
+        lambda project, result: bool(recorded_trials(project)),
     ),
     Topic(
         "tree",

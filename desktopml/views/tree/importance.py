@@ -10,7 +10,7 @@ from desktopml.views.blocks import Block, Cell, Paragraph, Table, Verdict
 from desktopml.views.chart import Axis, Chart
 from desktopml.views.tree.summary import headline
 
-MOST_COLUMNS = 15
+MOST_DRAWN = 15
 
 
 def importance_blocks(pruned: Pruned) -> Iterator[Block]:
@@ -26,7 +26,7 @@ def importance_blocks(pruned: Pruned) -> Iterator[Block]:
         ),
         msg("Columns used: {used} of {total}.", used=len(every), total=len(names)),
     )
-    found = every[:MOST_COLUMNS]
+    found = every[:MOST_DRAWN]
     yield Chart(
         msg("Importance in this tree"),
         Axis(msg("Share of the drop in impurity"), percent=True),
@@ -40,9 +40,9 @@ def importance_blocks(pruned: Pruned) -> Iterator[Block]:
             "be useless. Columns with many distinct values have more chances to win a split. Importance is not cause."
         )
     )
-    twins = stand_ins(pruned.analysis.sample, [each.column for each in found])
+    twins = stand_ins(pruned.analysis.sample, [each.column for each in every])
     rows = []
-    for each in found:
+    for each in every:
         twin = twins.get(each.column)
         other = msg("{name} (r = {r:.2f})", name=names[twin[0]], r=twin[1]) if twin else None
         rows.append((names[each.column], Cell(each.share, ".1%"), each.splits, other))

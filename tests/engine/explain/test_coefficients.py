@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.special import expit
+from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
 
 from desktopml.engine.data.dataset import Dataset
@@ -103,6 +103,62 @@ def test_no_p_values_after_selection_or_weighting(steps):
     terms, found = explained(table_of(*simulated((40, 20), 4, 0.5)), request(penalty="none", steps=steps))
     assert "no-inference" in codes(found)
     assert math.isnan(terms["x0"].p)
+
+
+@pytest.mark.parametrize("imbalance", [Imbalance.NONE, Imbalance.BALANCED, Imbalance.UNDERSAMPLE])
+@pytest.mark.parametrize("sizes", [(70, 20), (50, 25, 15)])
+@pytest.mark.parametrize(("key", "given"), [("logistic", {"penalty": "none"}), ("lasso", {}), ("ridge", {})])
+def test_recalibrated_coefficients_give_the_predicted_risks(key, given, sizes, imbalance):
+    values, labels = simulated(sizes, 3, 0.5)
+    values[:5, 0] = np.nan
+    dataset = table_of(values * [1, 10, 0.5] + 5, labels, ward=np.resize(list("pqr"), 90))
+    spec = request(key, steps=Preparation(imbalance=imbalance, recalibrate=True), **given)
+    design, found = study_design(dataset, spec), explained(dataset, spec, ("y", "b"))[1]
+    against = design.classes.index(found.against)
+
+    def risks(matrix, terms):
+        weights = np.reshape([term.estimate for term in terms], (len(sizes) - 1, -1))
+        return softmax(np.insert(matrix @ weights.T, against, 0, axis=1), axis=1)
+
+    shown = risks(found.layout.matrix, found.terms)
+    if found.second_step:
+        shown = risks(np.column_stack([np.ones(90), np.log(np.maximum(shown, 1e-4))]), found.second_step)
+    np.testing.assert_allclose(shown, fit_on_all_rows(design, spec).predict(design.values), atol=1e-9)
+    assert found.log_odds
+    assert found.inference is None
+
+
+def test_a_null_column_beside_a_gappy_one_is_significant_one_time_in_twenty():
+    rng, significant = np.random.default_rng(0), 0
+    for _ in range(100):
+        values = rng.multivariate_normal([0, 0], [[1, 0.7], [0.7, 1]], 200)
+        labels = values[:, 0] + rng.normal(size=200)
+        values[rng.random(200) < 0.3, 0] = np.nan
+        significant += explained(table_of(values, labels), request("linear"))[0]["x1"].p <= 0.05
+    assert significant <= stats.binom.ppf(0.99, 100, 0.05)
+
+
+def test_p_values_are_scipys_on_the_complete_rows_and_a_column_without_a_term_costs_none():
+    values, labels = simulated(50, 1, 0.5)
+    values[:7] = np.nan
+    dataset = table_of(values, labels, flat=np.resize([1, np.nan], 50), early=np.where(np.arange(50) < 3, "1", "0"))
+    terms, found = explained(dataset, request("linear"))
+    line = stats.linregress(values[7:, 0], labels[7:])
+    assert (terms["x0"].estimate, terms["x0"].p) == pytest.approx((line.slope, line.pvalue))
+    assert (found.rows, found.incomplete_rows) == (43, 7)
+    assert "43 complete rows of 50" in str(found.findings[0].message)
+    assert codes(found)["complete-rows"] == ("early",)
+
+
+@pytest.mark.parametrize(("kept", "cause"), [(0, "too few for 3 terms"), (3, "too few"), (20, "of the class b")])
+def test_with_too_few_complete_rows_the_models_own_coefficients_have_no_p(kept, cause):
+    values, labels = np.random.default_rng(0).normal(size=(60, 2)), np.repeat([0, 1], 30)
+    values[kept::2, 0] = values[kept + 1 :: 2, 1] = np.nan
+    terms, found = explained(table_of(values, labels), PLAIN)
+    assert math.isnan(terms["x0"].p)
+    assert math.isfinite(terms["x0"].estimate)
+    assert f"{kept} of 60" in str(found.findings[0].message)
+    assert cause in str(found.findings[0].message)
 
 
 def test_no_p_values_with_more_columns_than_rows_and_no_coefficients_for_a_forest():

@@ -22,6 +22,7 @@ from desktopml.project.target import task_of
 from desktopml.text import msg
 from desktopml.views.chance.pages import after_running, before_running
 from desktopml.views.chance.rows import held_out_blocks
+from desktopml.views.independent import leading_blocks
 from desktopml.views.models.selection import selection_blocks, selection_table
 
 
@@ -92,7 +93,8 @@ class ChancePanel(Panel):
         elif tab is Tab.TEST:
             shown, jobs = self.shown_score.value(), self.session.computing.jobs
             work = partial(after_running, project, result, shown=shown, jobs=jobs)
-            self.show_blocks(work, page, (result, shown, jobs, project.decision))
+            inputs = (result, shown, jobs, project.decision, project.panel_options)
+            self.show_blocks(lambda tick: (*leading_blocks(project, result), *work(tick)), page, inputs)
         elif tab is Tab.ROWS:
             key = (result.working_models[0][1], project.decision)
             self.show_blocks(partial(held_out_blocks, project, result), page, key)

@@ -28,7 +28,7 @@ from desktopml.views.confusion.judgement import Judgement, groundwork_for, judge
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.overview import overview_blocks
 from desktopml.views.confusion.regression import regression_blocks
-from desktopml.views.confusion.subject import Subject, column_subjects, score_columns, study_subject
+from desktopml.views.confusion.subject import Subject, column_subjects, judged_model, score_columns, study_subject
 
 # What tells one subject from another, and how to make it on the worker.
 Source: TypeAlias = tuple[object, Callable[[Tick], Subject]]
@@ -116,8 +116,8 @@ class ConfusionPanel(Panel):
             return (key, lambda tick: column_subjects(project, names, tick)[0]) if names else None
         if result is None:
             return None
-        subject = study_subject(project, result)
-        return (project.dataset, subject.predictions), lambda tick: subject
+        subject = study_subject(project, result, judged_model(project, result))
+        return (project.dataset, subject.predictions, subject.findings), lambda tick: subject
 
     def _forget(self, source_key: object) -> None:
         self.session.cancel_preview(self, "judgement")

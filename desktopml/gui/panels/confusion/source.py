@@ -14,7 +14,7 @@ from desktopml.text import Text, msg, tr
 from desktopml.views.confusion.baselines import baseline_metrics
 from desktopml.views.confusion.matrix import Shares
 from desktopml.views.confusion.options import BETA_LIMITS, ConfusionOptions
-from desktopml.views.confusion.subject import judged_model, score_columns, with_model
+from desktopml.views.confusion.subject import judged_model, score_columns
 
 COLUMNS = "columns"
 MOST_COMPARED = 3
@@ -38,8 +38,8 @@ class SourceControls:
 
     def show(self, project: Project) -> None:
         options, result, names = project.options(ConfusionOptions), self._session.result, score_columns(project)
-        models: list[tuple[int, Text]] = [(options.model, msg("The study's model"))]
-        judged = options.model
+        models: list[tuple[int, Text]] = [(0, msg("The study's model"))]
+        judged = 0
         if result:
             models = [(place, model_name(each.spec)) for place, each in enumerate(result.models) if each.predictions]
             judged = result.models.index(judged_model(project, result))
@@ -61,9 +61,11 @@ class SourceControls:
 
     def _choose_source(self, source: int | str) -> None:
         if project := self._session.project:
-            project = project.with_options(replace(project.options(ConfusionOptions), judges_columns=source == COLUMNS))
-            project = with_model(project, source) if isinstance(source, int) else project
-            self._session.edit(msg("Choose what to judge"), project)
+            options = replace(project.options(ConfusionOptions), judges_columns=source == COLUMNS)
+            if isinstance(source, int) and (result := self._session.result):
+                model = result.models[source]
+                options = replace(options, other_model=None if model is result.working_models[0][0] else model.spec)
+            self._session.edit_options(msg("Choose what to judge"), options)
 
     def _choose_columns(self) -> None:
         names = (name for chooser in self.columns if (name := chooser.value()) is not None)

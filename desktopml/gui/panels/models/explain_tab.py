@@ -6,6 +6,7 @@ from typing import Any
 
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.summary import present_levels
+from desktopml.engine.explain.coefficients import is_plain
 from desktopml.engine.explain.subject import Subject
 from desktopml.engine.spec import Chance, Computing, StudySpec
 from desktopml.engine.study.design import feature_names, study_design
@@ -16,6 +17,7 @@ from desktopml.gui.jobs import Progress
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.models.lineup import Lineup
+from desktopml.project.model import Project
 from desktopml.text import UserError, msg
 from desktopml.views.blocks import Block
 from desktopml.views.models.explaining import (
@@ -68,21 +70,21 @@ class ExplainTab:
         wanted = _relevant(options, kind)
         result = self._session.result
         tuning = result.models[lineup.index].tuning if result else None
-        work = partial(self._explain, project.dataset, spec, wanted, self._session.computing, tuning)
-        blocks = self._answers.get((project.dataset.fingerprint, spec, wanted), work, self._page)
+        work = partial(self._explain, project, spec, wanted, self._session.computing, tuning)
+        blocks = self._answers.get((project.dataset.fingerprint, project.edits, spec, wanted), work, self._page)
         if blocks is not None:
             self._page.show_blocks(blocks)
 
     def _explain(
         self,
-        dataset: Dataset,
+        project: Project,
         spec: StudySpec,
         options: ModelsOptions,
         computing: Computing,
         tuning: Tuning | None,
         tick: Progress,
     ) -> list[Block]:
-        return explanation_blocks(self._subject(dataset, spec, computing, tuning), options, tick)
+        return explanation_blocks(self._subject(project.dataset, spec, computing, tuning), options, project.edits, tick)
 
     def _show_controls(self, kind: Explanation, options: ModelsOptions) -> None:
         model, project = self._lineup.model, self._lineup.project
@@ -90,10 +92,10 @@ class ExplainTab:
         self.kind.set_choices((each, EXPLANATION_NAMES[each]) for each in explanations_for(model.learner))
         self.kind.set_value(kind)
         linear, target = kind is Explanation.COEFFICIENTS, project.spec.columns.target
-        penalised = model.learner != "linear" and ("penalty", "none") not in model.parameters
+        plain = is_plain(model, project.spec.preparation)
         curved = linear and target in project.dataset.levels and target not in self._categorical and bool(self._numbers)
         self.unpenalised.set_value(options.unpenalised)
-        self._group.set_shown(self.unpenalised, linear and (penalised or options.unpenalised))
+        self._group.set_shown(self.unpenalised, linear and not plain)
         self.column.set_value(options.column)
         self.column.set_names(self._numbers if linear else self._features)
         self._group.set_shown(self.column, curved or kind is Explanation.DEPENDENCE)

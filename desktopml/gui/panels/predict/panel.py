@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QStackedWidget
 
 from desktopml.engine.data.reading.options import Reading
 from desktopml.engine.findings import Finding, Severity
-from desktopml.engine.learners.table import model_name
+from desktopml.engine.learners.table import model_name, models_of
 from desktopml.engine.predict.forecast import Forecast, forecast, required_columns
 from desktopml.engine.predict.matching import Matching, spare_columns
 from desktopml.engine.predict.predictor import Predictor, one_model
 from desktopml.engine.predict.replay import replayed_gap
 from desktopml.engine.progress import Tick
 from desktopml.gui.answers import Answers
-from desktopml.gui.forms import Check, Choice, ColumnChooser
+from desktopml.gui.forms import Check, ColumnChooser
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Needs, Panel
 from desktopml.gui.panels.predict import files
@@ -24,12 +24,13 @@ from desktopml.gui.panels.predict.case import CaseTab
 from desktopml.gui.panels.predict.matching import MatchingForm
 from desktopml.gui.panels.predict.state import CASE, DRIFT, ROWS, TEST, State, state_of
 from desktopml.gui.session import Session
-from desktopml.gui.widgets import ElidedLabel, button, link, row
+from desktopml.gui.widgets import ElidedLabel, button, label, link, row
 from desktopml.project import predicting
 from desktopml.project.predicting import PredictRecord, Trial, Witness
-from desktopml.text import UserError, msg
+from desktopml.project.target import task_of
+from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Table
-from desktopml.views.confusion.subject import with_model
+from desktopml.views.independent import poor_test_findings
 from desktopml.views.predict.drift import drift_blocks
 from desktopml.views.predict.overview import file_blocks
 from desktopml.views.predict.trial import trial_blocks
@@ -119,14 +120,14 @@ class PredictPanel(Panel):
             files.open_file(self, path)
 
     def _add_model_options(self) -> None:
-        group = self._model_group = self.add_group(msg("Model"))
-        self.model = group.add(msg("Predict with"), msg("Which of the study's models is fitted on all rows."), Choice())
+        group = self.add_group(msg("Model"))
+        self.model = group.add_widget(label(style="strong"))
+        self._starred = group.add_widget(label(msg("The primary model predicts: the one starred in Models."), "small"))
         show = self.session.show_panel
         group.add_widget(row(link(msg("Choose the models"), partial(show, "models", "choose"), "cube-outline"), None))
         self._rule = group.add_widget(
             row(link(msg("Threshold and costs"), partial(show, "confusion", "costs"), "scale-balance"), None)
         )
-        self.model.edited.connect(self._set_model)
 
     def _add_file_options(self) -> None:
         group = self._file_group = self.add_group(msg("New rows"))
@@ -146,9 +147,9 @@ class PredictPanel(Panel):
 
     def _show_options(self) -> None:
         project, state, group = self.project, self.state, self._file_group
-        self.model.set_choices(enumerate(map(model_name, project.spec.models)))
-        self.model.set_value(predicting.chosen_model(project))
-        self._model_group.set_shown(self.model, len(project.spec.models) > 1)
+        models = models_of(project.spec, task_of(project.dataset, project.spec.columns))
+        self.model.setText(tr(model_name(models[predicting.chosen_model(project, self.session.result)])))
+        self._starred.setVisible(len(models) > 1)
         self._rule.setVisible(project.spec.columns.target in project.dataset.levels)
         group.setVisible(self.current_tab != CASE)
         self.case.options.setVisible(self.current_tab == CASE and bool(self.case.entries))
@@ -165,8 +166,8 @@ class PredictPanel(Panel):
             self.truth.set_value(state.matching.found([source], table).get(source))
 
     def _predictor(self, page: Page) -> Predictor | None:
-        project, session, index = self.project, self.session, predicting.chosen_model(self.project)
-        result, computing = session.result, session.computing
+        project, result, computing = self.project, self.session.result, self.session.computing
+        index = predicting.chosen_model(project, result)
 
         def work(tick: Tick) -> Fitted:
             predictor, witness = predicting.fit_project(project, index, computing, tick)
@@ -181,8 +182,11 @@ class PredictPanel(Panel):
         self._keep(record.with_witness(witness))
         held_out = predictor.held_out(result)
         doubts = self._judging.get((predictor, held_out), partial(study_findings, predictor, result), page)
-        self._model_findings = (*changes, *(doubts or ())) if held_out else (*changes, NOT_VALIDATED)
+        self._model_findings = (*changes, *((doubts or ()) if held_out else (NOT_VALIDATED,)))
         return None if doubts is None else predictor
+
+    def _cautions(self) -> tuple[Finding, ...]:
+        return *poor_test_findings(self.project, self.session.result), *self._model_findings
 
     def _keep(self, record: PredictRecord) -> None:
         if record != self.project.options(PredictRecord):
@@ -210,7 +214,7 @@ class PredictPanel(Panel):
             self.found, trial = outcome
             if trial:
                 self._keep(self.project.options(PredictRecord).with_trial(trial))
-            self._show_forecast(page, self.found, trial, (*self._model_findings, *predicting.reading_findings(reading)))
+            self._show_forecast(page, self.found, trial, (*self._cautions(), *predicting.reading_findings(reading)))
 
     def _reading(self, page: Page) -> Reading | None:
         project, opened, matching = self.project, self.state.file, self.state.matching
@@ -256,7 +260,7 @@ class PredictPanel(Panel):
             predictor = self._predictor(page)
             names = required_columns(predictor, self.project.decision) if predictor else ()
         if predictor and len(names) <= MOST_FIELDS:
-            self.case.show_case(predictor, names, self._model_findings)
+            self.case.show_case(predictor, names, self._cautions())
             return
         self.case.show_form(())
         if names:
@@ -277,9 +281,6 @@ class PredictPanel(Panel):
     def _save_file(self) -> None:
         if self.found and self.state.file:
             files.save_predictions(self, self.found, self.state.file.path)
-
-    def _set_model(self, index: int) -> None:
-        self.session.edit(msg("Choose the model to predict with"), with_model(self.project, index))
 
     def _set_matching(self, matching: Matching) -> None:
         self.state.matching = matching

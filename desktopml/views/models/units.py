@@ -1,0 +1,55 @@
+"""What one unit of a column means once the column has been replaced by its logarithm."""
+
+from collections.abc import Sequence
+
+from desktopml.engine.data.edits import Edit, LogTransform, logs_of
+from desktopml.engine.explain.terms import Layout
+from desktopml.text import Message, Text, msg
+
+
+def logged_terms(layout: Layout, edits: Sequence[Edit]) -> dict[str, tuple[LogTransform, ...]]:
+    """The logarithms behind each numeric term that has any. A logarithm that was cut into classes has no unit."""
+    found: dict[str, tuple[LogTransform, ...]] = {}
+    for edit in edits:
+        if isinstance(edit, LogTransform):
+            found |= {name: (*found.get(name, ()), edit) for name in layout.numbers.intersection(edit.columns)}
+    return found
+
+
+def log_step(name: str, logs: Sequence[LogTransform]) -> Message:
+    """One unit of the last logarithm. It fits after “per”."""
+    base = logs[-1].base
+    step = msg("doubling") if base == 2 else msg("{base}-fold rise", base=base)
+    if len(logs) == 1 and not (logs[0].offset or logs[0].per_million):
+        return step
+    return msg("{step} of {quantity}", step=step, quantity=_quantity(logs, msg("“{name}”", name=name)))
+
+
+def column_title(name: str, edits: Sequence[Edit]) -> Text:
+    """For an axis, since a column keeps its name as a logarithm."""
+    logs = logs_of(edits, name)
+    return _logarithm(logs, name) if logs else name
+
+
+def logged_target_text(target: str, edits: Sequence[Edit]) -> Message | None:
+    if not (logs := logs_of(edits, target)):
+        return None
+    return msg(
+        "The target is a logarithm, so an estimate b multiplies {quantity} by {base} to the power b.",
+        quantity=_quantity(logs, msg("“{name}”", name=target)),
+        base=logs[-1].base,
+    )
+
+
+def _logarithm(logs: Sequence[LogTransform], value: Text) -> Message:
+    return msg("log{base}({inner})", base=logs[-1].base, inner=_quantity(logs, value))
+
+
+def _quantity(logs: Sequence[LogTransform], value: Text) -> Text:
+    """What the last logarithm was taken of."""
+    *earlier, last = logs
+    if earlier:
+        value = _logarithm(earlier, value)
+    if last.per_million:
+        value = msg("{value} in counts per million", value=value)
+    return msg("{value} plus {offset}", value=value, offset=last.offset) if last.offset else value
