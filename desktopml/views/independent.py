@@ -16,8 +16,10 @@ from desktopml.project.predicting import PredictRecord, Trial, chosen_model
 from desktopml.text import Message, first_few, msg, plural, sentences
 from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Table, Verdict
 from desktopml.views.chart import Role
+from desktopml.views.event import event_text
 from desktopml.views.intervals import INTERVAL, limits_text, with_limits
-from desktopml.views.models.options import look_digest, looks_at_target
+from desktopml.views.models.options import final_model
+from desktopml.views.models.seal import earlier_use
 
 OVERLAP = msg("Some of these rows or groups are in the training table too, so the test is not independent.")
 # The first that is defined sums a test up. Rows of one class have no AUROC, and rows of one value no R².
@@ -92,7 +94,7 @@ def leading_blocks(project: Project, result: StudyResult) -> list[Block]:
     blocks: list[Block] = [_trial_verdict(clean, result)] if clean else []
     if len(clean) > 1:
         blocks.append(_trials_table(clean))
-    blocks += _sealed_verdicts(project)
+    blocks += _sealed_verdicts(project, result)
     if findings := tuple(_uncounted(project, result, present)):
         blocks.append(Findings(findings))
     if any(isinstance(block, Verdict) for block in blocks):
@@ -133,11 +135,9 @@ def _calibration_text(trial: Trial) -> Message | None:
 
 
 def _trial_verdict(trials: list[Trial], result: StudyResult) -> Verdict:
-    model, held_out = result.working_models[0]
-    detail, tone = judged_trial(trials[0], held_out)
-    tested = msg("The model tested is {name}.", name=model_name(model.spec))
+    detail, tone = judged_trial(trials[0], result.working_models[0][1])
     worst = msg("This is the worst of {count} tests.", count=len(trials)) if len(trials) > 1 else None
-    return Verdict(_headline(trials[0]), sentences(detail, tested, worst), tone)
+    return Verdict(_headline(trials[0]), sentences(detail, _tested_text(result), worst), tone)
 
 
 def _trials_table(trials: list[Trial]) -> Table:
@@ -155,10 +155,10 @@ def _trials_table(trials: list[Trial]) -> Table:
     return Table(msg("Every independent test"), header, tuple(rows))
 
 
-def _sealed_verdicts(project: Project) -> Iterator[Verdict]:
+def _sealed_verdicts(project: Project, result: StudyResult) -> Iterator[Verdict]:
     """From the record alone: summing a study up never opens the sealed part."""
-    looks, digest = looks_at_target(project), look_digest(project)
-    if not (look := next((each for each in looks if each.digest == digest and each.metric in METRICS), None)):
+    looks, now = project.records.looks_at(project.spec.columns.target), final_model(project)
+    if not (look := next((each for each in looks if each.tested == now and each.metric in METRICS), None)):
         return
     text = msg(
         "On the {rows} sealed rows, {score} is {value:.2f}.",
@@ -166,16 +166,19 @@ def _sealed_verdicts(project: Project) -> Iterator[Verdict]:
         score=METRICS[look.metric].name,
         value=look.score,
     )
-    tested = msg("The model tested is {name}.", name=model_name(look.model))
-    if look is looks[0]:
-        yield Verdict(text, tested)
-    else:
-        again = msg("The test part had been opened before, so this is no clean test.")
-        yield Verdict(text, sentences(tested, again, _first_look_text(project)), Role.WARNING)
+    doubts = [earlier_use(project)]
+    if look is not looks[0]:
+        doubts += [msg("The test part had been opened before, so this is no clean test."), _first_look_text(project)]
+    yield Verdict(text, sentences(_tested_text(result), *doubts), Role.WARNING if any(doubts) else Role.ACCENT)
+
+
+def _tested_text(result: StudyResult) -> Message:
+    model = msg("The model tested is {name}.", name=model_name(result.working_models[0][0].spec))
+    return sentences(event_text(result.classes, result.positive), model)
 
 
 def _first_look_text(project: Project) -> Message:
-    look = looks_at_target(project)[0]
+    look = project.records.looks_at(project.spec.columns.target)[0]
     score = METRICS[look.metric].name if look.metric in METRICS else look.metric
     return msg("The first look at the sealed rows gave {score} {value:.2f}.", score=score, value=look.score)
 
@@ -200,6 +203,7 @@ def _uncounted(project: Project, result: StudyResult, present: list[Trial]) -> I
             files=first_few(tuple(dict.fromkeys(trial.file for trial in others))),
         )
         yield Finding("earlier-test", Severity.NOTE, message)
-    if (looks := looks_at_target(project)) and look_digest(project) not in {look.digest for look in looks}:
+    looks = project.records.looks_at(project.spec.columns.target)
+    if looks and final_model(project) not in [look.tested for look in looks]:
         message = msg("The sealed part was opened under other settings, so its score does not count for these.")
         yield Finding("earlier-test", Severity.NOTE, sentences(message, _first_look_text(project)))

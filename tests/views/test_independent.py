@@ -21,7 +21,6 @@ from desktopml.text import tr
 from desktopml.views.blocks import Findings, Paragraph, Table, Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.options import ConfusionOptions
-from desktopml.views.models.options import SealRecord
 from desktopml.views.models.seal import open_seal
 from desktopml.views.predict.trial import trials_section
 from desktopml.views.report.sections import TOPICS
@@ -91,9 +90,7 @@ def test_overlapping_rows_and_other_models_are_named_and_do_not_lead():
 
 def test_a_sealed_part_is_summed_up_only_once_opened_and_a_second_look_is_marked():
     def opened(project):
-        return project.with_options(
-            SealRecord((*project.options(SealRecord).looks, open_seal(project, Computing())[0]))
-        )
+        return replace(project, records=project.records.with_look(open_seal(project, Computing())[0]))
 
     project = after_test(project_of(validation=Validation(sealed_share=0.25)), UNLIKE, "unlike.csv")
     assert len(verdicts(project)) == 2

@@ -19,7 +19,6 @@ from desktopml.project.model import Project
 from desktopml.project.target import target_of
 from desktopml.text import Text, msg
 from desktopml.views.confusion.options import ConfusionOptions
-from desktopml.views.independent import poor_test_findings
 
 # The study's findings that could make a good verdict false, and so must stand beside it.
 UNDERMINING = ("give-away", "likely-subject", "duplicated-rows", "mixed-target", "coded-target")
@@ -90,9 +89,7 @@ def study_subject(project: Project, result: StudyResult, model: ModelResult | No
     assert model.predictions is not None
     name = trained_name(model.spec, spec.preparation, result.classes)
     findings = undermining(result) + log_findings(project.edits, spec.columns.target, result.classes)
-    if model.spec == primary.spec:
-        findings += poor_test_findings(project, result)
-    else:
+    if model.spec != primary.spec:
         message = msg(
             "You are looking at {name}, but the primary model, {primary}, makes the predictions. Any threshold or "
             "costs that you set here apply to it too. To predict with another model, give that one the star in Models.",

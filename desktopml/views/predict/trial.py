@@ -16,6 +16,7 @@ from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Section, Ta
 from desktopml.views.confusion.scores import CALIBRATION_SCORES
 from desktopml.views.confusion.section import judging_blocks
 from desktopml.views.confusion.subject import log_findings
+from desktopml.views.event import event_text
 from desktopml.views.independent import OVERLAP, is_present, judged_trial, recorded_trials, trial_metric, under_decision
 from desktopml.views.intervals import INTERVAL, interval_text, limits_text
 from desktopml.views.models.scores import MAIN_SCORES
@@ -46,7 +47,8 @@ def trial_verdict(found: Forecast, trial: Trial, result: StudyResult | None) -> 
     metric = trial_metric(trial)
     value = trial.estimates[metric.key].value
     text = msg("On {rows} new rows: {score} {value:.2f}.", rows=trial.rows, score=metric.name, value=value)
-    return Verdict(text, *judged_trial(trial, found.predictor.held_out(result)))
+    design, (detail, tone) = found.predictor.design, judged_trial(trial, found.predictor.held_out(result))
+    return Verdict(text, sentences(detail, event_text(design.classes, design.positive)), tone)
 
 
 def trial_table(trial: Trial) -> Table:

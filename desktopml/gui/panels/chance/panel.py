@@ -93,7 +93,7 @@ class ChancePanel(Panel):
         elif tab is Tab.TEST:
             shown, jobs = self.shown_score.value(), self.session.computing.jobs
             work = partial(after_running, project, result, shown=shown, jobs=jobs)
-            inputs = (result, shown, jobs, project.decision, project.panel_options)
+            inputs = (result, shown, jobs, project.decision, project.panel_options, project.records)
             self.show_blocks(lambda tick: (*leading_blocks(project, result), *work(tick)), page, inputs)
         elif tab is Tab.ROWS:
             key = (result.working_models[0][1], project.decision)

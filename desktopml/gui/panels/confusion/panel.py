@@ -29,6 +29,7 @@ from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.overview import overview_blocks
 from desktopml.views.confusion.regression import regression_blocks
 from desktopml.views.confusion.subject import Subject, column_subjects, judged_model, score_columns, study_subject
+from desktopml.views.independent import poor_test_findings
 
 # What tells one subject from another, and how to make it on the worker.
 Source: TypeAlias = tuple[object, Callable[[Tick], Subject]]
@@ -117,6 +118,8 @@ class ConfusionPanel(Panel):
         if result is None:
             return None
         subject = study_subject(project, result, judged_model(project, result))
+        if subject.predictions is result.working_models[0][1]:
+            subject = replace(subject, findings=(*poor_test_findings(project, result), *subject.findings))
         return (project.dataset, subject.predictions, subject.findings), lambda tick: subject
 
     def _forget(self, source_key: object) -> None:

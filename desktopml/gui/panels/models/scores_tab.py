@@ -52,7 +52,8 @@ class ScoresTab:
         self._group.set_shown(self.all_scores, bool(result.classes))
         cell = self._selected_cell(result)
         self._page.work_out(
-            partial(score_blocks, project, result, cell=cell), (result, project.decision, project.panel_options, cell)
+            partial(score_blocks, project, result, cell=cell),
+            (result, project.decision, project.panel_options, project.records, cell),
         )
 
     def show_finished_part(self) -> bool:
