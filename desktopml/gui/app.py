@@ -55,7 +55,7 @@ def run_window(language: str | None, at_start: Callable[[MainWindow], object]) -
     autosaver = Autosaver(window.session, window.keeper, window)
     FaultHandler(window, autosaver.save_now, window.session.tell).install()
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    window.show()
+    window.show_fitted()
     application().processEvents()
     QTimer.singleShot(0, window, lambda: at_start(window))
     QTimer.singleShot(0, window, autosaver.offer_recovery)

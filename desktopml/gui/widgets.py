@@ -25,6 +25,9 @@ from desktopml.render.theme import theme
 from desktopml.text import Text, tr
 from desktopml.views.chart import Role
 
+# Room for a window's borders and title bar, whose size is known only once it is on the screen.
+FRAME = QSize(24, 64)
+
 
 def set_tip(widget: QWidget, text: Text | None) -> None:
     widget.setToolTip(tip_html(text) if text else "")
@@ -184,3 +187,8 @@ def plain_table() -> QTableView:
     view.verticalHeader().setDefaultSectionSize(theme().pixels(26))
     view.verticalHeader().hide()
     return view
+
+
+def on_screen(window: QWidget, size: QSize) -> QSize:
+    """As much of the size as the window's screen has room for."""
+    return size.boundedTo(window.screen().availableSize() - FRAME)

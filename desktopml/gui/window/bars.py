@@ -3,7 +3,16 @@
 import time
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QFrame,
+    QHBoxLayout,
+    QProgressBar,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
 
 from desktopml.engine.findings import Finding, Severity
 from desktopml.gui.jobs import Job
@@ -64,7 +73,10 @@ class Navigation(QFrame):
         place.setCheckable(True)
         self._group.addButton(place)
         place.setIconSize(QSize(theme().pixels(18), theme().pixels(18)))
-        self._stack.addWidget(place)
+        # The buttons give up their margins on a low screen, so that every panel stays in view.
+        place.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Preferred)
+        place.setMaximumHeight(theme().pixels(18) + 18)
+        self._stack.addWidget(place, 1)
 
 
 class Banner(QWidget):

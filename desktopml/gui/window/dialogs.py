@@ -6,7 +6,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QTextBlockFormat, QTextCursor, QTextTable
 from PySide6.QtWidgets import (
     QDialog,
@@ -23,7 +23,7 @@ from desktopml.engine.spec import Computing
 from desktopml.gui.forms import NumberField, field
 from desktopml.gui.session import Session
 from desktopml.gui.settings import save_computing
-from desktopml.gui.widgets import column, label, row
+from desktopml.gui.widgets import column, label, on_screen, row
 from desktopml.gui.window.welcome import application_icon
 from desktopml.paths import MANUAL
 from desktopml.render.theme import theme
@@ -83,7 +83,7 @@ class AboutDialog(_Dialog):
         purpose = label(msg("Tells you whether your model is real, and whether it is useful."), "muted", wrap=False)
         masthead = row(logo, column(name, purpose, spacing=2), None, spacing=14)
         super().__init__(parent, msg("About DesktopML"), Buttons.Close, masthead, LicenceBrowser(parent))
-        self.resize(900, 580)
+        self.resize(on_screen(self, QSize(900, 580)))
 
 
 class ManualDialog(_Dialog):
@@ -101,7 +101,7 @@ class ManualDialog(_Dialog):
         contents.addItems([_title(path) for path in self._pages])
         contents.currentRowChanged.connect(self._show_page)
         browser.anchorClicked.connect(self._follow)
-        self.resize(1060, 660)
+        self.resize(on_screen(self, QSize(1060, 660)))
         contents.setCurrentRow(0)
 
     def _show_page(self, place: int) -> None:

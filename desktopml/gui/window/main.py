@@ -17,7 +17,7 @@ from desktopml.gui.session import Session
 from desktopml.gui.settings import preference, saved_computing, set_preference
 from desktopml.gui.studies import verdict_panel
 from desktopml.gui.style import apply_language, apply_theme
-from desktopml.gui.widgets import discard
+from desktopml.gui.widgets import discard, on_screen
 from desktopml.gui.window.menus import Menus
 from desktopml.gui.window.opening import Opener
 from desktopml.gui.window.welcome import application_icon
@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from desktopml.engine.study.result import StudyResult
 
 PREFERRED_SIZE = QSize(1366, 820)
-SMALLEST_SIZE = QSize(900, 540)
+# What a screen of 960 × 540 leaves beside a title bar and a task bar.
+SMALLEST_SIZE = QSize(880, 440)
 # How long closing waits for cancelled work to stop.
 CLOSING_MILLISECONDS = 1500
 
@@ -46,7 +47,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(application_icon())
         self.setAcceptDrops(True)
         self.setMinimumSize(SMALLEST_SIZE)
-        self.resize(PREFERRED_SIZE.boundedTo(self.screen().availableSize()))
+        self.resize(on_screen(self, PREFERRED_SIZE))
         _choose_theme(presentation=False)
         apply_theme()
         self._furnish()
@@ -56,6 +57,13 @@ class MainWindow(QMainWindow):
         self.session.studies.started.connect(self._note_start)
         self.session.studies.answered.connect(self._show_verdict)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+
+    def show_fitted(self) -> None:
+        """Progress and Cancel are at the very bottom, where a window that is too tall would lose them."""
+        if on_screen(self, PREFERRED_SIZE) == PREFERRED_SIZE:
+            self.show()
+        else:
+            self.showMaximized()
 
     def request_panel(self, key: str, topic: str | None = None) -> None:
         """Besides the panels' keys there are `welcome`, and `target` for the chooser in the header."""

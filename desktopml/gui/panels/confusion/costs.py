@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
 
 from desktopml.engine.data.dataset import Dataset, Kind
@@ -21,7 +21,7 @@ from desktopml.gui.forms import ColumnChooser, Group, NumberField
 from desktopml.gui.forms.numbers import parse_number
 from desktopml.gui.panels.confusion.editing import edit_decision
 from desktopml.gui.session import Session
-from desktopml.gui.widgets import button, label, link, row
+from desktopml.gui.widgets import button, label, link, on_screen, row
 from desktopml.project.model import Project
 from desktopml.project.target import Target, target_of
 from desktopml.render.theme import theme
@@ -52,7 +52,8 @@ class CostDialog(QDialog):
         layout.addWidget(row(None, button(msg("Cancel"), self.reject), apply))
         apply.setDefault(True)
         count, pixels = len(classes), theme().pixels
-        self.resize(pixels(min(960, max(480, 160 + 70 * count))), pixels(min(640, 230 + 30 * count)))
+        size = QSize(pixels(min(960, max(480, 160 + 70 * count))), pixels(min(640, 230 + 30 * count)))
+        self.resize(on_screen(self, size))
 
     def _make_grid(self) -> QTableWidget:
         grid = QTableWidget(*self.matrix.shape)
