@@ -5,10 +5,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeAlias
 
+from desktopml.cli.failures import Failures
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options
 from desktopml.cli.saving import add_save_option, load_saved
 from desktopml.cli.study_options import add_column_options, with_typed_columns
+from desktopml.cli.switches import add_removable, add_switch, with_typed
 from desktopml.engine.data.roles import ColumnRole, with_role
 from desktopml.engine.distances import DEFAULT_POWER, DISTANCES, POWER_LIMITS
 from desktopml.engine.explore.clusters import MOST_CLUSTERS
@@ -18,7 +20,6 @@ from desktopml.engine.findings import Finding
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.progress import Tick
 from desktopml.project.editing import with_columns
-from desktopml.project.file import save
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Table
@@ -54,10 +55,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add_reading_options(method)
         add_column_options(method, target=False)
         compared = msg("a column to leave out and compare with")
-        method.add_argument("--target", dest="compared", metavar="COLUMN", help=tr(compared))
-        method.add_argument("--no-scale", action="store_true", help=tr(msg("keep each column in its own units")))
+        add_removable(method, "--target", compared, dest="compared", metavar="COLUMN")
+        add_switch(method, "--scale", msg("whether columns are brought to one scale, or keep their own units"))
         categories = msg("whether categorical columns take part")
-        method.add_argument("--categories", action=argparse.BooleanOptionalAction, help=tr(categories))
+        add_switch(method, "--categories", categories)
         for number in numbers:
             method.add_argument(_NUMBERS[number].name, metavar="N", help=tr(_NUMBERS[number].help))
         if name == "distances":
@@ -67,23 +68,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    failures, suggested_k = Failures(), vars(arguments).get("k") == "auto"
     for name, parameter in _NUMBERS.items():
         setattr(arguments, name, parameter.check(vars(arguments).get(name)))
     with terminal_progress() as tick:
-        saved = load_saved(arguments, tick)
+        saved, destination = load_saved(arguments, tick)
         project = _with_columns(saved.project, arguments)
-        options = _options(project, arguments)
+        options = _options(project, arguments, suggested_k)
         method = {"pca": _components, "kmeans": _clusters, "distances": _distances}[arguments.method]
         payload, blocks, findings = method(table_source(project), options, arguments, tick)
-        if arguments.save:
-            save(arguments.save, _with_settings(project, options, arguments), saved.results)
-    emit(arguments, lambda: payload, blocks, project.reading_findings + findings)
+        if destination:
+            with failures.held():
+                destination.save(_with_settings(project, options, arguments), saved.results)
+    with failures.raised_after():
+        emit(arguments, lambda: payload, blocks, project.reading_findings + findings)
 
 
 def _with_columns(project: Project, arguments: argparse.Namespace) -> Project:
     project = with_typed_columns(project, arguments)
-    if not arguments.compared:
+    if "compared" not in arguments:
         return project
+    if not arguments.compared:
+        return with_columns(project, replace(project.spec.columns, target=None, positive=None))
     project.dataset.position(arguments.compared)
     return with_columns(project, with_role(project.spec.columns, (arguments.compared,), ColumnRole.TARGET))
 
@@ -96,16 +102,14 @@ def _with_settings(project: Project, options: ExploreOptions, arguments: argpars
     return project.with_options(replace(geometry, map_distance=arguments.distance, p=arguments.p or DEFAULT_POWER))
 
 
-def _options(project: Project, arguments: argparse.Namespace) -> ExploreOptions:
+def _options(project: Project, arguments: argparse.Namespace, suggested_k: bool) -> ExploreOptions:
     """What was typed, and otherwise the settings of the opened project."""
     saved = project.options(ExploreOptions)
     return replace(
-        saved,
-        scale=saved.scale and not arguments.no_scale,
-        categories=saved.categories if arguments.categories is None else arguments.categories,
-        column=arguments.compared or saved.column,
+        with_typed(saved, arguments, "scale", "categories"),
+        column=vars(arguments).get("compared", saved.column),
         most_clusters=max(arguments.max_k or saved.most_clusters, arguments.k or 2),
-        k=arguments.k or saved.k,
+        k=None if suggested_k else arguments.k or saved.k,
         seed=saved.seed if arguments.seed is None else arguments.seed,
     )
 

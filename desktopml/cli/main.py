@@ -8,8 +8,11 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
+from desktopml.cli.failures import say
 from desktopml.cli.usage import translate_usage
-from desktopml.text import LANGUAGES, Message, UserError, msg, set_language, tr
+from desktopml.engine.progress import known_cause
+from desktopml.project.atomic import DISK_FULL
+from desktopml.text import LANGUAGES, Message, msg, set_language, tr
 
 # Each is a module of this package with `add_arguments(parser)` and `run(arguments)`, imported only when called.
 COMMANDS: dict[str, Message] = {
@@ -36,23 +39,44 @@ def main(words: Sequence[str] | None = None) -> int:
     set_language(chosen.lang or "en")
     translate_usage()
 
-    name = rest.pop(0) if rest and rest[0] in COMMANDS else None
-    command = import_module(f"desktopml.cli.{(name or 'window').replace('-', '_')}")
-    parser = _parser(name)
-    command.add_arguments(parser)
-    arguments = parser.parse_args(rest)
-    arguments.lang = chosen.lang
     try:
-        return int(command.run(arguments) or 0)
-    except UserError as error:
-        print(tr(error.message), file=sys.stderr)
-        return 2
+        try:
+            return _run(rest, chosen.lang)
+        finally:
+            # Left until the exit, a failure to write could no longer be explained.
+            if sys.stdout:
+                sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        # The reader of a pipe has left; Python would otherwise fail again while flushing at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         return 141
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in DISK_FULL:
+            _drop_output()
+            say(
+                msg("The output could not be written, because the disk is full. Free some space, or send it elsewhere.")
+            )
+        elif cause := known_cause(error):
+            say(cause)
+        else:
+            raise
+        return 2
+
+
+def _run(words: list[str], language: str | None) -> int:
+    name = words.pop(0) if words and words[0] in COMMANDS else None
+    command = import_module(f"desktopml.cli.{(name or 'window').replace('-', '_')}")
+    parser = _parser(name)
+    command.add_arguments(parser)
+    arguments = parser.parse_args(words)
+    arguments.lang = language
+    return int(command.run(arguments) or 0)
+
+
+def _drop_output() -> None:
+    """Python would otherwise fail again while flushing at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _parser(name: str | None) -> argparse.ArgumentParser:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from desktopml.cli.failures import Failures
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options, read_options
 from desktopml.engine.data.dataset import Dataset
@@ -23,6 +24,7 @@ from desktopml.engine.study.result import StudyResult
 from desktopml.project import predicting
 from desktopml.project.file import load
 from desktopml.project.model import Project, is_project_file
+from desktopml.project.overwriting import check_not_input
 from desktopml.text import UserError, first_few, msg, plural, tr
 from desktopml.views.blocks import Block, Paragraph
 from desktopml.views.confusion.matrix import confusion_table
@@ -51,11 +53,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     _check_paths(arguments)
+    failures = Failures()
     with terminal_progress() as tick:
         saved = load(arguments.project, tick)
         project, index = saved.project, _model_index(saved.project, arguments.model)
         if project.spec.columns.target is None:
             raise UserError(msg("The project has no target. Choose one in the window, or save it with “study”."))
+        if arguments.out:
+            check_not_input(arguments.out, project, arguments.file, arguments.project)
         matching = _matching(arguments, project)
         reading = _read(arguments, project, matching, tick)
         predictor, witness = predicting.fit_project(project, index, Computing(), tick)
@@ -65,7 +70,8 @@ def run(arguments: argparse.Namespace) -> None:
         replayed = replayed_gap(predictor, saved.result, Computing(), tick)
         doubts = study_findings(predictor, saved.result, tick)
         if arguments.out:
-            save_sheets(arguments.out, [predictions_sheet(found)], tick)
+            with failures.held():
+                save_sheets(arguments.out, [predictions_sheet(found)], tick)
     record = project.options(predicting.PredictRecord)
     findings = (
         *predicting.change_findings(record, predictor, witness, saved.result, replayed),
@@ -74,9 +80,9 @@ def run(arguments: argparse.Namespace) -> None:
         *found.findings,
         *(trial_findings(found) if trial else found.truth.findings),
     )
-    emit(
-        arguments, lambda: _payload(found, trial), lambda: _blocks(found, trial, saved.result, arguments.out), findings
-    )
+    written = None if failures.causes else arguments.out
+    with failures.raised_after():
+        emit(arguments, lambda: _payload(found, trial), lambda: _blocks(found, trial, saved.result, written), findings)
 
 
 def _check_paths(arguments: argparse.Namespace) -> None:
@@ -84,8 +90,6 @@ def _check_paths(arguments: argparse.Namespace) -> None:
         raise UserError(msg("Name the project first, and then the new rows. “study --save” makes a project."))
     if arguments.out:
         check_spreadsheet_path(arguments.out)
-        if arguments.out.exists() and arguments.file.exists() and arguments.out.samefile(arguments.file):
-            raise UserError(msg("The predictions would replace the file of new rows. Choose another name."))
 
 
 def _model_index(project: Project, typed: str | None) -> int:

@@ -3,12 +3,15 @@
 import argparse
 from pathlib import Path
 
+from desktopml.cli.failures import say
 from desktopml.cli.reading import load_project, open_project_file
 from desktopml.engine.progress import Tick
 from desktopml.engine.study.run import library_versions
 from desktopml.project.atomic import check_writable
 from desktopml.project.file import Saved
 from desktopml.project.model import is_project_file
+from desktopml.project.overwriting import check_not_input, same_file
+from desktopml.project.superseding import Destination
 from desktopml.text import UserError, msg, tr
 
 
@@ -17,13 +20,19 @@ def add_save_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--save", metavar="PROJECT", type=Path, help=tr(purpose))
 
 
-def load_saved(arguments: argparse.Namespace, tick: Tick) -> Saved:
+def load_saved(arguments: argparse.Namespace, tick: Tick) -> tuple[Saved, Destination | None]:
     """A project with its results, or a table with none. A `--save` that cannot work is refused now, before the work."""
-    if path := vars(arguments).get("save"):
+    destination = None
+    if path := arguments.save:
         # A slip must not put a project in the place of the table.
         if not is_project_file(path):
             raise UserError(msg("The name “{name}” must end in .dml.", name=path.name))
         check_writable(path)
+        destination = Destination(path, say, opened=same_file(path, arguments.file))
     if is_project_file(arguments.file):
-        return open_project_file(arguments, tick)
-    return Saved(load_project(arguments, tick), (), library_versions())
+        saved = open_project_file(arguments, tick)
+    else:
+        saved = Saved(load_project(arguments, tick), (), library_versions())
+    if path:
+        check_not_input(path, saved.project)
+    return saved, destination

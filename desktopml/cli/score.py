@@ -7,22 +7,23 @@ from typing import Any
 
 import numpy as np
 
+from desktopml.cli.decision_options import add_decision_options, has_typed_costs, typed_decision, without_dropped_costs
+from desktopml.cli.failures import Failures
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options
 from desktopml.cli.saving import add_save_option, load_saved
 from desktopml.cli.study_options import with_typed_columns
+from desktopml.cli.switches import add_removable
 from desktopml.engine.data.dataset import Kind
 from desktopml.engine.data.edits import ChangeKind
 from desktopml.engine.decisions.evidence import threshold_metrics
 from desktopml.engine.decisions.existing import ExistingScores, Pair
-from desktopml.engine.decisions.rule import decision_from_costs
 from desktopml.engine.decisions.sweep import NET_BENEFIT_THRESHOLDS
 from desktopml.engine.progress import Tick, part_of
 from desktopml.engine.spec import Decision
 from desktopml.engine.study.intervals import estimates
 from desktopml.project.deciding import with_decision
 from desktopml.project.editing import with_edit
-from desktopml.project.file import save
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Heading
@@ -38,10 +39,11 @@ from desktopml.views.confusion.verdicts import usefulness_verdict
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
-    add = parser.add_argument_group(tr(msg("columns"))).add_argument
+    columns = parser.add_argument_group(tr(msg("columns")))
+    add = columns.add_argument
     add("--target", metavar="COLUMN", required=True, help=tr(msg("the column with what really happened")))
     add("--positive", metavar="CLASS", help=tr(msg("the class that counts as the event")))
-    add("--group", metavar="COLUMN", help=tr(msg("rows that share this value count as one sample")))
+    add_removable(columns, "--group", msg("rows that share this value count as one sample"), metavar="COLUMN")
     add(
         "--risk",
         metavar="COLUMN",
@@ -50,32 +52,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         required=True,
         help=tr(msg("the columns of risks or scores, where higher means the event")),
     )
-    add = parser.add_argument_group(tr(msg("decisions"))).add_argument
-    add("--threshold", metavar="RISK", type=float, help=tr(msg("act on risks of at least this, from 0 to 1")))
-    add("--cost-fp", metavar="COST", type=float, help=tr(msg("the cost of a false alarm")))
-    add("--cost-fn", metavar="COST", type=float, help=tr(msg("the cost of a missed event")))
+    add_decision_options(parser)
     add_json_option(parser)
     add_save_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    names, failures = tuple(dict.fromkeys(arguments.risk)), Failures()
     with terminal_progress() as tick:
-        saved, names = load_saved(arguments, tick), tuple(dict.fromkeys(arguments.risk))
+        saved, destination = load_saved(arguments, tick)
         project = with_typed_columns(_with_two_values_as_classes(saved.project, arguments.target), arguments)
+        project = without_dropped_costs(project, arguments)
         subjects = column_subjects(project, names, tick)
         existing = subjects[0].existing
         assert existing is not None
         project = with_decision(project, _decision(arguments, subjects, project.decision))
         judgements = _judgements(subjects, project.decision, tick)
-        if arguments.save:
+        if destination:
             options = replace(project.options(ConfusionOptions), judges_columns=True, score_columns=names)
-            save(arguments.save, project.with_options(options), saved.results)
+            with failures.held():
+                destination.save(project.with_options(options), saved.results)
     findings = [
         *project.reading_findings,
         *subjects[0].findings,
         *(one for each in judgements for one in each.findings),
     ]
-    emit(arguments, lambda: _payload(existing, judgements), lambda: _blocks(existing, subjects, judgements), findings)
+    with failures.raised_after():
+        emit(
+            arguments, lambda: _payload(existing, judgements), lambda: _blocks(existing, subjects, judgements), findings
+        )
 
 
 def _with_two_values_as_classes(project: Project, target: str) -> Project:
@@ -87,11 +92,9 @@ def _with_two_values_as_classes(project: Project, target: str) -> Project:
 
 def _decision(arguments: argparse.Namespace, subjects: list[Subject], saved: Decision) -> Decision:
     classes, positive = subjects[0].predictions.classes, subjects[0].predictions.positive
-    decision = decision_from_costs(arguments.cost_fp, arguments.cost_fn, classes, positive)
-    decision = replace(decision, threshold=arguments.threshold)
-    if decision == Decision():
-        return saved
-    if not any(subject.predictions.has_probabilities for subject in subjects):
+    decision = typed_decision(arguments, saved, classes, positive)
+    typed = has_typed_costs(arguments) or vars(arguments).get("threshold") is not None
+    if typed and not any(subject.predictions.has_probabilities for subject in subjects):
         raise UserError(
             msg("A threshold and costs need two classes and a column of risks from 0 to 1. Leave them out.")
         )

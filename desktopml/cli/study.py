@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
+from desktopml.cli.failures import Failures, say
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options
 from desktopml.cli.saving import add_save_option, load_saved
@@ -20,9 +20,10 @@ from desktopml.engine.study.permutation import expected_seconds
 from desktopml.engine.study.result import StudyResult
 from desktopml.engine.study.run import run_study
 from desktopml.engine.study.workers import Workers
-from desktopml.project.file import Saved, save
+from desktopml.project.file import Saved
 from desktopml.project.model import Project
 from desktopml.project.predicting import PredictRecord, chosen_model, fit_project
+from desktopml.project.superseding import Destination
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Findings, Paragraph
 from desktopml.views.chance.null import facts_table, untested_text, validation_text
@@ -46,11 +47,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    computing = Computing(arguments.jobs, arguments.scheduler)
+    computing, failures = Computing(arguments.jobs, arguments.scheduler), Failures()
     with terminal_progress() as tick:
-        saved = load_saved(arguments, tick)
+        saved, destination = load_saved(arguments, tick)
         project, design = requested(arguments, saved.project)
-        result = _study(replace(saved, project=project), arguments.afresh, arguments.save, computing, tick)
+        result = _study(replace(saved, project=project), arguments.afresh, destination, computing, tick)
+        if destination:
+            with failures.held():
+                _save(destination, project, (*saved.results, result), computing, tick)
         fits = [
             None if model.failure else coefficients(design, project.spec, index, computing=computing, tick=tick)
             for index, model in enumerate(result.models)
@@ -60,34 +64,43 @@ def run(arguments: argparse.Namespace) -> None:
         *study_findings(project, result),
         *(finding for fit in fits if fit for finding in fit.findings),
     )
-    emit(
-        arguments,
-        lambda: study_payload(project, result, fits),
-        lambda: _blocks(project, result, fits, Workers(computing.jobs).count),
-        findings,
-    )
+    with failures.raised_after():
+        emit(
+            arguments,
+            lambda: study_payload(project, result, fits),
+            lambda: _blocks(project, result, fits, Workers(computing.jobs).count),
+            findings,
+        )
 
 
-def _study(saved: Saved, afresh: bool, path: Path | None, computing: Computing, tick: Tick) -> StudyResult:
+def _study(
+    saved: Saved, afresh: bool, destination: Destination | None, computing: Computing, tick: Tick
+) -> StudyResult:
     """A long test is saved as it goes, so that the same command on the project carries on after a kill."""
-    project, last_saved = saved.project, time.monotonic()
+    project, last_saved, failures = saved.project, time.monotonic(), Failures()
 
     def keep(result: StudyResult) -> None:
         nonlocal last_saved
-        if path and time.monotonic() - last_saved >= SAVE_EVERY_SECONDS:
-            save(path, project, (*saved.results, result))
+        if destination and time.monotonic() - last_saved >= SAVE_EVERY_SECONDS:
+            warned = bool(failures.causes)
+            with failures.held():
+                destination.save(project, (*saved.results, result))
+            if failures.causes and not warned:
+                say(msg("The study goes on, but its progress was not saved. {cause}", cause=failures.causes[0]))
             last_saved = time.monotonic()
 
-    earlier = () if afresh else saved.results
-    result = run_study(project.dataset, project.spec, tick, computing, keep, earlier)
-    if path:
-        save(path, project, (*saved.results, result), tick)
-        # Saved first, since this is one more fit, which may be slow or fail.
-        with suppress(UserError):
-            witness = fit_project(project, chosen_model(project), computing, tick)[1]
-            project = project.with_options(project.options(PredictRecord).with_witness(witness))
-        save(path, project, (*saved.results, result), tick)
-    return result
+    return run_study(project.dataset, project.spec, tick, computing, keep, () if afresh else saved.results)
+
+
+def _save(
+    destination: Destination, project: Project, results: tuple[StudyResult, ...], computing: Computing, tick: Tick
+) -> None:
+    destination.save(project, results, tick)
+    # Saved first, since this is one more fit, which may be slow or fail.
+    with suppress(UserError, MemoryError):
+        witness = fit_project(project, chosen_model(project), computing, tick)[1]
+        project = project.with_options(project.options(PredictRecord).with_witness(witness))
+    destination.save(project, results, tick)
 
 
 def _blocks(project: Project, result: StudyResult, fits: list[Coefficients | None], cores: int) -> Iterator[Block]:

@@ -1,7 +1,10 @@
 """Command-line options that several commands share: the columns' roles, and models."""
 
 import argparse
+from typing import Any
 
+from desktopml.cli.switches import add_removable
+from desktopml.engine.data.roles import MODELLED, ColumnRole, with_role
 from desktopml.engine.spec import Columns, ModelSpec, Value
 from desktopml.project.editing import with_columns
 from desktopml.project.model import Project
@@ -13,12 +16,14 @@ def add_column_options(parser: argparse.ArgumentParser, target: bool = True) -> 
     if target:
         group.add_argument("--target", metavar="COLUMN", help=tr(msg("the column to predict")))
         group.add_argument("--positive", metavar="CLASS", help=tr(msg("the class that counts as the event")))
-        group.add_argument("--group", metavar="COLUMN", help=tr(msg("rows that share this value stay together")))
-    for option, purpose in (
-        ("--features", msg("use only these columns")),
-        ("--ignore", msg("leave these columns out")),
-    ):
-        group.add_argument(option, nargs="+", action="extend", metavar="COLUMN", help=tr(purpose))
+        add_removable(group, "--group", msg("rows that share this value stay together"), metavar="COLUMN")
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN"}
+    chosen = group.add_mutually_exclusive_group()
+    chosen.add_argument("--features", help=tr(msg("use only these columns")), **several)
+    every = msg("take back a project's {option}", option="--features")
+    chosen.add_argument("--all-features", action="store_true", help=tr(every))
+    group.add_argument("--ignore", help=tr(msg("leave these columns out")), **several)
+    group.add_argument("--use", help=tr(msg("bring back columns that were left out")), **several)
 
 
 def with_typed_columns(project: Project, arguments: argparse.Namespace) -> Project:
@@ -27,14 +32,24 @@ def with_typed_columns(project: Project, arguments: argparse.Namespace) -> Proje
     target = typed.get("target") or saved.target
     if "target" in typed and target is None:
         raise UserError(msg("Name the column to predict with --target."))
+    features, ignored, used = (tuple(typed.get(name) or ()) for name in ("features", "ignore", "use"))
+    kept = None if typed.get("all_features") else saved.features
+    # Naming a column as a predictor brings it back.
+    still_ignored = (name for name in saved.ignore if name not in features)
     columns = Columns(
         target=target,
         positive=typed.get("positive") or (saved.positive if target == saved.target else None),
-        features=tuple(typed.get("features") or ()) or saved.features,
-        ignore=tuple(typed.get("ignore") or saved.ignore),
-        group=typed.get("group") or saved.group,
+        features=features or (kept and tuple(name for name in kept if name != target)),
+        ignore=tuple(dict.fromkeys((*still_ignored, *ignored))),
+        group=typed.get("group", saved.group),
     )
-    return with_columns(project, columns)
+    order_by = typed.get("order_by", project.spec.validation.order_by)
+    for name in used:
+        if project.dataset.kind(name) not in MODELLED:
+            raise UserError(msg("“{name}” is neither numeric nor categorical, so --use cannot take it.", name=name))
+        if name in (columns.target, columns.group, order_by, typed.get("compared"), *ignored):
+            raise UserError(msg("“{name}” has another role, so --use cannot make it a predictor.", name=name))
+    return with_columns(project, with_role(columns, used, ColumnRole.PREDICTOR))
 
 
 def parse_model(typed: str) -> ModelSpec:

@@ -6,10 +6,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from desktopml.cli.failures import Failures
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options
 from desktopml.cli.saving import add_save_option, load_saved
 from desktopml.cli.study_options import add_column_options, parse_model, with_typed_columns
+from desktopml.cli.switches import add_switch, with_typed
 from desktopml.engine.learners.tree import TREE
 from desktopml.engine.progress import part_of
 from desktopml.engine.trees.analysis import Pruned
@@ -17,8 +19,8 @@ from desktopml.engine.trees.importance import importances
 from desktopml.engine.trees.model import ROOT
 from desktopml.engine.trees.options import TreeOptions
 from desktopml.engine.trees.score import TreeScore, outer_score
-from desktopml.project.file import save
 from desktopml.project.model import Project
+from desktopml.project.overwriting import check_not_input
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Paragraph, Verdict
 from desktopml.views.tree.drawing import Look, draw_tree, figure_title
@@ -32,8 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_column_options(parser)
     add = parser.add_argument
     add("--model", metavar="tree:NAME=VALUE,…", help=tr(msg("the tree's settings, such as tree:max_depth=3,prune=cv")))
-    add("--balanced", action="store_true", help=tr(msg("give every class the same total weight")))
-    add("--all-rows", action="store_true", help=tr(msg("grow on every row of a very large table, not on a draw")))
+    add_switch(parser, "--balanced", msg("give every class the same total weight"))
+    add_switch(parser, "--all-rows", msg("grow on every row of a very large table, not on a draw"))
     add("--seed", type=int, metavar="N", help=tr(msg("the seed of the folds that choose the tree's size")))
     add("--score", action="store_true", help=tr(msg("also score the tree on held-out rows, in an outer loop")))
     add("--image", type=Path, metavar="FILE", help=tr(msg("draw the tree in a .svg, .png or .pdf file")))
@@ -42,19 +44,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    failures = Failures()
     with terminal_progress() as tick:
-        saved = load_saved(arguments, tick)
+        saved, destination = load_saved(arguments, tick)
+        if arguments.image:
+            check_not_input(arguments.image, saved.project, arguments.file)
         project = _with_request(saved.project, arguments)
         options = _options(project, arguments)
         whole = 3 if arguments.score else 1
         pruned = tree_analysis(project, options, part_of(tick, 0, 1, whole)).pruned(options)
         if arguments.image:
-            _save_image(pruned, arguments.image)
+            with failures.held():
+                _save_image(pruned, arguments.image)
         score = outer_score(pruned, part_of(tick, 1, 2, whole)) if arguments.score else None
-        if arguments.save:
-            save(arguments.save, project.with_options(options), saved.results)
+        if destination:
+            with failures.held():
+                destination.save(project.with_options(options), saved.results)
     findings = (*project.reading_findings, *tree_findings(pruned))
-    emit(arguments, lambda: _payload(pruned, score), lambda: _blocks(pruned, score), findings)
+    with failures.raised_after():
+        emit(arguments, lambda: _payload(pruned, score), lambda: _blocks(pruned, score), findings)
 
 
 def _with_request(project: Project, arguments: argparse.Namespace) -> Project:
@@ -71,9 +79,7 @@ def _options(project: Project, arguments: argparse.Namespace) -> TreeOptions:
         if model.learner != TREE.key or model.grid:
             raise UserError(msg("This command grows one tree. Write --model tree:name=value, with one value for each."))
         options = replace(options, parameters=model.parameters)
-    return replace(
-        options, balanced=options.balanced or arguments.balanced, all_rows=options.all_rows or arguments.all_rows
-    )
+    return with_typed(options, arguments, "balanced", "all_rows")
 
 
 def _save_image(pruned: Pruned, path: Path) -> None:

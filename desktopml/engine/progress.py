@@ -1,11 +1,23 @@
-"""How long work reports its progress and learns that it was cancelled."""
+"""How long work reports its progress, and how it is cut short."""
 
+import errno
 from collections.abc import Callable
 from typing import TypeAlias
+
+from desktopml.text import Message, UserError, msg
+
+OUT_OF_MEMORY = msg("The computer ran out of memory. Close other programs, or use fewer rows or columns.")
 
 
 class Cancelled(Exception):
     """Raised by a `Tick` once the user has cancelled."""
+
+
+def known_cause(error: BaseException) -> Message | None:
+    """What to tell the user, unless the error is a fault in the program."""
+    if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM):
+        return OUT_OF_MEMORY
+    return error.message if isinstance(error, UserError) else None
 
 
 # Called with (done, total) at least every 100 ms of work.

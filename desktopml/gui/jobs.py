@@ -10,14 +10,13 @@ from typing import Any
 from PySide6.QtCore import QDeadlineTimer, QObject, QThread, QTimer, Signal
 from shiboken6 import isValid
 
-from desktopml.engine.progress import Cancelled
-from desktopml.text import Message, Text, UserError, msg
+from desktopml.engine.progress import Cancelled, known_cause
+from desktopml.text import Message, Text, msg
 
 POLL_MILLISECONDS = 80
 # LAPACK and deep trees overflow the 512 kB that macOS gives a thread.
 STACK_BYTES = 16 * 2**20
 FOREVER = QDeadlineTimer(QDeadlineTimer.ForeverConstant.Forever)
-OUT_OF_MEMORY = msg("The computer ran out of memory. Close other programs, or use fewer rows or columns.")
 
 
 class Progress:
@@ -195,16 +194,11 @@ class Runner(QObject):
 
 
 def _deliver(job: Job, outcome: object, error: Exception | None) -> None:
-    match error:
-        case None:
-            job.on_done(outcome)
-        case UserError():
-            job.on_error(error.message)
-        case MemoryError():
-            job.on_error(OUT_OF_MEMORY)
-        case Cancelled():
-            pass
-        case _:
-            job.on_error(msg("This step failed through a fault in DesktopML. Your work is safe."))
-            # Raised again on the GUI thread, where the application's exception hook sees it.
-            raise error
+    if error is None:
+        job.on_done(outcome)
+    elif cause := known_cause(error):
+        job.on_error(cause)
+    elif not isinstance(error, Cancelled):
+        job.on_error(msg("This step failed through a fault in DesktopML. Your work is safe."))
+        # Raised again on the GUI thread, where the application's exception hook sees it.
+        raise error

@@ -1,13 +1,16 @@
 """Writes a file so that a kill or a full disk leaves the previous one whole."""
 
 import errno
+import filecmp
 import glob
 import os
 import secrets
+import shutil
 import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,6 +20,7 @@ from desktopml.text import Message, UserError, msg
 ABANDONED_SECONDS = 600
 PRIVATE = 0o600
 ORDINARY = 0o666
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -59,6 +63,39 @@ def check_writable(path: Path) -> None:
         raise UserError(_why_not_written(path, error)) from error
 
 
+def modified_time(path: Path) -> int | None:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return None
+
+
+def keep_copy(path: Path) -> Path:
+    """A numbered copy beside the file, which no more people can read. An equal copy that is there already serves."""
+    try:
+        target = Path(os.path.realpath(path))
+        for number in count(1):
+            copy = target.with_stem(f"{target.stem}.kept-{number}")
+            if not os.path.lexists(copy):
+                _copy_to_new_file(target, copy)
+                break
+            if copy.is_file() and not copy.samefile(target) and filecmp.cmp(target, copy, shallow=False):
+                break
+    except OSError as error:
+        raise UserError(_why_not_written(path, error)) from error
+    return copy
+
+
+def _copy_to_new_file(original: Path, copy: Path) -> None:
+    copy.touch(stat.S_IMODE(original.stat().st_mode), exist_ok=False)
+    try:
+        with original.open("rb") as source, replacing(copy) as file:
+            shutil.copyfileobj(source, file)
+    except BaseException:
+        copy.unlink()
+        raise
+
+
 def _mode_to_keep(target: Path) -> int | None:
     if not target.exists():
         return None
@@ -83,7 +120,7 @@ def _tidy(folder: Path, prefix: str) -> None:
 
 
 def _why_not_written(path: Path, error: OSError) -> Message:
-    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    if error.errno in DISK_FULL:
         cause = msg("The disk is full. Free some space, or save on another disk.")
     elif isinstance(error, FileNotFoundError | NotADirectoryError):
         cause = msg("Its folder does not exist. Choose another folder.")

@@ -15,11 +15,16 @@ PREDICTION_COLUMNS = ((msg("Row"), msg("Cautions")), (msg("Fold"), msg("Observed
 
 def check_not_input(path: Path, project: Project, *also_read: Path) -> None:
     """Refuses the project's table and the other files given. It may read the file, so it belongs on the worker."""
-    origin = [Path(word) for word in project.origin[:1]]
-    if any(same_file(path, other) for other in (*origin, *also_read)):
-        raise UserError(msg("“{name}” is read here, and would be replaced. Choose another name.", name=path.name))
+    check_not_among(path, *map(Path, project.origin[:1]), *also_read)
     if _is_moved_table(path, project):
         raise UserError(msg("“{name}” seems to be the table that was studied. Choose another name.", name=path.name))
+
+
+def check_not_among(path: Path, *read: Path) -> None:
+    if any(same_file(path, other) for other in read):
+        raise UserError(
+            msg("“{name}” is one of the inputs, and would be replaced. Choose another name.", name=path.name)
+        )
 
 
 def same_file(path: Path, other: Path) -> bool:

@@ -12,7 +12,7 @@ from desktopml.cli.main import main
 from desktopml.engine.data.dataset import Kind
 from desktopml.engine.data.edits import ChangeKind
 from desktopml.engine.study import run
-from desktopml.project import predicting
+from desktopml.project import predicting, superseding
 from desktopml.project.editing import with_edit
 from desktopml.project.file import load, save
 from tests.files import FILES
@@ -79,7 +79,7 @@ def test_a_renamed_column_stops_and_asks(command, project_of, tmp_path):
 def test_slips_are_named(command, project_of, tmp_path):
     project, new = project_of(TRAIN, "evento"), written(tmp_path / "new.csv", "idade,imc,cidade\n55,28.6,Recife\n")
     assert "project first" in command("predict", new, project, status=2)
-    assert "would replace" in command("predict", project, new, "--out", new, status=2)
+    assert "would be replaced" in command("predict", project, new, "--out", new, status=2)
     assert ".csv or .xlsx" in command("predict", project, new, "--out", project, status=2)
     assert "Did you mean" in command("predict", project, new, "--column", "idad=imc", status=2)
     assert "project's models" in command("predict", project, new, "--model", "2", status=2)
@@ -148,15 +148,15 @@ def test_a_project_that_never_predicted_is_held_to_its_study(command, project_of
 
 
 def test_an_interrupted_study_carries_on_from_its_project(command, tmp_path, monkeypatch):
-    def save_and_stop(path, project, results):
-        save(path, project, results)
-        if results[-1].permutation.done:
+    def save_and_stop(path, project, results, tick):
+        save(path, project, results, tick)
+        if load(path).result.permutation.done:
             raise KeyboardInterrupt
 
     words = ("study", TRAIN, "--target", "evento", "--model", "centroid", "--folds", 2, "--permutations", 300)
     with monkeypatch.context() as patch:
         patch.setattr(study, "SAVE_EVERY_SECONDS", 0)
-        patch.setattr(study, "save", save_and_stop)
+        patch.setattr(superseding, "save", save_and_stop)
         command(*words, "--save", tmp_path / "p.dml", status=130)
     before = load(tmp_path / "p.dml").result
     assert before.partial

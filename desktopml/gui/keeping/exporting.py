@@ -5,8 +5,10 @@ from pathlib import Path
 
 from desktopml.gui.keeping.keeper import Keeper
 from desktopml.gui.keeping.question import path_to_save
+from desktopml.gui.keeping.writing import other_tables
 from desktopml.gui.panel import Panel
-from desktopml.text import Message, tr
+from desktopml.project.overwriting import check_not_among
+from desktopml.text import Message, UserError, tr
 
 
 def keeper_of(panel: Panel) -> Keeper:
@@ -20,4 +22,11 @@ def export_path(panel: Panel, title: Message, purpose: Message, kinds: Mapping[s
     file, origin = keeper_of(panel).file, panel.project.origin
     beside = file.path if file else Path(origin[0]) if origin else Path.home() / "desktopml"
     suggestion = beside.parent / f"{beside.name.partition('.')[0]}-{tr(purpose)}{next(iter(kinds))}"
-    return path_to_save(panel, title, suggestion, kinds)
+    path = path_to_save(panel, title, suggestion, kinds)
+    try:
+        if path:
+            check_not_among(path, *other_tables(panel.session))
+    except UserError as error:
+        panel.session.tell(error.message)
+        return None
+    return path

@@ -14,11 +14,12 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from desktopml.engine.progress import known_cause
 from desktopml.gui.keeping.folders import writable_folder
 from desktopml.gui.keeping.question import Question
 from desktopml.gui.notices import selectable
 from desktopml.gui.widgets import label, link, row
-from desktopml.text import UserError, msg
+from desktopml.text import msg
 
 LOG_NAME = "faults.log"
 MOST_LOG_BYTES = 1_000_000
@@ -64,7 +65,7 @@ class FaultHandler(QObject):
         if isinstance(error, Exception):
             # Once the window is gone there is nobody to tell.
             with suppress(RuntimeError):
-                self._raised.emit(error.message if isinstance(error, UserError) else None, describe(error))
+                self._raised.emit(known_cause(error), describe(error))
 
     def _meet(self, refusal: object, description: str) -> None:
         if refusal is not None:

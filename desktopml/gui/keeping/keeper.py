@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,13 +12,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEventLoop, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.progress import Tick
 from desktopml.gui.keeping.question import CANCEL, REPLACE, Question, path_to_save
 from desktopml.gui.session import Session
 from desktopml.gui.settings import recent_files, remember_file
 from desktopml.gui.usage import usage_of
+from desktopml.project.atomic import modified_time
 from desktopml.project.model import SUFFIX, Project
-from desktopml.text import Message, msg
+from desktopml.project.overwriting import same_file
+from desktopml.text import Message, msg, sentences
 from desktopml.views.report.options import Usage
 
 if TYPE_CHECKING:
@@ -30,13 +33,22 @@ SAVING = msg("Saving the project")
 SLOW_STUDY_SECONDS = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Work:
     """What would be saved at one moment."""
 
     project: Project
     results: tuple[StudyResult, ...]
-    usage: Usage = field(default=Usage(), compare=False)
+    usage: Usage = Usage()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Work) and self._content() == other._content()
+
+    def _content(self) -> object:
+        """The rows of a result go on record at the next edit or save, which is no change. They only ever grow."""
+        records = self.project.records.with_studies(self.results)
+        studied = {each.target: len(each.row_ids) for each in records.studied}
+        return replace(self.project, records=replace(records, studied=())), self.results, studied
 
     def write(self, path: Path, tick: Tick, private: bool = False) -> None:
         # The file format brings in the engine, which the window does not wait for at start-up.
@@ -61,10 +73,7 @@ class KnownFile:
 
     @classmethod
     def now(cls, path: Path) -> KnownFile:
-        try:
-            return cls(path, path.stat().st_mtime_ns)
-        except OSError:
-            return cls(path, None)
+        return cls(path, modified_time(path))
 
 
 class Keeper(QObject):
@@ -123,20 +132,22 @@ class Keeper(QObject):
         if self.file is None:
             self.save_as()
         elif KnownFile.now(self.file.path).modified in (None, self.file.modified):
-            self._write(self.file.path)
+            self._write(self.file)
         else:
             title = msg("“{name}” has changed since you opened it", name=self.name)
-            detail = msg("Another window or another person saved it. Replacing it would lose their changes.")
+            detail = msg("Another window, command or person saved it. If you replace it, their file is kept beside it.")
             answer = self._ask(title, detail, SAVE_AS, REPLACE, CANCEL)
             if answer == REPLACE:
-                self._write(self.file.path)
+                self._write(self.file)
             elif answer == SAVE_AS:
                 self.save_as()
 
     def save_as(self) -> None:
         kinds = {SUFFIX: msg("DesktopML projects")}
         if self.work and (path := path_to_save(self._window, msg("Save the project"), self._suggestion(), kinds)):
-            self._write(path)
+            # The file dialog has asked about replacing another file, but knows of no changes to this window's own.
+            own = self.file and same_file(path, self.file.path)
+            self._write(KnownFile(path, self.file.modified) if self.file and own else KnownFile.now(path))
 
     def may_discard(self) -> bool:
         if self._asking:
@@ -160,7 +171,8 @@ class Keeper(QObject):
             return False
         if self.file or kept is None or self._studied_long:
             return True
-        return replace(work.project, panel_options=kept.project.panel_options) != kept.project
+        records = replace(work.project.records, studied=kept.project.records.studied)
+        return replace(work.project, panel_options=kept.project.panel_options, records=records) != kept.project
 
     def _ask(self, title: Message, detail: Message, *answers: Message) -> Message | None:
         self._asking = True
@@ -176,14 +188,17 @@ class Keeper(QObject):
         stem = re.sub(r"(\.\w{1,4}){1,2}$", "", self.name)
         return folder / (re.sub(r'[<>:"/\\|?*\x00-\x1f]+', " ", stem).strip() + SUFFIX)
 
-    def _write(self, path: Path) -> None:
+    def _write(self, file: KnownFile) -> None:
         if work := self.work:
-            self._session.run_task(SAVING, partial(_written, work, path), partial(self._note_saved, work))
+            self._session.run_task(SAVING, partial(_written, work, file), partial(self._note_saved, work))
 
-    def _note_saved(self, work: Work, file: KnownFile) -> None:
+    def _note_saved(self, work: Work, written: tuple[KnownFile, list[Message]]) -> None:
+        file, copies = written
         self.file, self._kept = file, work
         remember_file(file.path)
         self._session.noted.emit(msg("Saved “{name}”.", name=file.path.name))
+        if copies:
+            self._session.tell(Finding("", Severity.NOTE, sentences(*copies)))
         self.changed.emit()
 
     def _await_saving(self) -> None:
@@ -210,6 +225,9 @@ class Keeper(QObject):
         self.changed.emit()
 
 
-def _written(work: Work, path: Path, tick: Tick) -> KnownFile:
-    work.write(path, tick)
-    return KnownFile.now(path)
+def _written(work: Work, file: KnownFile, tick: Tick) -> tuple[KnownFile, list[Message]]:
+    from desktopml.project.superseding import save_over
+
+    copies: list[Message] = []
+    save_over(file.path, work.usage.added_to(work.project), work.results, file.modified, copies.append, tick)
+    return KnownFile.now(file.path), copies

@@ -28,6 +28,9 @@ class State:
     # Only what the user typed; the other fields show typical values.
     answers: dict[str, Answer] = field(default_factory=dict)
 
+    def files_read(self) -> tuple[Path, ...]:
+        return (self.file.path,) if self.file else ()
+
 
 def state_of(session: Session) -> State:
     state: State = session.table_state.setdefault("predict", State())
