@@ -130,6 +130,12 @@ class Dataset:
             return self.column(name)
         return written_codes(self.column(name), self.trailing_zeros[name][self.row_ids])[0]
 
+    def code_names(self, name: str) -> Sequence[str] | None:
+        """What `as_codes` stands for, unless it gives the column's own numbers."""
+        if name not in self.trailing_zeros:
+            return self.levels.get(name)
+        return written_codes(self.column(name), self.trailing_zeros[name][self.row_ids])[1]
+
     def cell(self, row: int, position: int) -> str | float | None:
         """A cell as the user knows it: its text, its number, its date in ISO form, or None when missing."""
         value = float(self.values[row, position])

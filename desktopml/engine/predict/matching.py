@@ -89,6 +89,7 @@ def as_in_training(options: ReadOptions, training: Training, names: Iterable[str
         codebooks=tuple(
             (renamed.get(name, name), source.codebooks[name]) for name in wanted if name in source.codebooks
         ),
+        keep_zeros=tuple(renamed.get(name, name) for name in wanted if name in source.trailing_zeros),
         keep_places=True,
     )
 
@@ -146,7 +147,9 @@ def under_training_names(table: Dataset, training: Training, names: Sequence[str
                 )
             )
         values[:, place] = cells
-    return Dataset(tuple(names), tuple(kinds), values, levels, table.row_ids)
+    spelled = (name for name in training.source.trailing_zeros if found.get(name) in table.trailing_zeros)
+    zeros = {name: table.trailing_zeros[found[name]] for name in spelled}
+    return Dataset(tuple(names), tuple(kinds), values, levels, table.row_ids, trailing_zeros=zeros)
 
 
 def _check_single(name: str, table: Dataset, training: Training) -> None:

@@ -13,7 +13,7 @@ from desktopml.engine.data.reading.codebooks import decode_numbers, trained_labe
 from desktopml.engine.data.reading.column import Column
 from desktopml.engine.data.reading.date_columns import finish_dates
 from desktopml.engine.data.reading.decimals import DOUBTFUL, settle_marks
-from desktopml.engine.data.reading.dotted_codes import has_twins, twins_in
+from desktopml.engine.data.reading.dotted_codes import has_twins, trailing_zeros, twins_in
 from desktopml.engine.data.reading.identifiers import Naming, kind_of_codes, naming
 from desktopml.engine.data.reading.journal import Journal, quoted
 from desktopml.engine.data.reading.kinds import Undecided, guess_kind
@@ -110,6 +110,8 @@ class _Typist:
         """Where 1.1 and 1.10 could be codes but are read as a number, the difference is kept for later."""
         if has_twins(self.known_levels.get(column.name, ())):
             self.dotted.add(column.position)
+        if column.name in self.journal.options.keep_zeros:
+            self.trailing_zeros[column.name] = trailing_zeros(column)
         twins = twins_in(column, named) if kind in (Kind.NUMERIC, Kind.CATEGORICAL) else None
         if not (twins and twins.may_be_codes):
             return kind
@@ -119,7 +121,7 @@ class _Typist:
             twins.tell(self.journal)
             return Undecided.WORDS
         else:
-            self.trailing_zeros[column.name] = twins.trailing_zeros()
+            self.trailing_zeros[column.name] = trailing_zeros(column)
         return kind
 
     def finish_labels(self, tick: Tick) -> None:

@@ -30,8 +30,7 @@ class Twins:
 
     def __init__(self, column: Column, named: Naming, pair: list[str]) -> None:
         self._column, self._named, self._pair = column, named, pair
-        self._labels = labels_of(column, False, no_tick)
-        written = (level for level in self._labels.levels if read_number(level, False) is not None)
+        written = (level for level in labels_of(column, False, no_tick).levels if read_number(level, False) is not None)
         self._parts = list(map(_COUNTED.fullmatch, written))
 
     @property
@@ -43,12 +42,6 @@ class Twins:
         if not self.may_be_codes:
             return False
         return self._named in (Naming.IDENTIFIER, Naming.CODE, Naming.SUBJECT) or self._run_as_an_outline()
-
-    def trailing_zeros(self) -> Ints:
-        """For each row, the zeros that end its decimals."""
-        spellings = self._labels.spellings
-        counts = [len(text) - len(text.rstrip("0")) if _PADDED.fullmatch(text) else 0 for text in spellings]
-        return np.array(counts, np.int64)[self._labels.places]
 
     def tell(self, journal: Journal) -> None:
         message = msg(
@@ -87,6 +80,13 @@ def twins_in(column: Column, named: Naming) -> Twins | None:
         if has_twins(pair):
             return Twins(column, named, sorted(pair))
     return None
+
+
+def trailing_zeros(column: Column) -> Ints:
+    """For each row, the zeros that end its decimals."""
+    labels = labels_of(column, False, no_tick)
+    counts = [len(text) - len(text.rstrip("0")) if _PADDED.fullmatch(text) else 0 for text in labels.spellings]
+    return np.array(counts, np.int64)[labels.places]
 
 
 def has_twins(spellings: Iterable[str]) -> bool:

@@ -87,6 +87,8 @@ class ReadOptions:
     likely_date_order: DateOrder | None = None
     # How the training file coded its columns.
     codebooks: tuple[tuple[str, Codebook], ...] = ()
+    # Columns of numbers in which training told 1.1 from 1.10.
+    keep_zeros: tuple[str, ...] = ()
     # A line without data inside the table stays as an empty row, so that results line up with the file.
     keep_places: bool = False
 

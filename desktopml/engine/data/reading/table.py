@@ -113,8 +113,10 @@ def _in_their_places(dataset: Dataset, places: Ints) -> Dataset:
         return dataset
     values = np.full((count, len(dataset.names)), np.nan, order="F")
     values[places] = dataset.values
-    # Only a table that is studied needs its trailing zeros.
-    return replace(dataset, values=values, row_ids=np.arange(count), trailing_zeros={})
+    zeros = {name: np.zeros(count, np.int64) for name in dataset.trailing_zeros}
+    for name, spread in zeros.items():
+        spread[places] = dataset.trailing_zeros[name]
+    return replace(dataset, values=values, row_ids=np.arange(count), trailing_zeros=zeros)
 
 
 def _typed(choice: ReadOptions) -> str:
