@@ -11,10 +11,12 @@ import numpy as np
 from desktopml.cli.failures import Failures
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options, read_options
+from desktopml.cli.saving import destination_of
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.edits import apply_edits, where_filter
 from desktopml.engine.data.reading.options import Reading
 from desktopml.engine.data.reading.table import read_table
+from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.predict.forecast import Forecast, forecast, in_own_units, required_columns, target_logs
 from desktopml.engine.predict.matching import Matching, as_in_training, lies_sideways, likely_name, spare_columns
 from desktopml.engine.predict.replay import replayed_gap
@@ -28,6 +30,7 @@ from desktopml.project.overwriting import check_not_input
 from desktopml.text import UserError, first_few, msg, plural, tr
 from desktopml.views.blocks import Block, Paragraph
 from desktopml.views.confusion.matrix import confusion_table
+from desktopml.views.independent import poor_test_findings
 from desktopml.views.predict.drift import drift_table
 from desktopml.views.predict.overview import file_verdict
 from desktopml.views.predict.rows import predictions_sheet, row_flags, rows_table
@@ -48,15 +51,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--column", metavar="OLD=NEW", action="append", default=[], help=tr(renamed))
     absent = msg("predict without this column, as if it were missing in every row; repeatable")
     add("--absent", metavar="COLUMN", action="append", default=[], help=tr(absent))
+    kept = msg("save the project with this test's scores, for its report")
+    add("--save", metavar="PROJECT", type=Path, help=tr(kept))
     add_json_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     _check_paths(arguments)
-    failures = Failures()
+    failures, destination = Failures(), destination_of(arguments.save, arguments.project)
     with terminal_progress() as tick:
         saved = load(arguments.project, tick)
-        project, index = saved.project, _model_index(saved.project, arguments.model)
+        project, index = saved.project, _model_index(saved.project, saved.result, arguments.model)
         if project.spec.columns.target is None:
             raise UserError(msg("The project has no target. Choose one in the window, or save it with “study”."))
         if arguments.out:
@@ -72,15 +77,22 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.out:
             with failures.held():
                 save_sheets(arguments.out, [predictions_sheet(found)], tick)
-    record = project.options(predicting.PredictRecord)
+        written, record = None if failures.causes else arguments.out, project.options(predicting.PredictRecord)
+        if destination:
+            kept = (record.with_trial(trial) if trial else record).with_witness(witness)
+            with failures.held():
+                destination.save(project.with_options(kept), saved.results, tick)
     findings = (
         *predicting.change_findings(record, predictor, witness, saved.result, replayed),
+        *(poor_test_findings(project, saved.result) if index == predicting.chosen_model(project, saved.result) else ()),
         *doubts,
         *predicting.reading_findings(reading),
         *found.findings,
         *(trial_findings(found) if trial else found.truth.findings),
     )
-    written = None if failures.causes else arguments.out
+    if trial and not destination and trial not in record.trials:
+        advice = msg("This test is not in the project or its report. To keep it, add --save and the project's name.")
+        findings += (Finding("test-not-kept", Severity.NOTE, advice),)
     with failures.raised_after():
         emit(arguments, lambda: _payload(found, trial), lambda: _blocks(found, trial, saved.result, written), findings)
 
@@ -92,9 +104,9 @@ def _check_paths(arguments: argparse.Namespace) -> None:
         check_spreadsheet_path(arguments.out)
 
 
-def _model_index(project: Project, typed: str | None) -> int:
+def _model_index(project: Project, result: StudyResult | None, typed: str | None) -> int:
     if typed is None:
-        return predicting.chosen_model(project)
+        return predicting.chosen_model(project, result)
     keys = [model.learner for model in project.spec.models]
     places = [str(place) for place in range(1, max(1, len(keys)) + 1)]
     if keys.count(typed) == 1 or typed in places:

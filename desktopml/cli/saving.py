@@ -20,19 +20,23 @@ def add_save_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--save", metavar="PROJECT", type=Path, help=tr(purpose))
 
 
+def destination_of(path: Path | None, opened: Path) -> Destination | None:
+    if path is None:
+        return None
+    # A slip must not put a project in the place of the table.
+    if not is_project_file(path):
+        raise UserError(msg("The name “{name}” must end in .dml.", name=path.name))
+    check_writable(path)
+    return Destination(path, say, opened=same_file(path, opened))
+
+
 def load_saved(arguments: argparse.Namespace, tick: Tick) -> tuple[Saved, Destination | None]:
     """A project with its results, or a table with none. A `--save` that cannot work is refused now, before the work."""
-    destination = None
-    if path := arguments.save:
-        # A slip must not put a project in the place of the table.
-        if not is_project_file(path):
-            raise UserError(msg("The name “{name}” must end in .dml.", name=path.name))
-        check_writable(path)
-        destination = Destination(path, say, opened=same_file(path, arguments.file))
+    destination = destination_of(arguments.save, arguments.file)
     if is_project_file(arguments.file):
         saved = open_project_file(arguments, tick)
     else:
         saved = Saved(load_project(arguments, tick), (), library_versions())
-    if path:
-        check_not_input(path, saved.project)
+    if destination:
+        check_not_input(destination.path, saved.project)
     return saved, destination

@@ -25,9 +25,10 @@ from desktopml.project.model import Project
 from desktopml.project.predicting import PredictRecord, chosen_model, fit_project
 from desktopml.project.superseding import Destination
 from desktopml.text import UserError, msg, tr
-from desktopml.views.blocks import Block, Findings, Paragraph
+from desktopml.views.blocks import Block, Paragraph
 from desktopml.views.chance.null import facts_table, untested_text, validation_text
 from desktopml.views.confusion.matrix import confusion_table
+from desktopml.views.independent import leading_blocks, uncounted_findings
 from desktopml.views.models.coefficients import coefficient_table
 from desktopml.views.models.comparing import comparison_blocks
 from desktopml.views.models.scores import scores_table
@@ -62,6 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
     findings = (
         *project.reading_findings,
         *study_findings(project, result),
+        *uncounted_findings(project, result),
         *(finding for fit in fits if fit for finding in fit.findings),
     )
     with failures.raised_after():
@@ -98,19 +100,20 @@ def _save(
     destination.save(project, results, tick)
     # Saved first, since this is one more fit, which may be slow or fail.
     with suppress(UserError, MemoryError):
-        witness = fit_project(project, chosen_model(project), computing, tick)[1]
+        witness = fit_project(project, chosen_model(project, results[-1]), computing, tick)[1]
         project = project.with_options(project.options(PredictRecord).with_witness(witness))
     destination.save(project, results, tick)
 
 
 def _blocks(project: Project, result: StudyResult, fits: list[Coefficients | None], cores: int) -> Iterator[Block]:
+    yield from leading_blocks(project, result)
     yield verdict(result)
     yield scores_table(project, result)
     if result.classes:
         yield confusion_table(under_rule(result.working_models[0][1], result, project.dataset, project.decision))
     yield from comparison_blocks(result)
-    if fits[0] is not None:
-        yield from (coefficient_table(fits[0]), Findings(fits[0].findings))
+    if fit := fits[chosen_model(project, result)]:
+        yield coefficient_table(fit, project.edits)
     if result.permutation is not None:
         yield facts_table(result, result.permutation)
         return

@@ -89,13 +89,12 @@ def judged_trial(trial: Trial, held_out: Predictions | None) -> tuple[Message, R
 
 def leading_blocks(project: Project, result: StudyResult) -> list[Block]:
     """What stands before a study's own verdict: its independent tests, then its opened sealed part."""
-    present = present_trials(project, result)
-    clean = [trial for trial in present if not trial.overlaps]
+    clean = [trial for trial in present_trials(project, result) if not trial.overlaps]
     blocks: list[Block] = [_trial_verdict(clean, result)] if clean else []
     if len(clean) > 1:
         blocks.append(_trials_table(clean))
     blocks += _sealed_verdicts(project, result)
-    if findings := tuple(_uncounted(project, result, present)):
+    if findings := tuple(uncounted_findings(project, result)):
         blocks.append(Findings(findings))
     if any(isinstance(block, Verdict) for block in blocks):
         blocks.append(Paragraph(msg("The study's own validation, within its table, follows."), muted=True))
@@ -183,8 +182,9 @@ def _first_look_text(project: Project) -> Message:
     return msg("The first look at the sealed rows gave {score} {value:.2f}.", score=score, value=look.score)
 
 
-def _uncounted(project: Project, result: StudyResult, present: list[Trial]) -> Iterator[Finding]:
+def uncounted_findings(project: Project, result: StudyResult) -> Iterator[Finding]:
     """Tests that are not this model's result are still named, or a small change would hide a poor one."""
+    present = present_trials(project, result)
     if files := tuple(dict.fromkeys(trial.file for trial in present if trial.overlaps)):
         message = msg(
             "The test on {files} does not count as independent: it shares rows or groups with the training table.",

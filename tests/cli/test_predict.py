@@ -224,3 +224,16 @@ def test_a_date_that_could_be_either_is_read_as_in_training(command, project_of,
         for date in (layout.format(day=2, month=11), "2020-11-02")
     )
     assert typed == clean
+
+
+def test_a_saved_test_leads_the_study_and_an_unsaved_one_says_so(command, capsys, tmp_path):
+    rng, project = np.random.default_rng(0), tmp_path / "m.dml"
+    for name, noise in (("home.csv", 0.5), ("away.csv", 3.0)):
+        rows = (f"{x},{x + noise * error}" for x, error in rng.normal(size=(60, 2)))
+        (tmp_path / name).write_text("\n".join(["x,y", *rows]))
+    command("study", tmp_path / "home.csv", "--target", "y", "--permutations", 0, "--save", project)
+    assert "test-not-kept" in messages(command("predict", project, tmp_path / "away.csv"))
+    tested = command("predict", project, tmp_path / "away.csv", "--save", project)["validation"]
+    assert command("study", project)["independent_tests"][0]["scores"]["r2"]["value"] == tested["scores"]["r2"]["value"]
+    main(["study", str(project)])
+    assert capsys.readouterr().out.startswith("Independent test on 60 rows")

@@ -198,7 +198,7 @@ def test_every_explanation_is_shown(driver, panel):
 def test_a_cancelled_explanation_waits_to_be_asked_again(driver, panel, monkeypatch):
     started = threading.Event()
 
-    def endless(subject, options, tick):
+    def endless(subject, options, edits, tick):
         started.set()
         while True:
             tick(0, 1)

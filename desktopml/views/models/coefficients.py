@@ -83,7 +83,7 @@ def _odds(log_odds: float) -> float:
     return math.exp(log_odds) if abs(log_odds) < LARGEST_LOG_ODDS else math.nan
 
 
-def coefficient_table(found: Coefficients, edits: Sequence[Edit] = (), whole: bool = False) -> Table:
+def coefficient_table(found: Coefficients, edits: Sequence[Edit], whole: bool = False) -> Table:
     """`edits` are those of the table. Unless it is `whole`, a long table is cut to an excerpt, as for a terminal."""
     shown, order = _listed(found, whole)
     steps = {name: log_step(name, logs) for name, logs in logged_terms(found.layout, edits).items()}
