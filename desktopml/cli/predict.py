@@ -33,7 +33,7 @@ from desktopml.views.confusion.matrix import confusion_table
 from desktopml.views.independent import poor_test_findings
 from desktopml.views.predict.drift import drift_table
 from desktopml.views.predict.overview import file_verdict
-from desktopml.views.predict.rows import predictions_sheet, row_flags, rows_table
+from desktopml.views.predict.rows import NO_DATA, predictions_sheet, row_flags, rows_table
 from desktopml.views.predict.trial import trial_findings, trial_table, trial_verdict
 from desktopml.views.predict.words import acting_threshold, study_findings
 from desktopml.views.spreadsheets import check_spreadsheet_path, save_sheets
@@ -184,15 +184,16 @@ def _blocks(
 
 
 def _payload(found: Forecast, trial: predicting.Trial | None) -> dict[str, Any]:
-    predictor, drift, rows = found.predictor, found.drift, range(found.table.row_count)
-    design, outputs = predictor.design, found.outputs
+    predictor, drift = found.predictor, found.drift
+    design = predictor.design
     payload: dict[str, Any] = {
-        "rows": len(rows),
+        "rows": len(found.file_rows),
+        "row_numbers": [number for number, _ in found.file_rows],
         "model": predictor.model.learner,
         "classes": design.classes or None,
         "positive": None if design.positive is None else design.classes[design.positive],
         "threshold": acting_threshold(predictor, found.decision),
-        "flags": [row_flags(found, row) or None for row in rows],
+        "flags": [NO_DATA if row is None else row_flags(found, row) or None for _, row in found.file_rows],
         "drift": [
             {"column": name, "gap": gap, "p": p_value, "differs": differs}
             for name, gap, p_value, differs in zip(
@@ -201,15 +202,22 @@ def _payload(found: Forecast, trial: predicting.Trial | None) -> dict[str, Any]:
         ],
         "validation": trial and _trial_payload(found, trial),
     }
+    for key, values in _predicted(found).items():
+        payload[key] = None if values is None else found.in_file_order(values)
+    return payload
+
+
+def _predicted(found: Forecast) -> dict[str, Any]:
+    predictor, design, outputs = found.predictor, found.predictor.design, found.outputs
     if found.decided is None:
         logged = {"predicted_logarithm": outputs[:, 0]} if target_logs(predictor) else {}
-        return payload | {"predicted": in_own_units(predictor, outputs[:, 0])} | logged
-    payload["predicted"] = [design.classes[code] for code in found.decided]
+        return {"predicted": in_own_units(predictor, outputs[:, 0]), **logged}
+    decided = {"predicted": [design.classes[code] for code in found.decided]}
     if not predictor.has_probabilities:
-        return payload | {"scores": outputs}
-    return payload | (
-        {"probabilities": outputs} if design.positive is None else {"probability": outputs[:, design.positive]}
-    )
+        return {**decided, "scores": outputs}
+    if design.positive is None:
+        return {**decided, "probabilities": outputs}
+    return {**decided, "probability": outputs[:, design.positive]}
 
 
 def _trial_payload(found: Forecast, trial: predicting.Trial) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.data.edits import CutNumber, Edit, FilterLevels, FilterRange, LogTransform
 from desktopml.engine.data.edits.draft import WORDED
+from desktopml.engine.data.reading.fields import LONGEST_NUMBER
 from desktopml.engine.data.reading.limits import MAX_CELLS
 from desktopml.engine.learners.table import LEARNERS
 from desktopml.engine.progress import Tick
@@ -68,6 +69,9 @@ def _check_dataset(dataset: Dataset, tick: Tick) -> None:
     _require("rows", _are_indexes(row_ids, MAX_CELLS) and np.diff(np.sort(row_ids)).all())
     worded = {name for name, kind in zip(names, dataset.kinds, strict=True) if kind in WORDED}
     _require("levels", worded == set(dataset.levels) and not np.isinf(dataset.values).any())
+    for name, zeros in dataset.trailing_zeros.items():
+        fits = name in dataset.positions and zeros.ndim == 1 and len(zeros) > row_ids.max()
+        _require("zeros", fits and _are_indexes(zeros, LONGEST_NUMBER))
     for position, (name, kind) in enumerate(zip(names, dataset.kinds, strict=True)):
         if kind is not Kind.NUMERIC:
             tick(1, 1)

@@ -136,7 +136,7 @@ def redacted(project: Project, result: StudyResult | None) -> tuple[Project, Stu
 
 def with_numbered_groups(dataset: Dataset, group: str) -> Dataset:
     """Numbers from 1 stand for the groups' names, in the same order."""
-    position, column = dataset.position(group), dataset.column(group)
+    position, column = dataset.position(group), dataset.as_codes(group)
     values = dataset.values.copy("F")
     values[:, position] = np.where(np.isnan(column), np.nan, np.unique(column, return_inverse=True)[1] + 1)
     kinds = (*dataset.kinds[:position], Kind.NUMERIC, *dataset.kinds[position + 1 :])

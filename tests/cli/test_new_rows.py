@@ -8,7 +8,12 @@ import pyreadstat
 import pytest
 
 from desktopml.cli.main import main
-from desktopml.project.file import load
+from desktopml.engine.data.dataset import Kind
+from desktopml.engine.data.edits import ChangeKind
+from desktopml.project.editing import with_edit
+from desktopml.project.file import load, save
+from desktopml.project.predicting import offered_columns
+from desktopml.views.report.command import printed_command
 from tests.engine.data.reading.helpers import FIXTURES
 
 SLIPS = FIXTURES / "slips"
@@ -35,6 +40,8 @@ def test_an_empty_row_keeps_its_place_and_gets_no_prediction(answer, tmp_path):
     answer("study", SLIPS / "m4_train.csv", "--target", "y", *QUICK, "--save", "m.dml")
     found = answer("predict", "m.dml", SLIPS / "m4_new.csv", "--out", "p.csv")
     assert "empty-rows" in [finding["code"] for finding in found["findings"]]
+    assert (found["rows"], found["row_numbers"]) == (4, [1, 2, 3, 4])
+    assert [value is None for value in found["predicted"]] == [False, True, False, False]
     rows = saved_rows(tmp_path / "p.csv")
     assert [(row[0], bool(row[1]), row[-2]) for row in rows] == [
         ("1", True, "10"),
@@ -86,3 +93,30 @@ def test_dotted_codes_are_forty_subjects(answer, tmp_path):
     study = ("--target", "y", "--group", "code", "--validation", "loo", "--permutations", 0, "--model", "centroid")
     answer("study", SLIPS / "g_dots.csv", *study, "--save", "m.dml")
     assert load(tmp_path / "m.dml").result.plan.fold_count == 40
+
+
+def test_dotted_numbers_come_apart_as_a_group_and_as_a_category(answer, tmp_path):
+    plots = {"1.1": 0, "1.10": 50, "3.7": 20, "3.70": 70, "8.2": 40}
+    lines = (f"{plot},{row % 3},{y + row / 10}" for plot, y in plots.items() for row in range(6))
+    (tmp_path / "t.csv").write_text("\n".join(["plot,x,y", *lines]))
+    study = ("study", "t.csv", "--target", "y", "--model", "linear", "--validation", "loo", "--permutations", 0)
+    answer(*study, "--group", "plot", "--save", "grouped.dml")
+    assert load(tmp_path / "grouped.dml").result.plan.fold_count == 5
+    answer(*study, "--group", "plot", "--sealed-share", 0.2)
+    answer(*study, "--save", "m.dml")
+    project = with_edit(load(tmp_path / "m.dml").project, ChangeKind("plot", Kind.CATEGORICAL))
+    assert project.dataset.levels["plot"] == tuple(plots)
+    save(tmp_path / "m.dml", project)
+    (tmp_path / "new.csv").write_text("plot,x\n1.10,1\n,\n3.7,1\n")
+    assert answer("predict", "m.dml", "new.csv")["predicted"] == pytest.approx([50.25, None, 20.25], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("typed", "predictors"),
+    [((), ("dose",)), (("--use", "secret"), ("dose", "secret")), (("--features", "secret"), ("secret",))],
+)
+def test_a_hidden_column_is_used_only_when_named_and_the_reports_command_names_it(answer, tmp_path, typed, predictors):
+    answer("study", SLIPS / "hidden.xlsx", "--target", "y", *QUICK, *typed, "--save", "m.dml")
+    saved = load(tmp_path / "m.dml")
+    assert offered_columns(saved.project) == predictors
+    assert ("--use=secret" in printed_command(saved.project, saved.result).line) == ("--use" in typed)

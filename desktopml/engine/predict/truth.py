@@ -53,7 +53,7 @@ def group_codes(groups: Dataset | None, name: str | None) -> Ints | None:
     """A row without a group is a group of its own."""
     if groups is None or name is None:
         return None
-    return np.unique(groups.column(name), return_inverse=True, equal_nan=False)[1]
+    return np.unique(groups.as_codes(name), return_inverse=True, equal_nan=False)[1]
 
 
 def truth_of(predictor: Predictor, table: Dataset, matching: Matching, outputs: Floats, groups: Ints | None) -> Truth:

@@ -148,7 +148,7 @@ def _whole_design(dataset: Dataset, spec: StudySpec) -> Design:
         row_ids=dataset.row_ids[rows],
         groups=None
         if columns.group is None
-        else np.unique(dataset.column(columns.group)[rows], return_inverse=True)[1],
+        else np.unique(dataset.as_codes(columns.group)[rows], return_inverse=True)[1],
         order=None if order_by is None else dataset.column(order_by)[rows],
         findings=findings,
     )
@@ -244,7 +244,7 @@ def _lots(dataset: Dataset, whole: Design, spec: StudySpec) -> Floats:
     """A row's follows its place in the file, and a group's its name, so that leaving rows out draws no new part."""
     if (group := spec.columns.group) is None:
         return generator(spec.seed, Stream.SEAL).random(int(whole.row_ids.max()) + 1)[whole.row_ids]
-    values, levels = np.unique(dataset.column(group)[dataset.rows_with(whole.row_ids)]), dataset.levels.get(group)
+    values, levels = np.unique(dataset.as_codes(group)[dataset.rows_with(whole.row_ids)]), dataset.code_names(group)
     names = (levels[int(value)] if levels else shortest(value) for value in values.tolist())
     digests = b"".join(hashlib.blake2s(f"{spec.seed} {name}".encode(), digest_size=8).digest() for name in names)
     return np.frombuffer(digests, "<u8").astype(np.float64)

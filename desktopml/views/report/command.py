@@ -10,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 from desktopml.engine.data.dataset import iso_date
 from desktopml.engine.data.edits import Edit, where_filter
 from desktopml.engine.data.edits.rows import FilterLevels, FilterRange
+from desktopml.engine.data.reading.options import hidden_columns
 from desktopml.engine.data.reading.origin import origin_options, origin_words
 from desktopml.engine.data.reading.table import read_table
 from desktopml.engine.decisions.costs import cost_weights
@@ -18,6 +19,7 @@ from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Imbalance, ModelSpec, Scheme, StudySpec, Validation, Value
 from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
+from desktopml.project.predicting import offered_columns
 from desktopml.text import Message, UserError, msg
 from desktopml.views.redaction import WITHHELD
 
@@ -108,13 +110,20 @@ def _line_of_options(project: Project, result: StudyResult, file: str, windows: 
     # Rebuilt, so that a project from elsewhere cannot slip other options in.
     reading = origin_words(Path(file), origin_options(project.origin))[1:]
     filters = [f"--where={_condition(project, edit)}" for edit in project.edits]
-    given = [*_spec_options(project.spec), *_decision_options(project, result)]
+    given = [*_spec_options(project.spec), *_hidden_predictors(project), *_decision_options(project, result)]
     # After an equals sign, a value that starts with a dash is not taken for an option.
     options = [f"--{name}" if value is True else f"--{name}={value}" for name, value in given if _is_set(value)]
     line = _quoted(("desktopml", "study", _beside(file), *reading, *filters, *options), windows)
     if len(line) > LONGEST_LINE:
         raise _NoOption(msg("its options would be too long for a terminal"))
     return line
+
+
+def _hidden_predictors(project: Project) -> Iterator[tuple[str, Value]]:
+    """A command leaves a workbook's hidden columns out unless it names them."""
+    if project.spec.columns.features is None:
+        offered = set(offered_columns(project))
+        yield from (("use", name) for name in hidden_columns(project.reading_findings) if name in offered)
 
 
 def _is_set(value: Value) -> bool:

@@ -22,10 +22,12 @@ class Draft:
             self.values[:, block[0] : block[-1] + 1] = source.values[:, block[0] : block[-1] + 1]
         self.levels = dict(source.levels)
         self.row_ids = source.row_ids
+        self.trailing_zeros = dict(source.trailing_zeros)
         self.tick = tick
 
     def finish(self) -> Dataset:
-        return Dataset(tuple(self.positions), tuple(self.kinds), self.values, self.levels, self.row_ids)
+        names, kinds = tuple(self.positions), tuple(self.kinds)
+        return Dataset(names, kinds, self.values, self.levels, self.row_ids, trailing_zeros=self.trailing_zeros)
 
     def position(self, name: str) -> int:
         if name not in self.positions:
@@ -57,6 +59,7 @@ class Draft:
         self.column(name)[:] = numbers
         self.kinds[self.position(name)] = kind
         self.levels.pop(name, None)
+        self.trailing_zeros.pop(name, None)
 
     def set_levels(self, name: str, kind: Kind, codes: Floats, texts: Sequence[str | None]) -> None:
         """`codes` index `texts`, which may repeat, be unsorted, or be None for missing."""

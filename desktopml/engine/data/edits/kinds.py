@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktopml.engine.data.dataset import Kind, iso_date
+from desktopml.engine.data.dataset import Kind, iso_date, written_codes
 from desktopml.engine.data.edits.draft import WORDED, Draft, look_up
 from desktopml.engine.data.reading.cells import shortest
 from desktopml.engine.data.reading.dates import read_date
@@ -38,6 +38,9 @@ class ChangeKind:
         elif before in WORDED:
             numbers = mapped(draft.tick, self.read, draft.levels[self.column])
             draft.set_numbers(self.column, self.kind, look_up(values, numbers))
+        elif self.kind in WORDED and self.column in draft.trailing_zeros:
+            zeros = draft.trailing_zeros[self.column][draft.row_ids]
+            draft.set_levels(self.column, self.kind, *written_codes(values, zeros))
         elif self.kind in WORDED:
             distinct, places = np.unique(values, return_inverse=True)
             codes, distinct = np.where(np.isnan(values), np.nan, places), distinct[~np.isnan(distinct)]
