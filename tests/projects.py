@@ -38,8 +38,8 @@ from desktopml.paths import PACKAGE
 from desktopml.project.encoding import EDIT_TYPES
 from desktopml.project.file import FORMAT, Saved, load, save
 from desktopml.project.model import Project
-from desktopml.project.predicting import PredictRecord, Trial, fit_project
-from desktopml.project.records import Look
+from desktopml.project.predicting import fit_project
+from desktopml.project.records import Look, Trial
 from desktopml.text import Message, msg, plural, tr
 from desktopml.views.models.options import final_model
 
@@ -104,7 +104,7 @@ def whole_project():
     results = _results(dataset, spec, tuned)
     look = Look(final_model(project), "2026-01-01 12:00", "arm", spec.models[0], 6, "auroc", None)
     project = replace(project, records=project.records.with_look(look).with_studies(results))
-    return project.with_options(PredictRecord((witness,), (trial,))), results
+    return replace(project, records=project.records.with_witness(witness).with_independent_test(trial)), results
 
 
 def _results(dataset, spec, tuned):

@@ -27,6 +27,7 @@ from desktopml.project import predicting
 from desktopml.project.file import load
 from desktopml.project.model import Project, is_project_file
 from desktopml.project.overwriting import check_not_input
+from desktopml.project.records import Trial
 from desktopml.text import UserError, first_few, msg, plural, tr
 from desktopml.views.blocks import Block, Paragraph
 from desktopml.views.confusion.matrix import confusion_table
@@ -77,11 +78,11 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.out:
             with failures.held():
                 save_sheets(arguments.out, [predictions_sheet(found)], tick)
-        written, record = None if failures.causes else arguments.out, project.options(predicting.PredictRecord)
+        written, record = None if failures.causes else arguments.out, project.records
         if destination:
-            kept = (record.with_trial(trial) if trial else record).with_witness(witness)
+            kept = (record.with_independent_test(trial) if trial else record).with_witness(witness)
             with failures.held():
-                destination.save(project.with_options(kept), saved.results, tick)
+                destination.save(replace(project, records=kept), saved.results, tick)
     findings = (
         *predicting.change_findings(record, predictor, witness, saved.result, replayed),
         *(poor_test_findings(project, saved.result) if index == predicting.chosen_model(project, saved.result) else ()),
@@ -90,7 +91,7 @@ def run(arguments: argparse.Namespace) -> None:
         *found.findings,
         *(trial_findings(found) if trial else found.truth.findings),
     )
-    if trial and not destination and trial not in record.trials:
+    if trial and not destination and trial not in record.independent_tests:
         advice = msg("This test is not in the project or its report. To keep it, add --save and the project's name.")
         findings += (Finding("test-not-kept", Severity.NOTE, advice),)
     with failures.raised_after():
@@ -167,9 +168,7 @@ def _ask_about_lacking(required: tuple[str, ...], table: Dataset, project: Proje
     )
 
 
-def _blocks(
-    found: Forecast, trial: predicting.Trial | None, result: StudyResult | None, out: Path | None
-) -> Iterator[Block]:
+def _blocks(found: Forecast, trial: Trial | None, result: StudyResult | None, out: Path | None) -> Iterator[Block]:
     yield file_verdict(found)
     yield rows_table(found, most=ROWS_PRINTED)
     if out:
@@ -183,7 +182,7 @@ def _blocks(
             yield confusion_table(found.scored)
 
 
-def _payload(found: Forecast, trial: predicting.Trial | None) -> dict[str, Any]:
+def _payload(found: Forecast, trial: Trial | None) -> dict[str, Any]:
     predictor, drift = found.predictor, found.drift
     design = predictor.design
     payload: dict[str, Any] = {
@@ -220,7 +219,7 @@ def _predicted(found: Forecast) -> dict[str, Any]:
     return {**decided, "probability": outputs[:, design.positive]}
 
 
-def _trial_payload(found: Forecast, trial: predicting.Trial) -> dict[str, Any]:
+def _trial_payload(found: Forecast, trial: Trial) -> dict[str, Any]:
     scores = {key: {"value": value, "low": low, "high": high} for key, value, low, high in trial.scores}
     confusion = found.scored.confusion.astype(np.int64) if found.scored and found.scored.classes else None
     return {"rows": trial.rows, "scores": scores, "confusion": confusion}

@@ -22,7 +22,7 @@ from desktopml.engine.study.run import run_study
 from desktopml.engine.study.workers import Workers
 from desktopml.project.file import Saved
 from desktopml.project.model import Project
-from desktopml.project.predicting import PredictRecord, chosen_model, fit_project
+from desktopml.project.predicting import chosen_model, fit_project
 from desktopml.project.superseding import Destination
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Paragraph
@@ -101,7 +101,7 @@ def _save(
     # Saved first, since this is one more fit, which may be slow or fail.
     with suppress(UserError, MemoryError):
         witness = fit_project(project, chosen_model(project, results[-1]), computing, tick)[1]
-        project = project.with_options(project.options(PredictRecord).with_witness(witness))
+        project = replace(project, records=project.records.with_witness(witness))
     destination.save(project, results, tick)
 
 

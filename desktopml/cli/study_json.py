@@ -15,7 +15,7 @@ from desktopml.engine.study.intervals import estimates
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.result import ModelResult, Permutation, StudyResult
 from desktopml.project.model import Project
-from desktopml.project.predicting import Trial
+from desktopml.project.records import Trial
 from desktopml.views.independent import present_trials
 
 Json = dict[str, Any]

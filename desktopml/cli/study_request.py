@@ -19,11 +19,10 @@ SCHEME_OF = {
     "folds": Scheme.KFOLD,
     "repeats": Scheme.KFOLD,
     "holdout_share": Scheme.HOLDOUT,
-    "order_by": Scheme.HOLDOUT,
 }
 BELONGING = {
     Scheme.KFOLD: msg("--folds and --repeats belong to --validation kfold."),
-    Scheme.HOLDOUT: msg("--holdout-share and --order-by belong to --validation holdout."),
+    Scheme.HOLDOUT: msg("--holdout-share belongs to --validation holdout."),
 }
 
 
@@ -119,15 +118,9 @@ def _validation_from(arguments: argparse.Namespace, saved: Validation) -> Valida
     if other := next((option for option, scheme in asking.items() if scheme is not asked), None):
         clash = msg("{first} cannot go with {second}.", first=other, second=first)
         raise UserError(sentences(clash, BELONGING[asking[other]]))
-    validation = with_typed(saved, arguments, *SCHEME_OF, "sealed_share")
-    if validation.order_by is not None and asked not in (None, Scheme.HOLDOUT):
-        raise UserError(
-            msg(
-                "The project is split by the order of “{name}”, which {option} would not keep. Add --no-order-by.",
-                name=validation.order_by,
-                option=first,
-            )
-        )
+    validation = with_typed(saved, arguments, *SCHEME_OF, "order_by", "sealed_share")
+    if asked is None and typed.get("order_by") is not None:
+        asked = Scheme.HOLDOUT
     scheme = named or (saved.scheme if asked in (None, saved.scheme) else Scheme.AUTO)
     # The automatic scheme follows folds and an order column, but not a share.
     if "holdout_share" in typed and validation.order_by is None:

@@ -78,7 +78,6 @@ class Session(QObject):
         self.studies.changed.connect(self.changed)
         self.studies.refused.connect(self.told)
         self._options_without_table: dict[str, Any] = {}
-        self._kept_options: dict[str, PanelOptions] = {}
         self._records = Records()
 
     @property
@@ -108,7 +107,6 @@ class Session(QObject):
         self.tasks.cancel_all()
         self.studies.refill(results)
         self.undo_stack.clear()
-        self._kept_options.clear()
         self.table_state.clear()
         self.project, self._records = project, project.records
         self.select(())
@@ -147,13 +145,6 @@ class Session(QObject):
         else:
             self._options_without_table[options.KEY] = options
             self.changed.emit()
-
-    def keep_options(self, options: PanelOptions) -> None:
-        """Record something that undo must not take back, such as a look at the sealed test part."""
-        if self.project:
-            self._kept_options[options.KEY] = options
-            self.undo_stack.resetClean()
-            self._put(self.project)
 
     def record(self, records: Records) -> None:
         """Put something on record that undo must not take back, such as a look at the sealed test part."""
@@ -233,8 +224,6 @@ class Session(QObject):
         return step if isinstance(step, _Swap) else None
 
     def _put(self, project: Project) -> None:
-        for options in self._kept_options.values():
-            project = project.with_options(options)
         # Only a change can seal rows, so this is soon enough to note those that were studied.
         self._records = self._records.with_studies(self.studies.results())
         self.project = replace(project, records=self._records)

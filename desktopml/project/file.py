@@ -15,7 +15,6 @@ from desktopml.project.consistency import check_project, check_result
 from desktopml.project.encoding import from_json, to_json
 from desktopml.project.format_1 import to_format_2
 from desktopml.project.model import Project
-from desktopml.project.primary import with_predicting_model_first
 from desktopml.text import Message, UserError, msg
 
 # The first entry rewrites a document of format 1 as one of format 2, and so on. Any change to a saved type needs one.
@@ -87,8 +86,7 @@ def _read(reader: ArchiveReader, path: Path, tick: Tick) -> Saved:
         tick(1, 1)
         check_result(result, saved.project.dataset)
     records = saved.project.records.with_studies(saved.results)
-    project, results = with_predicting_model_first(replace(saved.project, records=records), saved.results)
-    return replace(saved, project=project, results=results)
+    return replace(saved, project=replace(saved.project, records=records))
 
 
 def _in_present_format(reader: ArchiveReader, path: Path) -> dict[str, Any]:

@@ -7,7 +7,8 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -40,28 +41,21 @@ FOLDS_IGNORED_TIME = Finding(
 
 
 def to_format_2(document: Json, array_named: ArrayNamed) -> Json:
+    """Return the document with its defaults written out, and with its records taken out of the panels' options."""
     project, results = document["project"], document["results"]
-    table = project["dataset"] or project["source"]
-    options = dict(project["panel_options"])
+    table, options = project["dataset"] or project["source"], dict(project["panel_options"])
+    written_out = partial(_with_defaults, table=table, array_named=array_named)
 
-    def written_out(spec: Json) -> Json:
-        return _with_defaults(spec, table, array_named)
-
-    looks = json.loads(options.pop("seal-record"))["looks"] if "seal-record" in options else []
-    tested = {}
-    if looks:
-        fingerprint, decision = from_json(table, Dataset, array_named).fingerprint, project["decision"]
-        for spec in (project["spec"], *(result["spec"] for result in results)):
-            first = spec | {"models": spec["models"][:1], "chance": NO_TEST}
-            final = {"fingerprint": fingerprint, "spec": written_out(first), "decision": decision}
-            tested[_look_digest(fingerprint, first, decision)] = final
-    project["records"] = {"looks": [{"tested": tested.get(look.pop("digest"))} | look for look in looks]}
-
-    if "predict-record" in options:
-        record = json.loads(options["predict-record"])
-        for entry in (*record["witnesses"], *record["trials"]):
-            entry["spec"] = _without_misplaced_order(written_out(entry["spec"]))
-        options["predict-record"] = json.dumps(record)
+    looks = json.loads(options.pop("seal-record", '{"looks": []}'))["looks"]
+    tested = dict(_final_models(document, from_json(table, Dataset, array_named))) if looks else {}
+    predicted = json.loads(options.pop("predict-record", '{"witnesses": [], "trials": []}'))
+    for entry in (*tested.values(), *predicted["witnesses"], *predicted["trials"]):
+        entry["spec"] = _without_misplaced_order(written_out(entry["spec"]))
+    project["records"] = {
+        "looks": [{"tested": tested.get(look.pop("digest"))} | look for look in looks],
+        "witnesses": predicted["witnesses"],
+        "independent_tests": predicted["trials"],
+    }
 
     for result in results:
         spec = result["spec"] = written_out(result["spec"])
@@ -70,8 +64,35 @@ def to_format_2(document: Json, array_named: ArrayNamed) -> Json:
         if spec["validation"]["order_by"] is not None and result["plan"]["scheme"] != "holdout":
             result["findings"].append(to_json(FOLDS_IGNORED_TIME)[0])
     project["spec"] = _without_misplaced_order(written_out(project["spec"]))
+    _make_primary(document, json.loads(options.pop("predict", "{}")).get("model", 0))
     project["panel_options"] = list(options.items())
     return document
+
+
+def _final_models(document: Json, dataset: Dataset) -> Iterator[tuple[str, Json]]:
+    """A look kept only a digest of what it tested. Yield each model that the file holds, under its digest."""
+    decision = document["project"]["decision"]
+    for holder in (document["project"], *document["results"]):
+        spec = holder["spec"] | {"models": holder["spec"]["models"][:1], "chance": NO_TEST}
+        text = f"({dataset.fingerprint!r}, {_repr(spec, 'StudySpec')}, {_repr(decision, 'Decision')})"
+        final = {"fingerprint": dataset.fingerprint, "spec": spec, "decision": decision}
+        yield hashlib.sha256(text.encode()).hexdigest(), final
+
+
+def _make_primary(document: Json, index: int) -> None:
+    """Any model could be the one that predicts. It goes first, and a test of the former first stays with that one."""
+    before, results = document["project"]["spec"], document["results"]
+    if not 0 < index < len(before["models"]):
+        return
+
+    def reordered(models: list[Json]) -> list[Json]:
+        return [models[index], *models[:index], *models[index + 1 :]]
+
+    spec = document["project"]["spec"] = before | {"models": reordered(before["models"])}
+    if all(result["spec"] != spec for result in results):
+        for result in [each for each in results if each["spec"] == before]:
+            test = result["permutation"] if spec["chance"]["best_of_models"] else None
+            results.append(result | {"spec": spec, "models": reordered(result["models"]), "permutation": test})
 
 
 def _with_defaults(spec: Json, table: Json, array_named: ArrayNamed) -> Json:
@@ -122,11 +143,6 @@ def _without_misplaced_order(spec: Json) -> Json:
     if validation["order_by"] is None or validation["order_by"] not in {columns["target"], *predictors}:
         return spec
     return spec | {"validation": validation | {"order_by": None}}
-
-
-def _look_digest(fingerprint: str, spec: Json, decision: Json) -> str:
-    text = f"({fingerprint!r}, {_repr(spec, 'StudySpec')}, {_repr(decision, 'Decision')})"
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _repr(value: Any, name: str) -> str:

@@ -5,8 +5,7 @@ a few fixed rows are compared with those that it gave before.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import ClassVar
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,89 +20,19 @@ from desktopml.engine.predict.predictor import Predictor, Training, fit_predicto
 from desktopml.engine.predict.replay import LOWEST_OUTPUT
 from desktopml.engine.predict.scope import filtered_columns
 from desktopml.engine.progress import Tick
-from desktopml.engine.spec import Computing, Decision, StudySpec, Task
+from desktopml.engine.spec import Computing
 from desktopml.engine.study.comparison import fitted_models
 from desktopml.engine.study.design import feature_names
-from desktopml.engine.study.intervals import Estimate, estimates
+from desktopml.engine.study.intervals import estimates
 from desktopml.engine.study.result import StudyResult
 from desktopml.engine.study.run import library_versions
 from desktopml.project.model import Project
+from desktopml.project.records import Records, Trial, Witness
 from desktopml.text import Argument, msg
 
 WITNESS_ROWS = 24
-MOST_KEPT = 20
 # Processors round differently, and solvers stop within a tolerance.
 SAME_ANSWER = 1e-4
-
-
-@dataclass(frozen=True)
-class PredictOptions:
-    """Only older projects have these; see `primary`."""
-
-    KEY: ClassVar[str] = "predict"
-
-    # A place among the study's models.
-    model: int = 0
-
-
-@dataclass(frozen=True)
-class Witness:
-    fingerprint: str
-    spec: StudySpec
-    versions: tuple[tuple[str, str], ...]
-    outputs: tuple[float, ...]
-
-
-@dataclass(frozen=True)
-class Trial:
-    """The scores on an independent test file, whose rows are not kept."""
-
-    fingerprint: str
-    spec: StudySpec
-    decision: Decision
-    file: str
-    rows: int
-    # (score, value, low, high); None is undefined.
-    scores: tuple[tuple[str, float | None, float | None, float | None], ...]
-    drifted: bool
-    overlaps: bool
-
-    @property
-    def task(self) -> Task:
-        return Task.REGRESSION if any(key == "rmse" for key, *_ in self.scores) else Task.CLASSIFICATION
-
-    @property
-    def estimates(self) -> dict[str, Estimate]:
-        """The scores that are defined."""
-        return {key: Estimate(value, low, high) for key, value, low, high in self.scores if value is not None}
-
-
-@dataclass(frozen=True)
-class PredictRecord:
-    KEY: ClassVar[str] = "predict-record"
-
-    witnesses: tuple[Witness, ...] = ()
-    trials: tuple[Trial, ...] = ()
-
-    def witness_of(self, fingerprint: str, spec: StudySpec) -> Witness | None:
-        return next((each for each in self.witnesses if (each.fingerprint, each.spec) == (fingerprint, spec)), None)
-
-    def with_witness(self, witness: Witness) -> "PredictRecord":
-        """The first one stays, or a change would be told only once."""
-        if self.witness_of(witness.fingerprint, witness.spec):
-            return self
-        return replace(self, witnesses=(*self.witnesses, witness)[-MOST_KEPT:])
-
-    def with_trial(self, trial: Trial) -> "PredictRecord":
-        """It replaces an earlier test of that model and file, so that trying thresholds pushes no other test out."""
-
-        def subject(each: Trial) -> object:
-            return each.fingerprint, each.spec, each.file, each.rows
-
-        if trial in self.trials:
-            return self
-        others = (each for each in self.trials if subject(each) != subject(trial))
-        return replace(self, trials=(*others, trial)[-MOST_KEPT:])
 
 
 def chosen_model(project: Project, result: StudyResult | None = None) -> int:
@@ -168,10 +97,10 @@ def trial_of(found: Forecast, file: str, tick: Tick) -> Trial | None:
 
 
 def change_findings(
-    record: PredictRecord, predictor: Predictor, now: Witness, result: StudyResult | None, replayed: float | None = None
+    records: Records, predictor: Predictor, now: Witness, result: StudyResult | None, replayed: float | None = None
 ) -> Iterator[Finding]:
     """`replayed` is the `replayed_gap`, which speaks for a project that was upgraded before it ever predicted."""
-    before = record.witness_of(now.fingerprint, now.spec) or now
+    before = records.witness_of(now.fingerprint, now.spec) or now
     comparable = len(before.outputs) == len(now.outputs)
     difference = float(np.abs(np.subtract(before.outputs, now.outputs)).max()) if comparable else np.inf
     tolerance = SAME_ANSWER * (1.0 if predictor.design.classes else float(predictor.design.labels.std()))

@@ -1,4 +1,4 @@
-"""What has happened in a project, and cannot be taken back: the rows that studies used, and looks at the test part."""
+"""What has happened in a project and cannot be taken back: studies, looks at the test part, and independent tests."""
 
 from __future__ import annotations
 
@@ -9,10 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from desktopml.engine.arrays import Ints, distinct
-from desktopml.engine.spec import Decision, ModelSpec, StudySpec
+from desktopml.engine.estimate import Estimate
+from desktopml.engine.spec import Decision, ModelSpec, StudySpec, Task
 
 if TYPE_CHECKING:
     from desktopml.engine.study.result import StudyResult
+
+# Of witnesses and of independent tests, the latest this many are kept.
+MOST_KEPT = 20
 
 
 @dataclass(frozen=True)
@@ -48,17 +52,73 @@ class StudiedRows:
 
 
 @dataclass(frozen=True)
+class Witness:
+    """What a model answered on a few fixed rows, which shows whether it still predicts what it did."""
+
+    fingerprint: str
+    spec: StudySpec
+    versions: tuple[tuple[str, str], ...]
+    outputs: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The scores on an independent test file, whose rows are not kept."""
+
+    fingerprint: str
+    spec: StudySpec
+    decision: Decision
+    file: str
+    rows: int
+    # (score, value, low, high); None is undefined.
+    scores: tuple[tuple[str, float | None, float | None, float | None], ...]
+    drifted: bool
+    overlaps: bool
+
+    @property
+    def task(self) -> Task:
+        return Task.REGRESSION if any(key == "rmse" for key, *_ in self.scores) else Task.CLASSIFICATION
+
+    @property
+    def estimates(self) -> dict[str, Estimate]:
+        """The scores that are defined."""
+        return {key: Estimate(value, low, high) for key, value, low, high in self.scores if value is not None}
+
+
+@dataclass(frozen=True)
 class Records:
-    """The project's audit trail. It only ever grows, and undo leaves it alone."""
+    """The project's audit trail. Undo leaves it alone."""
 
     looks: tuple[Look, ...] = ()
     studied: tuple[StudiedRows, ...] = ()
+    witnesses: tuple[Witness, ...] = ()
+    independent_tests: tuple[Trial, ...] = ()
 
     def looks_at(self, target: str | None) -> tuple[Look, ...]:
         return tuple(look for look in self.looks if look.target == target)
 
     def rows_studied(self, target: str | None) -> Ints:
         return next((each.row_ids for each in self.studied if each.target == target), np.arange(0))
+
+    def witness_of(self, fingerprint: str, spec: StudySpec) -> Witness | None:
+        return next((each for each in self.witnesses if (each.fingerprint, each.spec) == (fingerprint, spec)), None)
+
+    def with_witness(self, witness: Witness) -> Records:
+        """The first witness of a model stays, or a change would be told only once."""
+        if self.witness_of(witness.fingerprint, witness.spec):
+            return self
+        return replace(self, witnesses=(*self.witnesses, witness)[-MOST_KEPT:])
+
+    def with_independent_test(self, test: Trial) -> Records:
+        """It replaces an earlier test of that model and file, so that trying thresholds pushes no other test out."""
+
+        def subject(each: Trial) -> object:
+            return each.fingerprint, each.spec, each.file, each.rows
+
+        if test in self.independent_tests:
+            return self
+        others = (each for each in self.independent_tests if subject(each) != subject(test))
+        return replace(self, independent_tests=(*others, test)[-MOST_KEPT:])
 
     def with_look(self, look: Look) -> Records:
         return replace(self, looks=(*self.looks, look))

@@ -14,7 +14,7 @@ from desktopml.project.atomic import keep_copy, modified_time
 from desktopml.project.file import Saved, load, save
 from desktopml.project.model import Project
 from desktopml.project.overwriting import check_not_input
-from desktopml.project.predicting import PredictRecord, Witness
+from desktopml.project.records import Records, Witness
 from desktopml.text import Message, UserError, msg
 
 Tell = Callable[[Message], object]
@@ -53,9 +53,8 @@ class Destination:
         if (found := modified_time(self.path)) not in (None, self._known):
             self._take_over(found, project, results)
         if self._witnesses:
-            record = project.options(PredictRecord)
-            witnesses = (*self._witnesses, *record.witnesses)
-            project = project.with_options(reduce(PredictRecord.with_witness, witnesses, replace(record, witnesses=())))
+            witnesses, others = (*self._witnesses, *project.records.witnesses), replace(project.records, witnesses=())
+            project = replace(project, records=reduce(Records.with_witness, witnesses, others))
         save_over(self.path, project, _furthest((*self._results, *results)), self._known, self._tell, tick)
         self._known = modified_time(self.path)
 
@@ -68,21 +67,21 @@ class Destination:
         project = replace(project, records=project.records.with_studies((*old.results, *results)))
         if (found == self._opened or _covers(project, old.project)) and _can_join(old, project, results):
             self._known, self._results = found, (*self._results, *old.results)
-            self._witnesses = (*self._witnesses, *old.project.options(PredictRecord).witnesses)
+            self._witnesses = (*self._witnesses, *old.project.records.witnesses)
 
 
 def _covers(new: Project, old: Project) -> bool:
     """Whether the new project has the old one's table, and all that was set in it."""
     options = dict(new.panel_options)
-    trials = new.options(PredictRecord).trials
+    trials = new.records.independent_tests
     return (
         (old.source.fingerprint, old.dataset.fingerprint) == (new.source.fingerprint, new.dataset.fingerprint)
         and len(old.edits) <= len(new.edits)
         and old.notes in ("", new.notes)
         and old.spec in (StudySpec(), new.spec)
         and old.decision in (Decision(), new.decision)
-        and all(options.get(key) == text for key, text in old.panel_options if key != PredictRecord.KEY)
-        and all(trial in trials for trial in old.options(PredictRecord).trials)
+        and all(options.get(key) == text for key, text in old.panel_options)
+        and all(trial in trials for trial in old.records.independent_tests)
         and all(look in new.records.looks for look in old.records.looks)
         and all(np.isin(each.row_ids, new.records.rows_studied(each.target)).all() for each in old.records.studied)
     )

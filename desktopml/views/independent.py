@@ -12,7 +12,8 @@ from desktopml.engine.study.metrics import METRICS, Metric
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
-from desktopml.project.predicting import PredictRecord, Trial, chosen_model
+from desktopml.project.predicting import chosen_model
+from desktopml.project.records import Trial
 from desktopml.text import Message, first_few, msg, plural, sentences
 from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Table, Verdict
 from desktopml.views.chart import Role
@@ -28,7 +29,7 @@ HEADLINES = ("auroc", "r2", "accuracy", "rmse", "brier")
 
 def recorded_trials(project: Project) -> list[Trial]:
     """Every test of the project's target, by whichever model."""
-    trials = project.options(PredictRecord).trials
+    trials = project.records.independent_tests
     trials = tuple(trial for trial in trials if all(model.learner in LEARNERS for model in trial.spec.models))
     return [trial for trial in trials if trial.spec.columns.target == project.spec.columns.target]
 

@@ -1,6 +1,6 @@
 """Estimates and their 95% intervals in words."""
 
-from desktopml.engine.study.intervals import Estimate
+from desktopml.engine.estimate import Estimate
 from desktopml.text import UNDEFINED, Message, Text, msg
 
 INTERVAL = msg("95% interval")

@@ -4,10 +4,11 @@ import math
 
 from desktopml.engine.decisions.cautions import rule_findings
 from desktopml.engine.decisions.held_out import under_rule
+from desktopml.engine.estimate import Estimate
 from desktopml.engine.findings import Finding, most_serious_first
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Scheme
-from desktopml.engine.study.intervals import Estimate, estimates_of
+from desktopml.engine.study.intervals import estimates_of
 from desktopml.engine.study.metrics import METRICS, headline_metric
 from desktopml.engine.study.plan import Plan
 from desktopml.engine.study.result import SIGNIFICANCE, Permutation, StudyResult
@@ -19,7 +20,7 @@ from desktopml.views.confusion.subject import log_findings, trained_name
 from desktopml.views.event import event_text
 
 # Findings that explain a poor score better than the number of samples does.
-SPOIL_A_SCORE = ("stray-cell", "tiny-units")
+SPOIL_A_SCORE = ("stray-cell", "conflicting-rows", "tiny-units")
 
 
 def verdict(result: StudyResult, tick: Tick = no_tick) -> Verdict:

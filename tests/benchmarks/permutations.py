@@ -17,7 +17,7 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_selection import SelectKBest
-from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import LeaveOneOut, StratifiedKFold, permutation_test_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
@@ -33,6 +33,7 @@ from desktopml.engine.learners.table import LEARNERS
 from desktopml.engine.spec import Chance, Columns, Preparation, Scheme, StudySpec, Validation
 from desktopml.engine.study.design import study_design
 from desktopml.engine.study.run import run_study
+from tests.peers import logistic_peer
 from tests.studies import simulated, table_of
 
 PERMUTATIONS = 999
@@ -75,7 +76,7 @@ def peer_estimator(key, settings, design):
             # With shrinkage it is cubic in the columns; the unshrunk form is the far quicker rival on wide tables.
             return LinearDiscriminantAnalysis()
         case "logistic":
-            return LogisticRegression(C=settings["C"], max_iter=1000)
+            return logistic_peer(C=settings["C"], max_iter=1000)
         case "naive-bayes":
             return GaussianNB(var_smoothing=settings["smoothing"])
         case "svm":

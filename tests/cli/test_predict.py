@@ -15,6 +15,7 @@ from desktopml.engine.study import run
 from desktopml.project import predicting, superseding
 from desktopml.project.editing import with_edit
 from desktopml.project.file import load, save
+from desktopml.project.records import Records
 from tests.files import FILES
 
 TRAIN, NEW = FILES / "21_train.csv", FILES / "22_predict_new_levels.csv"
@@ -140,7 +141,7 @@ def test_a_project_that_never_predicted_is_held_to_its_study(command, project_of
     path = project_of(TRAIN, "evento", "--model", model, "--jobs", 1)
     saved = load(path)
     older = replace(saved.result, versions=run.library_versions() | {"scikit-learn": "0.1"})
-    save(path, replace(saved.project, panel_options=()), [older])
+    save(path, replace(saved.project, records=Records()), [older])
     assert not messages(command("predict", path, NEW)).keys() & {"predictions-changed", "other-versions"}
     monkeypatch.setattr("desktopml.engine.study.validation.fold_seed", lambda *_: 1)
     monkeypatch.setattr("desktopml.engine.learners.knn.DEFAULT_NEIGHBOURS", 2)

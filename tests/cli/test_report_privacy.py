@@ -23,7 +23,6 @@ from desktopml.project.file import load, save
 from desktopml.project.model import Project
 from desktopml.text import Message, tr
 from desktopml.views.explore.options import ExploreOptions
-from desktopml.views.models.options import SealRecord
 from desktopml.views.models.seal import open_seal
 from desktopml.views.redaction import redacted
 from desktopml.views.report import document
@@ -86,7 +85,7 @@ def planted(folder, target, sealed_share=0.0, group="family"):
         project = with_edit(project, edit)
     project = project.with_options(EVERY_SECTION).with_options(ExploreOptions(column=group or "doctor", k=2))
     if sealed_share:
-        project = project.with_options(SealRecord((open_seal(project, Computing(1))[0],)))
+        project = replace(project, records=project.records.with_look(open_seal(project, Computing(1))[0]))
     return project
 
 

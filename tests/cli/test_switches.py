@@ -94,8 +94,6 @@ def test_a_saved_validation_gives_way(lines, validation):
     [
         (("--holdout-share 0.2 --validation loo",), "--holdout-share cannot go with --validation loo"),
         (("--holdout-share 0.2 --folds 3",), "--holdout-share cannot go with --folds"),
-        (("--order-by day --repeats 3",), "--order-by cannot go with --repeats"),
-        (("--order-by day", "--folds 3"), "Add --no-order-by"),
         (("--model knn:k=1/3 --no-tune",), "--no-tune"),
         (("--cost-fp 1 --cost-fn 2 --no-costs",), "contradicts"),
         (("--use a --ignore a",), "another role"),

@@ -16,7 +16,7 @@ from desktopml.gui.panels.data.dialog import EditDialog
 from desktopml.text import msg, tr
 from desktopml.views.blocks import Table
 from desktopml.views.column import column_blocks
-from desktopml.views.data import data_section
+from desktopml.views.report.data_section import data_section
 from tests.files import FILES, FIXTURES
 
 NAMES = [f"untreated{number}" for number in range(1, 5)] + [f"treated{number}" for number in range(1, 4)]

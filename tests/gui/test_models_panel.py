@@ -169,6 +169,7 @@ def test_a_split_by_date_holds_out_the_latest_rows(driver, panel):
     driver.wait()
     assert "validation starts at 2022-03-05" in driver.text()
     assert driver.run().plan.rows.tolist() == list(range(56, 80))
+    assert driver.header.scheme.findText("Cross-validation") == -1
 
 
 def test_every_explanation_is_shown(driver, panel):

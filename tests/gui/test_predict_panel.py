@@ -12,7 +12,6 @@ from desktopml.engine.data.edits import LogTransform
 from desktopml.engine.spec import Decision, ModelSpec, Preparation
 from desktopml.project import predicting
 from desktopml.project.editing import with_edit
-from desktopml.project.predicting import PredictRecord
 from desktopml.text import tr
 from desktopml.views.blocks import Table
 from desktopml.views.predict.trial import trials_section
@@ -200,7 +199,7 @@ def test_a_logged_number_is_shown_in_its_own_units_by_the_primary_model(driver):
     retype(driver, panel.case.fields["x0"], "5")
     assert "Predicted y: 256" in driver.text()
     assert "from 256 to 256" in driver.text()
-    assert len(driver.session.project.options(PredictRecord).witnesses) == 2
+    assert len(driver.session.project.records.witnesses) == 2
     assert driver.show("confusion").source.source.currentText() == "Linear regression"
 
 

@@ -2,8 +2,7 @@ import gc
 import subprocess
 import sys
 import weakref
-from dataclasses import dataclass, replace
-from typing import ClassVar
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -19,6 +18,7 @@ from desktopml.gui import settings, studies
 from desktopml.gui.forms import NumberField
 from desktopml.gui.panels import PANELS
 from desktopml.gui.window.dialogs import ManualDialog, SettingsDialog
+from desktopml.project.records import Records, Witness
 from desktopml.render.theme import theme
 from tests.gui.driver import keep_settings_in
 
@@ -104,21 +104,15 @@ def test_a_number_still_being_typed_counts_when_run_is_pressed(driver, qtbot):
     assert driver.run().spec.seed == 42
 
 
-@dataclass(frozen=True)
-class Looks:
-    KEY: ClassVar[str] = "looks"
-    count: int = 0
-
-
-def test_kept_options_survive_undo_but_not_a_new_table(driver, session):
+def test_records_survive_undo_but_not_a_new_table(driver, session):
     driver.open_dataset(small_table(), spec=quick())
     session.edit_spec("seed", replace(quick(), seed=1))
-    session.keep_options(Looks(1))
+    session.record(records := Records().with_witness(Witness("", quick(), (), ())))
     session.undo_stack.undo()
-    assert (session.project.spec.seed, session.options(Looks), session.undo_stack.isClean()) == (0, Looks(1), False)
+    assert (session.project.spec.seed, session.project.records, session.undo_stack.isClean()) == (0, records, False)
     driver.open_dataset(small_table(), spec=quick())
     session.edit_spec("seed", replace(quick(), seed=1))
-    assert session.options(Looks) == Looks(0)
+    assert session.project.records == Records()
 
 
 def test_a_refused_study_says_why_with_the_button_that_mends_it(driver):

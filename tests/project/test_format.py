@@ -19,7 +19,8 @@ from desktopml.project import file
 from desktopml.project.encoding import EDIT_TYPES
 from desktopml.project.file import FORMAT, load, save
 from desktopml.project.model import Project
-from desktopml.project.predicting import PredictOptions, PredictRecord, change_findings, fit_project
+from desktopml.project.predicting import change_findings, fit_project
+from desktopml.views.explore.options import ExploreOptions
 from tests.projects import FIXTURES, ONE_JOB, facts, layout, option_types, whole_project
 from tests.studies import request, simulated, table_of
 
@@ -64,7 +65,7 @@ def test_a_file_of_every_format_opens_whole(number):
     for key, text in project.panel_options:
         assert project.options(kinds[key]) == make_converter().loads(text, kinds[key])
     predictor, witness = fit_project(project, 0, ONE_JOB, no_tick)
-    record = project.options(PredictRecord)
+    record = project.records
     assert record.witness_of(witness.fingerprint, witness.spec)
     assert not list(change_findings(record, predictor, witness, None))
 
@@ -125,6 +126,6 @@ def test_migrations_run_from_the_format_of_the_file(tmp_path, monkeypatch):
     assert [load(tmp_path / f"{number}.dml").project.notes for number in (1, 2)] == ["ab", "b"]
 
 
-@pytest.mark.parametrize("text", ["{", "[]", "null", '{"model": "x"}', '{"model": Infinity}'])
+@pytest.mark.parametrize("text", ["{", "[]", "null", '{"k": "x"}', '{"k": Infinity}'])
 def test_unreadable_panel_options_fall_back_on_their_defaults(text):
-    assert Project("t", None, None, panel_options=(("predict", text),)).options(PredictOptions) == PredictOptions()
+    assert Project("t", None, None, panel_options=(("explore", text),)).options(ExploreOptions) == ExploreOptions()

@@ -14,9 +14,10 @@ from desktopml.engine.predict.matching import Matching
 from desktopml.engine.progress import no_tick
 from desktopml.engine.spec import ModelSpec
 from desktopml.project.file import load, save
-from desktopml.project.predicting import PredictRecord, change_findings, fit_project
+from desktopml.project.predicting import change_findings, fit_project
 from desktopml.project.target import target_of
 from desktopml.text import UserError, tr
+from desktopml.views.independent import is_present
 from desktopml.views.models.options import is_open
 from desktopml.views.report.methods import methods_text
 from tests.projects import FIXTURES, ONE_JOB
@@ -36,8 +37,9 @@ def test_it_opens_with_its_result_and_event_and_predicts_what_it_did(name):
     assert (project.notes, target_of(project).event) == (f"Simulated: {name}.", facts["event"])
     assert (test and test.p) == facts["p"]
     assert [model.spec for model in saved.result.models] == list(project.spec.models)
-    record = project.options(PredictRecord)
-    for index, predicted in enumerate(facts["predicted"]):
+    record = project.records
+    # That project predicted with its second model, which is therefore primary.
+    for index, predicted in enumerate(facts["predicted"][:: -1 if name == "external-test" else 1]):
         predictor, witness = fit_project(project, index, ONE_JOB, no_tick)
         outputs = forecast(predictor, new, project.decision, Matching(), no_tick).outputs[:6, -1]
         np.testing.assert_allclose(outputs, predicted, atol=1e-4, err_msg=str(predictor.model))
@@ -82,3 +84,11 @@ def test_a_result_whose_folds_ignored_time_says_so_and_is_not_reused(capsys):
     assert "folds-ignore-time" in [finding.code for finding in opened("folds-with-order").result.findings]
     main(["study", str(FOLDER / "folds-with-order.dml"), "--json"])
     assert json.loads(capsys.readouterr().out)["validation"] == "holdout"
+
+
+def test_the_model_that_predicted_leads_the_summary_with_its_independent_test():
+    saved = opened("external-test")
+    (test,) = saved.project.records.independent_tests
+    assert [model.spec.learner for model in saved.result.models] == ["knn", "logistic"]
+    assert (test.file, test.rows) == ("later.csv", 24)
+    assert is_present(test, saved.project, saved.result)

@@ -3,20 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from scipy.special import logit
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from desktopml.engine.predict.forecast import forecast
 from desktopml.engine.predict.matching import Matching
 from desktopml.engine.progress import no_tick
-from desktopml.engine.spec import Chance, Computing, Decision, ModelSpec, Preparation, Validation
+from desktopml.engine.spec import Computing, Decision, ModelSpec, Preparation, Validation
 from desktopml.engine.study.run import run_study
-from desktopml.project.consistency import check_result
 from desktopml.project.model import Project
-from desktopml.project.predicting import PredictOptions, PredictRecord, chosen_model, fit_project, trial_of
-from desktopml.project.primary import with_predicting_model_first
+from desktopml.project.predicting import chosen_model, fit_project, trial_of
 from desktopml.text import tr
 from desktopml.views.blocks import Findings, Paragraph, Table, Verdict
 from desktopml.views.chart import Role
@@ -24,6 +20,7 @@ from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.models.seal import open_seal
 from desktopml.views.predict.trial import trials_section
 from desktopml.views.report.sections import TOPICS
+from tests.peers import logistic_peer
 from tests.studies import request, simulated, table_of
 
 HOME = table_of(*simulated((120, 80), 2, 1.5))
@@ -41,7 +38,7 @@ def predicted(project, table, index=0):
 
 def after_test(project, table, name, index=0):
     trial = trial_of(predicted(project, table, index), name, no_tick)
-    return project.with_options(project.options(PredictRecord).with_trial(trial))
+    return replace(project, records=project.records.with_independent_test(trial))
 
 
 def section(project, key="summary"):
@@ -60,7 +57,7 @@ def codes(project):
 def test_the_worst_test_leads_with_scikit_learns_auroc_and_slope():
     project = after_test(after_test(project_of(), ALIKE, "alike.csv"), UNLIKE, "unlike.csv")
     risks, events = predicted(project, UNLIKE).outputs[:, 1], UNLIKE.column("y")
-    slope = LogisticRegression(C=np.inf, tol=1e-8).fit(logit(risks)[:, None], events).coef_[0, 0]
+    slope = logistic_peer(C=np.inf, tol=1e-8).fit(logit(risks)[:, None], events).coef_[0, 0]
     lead, table, *_ = section(project)
     assert tr(lead.text) == f"Independent test on 200 rows of “unlike.csv”: AUROC {roc_auc_score(events, risks):.2f}."
     assert f"calibration slope is {slope:.2f}" in tr(lead.detail)
@@ -108,17 +105,3 @@ def test_looking_at_another_model_changes_neither_the_predictions_nor_the_report
     for key in ("summary", "confusion"):
         said = next(block for block in section(project, key) if isinstance(block, Paragraph))
         assert tr(said.text).endswith("Logistic regression.")
-
-
-@pytest.mark.parametrize("best", [False, True])
-def test_the_model_that_an_older_project_predicted_with_becomes_primary(best):
-    old = project_of(models=MODELS, chance=Chance(19, best_of_models=best)).with_options(PredictOptions(1))
-    result = run_study(HOME, old.spec)
-    project, (kept, carried) = with_predicting_model_first(old, (result,))
-    assert (kept, carried.spec) == (result, project.spec)
-    check_result(carried, HOME)
-    np.testing.assert_array_equal(predicted(project, UNLIKE).outputs, predicted(old, UNLIKE, 1).outputs)
-    afresh = run_study(HOME, project.spec)
-    np.testing.assert_allclose(carried.models[0].predictions.outputs, afresh.models[0].predictions.outputs)
-    assert (carried.permutation and carried.permutation.p) == (afresh.permutation.p if best else None)
-    assert with_predicting_model_first(project, ())[0] == project

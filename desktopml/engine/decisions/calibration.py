@@ -8,8 +8,9 @@ from scipy.special import expit, logit
 
 from desktopml.engine.arrays import Floats
 from desktopml.engine.decisions.sweep import Sweep
+from desktopml.engine.estimate import Estimate
 from desktopml.engine.progress import Tick, no_tick
-from desktopml.engine.study.intervals import FEWEST_OF_A_CLASS, Estimate, Z, wilson
+from desktopml.engine.study.intervals import FEWEST_OF_A_CLASS, Z, wilson
 
 NEAREST_TO_CERTAIN = 1e-15
 MOST_ITERATIONS = 100

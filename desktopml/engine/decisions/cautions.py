@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from desktopml.engine.decisions.evidence import Evidence
 from desktopml.engine.decisions.rule import has_costs, rule_for, sets_rule
 from desktopml.engine.decisions.sweep import balanced_threshold, event_sweep
+from desktopml.engine.estimate import Estimate
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.spec import Decision, Imbalance, Preparation
-from desktopml.engine.study.intervals import Estimate
 from desktopml.engine.study.predictions import Predictions
 from desktopml.text import Message, msg
 

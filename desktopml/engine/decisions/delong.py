@@ -7,7 +7,8 @@ import numpy as np
 
 from desktopml.engine.arrays import Bools, Floats, Ints, distinct
 from desktopml.engine.decisions.sweep import event_scores
-from desktopml.engine.study.intervals import Estimate, Z, newcombe
+from desktopml.engine.estimate import Estimate
+from desktopml.engine.study.intervals import Z, newcombe
 from desktopml.engine.study.predictions import Predictions
 
 

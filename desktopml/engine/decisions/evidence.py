@@ -14,9 +14,10 @@ from desktopml.engine.decisions.rows import independent_share
 from desktopml.engine.decisions.rule import rule_for, threshold_of, with_rule
 from desktopml.engine.decisions.sweep import Sweep, event_sweep
 from desktopml.engine.decisions.usefulness import Standing, standing_at, standing_by_cost, useful_range
+from desktopml.engine.estimate import Estimate
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Decision, Preparation
-from desktopml.engine.study.intervals import Estimate, estimates_of
+from desktopml.engine.study.intervals import estimates_of
 from desktopml.engine.study.metrics import METRICS, Metric, event_counts, f_beta, metrics_for
 from desktopml.engine.study.predictions import Predictions
 from desktopml.text import msg

@@ -9,6 +9,7 @@ from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.health import study_health
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.learners.contract import Family
+from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Scheme, StudySpec
 from desktopml.engine.study.design import Design
 from desktopml.engine.study.plan import Plan
@@ -21,11 +22,11 @@ FEW_SAMPLES = 20
 TINY_SPREAD = 0.01
 
 
-def table_cautions(dataset: Dataset, spec: StudySpec, design: Design, plan: Plan) -> Iterator[Finding]:
+def table_cautions(dataset: Dataset, spec: StudySpec, design: Design, plan: Plan, tick: Tick) -> Iterator[Finding]:
     yield from design.findings
     whole = design.row_count == dataset.row_count
     yield from study_health(
-        dataset if whole else dataset.take_rows(np.isin(dataset.row_ids, design.row_ids)), spec.columns
+        dataset if whole else dataset.take_rows(np.isin(dataset.row_ids, design.row_ids)), spec.columns, tick
     )
     asked = spec.validation
     if design.order is not None and (asked.scheme not in (Scheme.AUTO, Scheme.HOLDOUT) or asked.folds or asked.repeats):
@@ -33,7 +34,7 @@ def table_cautions(dataset: Dataset, spec: StudySpec, design: Design, plan: Plan
             "Folds would let later rows predict earlier ones, so the latest rows by “{name}” were held out instead.",
             name=asked.order_by,
         )
-        yield Finding("split-by-date", Severity.NOTE, message)
+        yield Finding("folds-ignore-time", Severity.NOTE, message)
     if design.units.count < FEW_SAMPLES:
         message = msg(
             "With only {count} independent samples, every score is very uncertain. Rely on the test against chance, "

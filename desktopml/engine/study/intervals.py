@@ -1,7 +1,7 @@
 """Scores with approximate 95% intervals. Their n is the number of independent units, not of predictions."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import harmonic_mean
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtri
 
 from desktopml.engine.arrays import Bools, Floats, Ints, distinct
+from desktopml.engine.estimate import Estimate
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.study.metrics import Metric, metrics_for
 from desktopml.engine.study.predictions import Predictions, single_predictions
@@ -33,15 +34,6 @@ MOST_STRETCH = 4.0
 
 Limits = tuple[float, float] | tuple[None, None]
 NO_LIMITS = (None, None)
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """`value` is NaN where the score is undefined, and the limits are None where no honest interval exists."""
-
-    value: float
-    low: float | None = None
-    high: float | None = None
 
 
 def wilson(share: float, n: float) -> tuple[float, float]:

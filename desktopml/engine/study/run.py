@@ -62,7 +62,7 @@ def _run(
     models = models_of(spec, design.task)
     known = {model.spec: model for result in earlier for model, _ in result.working_models}
     selection = earlier[0].selection if earlier else _selection(design, spec, plan, lambda: tick(0, 1))
-    cautions = tuple(table_cautions(dataset, spec, design, plan))
+    cautions = tuple(table_cautions(dataset, spec, design, plan, lambda done, total: tick(0, 1)))
 
     def result_of(request: StudySpec) -> StudyResult:
         outlook, own = _outlook(design, plan, request), models_of(request, design.task)

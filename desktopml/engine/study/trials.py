@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from desktopml.engine.learners.contract import Pulse, no_pulse
-from desktopml.engine.progress import Cancelled, Tick
+from desktopml.engine.progress import Cancelled, Tick, known_cause
 from desktopml.engine.spec import ModelSpec
 from desktopml.engine.study.design import Design
 from desktopml.engine.study.fitting import tuning_metric
@@ -172,7 +172,7 @@ def _attempt(observe: Callable[[Pulse], Observed], pulse: Pulse) -> Observed | T
     except Cancelled:
         raise
     except Exception as error:
-        return error.message if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+        return known_cause(error) or f"{type(error).__name__}: {error}"
 
 
 def _tuning(design: Design, recipe: Recipe, plan: Plan, fits: list[FitOutcome]) -> Tuning:

@@ -6,11 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from desktopml.engine.estimate import Estimate
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Scheme, Validation
 from desktopml.engine.study.baselines import Baseline, baselines
 from desktopml.engine.study.fitting import fit_seed
-from desktopml.engine.study.intervals import Estimate, estimates_of
+from desktopml.engine.study.intervals import estimates_of
 from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.plan import Plan, make_plan
 from desktopml.engine.study.predictions import single_predictions

@@ -171,7 +171,7 @@ class Keeper(QObject):
             return False
         if self.file or kept is None or self._studied_long:
             return True
-        records = replace(work.project.records, studied=kept.project.records.studied)
+        records = replace(kept.project.records, looks=work.project.records.looks)
         return replace(work.project, panel_options=kept.project.panel_options, records=records) != kept.project
 
     def _ask(self, title: Message, detail: Message, *answers: Message) -> Message | None:

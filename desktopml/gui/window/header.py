@@ -93,7 +93,11 @@ class Header(QFrame):
         set_flag(self.target, "wanted", columns.target is None)
         self.event_class.set_value(self._target.event)
         self.group.set_value(columns.group)
-        self.scheme.set_value(project.spec.validation.scheme)
+        validation = project.spec.validation
+        # Folds would let later rows predict earlier ones.
+        in_time = validation.order_by is not None
+        self.scheme.set_choices(each for each in SCHEMES if not in_time or each[0] in (Scheme.AUTO, Scheme.HOLDOUT))
+        self.scheme.set_value(Scheme.HOLDOUT if in_time and validation.scheme is not Scheme.AUTO else validation.scheme)
         self.run.setEnabled(columns.target is not None and not self._session.studying)
         self.details.refresh()
         if self.parent():

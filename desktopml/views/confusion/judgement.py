@@ -11,11 +11,12 @@ from desktopml.engine.decisions.pictures import pixel_positions
 from desktopml.engine.decisions.rows import commonest_error, one_against_rest
 from desktopml.engine.decisions.rule import rule_for
 from desktopml.engine.decisions.sweep import event_sweep
+from desktopml.engine.estimate import Estimate
 from desktopml.engine.findings import Finding
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Decision
 from desktopml.engine.study.baselines import Baseline, baselines
-from desktopml.engine.study.intervals import Estimate, estimates_of
+from desktopml.engine.study.intervals import estimates_of
 from desktopml.views.chart import Role
 from desktopml.views.confusion.cell import CellContents, Place, cell_contents
 from desktopml.views.confusion.curves import Curves, curves_of

@@ -8,9 +8,10 @@ from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.summary import bin_edges
 from desktopml.engine.decisions.rows import first_entries
+from desktopml.engine.estimate import Estimate
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.study.baselines import Baseline, baselines
-from desktopml.engine.study.intervals import Estimate, estimates
+from desktopml.engine.study.intervals import estimates
 from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.row_records import row_records

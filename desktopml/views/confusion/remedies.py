@@ -6,7 +6,7 @@ import numpy as np
 
 from desktopml.engine.decisions.remedies import Comparison, Remedy
 from desktopml.engine.decisions.rule import threshold_of
-from desktopml.engine.study.intervals import Estimate
+from desktopml.engine.estimate import Estimate
 from desktopml.engine.study.metrics import METRICS
 from desktopml.text import Message, msg, sentences
 from desktopml.views.blocks import Block, Cell, Row, Table, Verdict

@@ -10,7 +10,7 @@ from desktopml.engine.decisions.evidence import Evidence
 from desktopml.engine.decisions.existing import ExistingScores
 from desktopml.engine.decisions.rows import always_the_commonest
 from desktopml.engine.decisions.sweep import Sweep
-from desktopml.engine.study.intervals import Estimate
+from desktopml.engine.estimate import Estimate
 from desktopml.engine.study.metrics import METRICS, Metric, event_counts
 from desktopml.engine.study.predictions import Predictions, ratio
 from desktopml.text import Message, Text, msg

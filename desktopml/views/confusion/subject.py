@@ -21,7 +21,17 @@ from desktopml.text import Text, msg
 from desktopml.views.confusion.options import ConfusionOptions
 
 # The study's findings that could make a good verdict false, and so must stand beside it.
-UNDERMINING = ("give-away", "likely-subject", "duplicated-rows", "mixed-target", "coded-target")
+UNDERMINING = (
+    "give-away",
+    "likely-subject",
+    "duplicated-rows",
+    "mixed-target",
+    "coded-target",
+    "stray-cell",
+    "placeholder-value",
+    "conflicting-rows",
+    "tiny-units",
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,12 +5,13 @@ from dataclasses import replace
 from desktopml.engine.arrays import Ints
 from desktopml.engine.decisions.held_out import under_rule
 from desktopml.engine.decisions.rule import rule_for, sets_rule, threshold_of
+from desktopml.engine.estimate import Estimate
 from desktopml.engine.learners.table import LEARNERS
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Value
 from desktopml.engine.study.baselines import Baseline, baselines
-from desktopml.engine.study.intervals import Estimate, estimates_of
+from desktopml.engine.study.intervals import estimates_of
 from desktopml.engine.study.metrics import Metric, metrics_for
 from desktopml.engine.study.predictions import Predictions
 from desktopml.engine.study.result import ModelResult, StudyResult

@@ -10,7 +10,7 @@ from desktopml.engine.spec import Decision
 from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
-from desktopml.project.predicting import Trial
+from desktopml.project.records import Trial
 from desktopml.text import Message, Text, msg, sentences
 from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Section, Table, Verdict
 from desktopml.views.confusion.scores import CALIBRATION_SCORES

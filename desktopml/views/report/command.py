@@ -170,7 +170,8 @@ def _spec_options(spec: StudySpec) -> Iterator[tuple[str, Value]]:
     yield "validation", splits.scheme is not Scheme.AUTO and splits.scheme
     if splits.scheme in (Scheme.AUTO, Scheme.KFOLD):
         yield from (("folds", splits.folds), ("repeats", splits.repeats))
-    yield "holdout-share", splits.holdout_share != Validation().holdout_share and splits.holdout_share
+    if splits.scheme is Scheme.HOLDOUT or (splits.order_by and splits.scheme is Scheme.AUTO and not splits.folds):
+        yield "holdout-share", splits.holdout_share != Validation().holdout_share and splits.holdout_share
     yield from (("order-by", splits.order_by), ("sealed-share", splits.sealed_share or None))
     yield from (("permutations", chance.permutations), ("statistic", chance.statistic), ("reruns", chance.reruns))
     yield from (("best-of-models", chance.best_of_models), ("seed", spec.seed))

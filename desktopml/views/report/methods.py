@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from desktopml.engine.explain.coefficients import is_plain
 from desktopml.engine.learners.super_learner import SUPER_LEARNER
 from desktopml.engine.learners.table import LEARNERS
 from desktopml.engine.spec import Imbalance, Preparation, Value
@@ -14,6 +15,7 @@ from desktopml.engine.study.recipe import Recipe, recipes_of
 from desktopml.engine.study.result import ModelResult, StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Argument, Message, first_few, msg, plural, sentences, series
+from desktopml.views.independent import present_trials
 from desktopml.views.models.seal import earlier_use, seal_status
 from desktopml.views.report.evaluation import evaluation_sentences
 
@@ -40,8 +42,27 @@ def methods_text(project: Project, result: StudyResult) -> Message:
         *_preparation(design, result.spec.preparation, recipes),
         *_corrections(recipes[0].preparation, design),
         *evaluation_sentences(project, result, design),
+        *_complete_rows(result, design),
+        *_independent_tests(project, result),
         software,
     )
+
+
+def _complete_rows(result: StudyResult, design: Design) -> Iterator[Message]:
+    plain = is_plain(result.working_models[0][0].spec, result.spec.preparation)
+    if plain and len(design.columns_with_gaps):
+        complete = int((~np.isnan(design.values).any(axis=1)).sum())
+        yield msg("Coefficients with p values use only the {count} samples with no missing cell.", count=complete)
+
+
+def _independent_tests(project: Project, result: StudyResult) -> Iterator[Message]:
+    for test in present_trials(project, result):
+        if not test.overlaps:
+            yield msg(
+                "The final model was tested, unchanged, on {rows} independent samples (“{file}”).",
+                rows=test.rows,
+                file=test.file,
+            )
 
 
 def _data(project: Project, design: Design) -> Iterator[Message]:

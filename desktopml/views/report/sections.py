@@ -17,7 +17,6 @@ from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.remedies import remedy_blocks
 from desktopml.views.confusion.section import confusion_section
 from desktopml.views.confusion.subject import score_columns, study_subject
-from desktopml.views.data import data_section
 from desktopml.views.explore.options import ExploreOptions
 from desktopml.views.explore.section import explore_section
 from desktopml.views.geometry.options import GeometryOptions
@@ -26,6 +25,7 @@ from desktopml.views.independent import leading_blocks, recorded_trials
 from desktopml.views.models.comparing import primary_text
 from desktopml.views.models.section import models_section
 from desktopml.views.predict.trial import trials_section
+from desktopml.views.report.data_section import data_section
 from desktopml.views.report.methods import methods_text
 from desktopml.views.report.options import ReportOptions, Usage
 from desktopml.views.report.provenance import provenance_blocks

@@ -2,8 +2,8 @@
 
 import math
 
+from desktopml.engine.estimate import Estimate
 from desktopml.engine.findings import Finding, Severity
-from desktopml.engine.study.intervals import Estimate
 from desktopml.engine.study.metrics import METRICS
 from desktopml.engine.trees.analysis import Pruned
 from desktopml.engine.trees.model import ROOT

@@ -5,7 +5,6 @@ import pytest
 from scipy import optimize, stats
 from scipy.special import expit, logit
 from sklearn import metrics
-from sklearn.linear_model import LogisticRegression
 
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.data.samples import sample
@@ -19,6 +18,7 @@ from desktopml.engine.decisions.sweep import event_sweep, thinned_steps
 from desktopml.engine.decisions.usefulness import Standing, standing_at, useful_range
 from desktopml.engine.spec import Preparation
 from desktopml.engine.study.intervals import Z
+from tests.peers import logistic_peer
 from tests.risks import calibrated, from_risks
 
 
@@ -112,7 +112,7 @@ def test_intercept_and_slope_match_independent_fits():
     true = calibrated(2000)
     log_odds = 1.6 * logit(true.risks) + 0.7
     found = calibration(from_risks(true.truth, expit(log_odds)))
-    peer = LogisticRegression(C=1e12, tol=1e-10).fit(log_odds[:, None], true.truth)
+    peer = logistic_peer(C=1e12, tol=1e-10).fit(log_odds[:, None], true.truth)
     shift = optimize.brentq(lambda shift: np.sum(true.truth - expit(log_odds + shift)), -5, 5)
     assert found.slope.value == pytest.approx(peer.coef_[0, 0], rel=1e-5)
     assert found.slope.low < 1 / 1.6 < found.slope.high

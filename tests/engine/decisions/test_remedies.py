@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
 
 from desktopml.engine.decisions.evidence import evidence_of
 from desktopml.engine.decisions.remedies import compare_remedies, needs_no_remedy, remedy_specs, run_trials
@@ -10,6 +9,7 @@ from desktopml.engine.decisions.rule import decision_from_costs
 from desktopml.engine.spec import Computing, Decision, Imbalance, Preparation, Scheme, Validation
 from desktopml.engine.study.imbalance import balanced_weights, resampled_rows
 from desktopml.engine.study.run import run_study
+from tests.peers import logistic_peer
 from tests.studies import request, simulated, table_of
 
 CLASSES = ("a", "b")
@@ -45,7 +45,7 @@ def test_weights_come_from_each_folds_training_rows(steps, peer_weights):
     predictions = result.models[0].predictions
     for fold in range(3):
         train, held = result.plan.train_rows(fold), predictions.blocks == fold
-        peer = LogisticRegression(C=1e12, class_weight=peer_weights, tol=1e-10).fit(values[train], labels[train])
+        peer = logistic_peer(C=1e12, class_weight=peer_weights, tol=1e-10).fit(values[train], labels[train])
         assert predictions.risks[held] == pytest.approx(
             peer.predict_proba(values[predictions.rows[held]])[:, 1], abs=1e-4
         )

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.special import expit, softmax
-from sklearn.linear_model import LogisticRegression
 
 from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.explain.coefficients import coefficients
@@ -15,6 +14,7 @@ from desktopml.engine.spec import Imbalance, Preparation
 from desktopml.engine.study.design import study_design
 from desktopml.engine.study.fitting import fit_on_all_rows
 from desktopml.views.models.coefficients import coefficient_verdict
+from tests.peers import logistic_peer
 from tests.studies import request, simulated, table_of
 
 PLAIN = request(penalty="none")
@@ -72,7 +72,7 @@ def test_the_logistic_curve_is_scikit_learns():
     values, labels = simulated((60, 40), 1, 1.0)
     dataset = table_of(values, labels)
     curve = logistic_curve(study_design(dataset, PLAIN), explained(dataset, PLAIN)[1], None)
-    theirs = LogisticRegression(C=np.inf, tol=1e-10).fit(values, labels).predict_proba(curve.grid[:, None])[:, 1]
+    theirs = logistic_peer(C=np.inf, tol=1e-10).fit(values, labels).predict_proba(curve.grid[:, None])[:, 1]
     np.testing.assert_allclose(curve.risk, theirs, atol=1e-6)
     assert ((curve.low < curve.risk) & (curve.risk < curve.high)).all()
 

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import Lasso, LogisticRegression
+from sklearn.linear_model import Lasso
 
 from desktopml.engine.learners.contract import Context, Shape
 from desktopml.engine.learners.sparse_logistic import SparseLogistic
 from desktopml.engine.learners.super_learner import convex_weights
 from desktopml.engine.learners.table import LEARNERS
 from desktopml.text import UserError
+from tests.peers import logistic_peer
 from tests.studies import simulated
 
 
@@ -28,7 +29,7 @@ def test_sparse_logistic_reaches_the_optimum_of_saga(sizes, columns, share):
     values = values * np.linspace(0.5, 2, columns) + 1
     weights = np.random.default_rng(0).uniform(0.5, 1.5, len(labels))
     ours = SparseLogistic(0.04, share).fit(values, labels, weights)
-    saga = LogisticRegression(
+    saga = logistic_peer(
         C=1 / (0.04 * len(labels)), l1_ratio=share, solver="saga", tol=1e-7, max_iter=50_000, random_state=0
     )
     saga.fit(values, labels, weights)

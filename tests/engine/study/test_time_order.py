@@ -21,7 +21,7 @@ def test_unrelated_random_walks_are_no_discovery_whatever_the_scheme(scheme, cap
     found = json.loads(capsys.readouterr().out)
     assert found["validation"] == "holdout"
     assert found["permutation"]["p"] > 0.05
-    assert "split-by-date" in [finding["code"] for finding in found["findings"]]
+    assert "folds-ignore-time" in [finding["code"] for finding in found["findings"]]
 
 
 @pytest.mark.parametrize("seed", range(5))

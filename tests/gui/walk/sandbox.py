@@ -30,7 +30,7 @@ def write_table(path, letter, rows, numbers, classes):
         columns["x1"][3] = ""
         columns["id"] = [f"row {place}" for place in range(rows)]
         columns["site"] = random.choice(["north", "south", "<b>east</b>", "R&D", ""], rows)
-        columns["day"] = np.datetime64("2020-01-01") + random.integers(400, size=rows)
+        columns["day"] = np.datetime64("2020-01-01") + random.integers(400, size=rows).astype("timedelta64[D]")
         columns["same"] = [1] * rows
     columns["class"] = [f"kind {code}" for code in codes] if classes else (codes + random.normal(size=rows)).round(2)
     with path.open("w", newline="", encoding="utf-8") as file:

@@ -57,7 +57,7 @@ class Census:
     def packed_values(self) -> Floats:
         """The values, column after column without gaps. It uses up the cells."""
         view, whole = self.values, self.values.base
-        if not (isinstance(whole, np.ndarray) and np.isfortran(whole) and view.strides == whole.strides):
+        if not (isinstance(whole, np.ndarray) and whole.flags.fnc and view.strides == whole.strides):
             return np.asfortranarray(view)
         # Each column moves towards the start of the sheet's own memory, over the titles and names left behind.
         packed: Floats = whole.ravel(order="F")[: view.size].reshape(view.shape, order="F")

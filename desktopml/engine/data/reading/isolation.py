@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar, cast
 
 from desktopml.engine.data.reading.journal import Journal
-from desktopml.engine.progress import Tick
+from desktopml.engine.progress import OUT_OF_MEMORY, Tick
 from desktopml.text import UserError, msg
 
 Result = TypeVar("Result")
@@ -64,4 +64,6 @@ def serve() -> None:
             outcome = reader(content, journal)
         except UserError as error:
             outcome = error
+        except MemoryError:
+            outcome = UserError(OUT_OF_MEMORY)
         pickle.dump((outcome, journal), answer)

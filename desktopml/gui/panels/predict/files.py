@@ -28,7 +28,8 @@ from desktopml.views.spreadsheets import save_sheets
 
 def choose_file(panel: Panel) -> None:
     patterns = " ".join(f"*.{suffix}" for suffix in TABLE_SUFFIXES)
-    kinds = f"{tr(msg('Tables'))} ({patterns});;{tr(msg('All files'))} (*)"
+    tables, every = msg("Tables"), msg("All files")
+    kinds = f"{tr(tables)} ({patterns});;{tr(every)} (*)"
     last = state_of(panel.session).file
     folder = next((str(path.parent) for path in ([last.path] if last else recent_files())), "")
     chosen, _ = QFileDialog.getOpenFileName(panel, tr(msg("Choose the new rows")), folder, kinds)
@@ -76,7 +77,8 @@ def suited_reading(opened: NewFile, project: Project, matching: Matching, tick: 
 
 
 def save_predictions(panel: Panel, found: Forecast, source: Path) -> None:
-    suggestion = source.with_name(f"{source.name.partition('.')[0]}-{tr(msg('predictions'))}.xlsx")
+    ending = msg("predictions")
+    suggestion = source.with_name(f"{source.name.partition('.')[0]}-{tr(ending)}.xlsx")
     kinds = {".xlsx": msg("Excel workbooks"), ".csv": msg("CSV files")}
     if (path := path_to_save(panel, msg("Save the predictions"), suggestion, kinds)) is None:
         return

@@ -26,7 +26,7 @@ from desktopml.gui.panels.predict.state import CASE, DRIFT, ROWS, TEST, State, s
 from desktopml.gui.session import Session
 from desktopml.gui.widgets import ElidedLabel, button, label, link, row
 from desktopml.project import predicting
-from desktopml.project.predicting import PredictRecord, Trial, Witness
+from desktopml.project.records import Trial, Witness
 from desktopml.project.target import task_of
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Table
@@ -177,9 +177,9 @@ class PredictPanel(Panel):
         if (fitted := self._fitting.get(inputs, work, page)) is None:
             return None
         predictor, witness, replayed = fitted
-        record = project.options(PredictRecord)
+        record = project.records
         changes = tuple(predicting.change_findings(record, predictor, witness, result, replayed))
-        self._keep(record.with_witness(witness))
+        self.session.record(record.with_witness(witness))
         held_out = predictor.held_out(result)
         doubts = self._judging.get((predictor, held_out), partial(study_findings, predictor, result), page)
         self._model_findings = (*changes, *((doubts or ()) if held_out else (NOT_VALIDATED,)))
@@ -187,10 +187,6 @@ class PredictPanel(Panel):
 
     def _cautions(self) -> tuple[Finding, ...]:
         return *poor_test_findings(self.project, self.session.result), *self._model_findings
-
-    def _keep(self, record: PredictRecord) -> None:
-        if record != self.project.options(PredictRecord):
-            self.session.keep_options(record)
 
     def _show_file(self, page: Page) -> None:
         state, decision = self.state, self.project.decision
@@ -213,7 +209,7 @@ class PredictPanel(Panel):
         if outcome := self._predicting.get(inputs, work, page):
             self.found, trial = outcome
             if trial:
-                self._keep(self.project.options(PredictRecord).with_trial(trial))
+                self.session.record(self.project.records.with_independent_test(trial))
             self._show_forecast(page, self.found, trial, (*self._cautions(), *predicting.reading_findings(reading)))
 
     def _reading(self, page: Page) -> Reading | None:

@@ -1,6 +1,5 @@
 import json
 
-import numpy as np
 import pytest
 
 from desktopml.engine.data.reading.options import ReadOptions
@@ -64,7 +63,7 @@ def test_the_resolved_options_read_the_same_table(name):
     first = read_table(FILES / name)
     again = read_table(FILES / name, first.options)
     assert again.dataset.fingerprint == first.dataset.fingerprint
-    assert np.isfortran(first.dataset.values)
+    assert first.dataset.values.flags.f_contiguous
 
 
 def test_genes_in_rows_are_offered_for_transposing():
