@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from installer import linux, macos, msi, nsis, runtime
+from installer.shell import DIST, PROJECT, BuildError, require, write_checksum
+from installer.smoke_tests import debian, windows, wine
+from installer.smoke_tests.macos import try_app
 from installer.systems import SYSTEMS, WINDOWS
-from installer.trials import debian, windows, wine
-from installer.trials.macos import try_app
-from installer.workshop import DIST, PROJECT, BuildError, require, write_checksum
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QImage, QImageWriter, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from installer.workshop import PROJECT, BuildError
+from installer.shell import PROJECT, BuildError
 
 SVG = PROJECT / "resources" / "icons" / "desktopml.svg"
 ICO_SIZES = (16, 24, 32, 48, 64, 256)

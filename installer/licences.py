@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from desktopml.views.licences import RUNTIME_FOLDER, components
-from installer.workshop import BuildError, files_in, write
+from installer.shell import BuildError, files_in, write
 
 _GPL = re.compile(r"(?<![A-Za-z])A?GPL|GNU (Affero )?General Public")
 _INNERMOST_BRACKETS = re.compile(r"(?:^|(?<=\()|(?<=AND )|(?<=OR ))\(([^()]*)\)")

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from installer import icons, tree, unix
+from installer import icons, unix
+from installer import payload_tree as tree
+from installer.shell import DESCRIPTION, DIST, MIME_TYPE, VERSION, WORK, files_in, fresh, run, write
 from installer.systems import LINUX, OLDEST_GLIBC
-from installer.workshop import DESCRIPTION, DIST, MIME_TYPE, VERSION, WORK, files_in, fresh, run, write
 
 ARCHIVE = DIST / f"DesktopML-{VERSION}-linux-x86_64.tar.gz"
 DEB = DIST / f"desktopml_{VERSION}_amd64.deb"

@@ -2,9 +2,10 @@
 
 import plistlib
 
-from installer import icons, tree, unix
+from installer import icons, unix
+from installer import payload_tree as tree
+from installer.shell import DIST, MIME_TYPE, VERSION, WORK, fresh, write
 from installer.systems import MACOS, OLDEST_MACOS
-from installer.workshop import DIST, MIME_TYPE, VERSION, WORK, fresh, write
 
 ARCHIVE = DIST / f"DesktopML-{VERSION}-macos-arm64.tar.gz"
 LAUNCHER = "DesktopML.app/Contents/MacOS/desktopml"

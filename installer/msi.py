@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 from installer import windows
-from installer.workshop import DIST, PROJECT, VERSION, WORK, fresh, run
+from installer.shell import DIST, PROJECT, VERSION, WORK, fresh, run
 
 MSI = DIST / f"DesktopML-{VERSION}-windows.msi"
 # Windows knows all versions as one product by this code, so it must never change.

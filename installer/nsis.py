@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from installer import windows
-from installer.workshop import DIST, HERE, VERSION, WORK, files_in, fresh, run, write
+from installer.shell import DIST, HERE, VERSION, WORK, files_in, fresh, run, write
 
 SETUP = DIST / f"DesktopML-{VERSION}-windows-setup.exe"
 

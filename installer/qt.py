@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
-from installer.workshop import files_in
+from installer.shell import files_in
 
 # pyqtgraph imports OpenGL, OpenGLWidgets, Svg and Test.
 MODULES = ("Core", "Gui", "Widgets", "OpenGL", "OpenGLWidgets", "PrintSupport", "Svg", "SvgWidgets", "Test")

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from installer import licences
+from installer.shell import CACHE, HERE, WORK, BuildError, cached, remove, remove_matches, run, write
 from installer.systems import OLDEST_GLIBC, OLDEST_MACOS, PYTHON, Part, System
-from installer.workshop import CACHE, HERE, WORK, BuildError, cached, remove, remove_matches, run, write
 
 UNUSED_FOLDERS = ("config-*", "curses", "ensurepip", "idlelib", "lib2to3", "sqlite3", "test", "tkinter", "turtledemo")
 UNUSED_EXTENSIONS = ("readline", "nis", "_crypt", "_curses*", "_sqlite3", "_tkinter", "_*test*", "xx*")

@@ -3,8 +3,8 @@
 import tarfile
 from pathlib import Path
 
+from installer.shell import write
 from installer.systems import INTERPRETER
-from installer.workshop import write
 
 
 def write_launcher(script: Path, way_to_top: str) -> None:

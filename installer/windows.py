@@ -5,9 +5,10 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
-from installer import icons, tree
+from installer import icons
+from installer import payload_tree as tree
+from installer.shell import PAYLOAD, WORK, fresh, write
 from installer.systems import WINDOWS
-from installer.workshop import PAYLOAD, WORK, fresh, write
 
 FILE_CLASS = "DesktopML.Project"
 

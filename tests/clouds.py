@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.explore.clusters import find_clusters
-from desktopml.engine.explore.components import principal_components
-from desktopml.engine.explore.space import make_space
+from desktopml.engine.analyses.explore.clusters import find_clusters
+from desktopml.engine.analyses.explore.components import principal_components
+from desktopml.engine.analyses.explore.space import make_space
 from desktopml.engine.spec import Columns
+from desktopml.engine.tables.data.dataset import Dataset
 
 
 def _correlated(random, shape):

@@ -15,9 +15,10 @@ from pathlib import Path
 
 import numpy as np
 
-from desktopml.engine.data import edits
-from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.modelling.scores.metrics import metrics_for
+from desktopml.engine.modelling.study.result import ModelResult
+from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.progress import Cancelled, no_tick
 from desktopml.engine.spec import (
     Chance,
@@ -31,14 +32,13 @@ from desktopml.engine.spec import (
     StudySpec,
     Validation,
 )
-from desktopml.engine.study.metrics import metrics_for
-from desktopml.engine.study.result import ModelResult
-from desktopml.engine.study.run import run_study
+from desktopml.engine.tables import edits
+from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.paths import PACKAGE
-from desktopml.project.encoding import EDIT_TYPES
 from desktopml.project.file import FORMAT, Saved, load, save
+from desktopml.project.final_model import fit_project
+from desktopml.project.json_codec import EDIT_TYPES
 from desktopml.project.model import Project
-from desktopml.project.predicting import fit_project
 from desktopml.project.records import Look, Trial
 from desktopml.text import Message, msg, plural, tr
 from desktopml.views.models.options import final_model

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from desktopml.cli.study_options import parse_model
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.reading.table import read_table
+from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.spec import Chance, Columns, Computing, Decision, Scheme, StudySpec, Validation
-from desktopml.engine.study.run import run_study
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.reading.read import read_table
 from desktopml.project.model import Project
 from tests.studies import simulated, table_of
 

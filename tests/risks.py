@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from desktopml.engine.study.predictions import single_predictions
+from desktopml.engine.modelling.scores.predictions import single_predictions
 
 CLASSES = ("no", "yes")
 

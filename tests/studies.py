@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.spec import Chance, Columns, ModelSpec, Preparation, Scheme, StudySpec, Validation
+from desktopml.engine.tables.data.dataset import Dataset
 
 
 def table_of(values, labels, **more):

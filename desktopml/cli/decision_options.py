@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 
 from desktopml.cli.switches import add_removable, with_typed
-from desktopml.engine.decisions.rule import decision_from_costs
+from desktopml.engine.analyses.decisions.rule import decision_from_costs
 from desktopml.engine.spec import Decision, Imbalance
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr

@@ -11,15 +11,15 @@ from desktopml.cli.reading import add_reading_options
 from desktopml.cli.saving import add_save_option, load_saved
 from desktopml.cli.study_options import add_column_options, with_typed_columns
 from desktopml.cli.switches import add_removable, add_switch, with_typed
-from desktopml.engine.data.roles import ColumnRole, with_role
-from desktopml.engine.distances import DEFAULT_POWER, DISTANCES, POWER_LIMITS
-from desktopml.engine.explore.clusters import MOST_CLUSTERS
-from desktopml.engine.explore.colouring import colouring_of
-from desktopml.engine.explore.matrix import check_row_count, distance_findings, distance_matrix
+from desktopml.engine.analyses.explore.clusters import MOST_CLUSTERS
+from desktopml.engine.analyses.explore.colouring import colouring_of
+from desktopml.engine.analyses.explore.matrix import check_row_count, distance_findings, distance_matrix
 from desktopml.engine.findings import Finding
+from desktopml.engine.modelling.solvers.distances import DEFAULT_POWER, DISTANCES, POWER_LIMITS
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.progress import Tick
-from desktopml.project.editing import with_columns
+from desktopml.engine.tables.data.roles import ColumnRole, with_role
+from desktopml.project.changes import with_columns
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Table

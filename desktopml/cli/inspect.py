@@ -4,7 +4,7 @@ import argparse
 
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options, load_project
-from desktopml.engine.study.sealing import without_sealed_rows
+from desktopml.engine.modelling.design.sealing import without_sealed_rows
 from desktopml.views.reading import column_facts, reading_blocks
 
 

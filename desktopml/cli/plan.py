@@ -3,8 +3,8 @@
 import argparse
 
 from desktopml.cli.output import add_json_option, emit, terminal_progress
-from desktopml.engine.planner import PlannedStudy, simulated_power
-from desktopml.engine.study.sample_size import enough_sizes, plan_for_sizes
+from desktopml.engine.modelling.study.planner import PlannedStudy, simulated_power
+from desktopml.engine.modelling.study.sample_size import enough_sizes, plan_for_sizes
 from desktopml.text import msg, tr
 from desktopml.views.chance.planning import plan_blocks
 

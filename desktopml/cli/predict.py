@@ -12,18 +12,25 @@ from desktopml.cli.failures import Failures
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options, read_options
 from desktopml.cli.saving import destination_of
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.edits import apply_edits, where_filter
-from desktopml.engine.data.reading.options import Reading
-from desktopml.engine.data.reading.table import read_table
+from desktopml.engine.analyses.predict.matching import (
+    Matching,
+    as_in_training,
+    lies_sideways,
+    likely_name,
+    spare_columns,
+)
+from desktopml.engine.analyses.predict.new_rows import Forecast, forecast, in_own_units, required_columns, target_logs
+from desktopml.engine.analyses.predict.replay import replayed_gap
 from desktopml.engine.findings import Finding, Severity
-from desktopml.engine.predict.forecast import Forecast, forecast, in_own_units, required_columns, target_logs
-from desktopml.engine.predict.matching import Matching, as_in_training, lies_sideways, likely_name, spare_columns
-from desktopml.engine.predict.replay import replayed_gap
+from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Computing
-from desktopml.engine.study.result import StudyResult
-from desktopml.project import predicting
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.edits import apply_edits, where_filter
+from desktopml.engine.tables.reading.options import Reading
+from desktopml.engine.tables.reading.read import read_table
+from desktopml.export.spreadsheets import check_spreadsheet_path, save_sheets
+from desktopml.project import final_model as predicting
 from desktopml.project.file import load
 from desktopml.project.model import Project, is_project_file
 from desktopml.project.overwriting import check_not_input
@@ -31,13 +38,12 @@ from desktopml.project.records import Trial
 from desktopml.text import UserError, first_few, msg, plural, tr
 from desktopml.views.blocks import Block, Paragraph
 from desktopml.views.confusion.matrix import confusion_table
-from desktopml.views.independent import poor_test_findings
+from desktopml.views.models.independent import poor_test_findings
 from desktopml.views.predict.drift import drift_table
+from desktopml.views.predict.external_test import trial_findings, trial_table, trial_verdict
 from desktopml.views.predict.overview import file_verdict
 from desktopml.views.predict.rows import NO_DATA, predictions_sheet, row_flags, rows_table
-from desktopml.views.predict.trial import trial_findings, trial_table, trial_verdict
 from desktopml.views.predict.words import acting_threshold, study_findings
-from desktopml.views.spreadsheets import check_spreadsheet_path, save_sheets
 
 ROWS_PRINTED = 20
 

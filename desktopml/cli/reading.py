@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from desktopml.engine.data.edits import where_filter
-from desktopml.engine.data.reading.options import AUTOMATIC, DateOrder, Limits, ReadOptions
-from desktopml.engine.data.reading.origin import origin_words, separator_named, typed_kinds, typed_marks
 from desktopml.engine.progress import Tick, no_tick
-from desktopml.project.editing import with_edit
+from desktopml.engine.tables.edits import where_filter
+from desktopml.engine.tables.reading.options import AUTOMATIC, DateOrder, Limits, ReadOptions
+from desktopml.engine.tables.reading.origin import origin_words, separator_named, typed_kinds, typed_marks
+from desktopml.project.changes import with_edit
 from desktopml.project.model import Project, is_project_file
 from desktopml.project.rereading import new_project
 from desktopml.text import UserError, msg, tr
@@ -85,7 +85,7 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
 
 def load_project(arguments: argparse.Namespace, tick: Tick = no_tick) -> Project:
     # The window starts from this module too, and should not wait for the readers' libraries.
-    from desktopml.engine.data.reading.table import read_table
+    from desktopml.engine.tables.reading.read import read_table
 
     if is_project_file(arguments.file):
         return open_project_file(arguments, tick).project

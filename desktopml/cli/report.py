@@ -6,10 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from desktopml.cli.output import terminal_progress
+from desktopml.engine.modelling.study.result import StudyResult
+from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Computing
-from desktopml.engine.study.result import StudyResult
-from desktopml.engine.study.run import run_study
+from desktopml.export.script.write import check_script_path, export_script
+from desktopml.export.sheets import predictions_sheet, table_sheets
+from desktopml.export.spreadsheets import check_spreadsheet_path, save_sheets
 from desktopml.project.file import Saved, load
 from desktopml.project.model import Project, is_project_file
 from desktopml.project.overwriting import check_not_input
@@ -18,10 +21,7 @@ from desktopml.render.export import ensure_application
 from desktopml.text import Message, UserError, msg, tr
 from desktopml.views.report.document import build_report
 from desktopml.views.report.options import ReportOptions
-from desktopml.views.report.script.export import check_script_path, export_script
 from desktopml.views.report.sections import TOPICS
-from desktopml.views.report.sheets import predictions_sheet, table_sheets
-from desktopml.views.spreadsheets import check_spreadsheet_path, save_sheets
 
 OUTPUTS = (
     ("out", "FILE.html|.pdf", msg("write the report here")),

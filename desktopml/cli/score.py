@@ -14,26 +14,26 @@ from desktopml.cli.reading import add_reading_options
 from desktopml.cli.saving import add_save_option, load_saved
 from desktopml.cli.study_options import with_typed_columns
 from desktopml.cli.switches import add_removable
-from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.edits import ChangeKind
-from desktopml.engine.decisions.evidence import threshold_metrics
-from desktopml.engine.decisions.existing import ExistingScores, Pair
-from desktopml.engine.decisions.sweep import NET_BENEFIT_THRESHOLDS
+from desktopml.engine.analyses.decisions.assessment import threshold_metrics
+from desktopml.engine.analyses.decisions.score_columns import ExistingScores, Pair
+from desktopml.engine.analyses.decisions.sweep import NET_BENEFIT_THRESHOLDS
+from desktopml.engine.modelling.scores.intervals import estimates
 from desktopml.engine.progress import Tick, part_of
 from desktopml.engine.spec import Decision
-from desktopml.engine.study.intervals import estimates
-from desktopml.project.deciding import with_decision
-from desktopml.project.editing import with_edit
+from desktopml.engine.tables.data.dataset import Kind
+from desktopml.engine.tables.edits import ChangeKind
+from desktopml.project.changes import with_edit
+from desktopml.project.decision_changes import with_decision
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Heading
+from desktopml.views.confusion.analysis import Judgement, groundwork_for, judge
 from desktopml.views.confusion.costs import cost_blocks
-from desktopml.views.confusion.judgement import Judgement, groundwork_for, judge
 from desktopml.views.confusion.matrix import confusion_table
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.regression import regression_blocks
 from desktopml.views.confusion.scores import net_benefit_table, paired_tests, risk_scores, threshold_scores
-from desktopml.views.confusion.subject import Subject, column_subjects
+from desktopml.views.confusion.source import Subject, column_subjects
 from desktopml.views.confusion.verdicts import usefulness_verdict
 
 

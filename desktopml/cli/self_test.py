@@ -13,26 +13,26 @@ from typing import Any
 
 import numpy as np
 
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.reading.table import read_table
-from desktopml.engine.data.samples import SAMPLES
-from desktopml.engine.predict.forecast import forecast
-from desktopml.engine.predict.matching import Matching
+from desktopml.engine.analyses.predict.matching import Matching
+from desktopml.engine.analyses.predict.new_rows import forecast
+from desktopml.engine.modelling.compute.limits import LARGE_ROWS
+from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.progress import no_tick
 from desktopml.engine.spec import Chance, Columns, Computing, Decision, ModelSpec, Scheme, StudySpec, Validation
-from desktopml.engine.study.metrics import METRICS
-from desktopml.engine.study.run import run_study
-from desktopml.engine.study.validation import LARGE_ROWS
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.data.samples import SAMPLES
+from desktopml.engine.tables.reading.read import read_table
+from desktopml.export.script.write import export_script
+from desktopml.export.spreadsheets import save_sheets
 from desktopml.paths import MANUAL, RESOURCES
 from desktopml.project.file import load, save
+from desktopml.project.final_model import fit_project
 from desktopml.project.model import Project
-from desktopml.project.predicting import fit_project
 from desktopml.text import Catalog, Message, msg, plural, tr
 from desktopml.views.licences import components
 from desktopml.views.predict.rows import predictions_sheet
 from desktopml.views.report.document import build_report
-from desktopml.views.report.script.export import export_script
-from desktopml.views.spreadsheets import save_sheets
 
 # Each file in this folder holds the same made-up table.
 TABLES = RESOURCES / "self-test"
@@ -68,14 +68,14 @@ def _read(name: str) -> None:
 
 def _window() -> None:
     # Loaded here, so that a system on which Qt cannot start still gets the other checks.
-    from desktopml.gui.unattended import unattended_window
+    from desktopml.gui.self_test import unattended_window
 
     with unattended_window() as window:
         _expect(window.is_drawn(), True)
 
 
 def _study_on_the_worker() -> None:
-    from desktopml.gui.unattended import unattended_window
+    from desktopml.gui.self_test import unattended_window
 
     spec = StudySpec(Columns("resposta"), models=(ModelSpec("centroid"),), chance=Chance(permutations=99))
     with unattended_window() as window:
@@ -107,7 +107,7 @@ def _project_and_predictions() -> None:
 
 
 def _report() -> None:
-    from desktopml.gui.unattended import unattended_window
+    from desktopml.gui.self_test import unattended_window
     from desktopml.render.document import save_report
 
     table, spec = Dataset.from_columns(TABLE), StudySpec(Columns("resposta"))

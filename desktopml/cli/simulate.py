@@ -5,9 +5,9 @@ from typing import Any
 
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.modelling.compute.workers import Workers
+from desktopml.engine.modelling.study.simulation import SCENARIOS, ErrorRates, error_rates
 from desktopml.engine.progress import part_of
-from desktopml.engine.simulation import SCENARIOS, ErrorRates, error_rates
-from desktopml.engine.study.workers import Workers
 from desktopml.text import UserError, msg, tr
 from desktopml.views.chance.planning import error_rates_table
 

@@ -12,25 +12,25 @@ from desktopml.cli.reading import add_reading_options
 from desktopml.cli.saving import add_save_option, load_saved
 from desktopml.cli.study_json import study_payload
 from desktopml.cli.study_request import add_study_options, requested
-from desktopml.engine.decisions.held_out import under_rule
-from desktopml.engine.explain.coefficients import Coefficients, coefficients
+from desktopml.engine.analyses.decisions.held_out import under_rule
+from desktopml.engine.analyses.explain.coefficients import Coefficients, coefficients
+from desktopml.engine.modelling.compute.workers import Workers
+from desktopml.engine.modelling.study.permutation import expected_seconds
+from desktopml.engine.modelling.study.result import StudyResult
+from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Computing
-from desktopml.engine.study.permutation import expected_seconds
-from desktopml.engine.study.result import StudyResult
-from desktopml.engine.study.run import run_study
-from desktopml.engine.study.workers import Workers
 from desktopml.project.file import Saved
+from desktopml.project.final_model import chosen_model, fit_project
 from desktopml.project.model import Project
-from desktopml.project.predicting import chosen_model, fit_project
 from desktopml.project.superseding import Destination
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Paragraph
 from desktopml.views.chance.null import facts_table, untested_text, validation_text
 from desktopml.views.confusion.matrix import confusion_table
-from desktopml.views.independent import leading_blocks, uncounted_findings
 from desktopml.views.models.coefficients import coefficient_table
 from desktopml.views.models.comparing import comparison_blocks
+from desktopml.views.models.independent import leading_blocks, uncounted_findings
 from desktopml.views.models.scores import scores_table
 from desktopml.views.verdict import study_findings, verdict
 

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from desktopml.engine.decisions.held_out import under_rule
-from desktopml.engine.decisions.rule import rule_for, threshold_of
-from desktopml.engine.explain.coefficients import Coefficients
+from desktopml.engine.analyses.decisions.held_out import under_rule
+from desktopml.engine.analyses.decisions.rule import rule_for, threshold_of
+from desktopml.engine.analyses.explain.coefficients import Coefficients
+from desktopml.engine.modelling.scores.baselines import baselines
+from desktopml.engine.modelling.scores.intervals import estimates
+from desktopml.engine.modelling.scores.predictions import Predictions
+from desktopml.engine.modelling.study.comparison import comparisons
+from desktopml.engine.modelling.study.result import ModelResult, Permutation, StudyResult
 from desktopml.engine.spec import Decision
-from desktopml.engine.study.baselines import baselines
-from desktopml.engine.study.comparison import comparisons
-from desktopml.engine.study.intervals import estimates
-from desktopml.engine.study.predictions import Predictions
-from desktopml.engine.study.result import ModelResult, Permutation, StudyResult
 from desktopml.project.model import Project
 from desktopml.project.records import Trial
-from desktopml.views.independent import present_trials
+from desktopml.views.models.independent import present_trials
 
 Json = dict[str, Any]
 

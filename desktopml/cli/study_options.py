@@ -4,9 +4,9 @@ import argparse
 from typing import Any
 
 from desktopml.cli.switches import add_removable
-from desktopml.engine.data.roles import MODELLED, ColumnRole, with_role
 from desktopml.engine.spec import Columns, ModelSpec, Value
-from desktopml.project.editing import with_columns
+from desktopml.engine.tables.data.roles import MODELLED, ColumnRole, with_role
+from desktopml.project.changes import with_columns
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr
 
@@ -55,7 +55,7 @@ def with_typed_columns(project: Project, arguments: argparse.Namespace) -> Proje
 def parse_model(typed: str) -> ModelSpec:
     """`KEY[:name=value,…]`, where `name=a/b/c` gives values to tune over."""
     # The table of learners loads scikit-learn, which commands without models should not wait for.
-    from desktopml.engine.learners.table import LEARNERS
+    from desktopml.engine.modelling.learners.registry import LEARNERS
 
     key, _, rest = typed.partition(":")
     key = key.strip().lower()

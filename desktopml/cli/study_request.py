@@ -7,9 +7,9 @@ from typing import Any
 from desktopml.cli.decision_options import add_decision_options, typed_decision, without_dropped_costs
 from desktopml.cli.study_options import add_column_options, parse_model, with_typed_columns
 from desktopml.cli.switches import add_removable, add_switch, with_typed
+from desktopml.engine.modelling.design.design import Design, study_design
 from desktopml.engine.spec import Imbalance, Scheme, StudySpec, Validation
-from desktopml.engine.study.design import Design, study_design
-from desktopml.project.deciding import with_decision
+from desktopml.project.decision_changes import with_decision
 from desktopml.project.model import Project
 from desktopml.text import Message, UserError, msg, sentences, tr
 

@@ -12,13 +12,13 @@ from desktopml.cli.reading import add_reading_options
 from desktopml.cli.saving import add_save_option, load_saved
 from desktopml.cli.study_options import add_column_options, parse_model, with_typed_columns
 from desktopml.cli.switches import add_switch, with_typed
-from desktopml.engine.learners.tree import TREE
+from desktopml.engine.analyses.trees.analysis import Pruned
+from desktopml.engine.analyses.trees.importance import importances
+from desktopml.engine.analyses.trees.options import TreeOptions
+from desktopml.engine.analyses.trees.score import TreeScore, outer_score
+from desktopml.engine.modelling.cart.model import ROOT
+from desktopml.engine.modelling.learners.tree import TREE
 from desktopml.engine.progress import part_of
-from desktopml.engine.trees.analysis import Pruned
-from desktopml.engine.trees.importance import importances
-from desktopml.engine.trees.model import ROOT
-from desktopml.engine.trees.options import TreeOptions
-from desktopml.engine.trees.score import TreeScore, outer_score
 from desktopml.project.model import Project
 from desktopml.project.overwriting import check_not_input
 from desktopml.text import UserError, msg, tr

@@ -31,3 +31,11 @@ def no_tick(done: float, total: float) -> None:
 def part_of(tick: Tick, start: float, size: float, whole: float) -> Tick:
     """A tick for one step that covers `start` to `start + size` of `whole`."""
     return lambda done, total: tick(start + size * (done / total if total else 0.0), whole)
+
+
+# Called often inside long work, so that a cancel can interrupt it.
+Pulse: TypeAlias = Callable[[], None]
+
+
+def no_pulse() -> None:
+    """For callers that never cancel."""

@@ -14,10 +14,10 @@ from PySide6.QtCore import QDeadlineTimer, QEvent, QObject, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from desktopml.gui.jobs import Progress
-from desktopml.gui.keeping.autosave import Autosaver
-from desktopml.gui.keeping.faults import FaultHandler
-from desktopml.gui.memory import release_memory, use_one_heap
+from desktopml.gui.crash_handler import FaultHandler
+from desktopml.gui.files.autosave import Autosaver
+from desktopml.gui.session.jobs import Progress
+from desktopml.gui.session.memory import release_memory, use_one_heap
 from desktopml.gui.settings import starting_language
 from desktopml.gui.style import application, apply_language
 from desktopml.gui.window.main import MainWindow
@@ -28,7 +28,7 @@ WARMED_MODULES = (
     "scipy.linalg",
     "scipy.stats",
     "sklearn",
-    "desktopml.engine.study.run",
+    "desktopml.engine.modelling.study.run",
 )
 # Each call from Qt into Python waits this long for a busy worker to let go; Python's own 5 ms adds up to stalls.
 SWITCH_SECONDS = 0.0003

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize
 
-from desktopml.gui.keeping.question import path_to_save
-from desktopml.gui.keeping.writing import write_file
-from desktopml.gui.session import Session
+from desktopml.gui.export_job import write_file
+from desktopml.gui.question_dialog import path_to_save
+from desktopml.gui.session.session import Session
 from desktopml.render.export import save_chart
 from desktopml.render.plot import ChartView
 from desktopml.text import msg, tr

@@ -8,9 +8,9 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from desktopml.engine.findings import Finding, Severity, most_serious_first
-from desktopml.gui.actions import action_for
-from desktopml.gui.session import Session
-from desktopml.gui.terms import show_terms
+from desktopml.gui.finding_actions import action_for
+from desktopml.gui.session.session import Session
+from desktopml.gui.term_hints import show_terms
 from desktopml.gui.widgets import button, clear_layout, label, link, row
 from desktopml.render.icons import icon_pixmap
 from desktopml.render.theme import theme

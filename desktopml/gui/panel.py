@@ -12,9 +12,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QTabWidget, QWidget
 
 from desktopml.gui.forms import Group
-from desktopml.gui.jobs import Progress
 from desktopml.gui.page import Page
-from desktopml.gui.session import Session
+from desktopml.gui.session.jobs import Progress
+from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import Lagging, Scroller, without_mnemonic
 from desktopml.project.model import Project
 from desktopml.render.theme import theme
@@ -22,7 +22,7 @@ from desktopml.text import Text, msg
 from desktopml.views.blocks import Block
 
 if TYPE_CHECKING:
-    from desktopml.engine.study.result import StudyResult
+    from desktopml.engine.modelling.study.result import StudyResult
 
 SIDEBAR_PIXELS = 250
 

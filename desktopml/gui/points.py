@@ -7,12 +7,12 @@ from typing import Any, Generic
 
 from PySide6.QtWidgets import QWidget
 
-from desktopml.engine.explore.space import takes_categories
-from desktopml.engine.geometry.generators import CLASS_NAMES, PATTERNS
+from desktopml.engine.analyses.explore.space import takes_categories
+from desktopml.engine.analyses.geometry.generators import CLASS_NAMES, PATTERNS
 from desktopml.gui.forms import Check, Choice, Group, Segments, Slider
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Needs, Panel
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import button
 from desktopml.project.model import Options, PanelOptions
 from desktopml.text import Text, msg

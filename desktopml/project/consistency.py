@@ -5,18 +5,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.edits import CutNumber, Edit, FilterLevels, FilterRange, LogTransform
-from desktopml.engine.data.edits.draft import WORDED
-from desktopml.engine.data.reading.fields import LONGEST_NUMBER
-from desktopml.engine.data.reading.limits import MAX_CELLS
-from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.modelling.learners.registry import LEARNERS
+from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.scores.predictions import Predictions
+from desktopml.engine.modelling.study.result import ModelResult, Permutation, StudyResult, Tuning
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import StudySpec
-from desktopml.engine.study.metrics import METRICS
-from desktopml.engine.study.plan import Plan
-from desktopml.engine.study.predictions import Predictions
-from desktopml.engine.study.result import ModelResult, Permutation, StudyResult, Tuning
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.edits import CutNumber, Edit, FilterLevels, FilterRange, LogTransform
+from desktopml.engine.tables.edits.draft import WORDED
+from desktopml.engine.tables.reading.formats.fields import LONGEST_NUMBER
+from desktopml.engine.tables.reading.size_limits import MAX_CELLS
 from desktopml.project.archive import Damaged
 from desktopml.project.model import Project
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from desktopml.engine.modelling.study.result import StudyResult
+from desktopml.engine.modelling.study.run import library_versions
 from desktopml.engine.progress import Cancelled, Tick, no_tick
-from desktopml.engine.study.result import StudyResult
-from desktopml.engine.study.run import library_versions
 from desktopml.project.archive import ArchiveReader, Damaged, write_archive
 from desktopml.project.atomic import replacing
 from desktopml.project.consistency import check_project, check_result
-from desktopml.project.encoding import from_json, to_json
 from desktopml.project.format_1 import to_format_2
+from desktopml.project.json_codec import from_json, to_json
 from desktopml.project.model import Project
 from desktopml.text import Message, UserError, msg
 

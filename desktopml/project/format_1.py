@@ -14,9 +14,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.findings import Finding, Severity
-from desktopml.project.encoding import from_json, to_json
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.project.json_codec import from_json, to_json
 from desktopml.text import msg
 
 Json: TypeAlias = dict[str, Any]

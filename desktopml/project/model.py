@@ -10,10 +10,10 @@ import numpy as np
 from cattrs import BaseValidationError
 from cattrs.preconf.json import make_converter
 
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.edits import Edit
 from desktopml.engine.findings import Finding
 from desktopml.engine.spec import Decision, StudySpec
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.edits import Edit
 from desktopml.project.records import Records
 
 SUFFIX = ".dml"

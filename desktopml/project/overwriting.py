@@ -4,8 +4,8 @@ from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from unicodedata import normalize
 
-from desktopml.engine.data.reading.options import AUTOMATIC, ReadOptions, Unsettled
-from desktopml.engine.data.reading.origin import origin_options
+from desktopml.engine.tables.reading.options import AUTOMATIC, ReadOptions, Unsettled
+from desktopml.engine.tables.reading.origin import origin_options
 from desktopml.project.model import Project
 from desktopml.text import LANGUAGES, UserError, catalog_of, msg
 
@@ -52,7 +52,7 @@ def _folded(name: str) -> str:
 
 def _columns(path: Path, options: ReadOptions) -> set[str]:
     # The window starts without the readers' libraries.
-    from desktopml.engine.data.reading.table import read_table
+    from desktopml.engine.tables.reading.read import read_table
 
     with suppress(UserError):
         try:

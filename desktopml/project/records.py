@@ -13,7 +13,7 @@ from desktopml.engine.estimate import Estimate
 from desktopml.engine.spec import Decision, ModelSpec, StudySpec, Task
 
 if TYPE_CHECKING:
-    from desktopml.engine.study.result import StudyResult
+    from desktopml.engine.modelling.study.result import StudyResult
 
 # Of witnesses and of independent tests, the latest this many are kept.
 MOST_KEPT = 20

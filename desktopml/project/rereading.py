@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from desktopml.engine.data.edits import apply_edits
-from desktopml.engine.data.reading.options import Reading, hidden_columns
 from desktopml.engine.progress import Tick
-from desktopml.project.editing import adopt_edits
+from desktopml.engine.tables.edits import apply_edits
+from desktopml.engine.tables.reading.options import Reading, hidden_columns
+from desktopml.project.changes import adopt_edits
 from desktopml.project.model import Project
 from desktopml.text import UserError
 

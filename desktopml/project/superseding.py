@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Decision, StudySpec
-from desktopml.engine.study.result import StudyResult
 from desktopml.project.atomic import keep_copy, modified_time
 from desktopml.project.file import Saved, load, save
 from desktopml.project.model import Project

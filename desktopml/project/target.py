@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.summary import present_levels
+from desktopml.engine.modelling.design.event import default_event
 from desktopml.engine.spec import Columns, Task
-from desktopml.engine.study.event import default_event
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.data.summary import present_levels
 from desktopml.project.model import Project
 
 

@@ -1,6 +1,7 @@
 """The parts of a page. The window, the terminal and the report each draw the same blocks."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
@@ -108,3 +109,16 @@ Block: TypeAlias = Verdict | Heading | Paragraph | Table | Chart | Findings | Ro
 class Section:
     title: Message
     blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    title: Text
+    header: Sequence[Text]
+    # May be a generator, so that a large table is never held cell by cell.
+    rows: Iterable[Sequence[Entry]]
+    row_count: int
+
+    @classmethod
+    def of(cls, table: Table) -> "Sheet":
+        return cls(table.title or "", table.header, table.rows, len(table.rows))

@@ -1,8 +1,7 @@
 """Cells of a table as text."""
 
 from desktopml.engine.arrays import Ints
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.reading.cells import shortest
+from desktopml.engine.tables.data.dataset import Dataset, shortest
 from desktopml.text import catalog
 from desktopml.views.blocks import Table
 

@@ -5,9 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from desktopml.engine.arrays import Bools, Floats, Ints, spread_rows
-from desktopml.engine.data.dataset import Dataset, Kind, iso_date
-from desktopml.engine.data.edits import Edit, logs_of
-from desktopml.engine.data.summary import bin_count, bin_edges, commonest, level_counts, present_levels, running_median
+from desktopml.engine.tables.data.dataset import Dataset, Kind, iso_date
+from desktopml.engine.tables.data.summary import (
+    bin_count,
+    bin_edges,
+    commonest,
+    level_counts,
+    present_levels,
+    running_median,
+)
+from desktopml.engine.tables.edits import Edit, logs_of
 from desktopml.text import Message, Text, msg, plural
 from desktopml.views.bars import histogram_bars, named_axis
 from desktopml.views.blocks import Block, Heading, Paragraph, Table

@@ -1,9 +1,9 @@
 """The table as a whole: what it holds, what to do next, and its section of the report."""
 
-from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.roles import MODELLED, ColumnRole
 from desktopml.engine.findings import Finding, Severity, most_serious_first
 from desktopml.engine.spec import Columns
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.data.roles import MODELLED, ColumnRole
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, msg, plural
 from desktopml.views.blocks import Verdict

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.data.dataset import Dataset, Kind, iso_date
-from desktopml.engine.data.edits import (
+from desktopml.engine.progress import Tick
+from desktopml.engine.tables.data.dataset import Dataset, Kind, iso_date, shortest
+from desktopml.engine.tables.data.summary import present_levels
+from desktopml.engine.tables.edits import (
     AddColumn,
     ChangeKind,
     ClassesFromNames,
@@ -15,9 +17,6 @@ from desktopml.engine.data.edits import (
     TreatAsMissing,
     edited,
 )
-from desktopml.engine.data.reading.cells import shortest
-from desktopml.engine.data.summary import present_levels
-from desktopml.engine.progress import Tick
 from desktopml.text import Argument, Message, catalog, first_few, msg, plural, sentences
 
 LEVELS_TRIED = 1000

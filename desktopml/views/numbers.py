@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from desktopml.engine.data.dataset import iso_date
+from desktopml.engine.tables.data.dataset import iso_date
 from desktopml.text import msg, tr
 from desktopml.views.blocks import Table
 from desktopml.views.chart import (

@@ -7,20 +7,20 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
+from desktopml.engine.analyses.explore.colouring import colouring_of
+from desktopml.engine.analyses.explore.components import Components, principal_components
+from desktopml.engine.analyses.explore.space import Space, make_space, worded_features
+from desktopml.engine.analyses.geometry import generators
+from desktopml.engine.analyses.geometry.generators import CLASS_COLUMN, CLASS_NAMES, REACH, X_COLUMN, Y_COLUMN
+from desktopml.engine.analyses.geometry.plane import Plane, Span, column_plane
 from desktopml.engine.arrays import Floats, Ints
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.edits import day_columns
-from desktopml.engine.explore.colouring import colouring_of
-from desktopml.engine.explore.components import Components, principal_components
-from desktopml.engine.explore.space import Space, make_space, worded_features
 from desktopml.engine.findings import Finding
-from desktopml.engine.geometry import generators
-from desktopml.engine.geometry.generators import CLASS_COLUMN, CLASS_NAMES, REACH, X_COLUMN, Y_COLUMN
-from desktopml.engine.geometry.plane import Plane, Span, column_plane
+from desktopml.engine.modelling.design.design import feature_names
+from desktopml.engine.modelling.design.sealing import without_sealed_rows
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Columns
-from desktopml.engine.study.design import feature_names
-from desktopml.engine.study.sealing import without_sealed_rows
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.edits import day_columns
 from desktopml.project.model import Checks, Project, between
 from desktopml.text import msg, plural
 from desktopml.views.blocks import Block, Verdict

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from desktopml.engine.data.dataset import Dataset, Kind, iso_date
-from desktopml.engine.data.edits.kinds import KIND_NAMES
-from desktopml.engine.data.reading.journal import shortened
-from desktopml.engine.data.reading.options import Reading
 from desktopml.engine.findings import Severity
+from desktopml.engine.tables.data.dataset import Dataset, Kind, iso_date
+from desktopml.engine.tables.edits.kinds import KIND_NAMES
+from desktopml.engine.tables.reading.journal import shortened
+from desktopml.engine.tables.reading.options import Reading
 from desktopml.text import Message, Text, first_few, msg, plural
 from desktopml.views.blocks import Block, Table, Verdict
 

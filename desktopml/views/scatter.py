@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from desktopml.engine.analyses.geometry.plane import Plane
 from desktopml.engine.arrays import Bools, Floats, Ints
-from desktopml.engine.geometry.plane import Plane
 from desktopml.text import Text, msg
 from desktopml.views.chart import Axis, Colour, Points, Role
 

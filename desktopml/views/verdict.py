@@ -2,21 +2,21 @@
 
 import math
 
-from desktopml.engine.decisions.cautions import rule_findings
-from desktopml.engine.decisions.held_out import under_rule
+from desktopml.engine.analyses.decisions.findings import rule_findings
+from desktopml.engine.analyses.decisions.held_out import under_rule
 from desktopml.engine.estimate import Estimate
 from desktopml.engine.findings import Finding, most_serious_first
+from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.scores.intervals import estimates_of
+from desktopml.engine.modelling.scores.metrics import METRICS, headline_metric
+from desktopml.engine.modelling.study.result import SIGNIFICANCE, Permutation, StudyResult
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Scheme
-from desktopml.engine.study.intervals import estimates_of
-from desktopml.engine.study.metrics import METRICS, headline_metric
-from desktopml.engine.study.plan import Plan
-from desktopml.engine.study.result import SIGNIFICANCE, Permutation, StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, msg, plural, sentences
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
-from desktopml.views.confusion.subject import log_findings, trained_name
+from desktopml.views.confusion.source import log_findings, trained_name
 from desktopml.views.event import event_text
 
 # Findings that explain a poor score better than the number of samples does.

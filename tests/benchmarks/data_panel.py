@@ -5,8 +5,8 @@ usage: python -m tests.benchmarks.data_panel
 
 import time
 
-from desktopml.engine.data.edits import FilterLevels
 from desktopml.engine.spec import Columns, StudySpec
+from desktopml.engine.tables.edits import FilterLevels
 from desktopml.gui.app import Housekeeper
 from desktopml.gui.panels.data.column_dialogs import LevelFilterDialog, LogDialog
 from tests.benchmarks.stalls import Stalls

@@ -28,7 +28,7 @@ class Silences:
     """The longest that a job went without a tick, which is how long Cancel or closing could wait for it."""
 
     def __init__(self):
-        from desktopml.gui.jobs import Progress, _Worker
+        from desktopml.gui.session.jobs import Progress, _Worker
 
         self.longest, last = 0.0, {}
         tick, run = Progress.__call__, _Worker.run

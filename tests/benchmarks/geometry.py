@@ -11,8 +11,8 @@ from PySide6.QtCore import QPointF
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 
-from desktopml.engine.explore.components import noise_level, principal_components
-from desktopml.engine.explore.kmeans import kmeans
+from desktopml.engine.analyses.explore.components import noise_level, principal_components
+from desktopml.engine.analyses.explore.kmeans import kmeans
 from desktopml.views.points import PointsOptions
 from tests.clouds import NOISES, blobs, cloud_space, clustering
 from tests.gui.driver import Driver, process_events, send_mouse

@@ -8,7 +8,7 @@ import time
 from dataclasses import replace
 
 from desktopml.cli.reading import add_reading_options, load_project
-from desktopml.engine.learners.table import models_of
+from desktopml.engine.modelling.learners.registry import models_of
 from desktopml.engine.progress import no_tick
 from desktopml.engine.spec import Chance, Columns, ModelSpec, StudySpec, Task
 from desktopml.text import tr

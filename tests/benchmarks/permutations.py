@@ -27,12 +27,12 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from desktopml.cli.study_options import parse_model
-from desktopml.engine.data.reading.table import read_table
-from desktopml.engine.learners.contract import Context
-from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.modelling.design.design import study_design
+from desktopml.engine.modelling.learners.contract import Context
+from desktopml.engine.modelling.learners.registry import LEARNERS
+from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.spec import Chance, Columns, Preparation, Scheme, StudySpec, Validation
-from desktopml.engine.study.design import study_design
-from desktopml.engine.study.run import run_study
+from desktopml.engine.tables.reading.read import read_table
 from tests.peers import logistic_peer
 from tests.studies import simulated, table_of
 

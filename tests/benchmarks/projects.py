@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from desktopml.engine.predict.drift import Sample, drift_of
+from desktopml.engine.analyses.predict.drift import Sample, drift_of
 from desktopml.project.file import load, save
 from desktopml.project.model import Project
 from tests.studies import simulated, table_of

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from desktopml.engine.data.reading.table import read_table
+from desktopml.engine.tables.reading.read import read_table
 
 
 def write_table(path, rows, numbers, labels, identifiers=False):

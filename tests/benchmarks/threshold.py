@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from sklearn import metrics
 
-from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.spec import Columns, StudySpec
+from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.views.chart import Handle, Rule
 from desktopml.views.confusion.options import ConfusionOptions
 from tests.gui.driver import Driver, process_events, send_mouse

@@ -14,14 +14,14 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from desktopml.engine.modelling.cart.growing import Growth, grow
+from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.design.design import study_design
+from desktopml.engine.modelling.pipeline.folds import BatchedFolds
+from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
+from desktopml.engine.modelling.resampling.plan import make_plan
 from desktopml.engine.progress import no_tick
 from desktopml.engine.spec import Preparation
-from desktopml.engine.study.batching import BatchedFolds
-from desktopml.engine.study.design import study_design
-from desktopml.engine.study.plan import make_plan
-from desktopml.engine.study.recipe import make_recipe, training_shape
-from desktopml.engine.trees.growing import Growth, grow
-from desktopml.engine.trees.sample import Sample
 from tests.studies import request, simulated, table_of
 
 LABELINGS = 200

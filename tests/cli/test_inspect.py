@@ -7,9 +7,9 @@ import pytest
 
 from desktopml.cli.main import main
 from desktopml.cli.reading import add_reading_options, load_project, read_options
-from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.reading.options import DateOrder, Limits, ReadOptions
-from desktopml.engine.data.reading.origin import origin_options, origin_words
+from desktopml.engine.tables.data.dataset import Kind
+from desktopml.engine.tables.reading.options import DateOrder, Limits, ReadOptions
+from desktopml.engine.tables.reading.origin import origin_options, origin_words
 from tests.files import FILES
 
 BRAZIL = str(FILES / "01_brazil_excel.csv")

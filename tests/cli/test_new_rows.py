@@ -8,13 +8,13 @@ import pyreadstat
 import pytest
 
 from desktopml.cli.main import main
-from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.edits import ChangeKind
-from desktopml.project.editing import with_edit
+from desktopml.engine.tables.data.dataset import Kind
+from desktopml.engine.tables.edits import ChangeKind
+from desktopml.project.changes import with_edit
 from desktopml.project.file import load, save
-from desktopml.project.predicting import offered_columns
+from desktopml.project.final_model import offered_columns
 from desktopml.views.report.command import printed_command
-from tests.engine.data.reading.helpers import FIXTURES
+from tests.engine.tables.reading.helpers import FIXTURES
 
 SLIPS = FIXTURES / "slips"
 QUICK = ("--folds", 2, "--repeats", 1, "--permutations", 0)

@@ -9,11 +9,12 @@ from sklearn.metrics import roc_auc_score
 
 from desktopml.cli import study
 from desktopml.cli.main import main
-from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.edits import ChangeKind
-from desktopml.engine.study import run
-from desktopml.project import predicting, superseding
-from desktopml.project.editing import with_edit
+from desktopml.engine.modelling.study import run
+from desktopml.engine.tables.data.dataset import Kind
+from desktopml.engine.tables.edits import ChangeKind
+from desktopml.project import final_model as predicting
+from desktopml.project import superseding
+from desktopml.project.changes import with_edit
 from desktopml.project.file import load, save
 from desktopml.project.records import Records
 from tests.files import FILES
@@ -132,7 +133,7 @@ def test_a_reopened_project_predicts_the_same_or_says_why_not(command, project_o
     newer = run.library_versions() | {"scikit-learn": "99.0"}
     monkeypatch.setattr(predicting, "library_versions", lambda: newer)
     assert command("predict", path, NEW) == first
-    monkeypatch.setattr("desktopml.engine.explain.subject.fit_seed", lambda seed: 1)
+    monkeypatch.setattr("desktopml.engine.analyses.explain.refit.fit_seed", lambda seed: 1)
     assert "→ 99.0" in messages(command("predict", path, NEW))["predictions-changed"]
 
 
@@ -143,8 +144,8 @@ def test_a_project_that_never_predicted_is_held_to_its_study(command, project_of
     older = replace(saved.result, versions=run.library_versions() | {"scikit-learn": "0.1"})
     save(path, replace(saved.project, records=Records()), [older])
     assert not messages(command("predict", path, NEW)).keys() & {"predictions-changed", "other-versions"}
-    monkeypatch.setattr("desktopml.engine.study.validation.fold_seed", lambda *_: 1)
-    monkeypatch.setattr("desktopml.engine.learners.knn.DEFAULT_NEIGHBOURS", 2)
+    monkeypatch.setattr("desktopml.engine.modelling.study.validator.fold_seed", lambda *_: 1)
+    monkeypatch.setattr("desktopml.engine.modelling.learners.knn.DEFAULT_NEIGHBOURS", 2)
     assert "0.1 →" in messages(command("predict", path, NEW))["predictions-changed"]
 
 

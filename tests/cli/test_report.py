@@ -11,9 +11,9 @@ from bs4 import BeautifulSoup
 from sklearn.metrics import accuracy_score, roc_auc_score
 
 from desktopml.cli.main import main
-from desktopml.engine.data.reading.table import read_table
+from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.spec import Columns, Decision, StudySpec
-from desktopml.engine.study.metrics import METRICS
+from desktopml.engine.tables.reading.read import read_table
 from desktopml.project.file import save
 from desktopml.views.models.scores import ruled_result
 from tests.reports import MARKUP_FILE, mixed_table, spec_of, studied

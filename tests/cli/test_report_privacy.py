@@ -13,23 +13,23 @@ import pandas as pd
 import pytest
 
 from desktopml.cli.main import main
-from desktopml.engine.data import edits
-from desktopml.engine.data.reading.table import read_table
 from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.spec import Chance, Columns, Computing
-from desktopml.engine.study.metrics import METRICS
-from desktopml.project.editing import with_edit
+from desktopml.engine.tables import edits
+from desktopml.engine.tables.reading.read import read_table
+from desktopml.export.sheets import table_sheets
+from desktopml.project.changes import with_edit
 from desktopml.project.file import load, save
 from desktopml.project.model import Project
 from desktopml.text import Message, tr
 from desktopml.views.explore.options import ExploreOptions
 from desktopml.views.models.seal import open_seal
-from desktopml.views.redaction import redacted
 from desktopml.views.report import document
 from desktopml.views.report.document import build_report
 from desktopml.views.report.options import ReportOptions
+from desktopml.views.report.redaction import redacted
 from desktopml.views.report.sections import TOPICS, Topic
-from desktopml.views.report.sheets import table_sheets
 from tests.reports import THREE_FOLDS, result_of, spec_of
 
 pytestmark = pytest.mark.usefixtures("qapp")

@@ -14,10 +14,10 @@ import pytest
 
 from desktopml.cli import study
 from desktopml.cli.main import main
-from desktopml.engine.data.edits import ExcludeRows
 from desktopml.engine.spec import ModelSpec
+from desktopml.engine.tables.edits import ExcludeRows
 from desktopml.project import superseding
-from desktopml.project.editing import with_edit
+from desktopml.project.changes import with_edit
 from desktopml.project.file import load, save
 from desktopml.project.records import Look, Records, StudiedRows
 from desktopml.views.models.options import ModelsOptions

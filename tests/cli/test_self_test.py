@@ -2,8 +2,8 @@ import shutil
 
 from desktopml.cli import self_test
 from desktopml.cli.main import main
-from desktopml.engine.data.reading.options import TABLE_SUFFIXES
-from installer.trials.report import PASSED
+from desktopml.engine.tables.reading.options import TABLE_SUFFIXES
+from installer.smoke_tests.report import PASSED
 
 
 def test_every_check_passes_in_a_checkout(qapp, capsys):

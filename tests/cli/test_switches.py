@@ -7,9 +7,9 @@ import pytest
 
 from desktopml.cli.main import main
 from desktopml.cli.study_request import add_study_options, requested
-from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.analyses.trees.options import TreeOptions
 from desktopml.engine.spec import Scheme, Validation
-from desktopml.engine.trees.options import TreeOptions
+from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.project.file import load, save
 from desktopml.project.model import Project
 from desktopml.text import UserError

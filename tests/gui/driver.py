@@ -12,7 +12,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
-from desktopml.engine.data.samples import sample
+from desktopml.engine.tables.data.samples import sample
 from desktopml.gui.app import create_window
 from desktopml.gui.forms import Check
 from desktopml.gui.settings import preferences

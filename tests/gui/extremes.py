@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtWidgets import QLabel, QTabWidget
 
-from desktopml.engine.data.dataset import Dataset
+from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.gui.notices import EmptyState
 from desktopml.gui.panels import PANELS
 

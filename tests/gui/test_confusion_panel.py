@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix
 
-from desktopml.engine.data.samples import sample
 from desktopml.engine.spec import Chance, Columns, Decision, Imbalance, ModelSpec, Scheme, StudySpec, Validation
+from desktopml.engine.tables.data.samples import sample
 from desktopml.gui.panels.confusion.costs import CostDialog
 from desktopml.text import tr
 from desktopml.views.blocks import Table

@@ -5,12 +5,12 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
-from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.reading.table import read_table
-from desktopml.engine.data.roles import ColumnRole
-from desktopml.engine.data.summary import present_levels
+from desktopml.engine.modelling.design.design import sealed_design
 from desktopml.engine.spec import Columns, StudySpec, Validation
-from desktopml.engine.study.design import sealed_design
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.data.roles import ColumnRole
+from desktopml.engine.tables.data.summary import present_levels
+from desktopml.engine.tables.reading.read import read_table
 from desktopml.gui.panels.data.column_dialogs import MergeDialog
 from desktopml.gui.panels.data.dialog import EditDialog
 from desktopml.text import msg, tr

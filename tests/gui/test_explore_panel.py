@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.data.summary import present_levels
+from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.spec import Validation
-from desktopml.engine.study.design import study_design
+from desktopml.engine.tables.data.summary import present_levels
 from desktopml.gui.panels import explore
 from desktopml.views.blocks import Verdict
 from desktopml.views.explore.options import ExploreOptions

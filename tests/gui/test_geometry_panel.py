@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.spec import Columns, ModelSpec, Task
+from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Chart, Grid
 from desktopml.views.geometry.heat_map import heat_map

@@ -4,10 +4,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QPushButton
 
 from desktopml.engine.findings import Finding, Severity
-from desktopml.gui.glossary import GlossaryView
 from desktopml.gui.notices import FindingCard
 from desktopml.gui.page import Page, TableBlock
-from desktopml.gui.terms import TermMark, TermPopup
+from desktopml.gui.panels.learn.glossary import GlossaryView
+from desktopml.gui.term_hints import TermMark, TermPopup
 from desktopml.text import msg
 from desktopml.views.blocks import Table
 from desktopml.views.chart import Axis, Chart

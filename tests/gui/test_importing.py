@@ -1,9 +1,9 @@
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 
-from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.edits import FilterLevels
-from desktopml.engine.data.reading.options import ReadOptions
+from desktopml.engine.tables.data.dataset import Kind
+from desktopml.engine.tables.edits import FilterLevels
+from desktopml.engine.tables.reading.options import ReadOptions
 from desktopml.gui.importing import opening
 from desktopml.gui.importing.preview import ImportPreview
 from tests.files import FILES

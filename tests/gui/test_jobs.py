@@ -4,7 +4,7 @@ import time
 import pytest
 from PySide6.QtWidgets import QWidget
 
-from desktopml.gui.jobs import Progress
+from desktopml.gui.session.jobs import Progress
 from desktopml.text import UserError, msg
 from tests.gui.driver import process_events
 

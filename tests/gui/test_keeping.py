@@ -10,12 +10,13 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QAbstractButton, QFileDialog
 
-from desktopml.gui.keeping import autosave, folders, keeper
-from desktopml.gui.keeping.autosave import Autosaver
-from desktopml.gui.keeping.faults import FaultHandler
-from desktopml.gui.keeping.question import Question
-from desktopml.gui.keeping.slots import abandoned_slots
+from desktopml.gui.crash_handler import FaultHandler
+from desktopml.gui.files import autosave, folders
+from desktopml.gui.files import project_file as keeper
+from desktopml.gui.files.autosave import Autosaver
+from desktopml.gui.files.autosave_slots import abandoned_slots
 from desktopml.gui.panels import PANELS
+from desktopml.gui.question_dialog import Question
 from desktopml.gui.settings import recent_files
 from desktopml.project.file import FORMAT, load, save
 from tests.projects import FIXTURES
@@ -25,7 +26,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 from desktopml.gui.app import run_window
-from desktopml.gui.keeping import folders
+from desktopml.gui.files import folders
 from tests.studies import request, simulated, table_of
 
 def start(window):

@@ -4,9 +4,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 
 from desktopml import paths
-from desktopml.engine.lessons.bench import _memories
+from desktopml.engine.analyses.lessons.fitting import _memories
+from desktopml.gui.panels.learn.lesson_text import QuestionCard
 from desktopml.gui.panels.learn.panel import Tab
-from desktopml.gui.panels.learn.reading import QuestionCard
 from tests.gui.driver import drag
 
 OWN = """

@@ -10,9 +10,9 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import QFileDialog
 
-from desktopml.gui.keeping.exporting import export_path
-from desktopml.gui.keeping.faults import FaultHandler
-from desktopml.gui.keeping.writing import write_file
+from desktopml.gui.crash_handler import FaultHandler
+from desktopml.gui.export_dialog import export_path
+from desktopml.gui.export_job import write_file
 from desktopml.gui.panels.predict import files
 from desktopml.gui.window.main import SMALLEST_SIZE
 from desktopml.project.file import load, save

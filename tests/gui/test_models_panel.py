@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.edits import ExcludeRows
-from desktopml.engine.learners.contract import BatchedPath
-from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.modelling.learners.contract import BatchedPath
+from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.spec import Chance, Columns, Decision, ModelSpec, Scheme, StudySpec, Validation
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.edits import ExcludeRows
 from desktopml.gui.panels.models import explain_tab
-from desktopml.project.editing import with_edit
+from desktopml.project.changes import with_edit
 from desktopml.text import tr
 from desktopml.views.blocks import Table
 from desktopml.views.chart import Chart

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QTextDocument
 from PySide6.QtWidgets import QLabel
 
-from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.gui.page import TableBlock
 from desktopml.gui.panel import Needs, Panel
 from desktopml.text import UserError, msg

@@ -8,13 +8,13 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
-from desktopml.engine.data.edits import LogTransform
 from desktopml.engine.spec import Decision, ModelSpec, Preparation
-from desktopml.project import predicting
-from desktopml.project.editing import with_edit
+from desktopml.engine.tables.edits import LogTransform
+from desktopml.project import final_model as predicting
+from desktopml.project.changes import with_edit
 from desktopml.text import tr
 from desktopml.views.blocks import Table
-from desktopml.views.predict.trial import trials_section
+from desktopml.views.predict.external_test import trials_section
 from tests.files import FILES
 from tests.studies import request, simulated, table_of
 

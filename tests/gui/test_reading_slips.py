@@ -1,8 +1,8 @@
 from PySide6.QtWidgets import QFileDialog
 
-from desktopml.project.predicting import offered_columns
+from desktopml.project.final_model import offered_columns
 from desktopml.views.blocks import Table
-from tests.engine.data.reading.helpers import FIXTURES
+from tests.engine.tables.reading.helpers import FIXTURES
 from tests.gui.test_importing import pick, preview_of
 
 SLIPS = FIXTURES / "slips"

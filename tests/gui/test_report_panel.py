@@ -3,9 +3,9 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
-from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.edits import FilterLevels
-from desktopml.project.editing import with_edit
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.edits import FilterLevels
+from desktopml.project.changes import with_edit
 from desktopml.project.file import load
 from desktopml.render.document.pieces import Words
 from desktopml.text import msg

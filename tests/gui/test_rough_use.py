@@ -8,8 +8,8 @@ import weakref
 
 from PySide6.QtWidgets import QAbstractButton
 
-from desktopml.engine.data.edits import DropMissing
 from desktopml.engine.spec import Columns, StudySpec, Validation
+from desktopml.engine.tables.edits import DropMissing
 from desktopml.gui import points
 from desktopml.views.points import table_source
 from tests.gui.driver import Driver

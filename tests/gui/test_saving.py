@@ -4,11 +4,11 @@ import pytest
 from PySide6.QtWidgets import QFileDialog
 from shiboken6 import isValid
 
+from desktopml.export.spreadsheets import save_sheets
 from desktopml.gui.charts import SessionChart
-from desktopml.gui.jobs import POLL_MILLISECONDS
-from desktopml.gui.keeping.question import CANCEL, REPLACE, Question
 from desktopml.gui.panels.predict import files
-from desktopml.views.spreadsheets import save_sheets
+from desktopml.gui.question_dialog import CANCEL, REPLACE, Question
+from desktopml.gui.session.jobs import POLL_MILLISECONDS
 from tests.render.charts import MARKS, chart_of
 from tests.studies import request, simulated, table_of
 

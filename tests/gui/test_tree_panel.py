@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
-from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.edits import ChangeKind, LogTransform, apply_edits
+from desktopml.engine.analyses.trees import row_sample as drawn
+from desktopml.engine.modelling.cart.growing import Growth, grow
+from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.spec import Columns, StudySpec, Validation
-from desktopml.engine.study.design import study_design
-from desktopml.engine.trees import drawn
-from desktopml.engine.trees.growing import Growth, grow
-from desktopml.engine.trees.sample import Sample
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.edits import ChangeKind, LogTransform, apply_edits
 from desktopml.project.model import Project
 from desktopml.render.plot.scales import ticks
 from desktopml.text import tr

@@ -9,8 +9,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 from sklearn.metrics import confusion_matrix
 
-from desktopml.engine.data.samples import sample
-from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.modelling.learners.registry import LEARNERS
+from desktopml.engine.tables.data.samples import sample
 from desktopml.gui.panels.data.dialog import EditDialog
 from desktopml.render.plot import ChartView
 from desktopml.text import tr

@@ -12,11 +12,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QFileDialog, QLabel, QPushButton
 
 from desktopml import paths
-from desktopml.engine.data.dataset import Dataset
 from desktopml.engine.spec import Chance, Columns, Computing, Scheme, StudySpec, Validation
-from desktopml.gui import settings, studies
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.gui import settings
 from desktopml.gui.forms import NumberField
 from desktopml.gui.panels import PANELS
+from desktopml.gui.session import studies
 from desktopml.gui.window.dialogs import ManualDialog, SettingsDialog
 from desktopml.project.records import Records, Witness
 from desktopml.render.theme import theme

@@ -5,7 +5,8 @@ from pathlib import PurePosixPath
 import pytest
 from PySide6.QtGui import QImage, QImageReader
 
-from installer import icons, msi, nsis, qt, runtime, workshop
+from installer import icons, msi, nsis, qt, runtime
+from installer import shell as workshop
 from installer.licences import is_gpl_only
 from installer.payload.user_path import edited
 from installer.systems import SYSTEMS

@@ -8,12 +8,13 @@ from dataclasses import replace
 import pytest
 
 from desktopml.engine.progress import Cancelled
+from desktopml.export.spreadsheets import save_sheets
 from desktopml.project import archive
 from desktopml.project.atomic import replacing
 from desktopml.project.file import load, save
 from desktopml.project.model import Project
 from desktopml.text import UserError
-from desktopml.views.spreadsheets import Sheet, save_sheets
+from desktopml.views.blocks import Sheet
 from tests.studies import simulated, table_of
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and permissions")

@@ -7,7 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from desktopml.engine.study.intervals import estimates
+from desktopml.engine.modelling.scores.intervals import estimates
 from desktopml.project import archive
 from desktopml.project.file import FORMAT, load
 from desktopml.text import UserError, tr

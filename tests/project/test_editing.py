@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from desktopml.cli.main import main
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.roles import ColumnRole
 from desktopml.engine.spec import Chance, Columns, Decision, Imbalance, Preparation, StudySpec
-from desktopml.project.editing import with_column_role
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.data.roles import ColumnRole
+from desktopml.project.changes import with_column_role
 from desktopml.project.file import load, save
 from desktopml.project.model import Project
 

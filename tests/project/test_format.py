@@ -9,17 +9,17 @@ import numpy as np
 import pytest
 from cattrs.preconf.json import make_converter
 
-from desktopml.engine.data.edits import Edit, apply_edits
-from desktopml.engine.data.samples import sample
-from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.modelling.learners.registry import LEARNERS
+from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.progress import no_tick
 from desktopml.engine.spec import ModelSpec, StudySpec, Task, Validation
-from desktopml.engine.study.run import run_study
+from desktopml.engine.tables.data.samples import sample
+from desktopml.engine.tables.edits import Edit, apply_edits
 from desktopml.project import file
-from desktopml.project.encoding import EDIT_TYPES
 from desktopml.project.file import FORMAT, load, save
+from desktopml.project.final_model import change_findings, fit_project
+from desktopml.project.json_codec import EDIT_TYPES
 from desktopml.project.model import Project
-from desktopml.project.predicting import change_findings, fit_project
 from desktopml.views.explore.options import ExploreOptions
 from tests.projects import FIXTURES, ONE_JOB, facts, layout, option_types, whole_project
 from tests.studies import request, simulated, table_of

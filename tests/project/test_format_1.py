@@ -8,16 +8,16 @@ import numpy as np
 import pytest
 
 from desktopml.cli.main import main
-from desktopml.engine.data.reading.table import read_table
-from desktopml.engine.predict.forecast import forecast
-from desktopml.engine.predict.matching import Matching
+from desktopml.engine.analyses.predict.matching import Matching
+from desktopml.engine.analyses.predict.new_rows import forecast
 from desktopml.engine.progress import no_tick
 from desktopml.engine.spec import ModelSpec
+from desktopml.engine.tables.reading.read import read_table
 from desktopml.project.file import load, save
-from desktopml.project.predicting import change_findings, fit_project
+from desktopml.project.final_model import change_findings, fit_project
 from desktopml.project.target import target_of
 from desktopml.text import UserError, tr
-from desktopml.views.independent import is_present
+from desktopml.views.models.independent import is_present
 from desktopml.views.models.options import is_open
 from desktopml.views.report.methods import methods_text
 from tests.projects import FIXTURES, ONE_JOB

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.edits import LogTransform, apply_edits
-from desktopml.engine.explain.coefficients import coefficients
-from desktopml.engine.study.design import study_design
-from desktopml.engine.study.run import run_study
+from desktopml.engine.analyses.explain.coefficients import coefficients
+from desktopml.engine.modelling.design.design import study_design
+from desktopml.engine.modelling.study.run import run_study
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.edits import LogTransform, apply_edits
+from desktopml.export.sheets import table_sheets
 from desktopml.project.model import Project
 from desktopml.render.document import tables
 from desktopml.render.document.pieces import Words
@@ -21,7 +22,6 @@ from desktopml.views.models.coefficients import coefficient_table
 from desktopml.views.report.document import build_report
 from desktopml.views.report.options import ReportOptions
 from desktopml.views.report.sections import TOPICS
-from desktopml.views.report.sheets import table_sheets
 from tests.studies import request, simulated, table_of
 
 

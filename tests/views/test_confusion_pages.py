@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from desktopml.engine.decisions.rule import decision_from_costs, with_cost_matrix
+from desktopml.engine.analyses.decisions.rule import decision_from_costs, with_cost_matrix
+from desktopml.engine.modelling.scores.predictions import single_predictions
+from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.spec import Decision, Preparation
-from desktopml.engine.study.predictions import single_predictions
-from desktopml.engine.study.run import run_study
 from desktopml.project.model import Project
 from desktopml.render.export import chart_image, ensure_application
 from desktopml.text import catalog, tr

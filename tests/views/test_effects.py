@@ -1,8 +1,8 @@
 import numpy as np
 
-from desktopml.engine.explain.coefficients import coefficients
-from desktopml.engine.explain.dependence import logistic_curve
-from desktopml.engine.study.design import study_design
+from desktopml.engine.analyses.explain.coefficients import coefficients
+from desktopml.engine.analyses.explain.dependence import logistic_curve
+from desktopml.engine.modelling.design.design import study_design
 from desktopml.views.chart import Points
 from desktopml.views.models.effects import curve_chart
 from tests.studies import request, table_of

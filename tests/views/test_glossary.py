@@ -3,9 +3,9 @@ from collections import Counter
 
 import pytest
 
-from desktopml.engine.distances import DISTANCES
-from desktopml.engine.learners.table import LEARNERS
-from desktopml.engine.study.metrics import METRICS
+from desktopml.engine.modelling.learners.registry import LEARNERS
+from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.solvers.distances import DISTANCES
 from desktopml.text import LANGUAGES, msg, set_language
 from desktopml.views.glossary import all_terms, find_term, search, terms_named
 from tests.finding_codes import finding_codes

@@ -6,19 +6,19 @@ import numpy as np
 from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 
-from desktopml.engine.predict.forecast import forecast
-from desktopml.engine.predict.matching import Matching
+from desktopml.engine.analyses.predict.matching import Matching
+from desktopml.engine.analyses.predict.new_rows import forecast
+from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.progress import no_tick
 from desktopml.engine.spec import Computing, Decision, ModelSpec, Preparation, Validation
-from desktopml.engine.study.run import run_study
+from desktopml.project.final_model import chosen_model, fit_project, trial_of
 from desktopml.project.model import Project
-from desktopml.project.predicting import chosen_model, fit_project, trial_of
 from desktopml.text import tr
 from desktopml.views.blocks import Findings, Paragraph, Table, Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.models.seal import open_seal
-from desktopml.views.predict.trial import trials_section
+from desktopml.views.predict.external_test import trials_section
 from desktopml.views.report.sections import TOPICS
 from tests.peers import logistic_peer
 from tests.studies import request, simulated, table_of

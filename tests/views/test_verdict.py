@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from desktopml.cli.study_json import study_payload
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.edits import LogTransform, apply_edits
-from desktopml.engine.learners.logistic import CentredLogistic
+from desktopml.engine.modelling.learners.logistic import CentredLogistic
+from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.spec import Chance, ModelSpec
-from desktopml.engine.study.run import run_study
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.edits import LogTransform, apply_edits
 from desktopml.project.model import Project
 from desktopml.text import msg, tr
 from desktopml.views.chance.null import null_chart
-from desktopml.views.confusion.subject import study_subject
+from desktopml.views.confusion.source import study_subject
 from desktopml.views.verdict import study_findings, verdict
 from tests.studies import request, simulated, table_of
 

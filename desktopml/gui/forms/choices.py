@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from desktopml.gui.terms import after_text, offer_terms
+from desktopml.gui.term_hints import after_text, offer_terms
 from desktopml.gui.widgets import label as text_label
 from desktopml.gui.widgets import without_mnemonic
 from desktopml.text import Text, tr

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QLineEdit, QVBox
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.gui.forms.choices import Check, Choice
 from desktopml.gui.forms.numbers import NumberField, Slider
-from desktopml.gui.terms import after_text, offer_terms
+from desktopml.gui.term_hints import after_text, offer_terms
 from desktopml.gui.widgets import button, column, set_tip
 from desktopml.gui.widgets import label as text_label
 from desktopml.render.icons import icon

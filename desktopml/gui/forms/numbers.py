@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSlider, QToolTip, QWidget
 
-from desktopml.engine.data.reading.numbers import read_number
+from desktopml.engine.tables.reading.spellings.numbers import read_number
 from desktopml.gui.widgets import set_flag
 from desktopml.render.markup import tip_html
 from desktopml.render.theme import theme

@@ -7,9 +7,9 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 
-from desktopml.engine.data.reading.date_columns import ORDER_NAMES
-from desktopml.engine.data.reading.number_columns import LIMIT_NAMES
-from desktopml.engine.data.reading.options import (
+from desktopml.engine.tables.reading.columns.date_columns import ORDER_NAMES
+from desktopml.engine.tables.reading.columns.number_columns import LIMIT_NAMES
+from desktopml.engine.tables.reading.options import (
     BOTH_MARKS,
     NO_DECIMALS,
     NO_HEADER,

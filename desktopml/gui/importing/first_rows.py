@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
 
-from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.edits.kinds import KIND_NAMES
-from desktopml.engine.data.reading.options import Reading
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.edits.kinds import KIND_NAMES
+from desktopml.engine.tables.reading.options import Reading
 from desktopml.gui.forms import Choice
 from desktopml.gui.widgets import set_tip
 from desktopml.render.markup import tip_html

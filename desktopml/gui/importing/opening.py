@@ -9,11 +9,11 @@ from typing import TypeAlias
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from desktopml.engine.data.reading.options import AUTOMATIC, Reading, ReadOptions
-from desktopml.engine.data.reading.origin import origin_options
+from desktopml.engine.tables.reading.options import AUTOMATIC, Reading, ReadOptions
+from desktopml.engine.tables.reading.origin import origin_options
 from desktopml.gui.importing.preview import ImportPreview
 from desktopml.gui.importing.source import Outcome, Source
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.project.model import Project
 from desktopml.project.rereading import new_project, with_reading
 from desktopml.text import msg, tr

@@ -18,8 +18,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.reading.options import (
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.tables.data.dataset import Kind
+from desktopml.engine.tables.reading.options import (
     GENES_IN_ROWS,
     Answer,
     Question,
@@ -28,12 +29,11 @@ from desktopml.engine.data.reading.options import (
     RefusedAsRead,
     faulty_line,
 )
-from desktopml.engine.findings import Finding, Severity
 from desktopml.gui.importing.choices import ReadingChoices
 from desktopml.gui.importing.first_rows import FirstRows
 from desktopml.gui.importing.source import Outcome, Source
 from desktopml.gui.notices import Card, FindingCard
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import ElidedLabel, Scroller, button, clear_layout, column, label, row
 from desktopml.render.theme import theme
 from desktopml.text import Message, Text, msg, tr

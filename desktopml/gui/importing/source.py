@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from desktopml.engine.data.reading.options import Reading, ReadOptions, RefusedAsRead, Unsettled
-from desktopml.engine.data.reading.origin import origin_words
 from desktopml.engine.progress import Tick
+from desktopml.engine.tables.reading.options import Reading, ReadOptions, RefusedAsRead, Unsettled
+from desktopml.engine.tables.reading.origin import origin_words
 
 Outcome: TypeAlias = Reading | RefusedAsRead
 
@@ -19,7 +19,7 @@ class Source:
 
     def attempt(self, options: ReadOptions, tick: Tick) -> Outcome:
         """Runs on the worker, and so does the import of the readers' libraries."""
-        from desktopml.engine.data.reading.table import read_pasted, read_table
+        from desktopml.engine.tables.reading.read import read_pasted, read_table
 
         try:
             if isinstance(self.content, Path):

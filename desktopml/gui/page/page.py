@@ -10,11 +10,11 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QVBoxLayout, QWidget
 
 from desktopml.gui.charts import SessionChart
-from desktopml.gui.jobs import Progress
 from desktopml.gui.notices import EmptyState, FindingList, VerdictCard, selectable
 from desktopml.gui.page.tables import TableBlock
-from desktopml.gui.session import Session
-from desktopml.gui.terms import MARK_PIXELS, after_text, offer_terms, withdraw_mark
+from desktopml.gui.session.jobs import Progress
+from desktopml.gui.session.session import Session
+from desktopml.gui.term_hints import MARK_PIXELS, after_text, offer_terms, withdraw_mark
 from desktopml.gui.widgets import Scroller, discard, label, set_flag
 from desktopml.render.plot import ChartView
 from desktopml.render.theme import theme

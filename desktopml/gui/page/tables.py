@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu, QTableView, QVBoxLayout, QWidget
 
-from desktopml.gui.terms import MARK_PIXELS, after_text, offer_terms
+from desktopml.gui.term_hints import MARK_PIXELS, after_text, offer_terms
 from desktopml.gui.widgets import label
 from desktopml.render.markup import tip_html
 from desktopml.render.theme import theme

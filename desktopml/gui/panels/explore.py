@@ -6,17 +6,17 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 
-from desktopml.engine.data.edits import AddColumn
-from desktopml.engine.explore.clusters import MOST_CLUSTERS, Clustering
-from desktopml.gui.answers import Answers
+from desktopml.engine.analyses.explore.clusters import MOST_CLUSTERS, Clustering
+from desktopml.engine.tables.edits import AddColumn
+from desktopml.gui.cached_job import Answers
 from desktopml.gui.forms import Check, Choice, ColumnChooser, Group, Slider
-from desktopml.gui.jobs import Progress
 from desktopml.gui.page import Page
 from desktopml.gui.points import DRAW, PointsPanel
-from desktopml.gui.session import Session
-from desktopml.gui.usage import note_use
+from desktopml.gui.session.jobs import Progress
+from desktopml.gui.session.session import Session
+from desktopml.gui.session.usage import note_use
 from desktopml.gui.widgets import button
-from desktopml.project.editing import adopt_edit, with_edit
+from desktopml.project.changes import adopt_edit, with_edit
 from desktopml.project.model import Project
 from desktopml.text import msg
 from desktopml.views.explore.clusters import cluster_blocks, cluster_column, clustering_of, count_blocks

@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
 )
 
 from desktopml.engine.findings import Finding, Severity
-from desktopml.gui.jobs import Job
 from desktopml.gui.notices import FindingCard
 from desktopml.gui.panels import PANELS
-from desktopml.gui.session import Session
+from desktopml.gui.session.jobs import Job
+from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import ElidedLabel, button, clear_layout, label, link, row, set_tip
 from desktopml.render.theme import theme
 from desktopml.text import Message, msg, plural, tr

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from desktopml.engine.spec import Computing
 from desktopml.gui.forms import NumberField, field
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.gui.settings import save_computing
 from desktopml.gui.widgets import column, label, on_screen, row
 from desktopml.gui.window.welcome import application_icon

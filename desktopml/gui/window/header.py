@@ -8,13 +8,13 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.roles import MODELLED, ColumnRole, with_role
 from desktopml.engine.spec import Scheme
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.data.roles import MODELLED, ColumnRole, with_role
 from desktopml.gui.forms import Choice, ColumnChooser, NumberField, Slider, field
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import ElidedLabel, button, column, label, link, set_flag, set_tip
-from desktopml.project.editing import with_column_role, with_columns
+from desktopml.project.changes import with_column_role, with_columns
 from desktopml.project.model import Project
 from desktopml.project.target import Target, target_of
 from desktopml.render.theme import theme

@@ -11,11 +11,11 @@ from PySide6.QtCore import QDeadlineTimer, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
-from desktopml.gui.keeping.keeper import Keeper
+from desktopml.gui.files.project_file import Keeper
 from desktopml.gui.panels import PANELS, is_loaded, panel_class
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
+from desktopml.gui.session.studies import verdict_panel
 from desktopml.gui.settings import preference, saved_computing, set_preference
-from desktopml.gui.studies import verdict_panel
 from desktopml.gui.style import apply_language, apply_theme
 from desktopml.gui.widgets import discard, on_screen
 from desktopml.gui.window.menus import Menus
@@ -26,7 +26,7 @@ from desktopml.render.theme import set_theme, theme
 from desktopml.text import Catalog, catalog_of
 
 if TYPE_CHECKING:
-    from desktopml.engine.study.result import StudyResult
+    from desktopml.engine.modelling.study.result import StudyResult
 
 PREFERRED_SIZE = QSize(1366, 820)
 # What a screen of 960 × 540 leaves beside a title bar and a task bar.
@@ -137,7 +137,7 @@ class MainWindow(QMainWindow):
         if old := self.centralWidget():
             discard(old)
         self.workspace = Workspace(self.session, self.opener)
-        self.menus = Menus(self)
+        self.menus = Menus(self, self)
         self.setMenuBar(self.menus)
         if self.current == "welcome":
             self.show_panel(self.current)

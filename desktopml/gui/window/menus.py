@@ -1,26 +1,23 @@
 """The menu bar."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
-from desktopml.engine.data.samples import SAMPLES
-from desktopml.gui.keeping.keeper import SAVE, SAVE_AS
+from desktopml.engine.tables.data.samples import SAMPLES
+from desktopml.gui.files.project_file import SAVE, SAVE_AS, Keeper
 from desktopml.gui.panels import PANELS
+from desktopml.gui.session.session import Session
 from desktopml.gui.settings import preference, recent_files
-from desktopml.gui.terms import term_in_hand
+from desktopml.gui.term_hints import term_in_hand
 from desktopml.gui.widgets import after_typing, without_mnemonic
 from desktopml.gui.window.dialogs import AboutDialog, ManualDialog, SettingsDialog
+from desktopml.gui.window.opening import Opener
 from desktopml.render.theme import theme
 from desktopml.text import LANGUAGES, Text, catalog, msg, tr
-
-if TYPE_CHECKING:
-    from desktopml.gui.window.main import MainWindow
 
 Standard = QKeySequence.StandardKey
 THEMES = (("", msg("Follow the system")), ("light", msg("Light")), ("dark", msg("Dark")))
@@ -33,10 +30,23 @@ def add_action(menu: QMenu, text: Text, act: Callable[[], object], *keys: str | 
     return action
 
 
+class Commands(Protocol):
+    """What the menus ask of the main window."""
+
+    session: Session
+    keeper: Keeper
+    opener: Opener
+
+    def request_panel(self, key: str) -> None: ...
+    def set_language(self, language: str) -> None: ...
+    def set_theme(self, name: str) -> None: ...
+    def set_presentation(self, presentation: bool) -> None: ...
+
+
 class Menus(QMenuBar):
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: QWidget, commands: Commands) -> None:
         super().__init__()
-        self._window, self._session = window, window.session
+        self._window, self._commands, self._session = window, commands, commands.session
         self._fill_file(self.addMenu(tr(msg("&File"))))
         self._fill_edit(self.addMenu(tr(msg("&Edit"))))
         self._fill_study(self.addMenu(tr(msg("&Study"))))
@@ -49,7 +59,7 @@ class Menus(QMenuBar):
         self._refresh()
 
     def _fill_file(self, menu: QMenu) -> None:
-        opener = self._window.opener
+        opener = self._commands.opener
         add_action(menu, msg("Open a file…"), opener.choose_file, Standard.Open)
         self._recent = menu.addMenu(tr(msg("Open a recent file")))
         menu.aboutToShow.connect(self._list_recent)
@@ -57,8 +67,8 @@ class Menus(QMenuBar):
         for sample in SAMPLES:
             add_action(samples, sample.title, partial(opener.open_sample, sample))
         menu.addSeparator()
-        self.save = add_action(menu, SAVE, self._window.keeper.save, Standard.Save)
-        self.save_as = add_action(menu, SAVE_AS, self._window.keeper.save_as, "Ctrl+Shift+S")
+        self.save = add_action(menu, SAVE, self._commands.keeper.save, Standard.Save)
+        self.save_as = add_action(menu, SAVE_AS, self._commands.keeper.save_as, "Ctrl+Shift+S")
         menu.addSeparator()
         add_action(menu, msg("Quit"), self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
@@ -66,7 +76,7 @@ class Menus(QMenuBar):
         self.undo = add_action(menu, "", self._session.undo_stack.undo, Standard.Undo)
         self.redo = add_action(menu, "", self._session.undo_stack.redo, "Ctrl+Shift+Z", "Ctrl+Y")
         menu.addSeparator()
-        add_action(menu, msg("Paste a table"), self._window.opener.paste, Standard.Paste)
+        add_action(menu, msg("Paste a table"), self._commands.opener.paste, Standard.Paste)
         self._clear = add_action(menu, msg("Clear the selection"), partial(self._session.select, ()), "Ctrl+Shift+A")
         menu.addSeparator()
         settings = add_action(
@@ -80,13 +90,13 @@ class Menus(QMenuBar):
         self._cancel = add_action(menu, msg("Cancel"), self._session.tasks.cancel_all, "Esc")
 
     def _fill_view(self, menu: QMenu) -> None:
-        window = self._window
+        commands = self._commands
         for place, entry in enumerate(PANELS, start=1):
-            add_action(menu, entry.title, partial(window.request_panel, entry.key), f"Ctrl+{place % 10}")
+            add_action(menu, entry.title, partial(commands.request_panel, entry.key), f"Ctrl+{place % 10}")
         menu.addSeparator()
-        _add_choices(menu.addMenu(tr(msg("Theme"))), THEMES, preference("theme"), window.set_theme)
-        _add_choices(menu.addMenu(tr(msg("Language"))), LANGUAGES.items(), catalog().language, window.set_language)
-        toggle = partial(window.set_presentation, not theme().presentation)
+        _add_choices(menu.addMenu(tr(msg("Theme"))), THEMES, preference("theme"), commands.set_theme)
+        _add_choices(menu.addMenu(tr(msg("Language"))), LANGUAGES.items(), catalog().language, commands.set_language)
+        toggle = partial(commands.set_presentation, not theme().presentation)
         presentation = add_action(menu, msg("Presentation mode"), toggle, "Ctrl+Shift+P")
         presentation.setCheckable(True)
         presentation.setChecked(theme().presentation)
@@ -104,7 +114,7 @@ class Menus(QMenuBar):
     def _list_recent(self) -> None:
         self._recent.clear()
         for path in recent_files():
-            add_action(self._recent, str(path), partial(self._window.opener.open_path, path))
+            add_action(self._recent, str(path), partial(self._commands.opener.open_path, path))
         self._recent.setEnabled(not self._recent.isEmpty())
 
     def _refresh(self) -> None:

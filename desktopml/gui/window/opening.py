@@ -7,12 +7,12 @@ from types import ModuleType
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.reading.options import AUTOMATIC, TABLE_SUFFIXES, ReadOptions
-from desktopml.engine.data.samples import Sample
 from desktopml.engine.spec import StudySpec
-from desktopml.gui.keeping.keeper import Keeper
-from desktopml.gui.session import Session
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.data.samples import Sample
+from desktopml.engine.tables.reading.options import AUTOMATIC, TABLE_SUFFIXES, ReadOptions
+from desktopml.gui.files.project_file import Keeper
+from desktopml.gui.session.session import Session
 from desktopml.gui.settings import recent_files, remember_file
 from desktopml.project.model import SUFFIX, is_project_file
 from desktopml.text import msg, tr

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QSizePolicy, QWidget
 
-from desktopml.engine.data.samples import SAMPLES, Sample
+from desktopml.engine.tables.data.samples import SAMPLES, Sample
 from desktopml.gui.settings import recent_files
 from desktopml.gui.widgets import Scroller, button, clear_layout, column, label, link, row, set_tip
 from desktopml.gui.window.opening import Opener

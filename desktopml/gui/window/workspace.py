@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget, QVBoxLayout, 
 
 from desktopml.gui.notices import EmptyState
 from desktopml.gui.panels import panel_class
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import discard
 from desktopml.gui.window.bars import Banner, Navigation, StatusBar
 from desktopml.gui.window.header import Header

@@ -3,14 +3,14 @@
 import numpy as np
 
 from desktopml.engine.arrays import Floats
-from desktopml.engine.data.summary import bin_edges
-from desktopml.engine.learners.contract import Family
-from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.modelling.learners.contract import Family
+from desktopml.engine.modelling.learners.registry import LEARNERS
+from desktopml.engine.modelling.resampling.labelings import COUNTLESS
+from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.study.result import Outlook, Permutation, StudyResult
 from desktopml.engine.spec import Scheme
-from desktopml.engine.study.labelings import COUNTLESS
-from desktopml.engine.study.metrics import METRICS
-from desktopml.engine.study.plan import Plan
-from desktopml.engine.study.result import Outlook, Permutation, StudyResult
+from desktopml.engine.tables.data.summary import bin_edges
 from desktopml.text import Message, msg, sentences
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Axis, Bars, Chart, Mark, Role, Rule

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from desktopml.engine.modelling.compute.workers import Workers
+from desktopml.engine.modelling.study.permutation import expected_seconds
+from desktopml.engine.modelling.study.result import StudyResult
+from desktopml.engine.modelling.study.run import preview_study
 from desktopml.engine.progress import Tick
-from desktopml.engine.study.permutation import expected_seconds
-from desktopml.engine.study.result import StudyResult
-from desktopml.engine.study.run import preview_study
-from desktopml.engine.study.workers import Workers
 from desktopml.project.model import Project
 from desktopml.text import msg
 from desktopml.views.blocks import Block, Findings, Paragraph, Verdict

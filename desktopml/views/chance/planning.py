@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from desktopml.engine.planner import PERMUTATIONS, PlannedStudy
-from desktopml.engine.simulation import ErrorRates, Rate
-from desktopml.engine.study.intervals import wilson
-from desktopml.engine.study.metrics import METRICS
-from desktopml.engine.study.result import SIGNIFICANCE
-from desktopml.engine.study.sample_size import enough_sizes, plan_for_sizes, sizes_text
+from desktopml.engine.modelling.scores.intervals import wilson
+from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.study.planner import PERMUTATIONS, PlannedStudy
+from desktopml.engine.modelling.study.result import SIGNIFICANCE
+from desktopml.engine.modelling.study.sample_size import enough_sizes, plan_for_sizes, sizes_text
+from desktopml.engine.modelling.study.simulation import ErrorRates, Rate
 from desktopml.text import Message, msg, sentences
 from desktopml.views.blocks import Block, Cell, Paragraph, Table, Verdict
 from desktopml.views.chance.null import outlook_text, validation_text

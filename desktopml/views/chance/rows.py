@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from desktopml.engine.analyses.decisions.held_out import under_rule
 from desktopml.engine.arrays import Ints
-from desktopml.engine.decisions.held_out import under_rule
+from desktopml.engine.modelling.scores.predictions import Predictions
+from desktopml.engine.modelling.scores.row_records import RowRecords, row_records
+from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick
-from desktopml.engine.study.predictions import Predictions
-from desktopml.engine.study.result import StudyResult
-from desktopml.engine.study.row_records import RowRecords, row_records
 from desktopml.project.model import Project
 from desktopml.text import Message, first_few, msg, plural
 from desktopml.views.blocks import Block, Cell, Table, Verdict

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from desktopml.engine.data.summary import bin_edges
-from desktopml.engine.decisions.evidence import share_at_least
-from desktopml.engine.study.baselines import Baseline
-from desktopml.engine.study.metrics import METRICS, Metric, metrics_for
+from desktopml.engine.analyses.decisions.assessment import share_at_least
+from desktopml.engine.modelling.scores.baselines import Baseline
+from desktopml.engine.modelling.scores.metrics import METRICS, Metric, metrics_for
+from desktopml.engine.tables.data.summary import bin_edges
 from desktopml.text import Message, msg
 from desktopml.views.bars import paired_bars
 from desktopml.views.blocks import Block, Cell, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Mark, Role, Rule
+from desktopml.views.confusion.analysis import Judgement
 from desktopml.views.confusion.curves import MODEL
-from desktopml.views.confusion.judgement import Judgement
 
 
 def baseline_metrics(class_count: int) -> list[Metric]:

@@ -5,12 +5,12 @@ from typing import TypeAlias
 
 import numpy as np
 
+from desktopml.engine.analyses.decisions.pixel_columns import mosaic
+from desktopml.engine.analyses.decisions.rows import cell_rows
 from desktopml.engine.arrays import Ints
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.decisions.pictures import mosaic
-from desktopml.engine.decisions.rows import cell_rows
-from desktopml.engine.study.predictions import Predictions
-from desktopml.engine.study.row_records import RowRecords, row_records
+from desktopml.engine.modelling.scores.predictions import Predictions
+from desktopml.engine.modelling.scores.row_records import RowRecords, row_records
+from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.text import Message, Text, msg, plural, sentences
 from desktopml.views.blocks import Cell, Entry, Table
 from desktopml.views.chart import Axis, Chart, Grid, Label, Role

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.decisions.rule import regrets, rule_for, sets_rule, threshold_of
-from desktopml.engine.decisions.usefulness import Standing
+from desktopml.engine.analyses.decisions.rule import regrets, rule_for, sets_rule, threshold_of
+from desktopml.engine.analyses.decisions.usefulness import Standing
 from desktopml.text import Message, msg, sentences
 from desktopml.views.bars import line_bars, named_axis
 from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Line, Role, Rule
+from desktopml.views.confusion.analysis import Judgement
 from desktopml.views.confusion.curves import ACT_ON_ALL, ACT_ON_NONE, MODEL, THRESHOLD, Curves
-from desktopml.views.confusion.judgement import Judgement
 from desktopml.views.confusion.matrix import CORNER
 from desktopml.views.confusion.overview import live_matrix
 from desktopml.views.confusion.verdicts import constant_policy, cost_tone

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from desktopml.engine.analyses.decisions.assessment import Evidence
+from desktopml.engine.analyses.decisions.calibration import Calibration
+from desktopml.engine.analyses.decisions.risk_histogram import Spread, spread_of
+from desktopml.engine.analyses.decisions.sweep import Sweep, nearest_step, thinned_steps
 from desktopml.engine.arrays import Floats
-from desktopml.engine.decisions.calibration import Calibration
-from desktopml.engine.decisions.evidence import Evidence
-from desktopml.engine.decisions.spread import Spread, spread_of
-from desktopml.engine.decisions.sweep import Sweep, nearest_step, thinned_steps
-from desktopml.engine.study.metrics import event_counts
-from desktopml.engine.study.predictions import Predictions, ratio
+from desktopml.engine.modelling.scores.metrics import event_counts
+from desktopml.engine.modelling.scores.predictions import Predictions, ratio
 from desktopml.text import Message, Text, msg, sentences
 from desktopml.views.bars import paired_bars
 from desktopml.views.chart import Axis, Band, Chart, Colour, Handle, Intervals, Line, Points, Role, Rule

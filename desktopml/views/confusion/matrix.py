@@ -5,7 +5,7 @@ from enum import StrEnum
 import numpy as np
 
 from desktopml.engine.arrays import Floats
-from desktopml.engine.study.predictions import Predictions, ratio
+from desktopml.engine.modelling.scores.predictions import Predictions, ratio
 from desktopml.text import Message, Text, msg, sentences
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Axis, Chart, Grid

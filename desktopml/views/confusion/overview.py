@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from desktopml.engine.decisions.evidence import threshold_metrics
+from desktopml.engine.analyses.decisions.assessment import threshold_metrics
 from desktopml.engine.findings import Severity
 from desktopml.text import msg
 from desktopml.views.blocks import Block, Findings, Heading, Row, Table
 from desktopml.views.chart import Chart
-from desktopml.views.confusion.judgement import Judgement
+from desktopml.views.confusion.analysis import Judgement
 from desktopml.views.confusion.matrix import confusion_chart
 from desktopml.views.confusion.scores import class_scores, paired_tests, risk_scores, threshold_scores
 from desktopml.views.confusion.verdicts import usefulness_verdict

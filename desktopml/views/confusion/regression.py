@@ -4,22 +4,22 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from desktopml.engine.analyses.decisions.rows import first_entries
 from desktopml.engine.arrays import Floats, Ints
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.summary import bin_edges
-from desktopml.engine.decisions.rows import first_entries
 from desktopml.engine.estimate import Estimate
+from desktopml.engine.modelling.scores.baselines import Baseline, baselines
+from desktopml.engine.modelling.scores.intervals import estimates
+from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.scores.predictions import Predictions
+from desktopml.engine.modelling.scores.row_records import row_records
 from desktopml.engine.progress import Tick, no_tick
-from desktopml.engine.study.baselines import Baseline, baselines
-from desktopml.engine.study.intervals import estimates
-from desktopml.engine.study.metrics import METRICS
-from desktopml.engine.study.predictions import Predictions
-from desktopml.engine.study.row_records import row_records
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.data.summary import bin_edges
 from desktopml.text import Text, msg
 from desktopml.views.bars import histogram_bars
 from desktopml.views.blocks import Block, Cell, Findings, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Line, Points, Role, Rule
-from desktopml.views.confusion.subject import Subject
+from desktopml.views.confusion.source import Subject
 from desktopml.views.intervals import INTERVAL, limits_text, with_limits
 
 PERFECT, RESIDUAL = msg("Perfect prediction"), msg("Observed less predicted")

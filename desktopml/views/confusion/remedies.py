@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from desktopml.engine.decisions.remedies import Comparison, Remedy
-from desktopml.engine.decisions.rule import threshold_of
+from desktopml.engine.analyses.decisions.imbalance_comparison import Comparison, Remedy
+from desktopml.engine.analyses.decisions.rule import threshold_of
 from desktopml.engine.estimate import Estimate
-from desktopml.engine.study.metrics import METRICS
+from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.text import Message, msg, sentences
 from desktopml.views.blocks import Block, Cell, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Line, Mark, Role

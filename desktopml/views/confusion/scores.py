@@ -5,19 +5,19 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from desktopml.engine.analyses.decisions.assessment import Evidence
+from desktopml.engine.analyses.decisions.rows import always_the_commonest
+from desktopml.engine.analyses.decisions.score_columns import ExistingScores
+from desktopml.engine.analyses.decisions.sweep import Sweep
 from desktopml.engine.arrays import Floats
-from desktopml.engine.decisions.evidence import Evidence
-from desktopml.engine.decisions.existing import ExistingScores
-from desktopml.engine.decisions.rows import always_the_commonest
-from desktopml.engine.decisions.sweep import Sweep
 from desktopml.engine.estimate import Estimate
-from desktopml.engine.study.metrics import METRICS, Metric, event_counts
-from desktopml.engine.study.predictions import Predictions, ratio
+from desktopml.engine.modelling.scores.metrics import METRICS, Metric, event_counts
+from desktopml.engine.modelling.scores.predictions import Predictions, ratio
 from desktopml.text import Message, Text, msg
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Role
+from desktopml.views.confusion.analysis import Groundwork
 from desktopml.views.confusion.curves import ACT_ON_ALL, ACT_ON_NONE, MODEL, THRESHOLD
-from desktopml.views.confusion.judgement import Groundwork
 from desktopml.views.confusion.matrix import count_of
 from desktopml.views.intervals import INTERVAL, limits_text
 

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 
 from desktopml.engine.arrays import Floats
+from desktopml.engine.modelling.scores.predictions import Predictions
+from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Decision, Preparation
-from desktopml.engine.study.predictions import Predictions
-from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
 from desktopml.text import msg
 from desktopml.views.blocks import Block, Heading, Section
+from desktopml.views.confusion.analysis import groundwork_for, judge
 from desktopml.views.confusion.baselines import baseline_blocks
 from desktopml.views.confusion.costs import cost_blocks
-from desktopml.views.confusion.judgement import groundwork_for, judge
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.overview import overview_blocks
 from desktopml.views.confusion.regression import regression_blocks
-from desktopml.views.confusion.subject import Subject, column_subjects, score_columns, study_subject
+from desktopml.views.confusion.source import Subject, column_subjects, score_columns, study_subject
 
 
 def confusion_section(project: Project, result: StudyResult | None, tick: Tick = no_tick) -> Section:

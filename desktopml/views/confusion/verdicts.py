@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from desktopml.engine.decisions.rows import always_the_commonest, commonest_error
-from desktopml.engine.decisions.usefulness import Standing
-from desktopml.engine.study.metrics import event_counts
+from desktopml.engine.analyses.decisions.rows import always_the_commonest, commonest_error
+from desktopml.engine.analyses.decisions.usefulness import Standing
+from desktopml.engine.modelling.scores.metrics import event_counts
 from desktopml.text import Argument, Message, msg, sentences
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
-from desktopml.views.confusion.judgement import Judgement
+from desktopml.views.confusion.analysis import Judgement
 from desktopml.views.confusion.matrix import count_of
 from desktopml.views.event import event_text
 from desktopml.views.intervals import with_limits

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from desktopml.engine.analyses.explore.cluster_validity import GAP_ROWS
+from desktopml.engine.analyses.explore.clusters import Clustering, Solution, find_clusters
+from desktopml.engine.analyses.explore.colouring import Colouring, colouring_of
+from desktopml.engine.analyses.explore.kmeans import cluster_means
+from desktopml.engine.analyses.explore.profiles import cluster_profiles, cross_table
+from desktopml.engine.analyses.explore.space import Space
+from desktopml.engine.analyses.geometry.plane import Plane, component_plane
 from desktopml.engine.arrays import Floats
-from desktopml.engine.data.edits import AddColumn
-from desktopml.engine.explore.clusters import Clustering, Solution, find_clusters
-from desktopml.engine.explore.colouring import Colouring, colouring_of
-from desktopml.engine.explore.evidence import GAP_ROWS
-from desktopml.engine.explore.kmeans import cluster_means
-from desktopml.engine.explore.profiles import cluster_profiles, cross_table
-from desktopml.engine.explore.space import Space
 from desktopml.engine.findings import Finding
-from desktopml.engine.geometry.plane import Plane, component_plane
 from desktopml.engine.progress import Tick, no_tick, part_of
+from desktopml.engine.tables.edits import AddColumn
 from desktopml.text import Message, Text, msg, tr
 from desktopml.views.blocks import Block, Cell, Findings, Row, Table, Verdict
 from desktopml.views.chart import Axis, Band, Chart, Grid, Label, Line, Mark, Points, Role, Rule

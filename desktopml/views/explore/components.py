@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from desktopml.engine.analyses.explore.colouring import colouring_of
+from desktopml.engine.analyses.explore.components import SHUFFLES, Components, NoiseLevel, heaviest, noise_level
+from desktopml.engine.analyses.explore.space import Space
+from desktopml.engine.analyses.geometry.plane import Plane, component_plane
 from desktopml.engine.arrays import Floats
-from desktopml.engine.explore.colouring import colouring_of
-from desktopml.engine.explore.components import SHUFFLES, Components, NoiseLevel, heaviest, noise_level
-from desktopml.engine.explore.space import Space
-from desktopml.engine.geometry.plane import Plane, component_plane
+from desktopml.engine.modelling.design.design import feature_names
 from desktopml.engine.progress import Tick, no_tick
-from desktopml.engine.study.design import feature_names
 from desktopml.text import Text, msg, plural
 from desktopml.views.bars import line_bars, named_axis
 from desktopml.views.blocks import Block, Cell, Findings, Row, Table, Verdict

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import ClassVar
 
-from desktopml.engine.explore.clusters import DEFAULT_MOST_CLUSTERS, MOST_CLUSTERS
+from desktopml.engine.analyses.explore.clusters import DEFAULT_MOST_CLUSTERS, MOST_CLUSTERS
 from desktopml.project.model import Checks, between
 from desktopml.views.points import Source
 

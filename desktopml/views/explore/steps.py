@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from desktopml.engine.analyses.explore.kmeans import Step, kmeans_steps
 from desktopml.engine.arrays import Floats, spread_rows
-from desktopml.engine.explore.kmeans import Step, kmeans_steps
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.text import Text, msg, plural
 from desktopml.views.blocks import Block, Row, Verdict

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from desktopml.engine.analyses.geometry.metric import contour, measure
 from desktopml.engine.arrays import Bools
-from desktopml.engine.geometry.metric import contour, measure
 from desktopml.text import msg
 from desktopml.views.blocks import Block, Cell, Row, Table, Verdict
 from desktopml.views.chart import Axis, Box, Boxes, Chart, Label, Mark, Role

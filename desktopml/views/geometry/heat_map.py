@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from desktopml.engine.analyses.explore.colouring import Colouring, colouring_of
+from desktopml.engine.analyses.explore.matrix import clustered_order, distance_findings, distance_matrix, separation
+from desktopml.engine.analyses.explore.space import Space
 from desktopml.engine.arrays import Floats, Ints, spread_rows
-from desktopml.engine.distances import DISTANCES, ColumnMix, Fit, advise, best_distance, distance_name
-from desktopml.engine.explore.colouring import Colouring, colouring_of
-from desktopml.engine.explore.matrix import clustered_order, distance_findings, distance_matrix, separation
-from desktopml.engine.explore.space import Space
 from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.modelling.solvers.distances import DISTANCES, ColumnMix, Fit, advise, best_distance, distance_name
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.text import Text, msg, plural
 from desktopml.views.blocks import Block, Cell, Findings, Table, Verdict

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from desktopml.engine.analyses.geometry.neighbours import Neighbourhood, neighbourhood
+from desktopml.engine.analyses.geometry.plane import Plane
 from desktopml.engine.arrays import Floats
-from desktopml.engine.distances import Fit, advise, distance_name
-from desktopml.engine.geometry.neighbours import Neighbourhood, neighbourhood
-from desktopml.engine.geometry.plane import Plane
+from desktopml.engine.modelling.solvers.distances import Fit, advise, distance_name
 from desktopml.text import Message, first_few, msg
 from desktopml.views.blocks import Block, Findings, Paragraph, Row, Verdict
 from desktopml.views.chart import Chart, Handle, Mark, Points, Role

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import ClassVar, TypeAlias
 
-from desktopml.engine.distances import DEFAULT_POWER, DISTANCES, POWER_LIMITS
+from desktopml.engine.modelling.solvers.distances import DEFAULT_POWER, DISTANCES, POWER_LIMITS
 from desktopml.engine.spec import ModelSpec
 from desktopml.project.model import Checks, between
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from desktopml.engine.analyses.geometry.metric import angle_arc, contour, measure
 from desktopml.engine.arrays import Floats
-from desktopml.engine.distances import DISTANCES, distance_name
-from desktopml.engine.geometry.metric import angle_arc, contour, measure
+from desktopml.engine.modelling.solvers.distances import DISTANCES, distance_name
 from desktopml.text import Message, msg
 from desktopml.views.blocks import Block, Cell, Row, Table, Verdict
 from desktopml.views.chart import Label, Mark, Role

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.geometry.regions import MOST_ROWS, Regions, decision_regions
-from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.analyses.geometry.regions import MOST_ROWS, Regions, decision_regions
+from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import ModelSpec, Task, Value

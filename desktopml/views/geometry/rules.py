@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from desktopml.engine.analyses.geometry.metric import BREAK, Axioms, contour, is_metric, try_axioms
 from desktopml.engine.arrays import Floats
-from desktopml.engine.distances import DISTANCES, distance_name
-from desktopml.engine.geometry.metric import BREAK, Axioms, contour, is_metric, try_axioms
+from desktopml.engine.modelling.solvers.distances import DISTANCES, distance_name
 from desktopml.text import Message, msg
 from desktopml.views.blocks import Block, Cell, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Label, Mark, Role

@@ -3,11 +3,11 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from desktopml.engine.explore.colouring import colouring_of
+from desktopml.engine.analyses.explore.colouring import colouring_of
+from desktopml.engine.analyses.geometry.plane import Plane, axis_columns, component_plane, telling_pair
 from desktopml.engine.findings import Finding
-from desktopml.engine.geometry.plane import Plane, axis_columns, component_plane, telling_pair
+from desktopml.engine.modelling.design.design import feature_names
 from desktopml.engine.progress import Tick, no_tick
-from desktopml.engine.study.design import feature_names
 from desktopml.text import Message, Text, msg
 from desktopml.views.chart import Chart, Mark, Points
 from desktopml.views.geometry.options import GeometryOptions

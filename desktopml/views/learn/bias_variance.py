@@ -6,8 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from desktopml.engine.lessons.bias_variance import MOST_SAMPLES, Fits, Parts, World, decompose, fits_of, ladder_of
-from desktopml.engine.lessons.salaries import LADDERS, NOISE, YEARS
+from desktopml.engine.analyses.lessons.bias_variance import (
+    MOST_SAMPLES,
+    Fits,
+    Parts,
+    World,
+    decompose,
+    fits_of,
+    ladder_of,
+)
+from desktopml.engine.analyses.lessons.salaries import LADDERS, NOISE, YEARS
 from desktopml.engine.parameters import Parameter
 from desktopml.text import Argument, Message, msg
 from desktopml.views.chart import Axis, Band, Bars, Chart, Label, Line, Mark, Points, Role, Rule

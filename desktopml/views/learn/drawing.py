@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from desktopml.engine.analyses.geometry.generators import CLASS_COLUMN, generate, points_table
+from desktopml.engine.analyses.geometry.regions import decision_regions
+from desktopml.engine.analyses.lessons.fitting import CLASSES
+from desktopml.engine.analyses.lessons.salaries import MOST_YEARS, YEARS, true_salary
 from desktopml.engine.arrays import Floats, Ints
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.geometry.generators import CLASS_COLUMN, generate, points_table
-from desktopml.engine.geometry.regions import decision_regions
-from desktopml.engine.learners.contract import Pulse
-from desktopml.engine.lessons.bench import CLASSES
-from desktopml.engine.lessons.salaries import MOST_YEARS, YEARS, true_salary
 from desktopml.engine.parameters import Parameter
+from desktopml.engine.progress import Pulse
 from desktopml.engine.spec import Columns, ModelSpec, StudySpec
+from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.project.model import PanelOptions
 from desktopml.text import Text, msg
 from desktopml.views.chart import Axis, Bars, Chart, Colour, Label, Line, Mark, Points, Role, Rule

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.learners.contract import Pulse, no_pulse
 from desktopml.engine.parameters import Parameter, Settings
+from desktopml.engine.progress import Pulse, no_pulse
 from desktopml.engine.spec import Decision, StudySpec
+from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.project.model import PanelOptions, Project
 from desktopml.text import Argument, Message, msg, tr
 from desktopml.views.blocks import Table

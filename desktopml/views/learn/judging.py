@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from desktopml.engine.data.samples import sample
-from desktopml.engine.decisions.sweep import thinned_steps
-from desktopml.engine.lessons import judging
-from desktopml.engine.lessons.bench import TARGET, table_of
-from desktopml.engine.lessons.trees import SHARES, impurity_curve
+from desktopml.engine.analyses.decisions.sweep import thinned_steps
+from desktopml.engine.analyses.lessons import judging
+from desktopml.engine.analyses.lessons.fitting import TARGET, table_of
+from desktopml.engine.analyses.lessons.trees import SHARES, impurity_curve
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.spec import Chance, Columns, StudySpec
+from desktopml.engine.tables.data.samples import sample
 from desktopml.text import msg
 from desktopml.views.chart import Axis, Bars, Chart, Line, Mark, Role, Rule
 from desktopml.views.confusion.curves import ACT_ON_ALL, ACT_ON_NONE, PREDICTED_RISK, THRESHOLD

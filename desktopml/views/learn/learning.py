@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.lessons import learning
-from desktopml.engine.lessons.salaries import YEARS
+from desktopml.engine.analyses.lessons import learning
+from desktopml.engine.analyses.lessons.salaries import YEARS
 from desktopml.engine.parameters import Parameter
 from desktopml.text import msg
 from desktopml.views.chart import Axis, Band, Chart, Line, Points, Role, Rule

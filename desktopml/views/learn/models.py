@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.data.samples import sample
-from desktopml.engine.learners.table import LEARNERS
-from desktopml.engine.lessons import models
-from desktopml.engine.lessons.bench import TARGET, model, table_of
+from desktopml.engine.analyses.lessons import models
+from desktopml.engine.analyses.lessons.fitting import TARGET, model, table_of
+from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.spec import Chance, Columns, StudySpec, Validation
+from desktopml.engine.tables.data.samples import sample
 from desktopml.text import Text, msg
 from desktopml.views.blocks import Table
 from desktopml.views.chart import Axis, Chart, Line, Role, Rule

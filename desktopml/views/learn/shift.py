@@ -1,8 +1,8 @@
 """Experiments on a future that differs from the past."""
 
-from desktopml.engine.learners.table import LEARNERS
-from desktopml.engine.lessons import shift
-from desktopml.engine.lessons.salaries import YEARS
+from desktopml.engine.analyses.lessons import shift
+from desktopml.engine.analyses.lessons.salaries import YEARS
+from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.parameters import Parameter
 from desktopml.text import msg
 from desktopml.views.chart import Axis, Chart, Line, Mark, Points, Role

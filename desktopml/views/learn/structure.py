@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.distances import DISTANCES
-from desktopml.engine.geometry.generators import PATTERNS, REACH
-from desktopml.engine.geometry.neighbours import neighbourhood
-from desktopml.engine.learners.contract import Pulse
-from desktopml.engine.lessons import structure
-from desktopml.engine.lessons.bench import CLASSES, TARGET, remembered, table_of
+from desktopml.engine.analyses.geometry.generators import PATTERNS, REACH
+from desktopml.engine.analyses.geometry.neighbours import neighbourhood
+from desktopml.engine.analyses.lessons import structure
+from desktopml.engine.analyses.lessons.fitting import CLASSES, TARGET, remembered, table_of
+from desktopml.engine.modelling.solvers.distances import DISTANCES
 from desktopml.engine.parameters import Parameter
+from desktopml.engine.progress import Pulse
 from desktopml.engine.spec import Columns, StudySpec
 from desktopml.text import msg
 from desktopml.views.chart import Axis, Chart, Role

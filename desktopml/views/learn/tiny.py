@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.lessons import tiny
-from desktopml.engine.lessons.bench import CLASSES, TARGET, table_of
-from desktopml.engine.planner import PlannedStudy
+from desktopml.engine.analyses.lessons import tiny
+from desktopml.engine.analyses.lessons.fitting import CLASSES, TARGET, table_of
+from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.study.planner import PlannedStudy
+from desktopml.engine.modelling.study.result import SIGNIFICANCE
 from desktopml.engine.spec import Columns, StudySpec
-from desktopml.engine.study.metrics import METRICS
-from desktopml.engine.study.result import SIGNIFICANCE
 from desktopml.text import msg
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chance.null import reruns_chart

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from desktopml.engine.geometry.generators import PATTERNS, REACH
-from desktopml.engine.lessons import trees
-from desktopml.engine.lessons.bench import free_tree, model
-from desktopml.engine.lessons.models import pattern_scores
-from desktopml.engine.lessons.salaries import YEARS
+from desktopml.engine.analyses.geometry.generators import PATTERNS, REACH
+from desktopml.engine.analyses.lessons import trees
+from desktopml.engine.analyses.lessons.fitting import free_tree, model
+from desktopml.engine.analyses.lessons.models import pattern_scores
+from desktopml.engine.analyses.lessons.salaries import YEARS
+from desktopml.engine.analyses.trees.candidates import Working
+from desktopml.engine.analyses.trees.options import HandSplit, TreeOptions
+from desktopml.engine.modelling.cart.criteria import CRITERIA
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.spec import ModelSpec
-from desktopml.engine.trees.candidates import Working
-from desktopml.engine.trees.criteria import CRITERIA
-from desktopml.engine.trees.options import HandSplit, TreeOptions
 from desktopml.text import Text, msg, tr
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Axis, Bars, Chart, Grid, Line, Mark, Role

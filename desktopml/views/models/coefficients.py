@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from desktopml.engine.data.edits import Edit
-from desktopml.engine.explain.coefficients import Coefficients, Term
-from desktopml.engine.explain.terms import INTERCEPT
-from desktopml.engine.study.result import SIGNIFICANCE
+from desktopml.engine.analyses.explain.coefficients import Coefficients, Term
+from desktopml.engine.analyses.explain.terms import INTERCEPT
+from desktopml.engine.modelling.study.result import SIGNIFICANCE
+from desktopml.engine.tables.edits import Edit
 from desktopml.text import Message, Text, first_few, msg, plural, sentences
 from desktopml.views.bars import line_bars, lines_height, named_axis
 from desktopml.views.blocks import Cell, Entry, Table, Verdict

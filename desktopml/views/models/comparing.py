@@ -7,13 +7,19 @@ from dataclasses import replace
 import numpy as np
 
 from desktopml.engine.estimate import Estimate
-from desktopml.engine.learners.table import LEARNERS, model_name
+from desktopml.engine.modelling.learners.registry import LEARNERS, model_name
+from desktopml.engine.modelling.scores.baselines import Baseline, baselines
+from desktopml.engine.modelling.scores.intervals import estimates_of
+from desktopml.engine.modelling.scores.metrics import METRICS, Metric, headline_metric, metrics_for
+from desktopml.engine.modelling.study.comparison import (
+    Comparisons,
+    baseline_of,
+    comparisons,
+    fitted_models,
+    simple_rival,
+)
+from desktopml.engine.modelling.study.result import SIGNIFICANCE, StudyResult
 from desktopml.engine.progress import Tick, no_tick, part_of
-from desktopml.engine.study.baselines import Baseline, baselines
-from desktopml.engine.study.comparison import Comparisons, baseline_of, comparisons, fitted_models, simple_rival
-from desktopml.engine.study.intervals import estimates_of
-from desktopml.engine.study.metrics import METRICS, Metric, headline_metric, metrics_for
-from desktopml.engine.study.result import SIGNIFICANCE, StudyResult
 from desktopml.text import Message, Text, msg, sentences
 from desktopml.views.bars import lines_height, named_axis
 from desktopml.views.blocks import Block, Cell, Paragraph, Table, Verdict

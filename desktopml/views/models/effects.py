@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from desktopml.engine.arrays import spread_rows
-from desktopml.engine.data.edits import Edit
-from desktopml.engine.explain.dependence import (
+from desktopml.engine.analyses.explain.dependence import (
     Dependence,
     LogisticCurve,
     likeliest_feature,
     partial_dependence,
 )
-from desktopml.engine.explain.subject import Subject
-from desktopml.engine.learners.table import model_name
+from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.arrays import spread_rows
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.learners.registry import model_name
 from desktopml.engine.progress import Tick
-from desktopml.engine.study.design import Design
+from desktopml.engine.tables.edits import Edit
 from desktopml.text import Message, msg
 from desktopml.views.bars import line_bars, lines_height, named_axis
 from desktopml.views.blocks import Block, Verdict

@@ -5,23 +5,23 @@ from functools import partial
 
 import numpy as np
 
-from desktopml.engine.data.edits import Edit
-from desktopml.engine.explain.coefficients import LINEAR_LEARNERS, coefficients_of, is_plain, unpenalised
-from desktopml.engine.explain.dependence import logistic_curve
-from desktopml.engine.explain.importance import MOST_COLUMNS, Importance, permutation_importance
-from desktopml.engine.explain.learning_curve import Trend, learning_curve
-from desktopml.engine.explain.subject import Subject
+from desktopml.engine.analyses.explain.coefficients import LINEAR_LEARNERS, coefficients_of, is_plain, unpenalised
+from desktopml.engine.analyses.explain.dependence import logistic_curve
+from desktopml.engine.analyses.explain.importance import MOST_COLUMNS, Importance, permutation_importance
+from desktopml.engine.analyses.explain.learning_curve import Trend, learning_curve
+from desktopml.engine.analyses.explain.refit import Subject
 from desktopml.engine.findings import Finding, Severity
-from desktopml.engine.learners.super_learner import SUPER_LEARNER, SuperLearner
-from desktopml.engine.learners.table import model_name
+from desktopml.engine.modelling.compute.background import attended_if_large
+from desktopml.engine.modelling.learners.registry import model_name
+from desktopml.engine.modelling.learners.super_learner import SUPER_LEARNER, SuperLearner
+from desktopml.engine.modelling.scores.metrics import METRICS, headline_metric
 from desktopml.engine.progress import Tick
-from desktopml.engine.study.attending import attended_if_large
-from desktopml.engine.study.metrics import METRICS, headline_metric
+from desktopml.engine.tables.edits import Edit
 from desktopml.text import Text, msg
 from desktopml.views.bars import lines_height, named_axis, share_bars
 from desktopml.views.blocks import Block, Findings, Verdict
 from desktopml.views.chart import Axis, Band, Chart, Intervals, Line, Points, Role, Rule
-from desktopml.views.confusion.subject import trained_name
+from desktopml.views.confusion.source import trained_name
 from desktopml.views.models.coefficients import coefficient_table, coefficient_verdict, forest_plots
 from desktopml.views.models.effects import curve_chart, dependence_blocks
 from desktopml.views.models.options import Explanation, ModelsOptions

@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
+from desktopml.engine.analyses.decisions.held_out import under_rule
+from desktopml.engine.analyses.decisions.rule import rule_for, sets_rule, threshold_of
 from desktopml.engine.arrays import Ints
-from desktopml.engine.decisions.held_out import under_rule
-from desktopml.engine.decisions.rule import rule_for, sets_rule, threshold_of
 from desktopml.engine.estimate import Estimate
-from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.modelling.learners.registry import LEARNERS
+from desktopml.engine.modelling.scores.baselines import Baseline, baselines
+from desktopml.engine.modelling.scores.intervals import estimates_of
+from desktopml.engine.modelling.scores.metrics import Metric, metrics_for
+from desktopml.engine.modelling.scores.predictions import Predictions
+from desktopml.engine.modelling.study.result import ModelResult, StudyResult
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Value
-from desktopml.engine.study.baselines import Baseline, baselines
-from desktopml.engine.study.intervals import estimates_of
-from desktopml.engine.study.metrics import Metric, metrics_for
-from desktopml.engine.study.predictions import Predictions
-from desktopml.engine.study.result import ModelResult, StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, msg, sentences
 from desktopml.views.blocks import Cell, Table
@@ -22,7 +22,7 @@ from desktopml.views.chart import Chart, Role
 from desktopml.views.confusion.cell import Place
 from desktopml.views.confusion.matrix import confusion_chart
 from desktopml.views.confusion.regression import predicted_against_observed
-from desktopml.views.confusion.subject import trained_name
+from desktopml.views.confusion.source import trained_name
 from desktopml.views.intervals import INTERVAL, limits_text
 
 MAIN_SCORES = ("auroc", "brier", "accuracy", "balanced_accuracy", "sensitivity", "specificity", "r2", "rmse", "mae")

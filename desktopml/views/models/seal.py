@@ -5,14 +5,14 @@ from datetime import datetime
 
 import numpy as np
 
-from desktopml.engine.explain.sealed import sealed_predictions
+from desktopml.engine.analyses.explain.sealed import sealed_predictions
 from desktopml.engine.findings import Finding, Severity
-from desktopml.engine.learners.table import LEARNERS, model_name, models_of
+from desktopml.engine.modelling.design.sealing import sealed_ids
+from desktopml.engine.modelling.learners.registry import LEARNERS, model_name, models_of
+from desktopml.engine.modelling.scores.intervals import estimates_of
+from desktopml.engine.modelling.scores.metrics import METRICS, headline_metric
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Computing, Task
-from desktopml.engine.study.intervals import estimates_of
-from desktopml.engine.study.metrics import METRICS, headline_metric
-from desktopml.engine.study.sealing import sealed_ids
 from desktopml.project.model import Project
 from desktopml.project.records import Look
 from desktopml.text import Message, msg, plural, sentences

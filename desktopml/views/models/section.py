@@ -3,22 +3,22 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from desktopml.engine.explain.subject import Subject
+from desktopml.engine.analyses.explain.refit import Subject
 from desktopml.engine.findings import Finding, Severity
-from desktopml.engine.learners.table import model_name
+from desktopml.engine.modelling.design.design import study_design
+from desktopml.engine.modelling.learners.registry import model_name
+from desktopml.engine.modelling.study.comparison import fitted_models
+from desktopml.engine.modelling.study.result import StudyResult
+from desktopml.engine.modelling.study.run import THIS_MACHINE, on_same_folds
 from desktopml.engine.progress import Tick, no_tick, part_of
-from desktopml.engine.study.comparison import fitted_models
-from desktopml.engine.study.design import study_design
-from desktopml.engine.study.result import StudyResult
-from desktopml.engine.study.run import THIS_MACHINE, on_same_folds
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg
 from desktopml.views.blocks import Block, Findings, Heading, Paragraph, Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.cell import Place
-from desktopml.views.independent import leading_blocks
 from desktopml.views.models.comparing import comparison_blocks, ranking_blocks
 from desktopml.views.models.explaining import explanation_blocks, explanations_for
+from desktopml.views.models.independent import leading_blocks
 from desktopml.views.models.options import Explanation, ModelsOptions, is_open
 from desktopml.views.models.scores import errors_chart, ruled_result, scores_table
 from desktopml.views.models.seal import open_seal, record_blocks, seal_status

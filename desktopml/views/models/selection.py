@@ -1,6 +1,6 @@
 """How steadily each column was among the best, when a study keeps only those."""
 
-from desktopml.engine.study.result import StudyResult
+from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.text import msg, plural
 from desktopml.views.bars import share_bars
 from desktopml.views.blocks import Block, Cell, Table, Verdict

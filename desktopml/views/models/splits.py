@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from desktopml.engine.data.dataset import Kind, iso_date
+from desktopml.engine.modelling.design.design import Design, sealed_design, study_design
+from desktopml.engine.modelling.resampling.plan import Plan, make_plan
 from desktopml.engine.spec import Scheme
-from desktopml.engine.study.design import Design, sealed_design, study_design
-from desktopml.engine.study.plan import Plan, make_plan
+from desktopml.engine.tables.data.dataset import Kind, iso_date
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, msg
 from desktopml.views.bars import lines_height, named_axis

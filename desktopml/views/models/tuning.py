@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.learners.table import LEARNERS, model_name
+from desktopml.engine.modelling.learners.registry import LEARNERS, model_name
+from desktopml.engine.modelling.scores.metrics import METRICS, Metric, headline_metric
+from desktopml.engine.modelling.scores.predictions import Predictions
+from desktopml.engine.modelling.study.result import ModelResult, Tuning
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.spec import Value
-from desktopml.engine.study.metrics import METRICS, Metric, headline_metric
-from desktopml.engine.study.predictions import Predictions
-from desktopml.engine.study.result import ModelResult, Tuning
 from desktopml.text import Message, Text, msg
 from desktopml.views.bars import share_bars
 from desktopml.views.blocks import Block, Cell, Paragraph, Row, Table, Verdict

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from desktopml.engine.data.edits import Edit, LogTransform, logs_of
-from desktopml.engine.explain.terms import Layout
+from desktopml.engine.analyses.explain.terms import Layout
+from desktopml.engine.tables.edits import Edit, LogTransform, logs_of
 from desktopml.text import Message, Text, msg
 
 

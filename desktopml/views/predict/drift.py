@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from desktopml.engine.analyses.predict.drift import counts_by_level
+from desktopml.engine.analyses.predict.new_rows import Forecast, drift_findings
 from desktopml.engine.arrays import Floats, Ints
-from desktopml.engine.data.dataset import Kind, iso_date
-from desktopml.engine.data.summary import bin_edges
-from desktopml.engine.predict.drift import counts_by_level
-from desktopml.engine.predict.forecast import Forecast, drift_findings
 from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.tables.data.dataset import Kind, iso_date
+from desktopml.engine.tables.data.summary import bin_edges
 from desktopml.text import UNDEFINED, Text, msg, plural
 from desktopml.views.bars import paired_bars
 from desktopml.views.blocks import Block, Cell, Table, Verdict

@@ -5,10 +5,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from desktopml.engine.data.summary import bin_edges
+from desktopml.engine.analyses.predict.flags import case_findings
+from desktopml.engine.analyses.predict.new_rows import Forecast, in_own_units
 from desktopml.engine.findings import Finding, Severity
-from desktopml.engine.predict.flags import case_findings
-from desktopml.engine.predict.forecast import Forecast, in_own_units
+from desktopml.engine.tables.data.summary import bin_edges
 from desktopml.text import Argument, Message, Text, msg, plural, sentences
 from desktopml.views.bars import histogram_bars, named_axis
 from desktopml.views.blocks import Block, Findings, Paragraph, Verdict

@@ -5,13 +5,12 @@ from itertools import chain
 
 import numpy as np
 
+from desktopml.engine.analyses.predict.new_rows import Forecast, in_own_units, target_logs
 from desktopml.engine.arrays import Floats, Ints
-from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.predict.forecast import Forecast, in_own_units, target_logs
+from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.text import Argument, Message, Text, first_few, msg, plural, series
-from desktopml.views.blocks import Cell, Entry, Table
+from desktopml.views.blocks import Cell, Entry, Sheet, Table
 from desktopml.views.chart import Role
-from desktopml.views.spreadsheets import Sheet
 
 MOST_ROWS_SHOWN = 500
 MOST_CLASSES_SHOWN = 5

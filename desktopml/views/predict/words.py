@@ -1,18 +1,18 @@
 """What the model is, how it decides, and what speaks against it."""
 
-from desktopml.engine.data.edits import FilterLevels, FilterRange
-from desktopml.engine.decisions.cautions import calibration_findings
-from desktopml.engine.decisions.evidence import evidence_of
-from desktopml.engine.decisions.rule import has_costs, rule_for, threshold_of
+from desktopml.engine.analyses.decisions.assessment import evidence_of
+from desktopml.engine.analyses.decisions.findings import calibration_findings
+from desktopml.engine.analyses.decisions.rule import has_costs, rule_for, threshold_of
+from desktopml.engine.analyses.predict.new_rows import target_logs
+from desktopml.engine.analyses.predict.predictor import Predictor
+from desktopml.engine.analyses.predict.scope import filtered_columns
 from desktopml.engine.findings import Finding
-from desktopml.engine.predict.forecast import target_logs
-from desktopml.engine.predict.predictor import Predictor
-from desktopml.engine.predict.scope import filtered_columns
+from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Decision
-from desktopml.engine.study.result import StudyResult
+from desktopml.engine.tables.edits import FilterLevels, FilterRange
 from desktopml.text import Message, msg, sentences, series
-from desktopml.views.confusion.subject import trained_name, undermining
+from desktopml.views.confusion.source import trained_name, undermining
 
 
 def study_findings(predictor: Predictor, result: StudyResult | None, tick: Tick) -> tuple[Finding, ...]:

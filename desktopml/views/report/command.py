@@ -7,21 +7,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
-from desktopml.engine.data.dataset import iso_date
-from desktopml.engine.data.edits import Edit, where_filter
-from desktopml.engine.data.edits.rows import FilterLevels, FilterRange
-from desktopml.engine.data.reading.options import hidden_columns
-from desktopml.engine.data.reading.origin import origin_options, origin_words
-from desktopml.engine.data.reading.table import read_table
-from desktopml.engine.decisions.costs import cost_weights
-from desktopml.engine.decisions.rule import cost_matrix, has_costs
+from desktopml.engine.analyses.decisions.costs import cost_weights
+from desktopml.engine.analyses.decisions.rule import cost_matrix, has_costs
+from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Imbalance, ModelSpec, Scheme, StudySpec, Validation, Value
-from desktopml.engine.study.result import StudyResult
+from desktopml.engine.tables.data.dataset import iso_date
+from desktopml.engine.tables.edits import Edit, where_filter
+from desktopml.engine.tables.edits.rows import FilterLevels, FilterRange
+from desktopml.engine.tables.reading.options import hidden_columns
+from desktopml.engine.tables.reading.origin import origin_options, origin_words
+from desktopml.engine.tables.reading.read import read_table
+from desktopml.project.final_model import offered_columns
 from desktopml.project.model import Project
-from desktopml.project.predicting import offered_columns
 from desktopml.text import Message, UserError, msg
-from desktopml.views.redaction import WITHHELD
+from desktopml.views.report.redaction import WITHHELD
 
 ON_WINDOWS = sys.platform == "win32"
 # The Windows prompt stops at 8,191 characters.

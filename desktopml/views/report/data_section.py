@@ -1,13 +1,13 @@
 """The report's section on the table: its columns, how it was read, its edits and its health."""
 
-from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.edits.kinds import KIND_NAMES
-from desktopml.engine.data.health import table_health
-from desktopml.engine.data.roles import ColumnRole, column_roles
-from desktopml.engine.data.summary import profile
+from desktopml.engine.modelling.design.sealing import without_sealed_rows
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Columns
-from desktopml.engine.study.sealing import without_sealed_rows
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.data.roles import ColumnRole, column_roles
+from desktopml.engine.tables.data.summary import profile
+from desktopml.engine.tables.edits.kinds import KIND_NAMES
+from desktopml.engine.tables.health import table_health
 from desktopml.project.model import Project
 from desktopml.text import first_few, msg
 from desktopml.views.blocks import Block, Cell, Findings, Heading, Paragraph, Section, Table
@@ -17,7 +17,7 @@ from desktopml.views.data import (
     table_size,
 )
 from desktopml.views.edits import class_sizes
-from desktopml.views.redaction import WITHHELD, Redaction
+from desktopml.views.report.redaction import WITHHELD, Redaction
 
 MOST_COLUMNS = 40
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 
+from desktopml.engine.modelling.compute.background import attended_if_large
+from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick, no_tick, part_of
-from desktopml.engine.study.attending import attended_if_large
-from desktopml.engine.study.result import StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, UserError, msg
 from desktopml.views.blocks import Block, Paragraph, Section, Verdict
 from desktopml.views.chart import Role
-from desktopml.views.redaction import redacted
+from desktopml.views.report.deduplicate import Said
 from desktopml.views.report.options import ReportOptions
-from desktopml.views.report.repeats import Said
+from desktopml.views.report.redaction import redacted
 from desktopml.views.report.sections import TOPICS, Topic
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from desktopml.engine.analyses.decisions.rule import cost_matrix, has_costs, regrets, rule_for, sets_rule, threshold_of
 from desktopml.engine.arrays import distinct
-from desktopml.engine.decisions.rule import cost_matrix, has_costs, regrets, rule_for, sets_rule, threshold_of
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.scores.intervals import JACKKNIFE_BUNDLES, MOST_RESAMPLED_UNITS, RESAMPLED_BUNDLES
+from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.study.comparison import comparisons
+from desktopml.engine.modelling.study.result import Permutation, StudyResult
 from desktopml.engine.spec import Scheme
-from desktopml.engine.study.comparison import comparisons
-from desktopml.engine.study.design import Design
-from desktopml.engine.study.intervals import JACKKNIFE_BUNDLES, MOST_RESAMPLED_UNITS, RESAMPLED_BUNDLES
-from desktopml.engine.study.metrics import METRICS
-from desktopml.engine.study.result import Permutation, StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Message, msg
 from desktopml.views.verdict import scheme_text

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from desktopml.engine.explain.coefficients import is_plain
-from desktopml.engine.learners.super_learner import SUPER_LEARNER
-from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.analyses.explain.coefficients import is_plain
+from desktopml.engine.modelling.design.design import Design, sealed_design, study_design
+from desktopml.engine.modelling.learners.registry import LEARNERS
+from desktopml.engine.modelling.learners.super_learner import SUPER_LEARNER
+from desktopml.engine.modelling.pipeline.fit import most_inner_folds, tunes_on_one_split
+from desktopml.engine.modelling.pipeline.pipeline import Recipe, recipes_of
+from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.study.result import ModelResult, StudyResult
 from desktopml.engine.spec import Imbalance, Preparation, Value
-from desktopml.engine.study.design import Design, sealed_design, study_design
-from desktopml.engine.study.fitting import most_inner_folds, tunes_on_one_split
-from desktopml.engine.study.metrics import METRICS
-from desktopml.engine.study.recipe import Recipe, recipes_of
-from desktopml.engine.study.result import ModelResult, StudyResult
 from desktopml.project.model import Project
 from desktopml.text import Argument, Message, first_few, msg, plural, sentences, series
-from desktopml.views.independent import present_trials
+from desktopml.views.models.independent import present_trials
 from desktopml.views.models.seal import earlier_use, seal_status
 from desktopml.views.report.evaluation import evaluation_sentences
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from desktopml.engine.decisions.remedies import compare_remedies, remedy_specs, run_trials
-from desktopml.engine.learners.tree import TREE
+from desktopml.engine.analyses.decisions.imbalance_comparison import compare_remedies, remedy_specs, run_trials
+from desktopml.engine.analyses.trees.options import TreeOptions
+from desktopml.engine.modelling.learners.tree import TREE
+from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick
-from desktopml.engine.study.result import StudyResult
-from desktopml.engine.trees.options import TreeOptions
 from desktopml.project.model import Project
 from desktopml.text import Message, msg
 from desktopml.views.blocks import Block, Findings, Paragraph
@@ -16,15 +16,15 @@ from desktopml.views.chance.pages import after_running
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.remedies import remedy_blocks
 from desktopml.views.confusion.section import confusion_section
-from desktopml.views.confusion.subject import score_columns, study_subject
+from desktopml.views.confusion.source import score_columns, study_subject
 from desktopml.views.explore.options import ExploreOptions
 from desktopml.views.explore.section import explore_section
 from desktopml.views.geometry.options import GeometryOptions
 from desktopml.views.geometry.section import geometry_section
-from desktopml.views.independent import leading_blocks, recorded_trials
 from desktopml.views.models.comparing import primary_text
+from desktopml.views.models.independent import leading_blocks, recorded_trials
 from desktopml.views.models.section import models_section
-from desktopml.views.predict.trial import trials_section
+from desktopml.views.predict.external_test import trials_section
 from desktopml.views.report.data_section import data_section
 from desktopml.views.report.methods import methods_text
 from desktopml.views.report.options import ReportOptions, Usage

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from desktopml.engine.analyses.trees.candidates import Examination, Working
 from desktopml.engine.arrays import Floats
-from desktopml.engine.study.design import Design
-from desktopml.engine.trees.candidates import Examination, Working
-from desktopml.engine.trees.criteria import CRITERIA, TIE_SHARE
-from desktopml.engine.trees.model import Split
+from desktopml.engine.modelling.cart.criteria import CRITERIA, TIE_SHARE
+from desktopml.engine.modelling.cart.model import Split
+from desktopml.engine.modelling.design.design import Design
 from desktopml.text import Text, catalog, msg
 from desktopml.views.blocks import Block, Cell, Entry, Heading, Paragraph, Table
 from desktopml.views.chart import Role

@@ -4,9 +4,9 @@ import math
 import unicodedata
 from dataclasses import dataclass
 
-from desktopml.engine.study.design import Design
-from desktopml.engine.trees.model import Tree
-from desktopml.engine.trees.rules import Condition, side_condition
+from desktopml.engine.analyses.trees.rules import Condition, side_condition
+from desktopml.engine.modelling.cart.model import Tree
+from desktopml.engine.modelling.design.design import Design
 from desktopml.text import Text, msg, tr
 from desktopml.views.tree.words import exact, leaf_count, own_share, prediction, row_count
 

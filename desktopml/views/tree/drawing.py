@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from desktopml.engine.analyses.trees.layout import tidy_positions
+from desktopml.engine.modelling.cart.model import ROOT, SIDES, Tree
+from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.progress import Tick, no_tick
-from desktopml.engine.study.design import Design
-from desktopml.engine.trees.layout import tidy_positions
-from desktopml.engine.trees.model import ROOT, SIDES, Tree
 from desktopml.text import Text, msg
 from desktopml.views.chart import Axis, Bars, Box, Boxes, Chart, Line, Mark, Role
 from desktopml.views.scatter import MOST_COLOURS

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from desktopml.engine.analyses.trees.analysis import Pruned
+from desktopml.engine.analyses.trees.regions import Plane, Regions, regions
 from desktopml.engine.arrays import Bools, Floats, Ints, spread_rows
-from desktopml.engine.study.design import Design
-from desktopml.engine.study.predictions import likeliest
-from desktopml.engine.trees.analysis import Pruned
-from desktopml.engine.trees.criteria import CRITERIA
-from desktopml.engine.trees.model import ROOT, SIDES, Tree
-from desktopml.engine.trees.regions import Plane, Regions, regions
+from desktopml.engine.modelling.cart.criteria import CRITERIA
+from desktopml.engine.modelling.cart.model import ROOT, SIDES, Tree
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.scores.predictions import likeliest
 from desktopml.text import Message, first_few, msg
 from desktopml.views.blocks import Block, Paragraph, Row, Verdict
 from desktopml.views.chart import Axis, Chart, Grid, Line, Mark, Points, Role

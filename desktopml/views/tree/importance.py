@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from desktopml.engine.trees.analysis import Pruned
-from desktopml.engine.trees.importance import importances, stand_ins
+from desktopml.engine.analyses.trees.analysis import Pruned
+from desktopml.engine.analyses.trees.importance import importances, stand_ins
 from desktopml.text import msg
 from desktopml.views.bars import line_bars, named_axis
 from desktopml.views.blocks import Block, Cell, Paragraph, Table, Verdict

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.trees.analysis import Pruned
-from desktopml.engine.trees.pruning import LOWEST, RULES, loss_for
-from desktopml.engine.trees.score import TreeScore
+from desktopml.engine.analyses.trees.analysis import Pruned
+from desktopml.engine.analyses.trees.score import TreeScore
+from desktopml.engine.modelling.cart.pruning import LOWEST, RULES, loss_for
 from desktopml.text import msg
 from desktopml.views.blocks import Block, Cell, Findings, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Line, Mark, Points, Role, Rule

@@ -2,20 +2,20 @@
 
 from dataclasses import replace
 
-from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.edits import day_columns
-from desktopml.engine.learners.tree import TREE
+from desktopml.engine.analyses.trees.analysis import Analysis, analyse
+from desktopml.engine.analyses.trees.options import TreeOptions
+from desktopml.engine.analyses.trees.row_sample import drawn_design
+from desktopml.engine.analyses.trees.score import outer_score
+from desktopml.engine.modelling.cart.criteria import criteria_for
+from desktopml.engine.modelling.design.design import Design, study_design
+from desktopml.engine.modelling.learners.tree import TREE
 from desktopml.engine.progress import Tick, no_tick, part_of
-from desktopml.engine.study.design import Design, study_design
-from desktopml.engine.trees.analysis import Analysis, analyse
-from desktopml.engine.trees.criteria import criteria_for
-from desktopml.engine.trees.drawn import drawn_design
-from desktopml.engine.trees.options import TreeOptions
-from desktopml.engine.trees.score import outer_score
+from desktopml.engine.tables.data.dataset import Kind
+from desktopml.engine.tables.edits import day_columns
 from desktopml.project.model import Project
 from desktopml.text import msg
 from desktopml.views.blocks import Findings, Section, Verdict
-from desktopml.views.confusion.subject import log_findings
+from desktopml.views.confusion.source import log_findings
 from desktopml.views.tree.drawing import figure_title, tree_chart
 from desktopml.views.tree.importance import importance_blocks
 from desktopml.views.tree.pruning import pruning_chart

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from desktopml.engine.study.design import Design
-from desktopml.engine.trees.candidates import Examination, same_question
-from desktopml.engine.trees.criteria import CRITERIA, TIE_SHARE
-from desktopml.engine.trees.model import Split
+from desktopml.engine.analyses.trees.candidates import Examination, same_question
+from desktopml.engine.modelling.cart.criteria import CRITERIA, TIE_SHARE
+from desktopml.engine.modelling.cart.model import Split
+from desktopml.engine.modelling.design.design import Design
 from desktopml.text import Text, msg
 from desktopml.views.blocks import Block, Cell, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Line, Mark, Points, Role, Rule

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.trees.analysis import Pruned
-from desktopml.engine.trees.model import ROOT
-from desktopml.engine.trees.stability import Stability
+from desktopml.engine.analyses.trees.analysis import Pruned
+from desktopml.engine.analyses.trees.stability import Stability
+from desktopml.engine.modelling.cart.model import ROOT
+from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.text import Message, msg
 from desktopml.views.bars import histogram_bars, line_bars, named_axis
 from desktopml.views.blocks import Block, Cell, Heading, Paragraph, Row, Table, Verdict

@@ -2,13 +2,13 @@
 
 import math
 
+from desktopml.engine.analyses.trees.analysis import Pruned
+from desktopml.engine.analyses.trees.score import TreeScore
 from desktopml.engine.estimate import Estimate
 from desktopml.engine.findings import Finding, Severity
-from desktopml.engine.study.metrics import METRICS
-from desktopml.engine.trees.analysis import Pruned
-from desktopml.engine.trees.model import ROOT
-from desktopml.engine.trees.pruning import LOWEST, READABLE, WITHIN_ONE_ERROR
-from desktopml.engine.trees.score import TreeScore
+from desktopml.engine.modelling.cart.model import ROOT
+from desktopml.engine.modelling.cart.pruning import LOWEST, READABLE, WITHIN_ONE_ERROR
+from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.text import Message, msg, plural, sentences
 from desktopml.views.blocks import Cell, Table, Verdict
 from desktopml.views.chart import Role

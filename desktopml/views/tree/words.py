@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from desktopml.engine.data.dataset import iso_date
-from desktopml.engine.study.design import Design
-from desktopml.engine.study.predictions import likeliest
-from desktopml.engine.trees.analysis import Pruned
-from desktopml.engine.trees.model import Node, Split, Tree
-from desktopml.engine.trees.rules import Condition, conditions, side_condition
+from desktopml.engine.analyses.trees.analysis import Pruned
+from desktopml.engine.analyses.trees.rules import Condition, conditions, side_condition
+from desktopml.engine.modelling.cart.model import Node, Split, Tree
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.scores.predictions import likeliest
+from desktopml.engine.tables.data.dataset import iso_date
 from desktopml.text import Argument, Message, Text, first_few, msg, plural, tr
 from desktopml.views.blocks import Cell, Table, Verdict
 from desktopml.views.chart import Axis

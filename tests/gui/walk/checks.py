@@ -14,9 +14,9 @@ import psutil
 from PySide6.QtCore import QObject, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel
 
-from desktopml.engine.data.dataset import Dataset
-from desktopml.gui.memory import release_memory
+from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.gui.page import Page
+from desktopml.gui.session.memory import release_memory
 from desktopml.text import Message, UserError, tr
 from tests.gui.walk.sandbox import TAG
 

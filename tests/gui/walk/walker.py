@@ -13,10 +13,10 @@ from PySide6.QtCore import QEventLoop, QThread, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 from shiboken6 import isValid
 
-from desktopml.engine.data.reading.table import read_table
 from desktopml.engine.spec import Columns, StudySpec
+from desktopml.engine.tables.reading.read import read_table
 from desktopml.gui.app import create_window
-from desktopml.gui.keeping.autosave import Autosaver
+from desktopml.gui.files.autosave import Autosaver
 from desktopml.gui.panels import PANELS
 from desktopml.gui.settings import set_preference
 from desktopml.render.theme import set_theme

@@ -10,9 +10,9 @@ from functools import partial
 import numpy as np
 import pytest
 
-from desktopml.engine.lessons import judging, learning, models, shift, tiny
-from desktopml.engine.lessons.salaries import true_salary
-from desktopml.engine.study.intervals import wilson
+from desktopml.engine.analyses.lessons import judging, learning, models, shift, tiny
+from desktopml.engine.analyses.lessons.salaries import true_salary
+from desktopml.engine.modelling.scores.intervals import wilson
 from desktopml.views.chart import Line
 from tests.lessons import LESSONS, outcome, shown
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from desktopml.engine.study.run import preview_study
+from desktopml.engine.modelling.study.run import preview_study
 from desktopml.gui.panels import PANELS
 from desktopml.paths import PACKAGE
 from desktopml.text import LANGUAGES, PLACEHOLDER, UNDEFINED, set_language, tr

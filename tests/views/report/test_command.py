@@ -16,11 +16,11 @@ from desktopml.cli import study
 from desktopml.cli.main import main
 from desktopml.cli.reading import load_project
 from desktopml.cli.study_request import requested
-from desktopml.engine.data.edits import where_filter
-from desktopml.engine.data.edits.rows import ExcludeRows
+from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.spec import Chance, Columns, Decision, Imbalance, ModelSpec, Preparation, Scheme, Validation
-from desktopml.engine.study.metrics import METRICS
-from desktopml.project.editing import with_edit
+from desktopml.engine.tables.edits import where_filter
+from desktopml.engine.tables.edits.rows import ExcludeRows
+from desktopml.project.changes import with_edit
 from desktopml.project.file import save
 from desktopml.text import UserError, tr
 from desktopml.views.report.command import printed_command, study_command

@@ -3,9 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from desktopml.engine.data.edits.rows import FilterLevels
 from desktopml.engine.spec import Chance, Columns, Decision, Imbalance, Preparation, Scheme, Validation
-from desktopml.project.editing import with_edit
+from desktopml.engine.tables.edits.rows import FilterLevels
+from desktopml.export.sheets import table_sheets
+from desktopml.project.changes import with_edit
 from desktopml.text import tr
 from desktopml.views.blocks import Findings, Heading, Row, Verdict
 from desktopml.views.chart import Chart
@@ -13,7 +14,6 @@ from desktopml.views.explore.options import ExploreOptions
 from desktopml.views.report.document import build_report, cache_for
 from desktopml.views.report.methods import methods_text
 from desktopml.views.report.options import ReportOptions
-from desktopml.views.report.sheets import table_sheets
 from tests.reports import mixed_table, result_of, spec_of, studied
 from tests.studies import simulated, table_of
 

@@ -5,24 +5,24 @@ from enum import IntEnum
 from functools import partial
 from typing import Any
 
-from desktopml.engine.learners.table import LEARNERS, models_of
+from desktopml.engine.modelling.learners.registry import LEARNERS, models_of
+from desktopml.engine.modelling.pipeline.pipeline import is_random
+from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.study.permutation import MOST_PERMUTATIONS, MOST_RERUNS, possible_statistics
+from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.spec import DEFAULT_PERMUTATIONS
-from desktopml.engine.study.metrics import METRICS
-from desktopml.engine.study.permutation import MOST_PERMUTATIONS, MOST_RERUNS, possible_statistics
-from desktopml.engine.study.recipe import is_random
-from desktopml.engine.study.result import StudyResult
 from desktopml.gui.forms import Choice, NumberField
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Needs, Panel
 from desktopml.gui.panels.chance.planner import Planner
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import button
 from desktopml.project.model import Project
 from desktopml.project.target import task_of
 from desktopml.text import msg
 from desktopml.views.chance.pages import after_running, before_running
 from desktopml.views.chance.rows import held_out_blocks
-from desktopml.views.independent import leading_blocks
+from desktopml.views.models.independent import leading_blocks
 from desktopml.views.models.selection import selection_blocks, selection_table
 
 

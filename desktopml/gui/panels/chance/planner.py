@@ -8,9 +8,15 @@ from typing import Any
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QLineEdit
 
-from desktopml.engine.learners.table import LEARNERS
-from desktopml.engine.planner import MOST_COLUMNS, MOST_EFFECT, MOST_TABLES, PlannedStudy, simulated_power
-from desktopml.engine.simulation import Rate
+from desktopml.engine.modelling.learners.registry import LEARNERS
+from desktopml.engine.modelling.study.planner import (
+    MOST_COLUMNS,
+    MOST_EFFECT,
+    MOST_TABLES,
+    PlannedStudy,
+    simulated_power,
+)
+from desktopml.engine.modelling.study.simulation import Rate
 from desktopml.engine.spec import Task
 from desktopml.gui.forms import Choice, NumberField
 from desktopml.gui.page import Page

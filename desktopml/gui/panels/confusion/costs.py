@@ -7,8 +7,7 @@ import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
 
-from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.decisions.rule import (
+from desktopml.engine.analyses.decisions.rule import (
     MOST_COST,
     check_costs,
     cost_matrix,
@@ -17,10 +16,11 @@ from desktopml.engine.decisions.rule import (
     with_cost_matrix,
 )
 from desktopml.engine.spec import Decision
+from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.gui.forms import ColumnChooser, Group, NumberField
 from desktopml.gui.forms.numbers import parse_number
 from desktopml.gui.panels.confusion.editing import edit_decision
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import button, label, link, on_screen, row
 from desktopml.project.model import Project
 from desktopml.project.target import Target, target_of

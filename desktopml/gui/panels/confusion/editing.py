@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from desktopml.engine.decisions.rule import has_costs
+from desktopml.engine.analyses.decisions.rule import has_costs
 from desktopml.engine.spec import Decision, Imbalance, Preparation
-from desktopml.gui.session import Session
-from desktopml.project.deciding import with_decision
+from desktopml.gui.session.session import Session
+from desktopml.project.decision_changes import with_decision
 from desktopml.project.model import Project
 from desktopml.project.target import target_of
 from desktopml.text import Message, UserError, msg

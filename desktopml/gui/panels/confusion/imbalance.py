@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from desktopml.engine.decisions.remedies import (
+from desktopml.engine.analyses.decisions.imbalance_comparison import (
     IMBALANCE_NAMES,
     Trials,
     compare_remedies,
@@ -13,20 +13,20 @@ from desktopml.engine.decisions.remedies import (
     remedy_specs,
     run_trials,
 )
-from desktopml.engine.decisions.rule import MOST_COST
-from desktopml.engine.learners.table import models_of
+from desktopml.engine.analyses.decisions.rule import MOST_COST
+from desktopml.engine.modelling.learners.registry import models_of
 from desktopml.engine.spec import Imbalance, StudySpec, Task
 from desktopml.gui.forms import Check, Choice, Group, NumberField, field
 from desktopml.gui.page import Page
 from desktopml.gui.panels.confusion.editing import edit_preparation
-from desktopml.gui.session import Session
-from desktopml.gui.usage import note_use
+from desktopml.gui.session.session import Session
+from desktopml.gui.session.usage import note_use
 from desktopml.gui.widgets import clear_layout
 from desktopml.project.model import Project
 from desktopml.project.target import Target, target_of
 from desktopml.text import msg
 from desktopml.views.confusion.remedies import remedy_blocks
-from desktopml.views.confusion.subject import judged_model
+from desktopml.views.confusion.source import judged_model
 
 CHANGE_CORRECTION = msg("Change the correction")
 LEAST_WEIGHT = 1e-6

@@ -6,8 +6,8 @@ from enum import IntEnum
 from functools import partial
 from typing import TypeAlias
 
-from desktopml.engine.decisions.rows import cell_rows
-from desktopml.engine.decisions.rule import EVEN_THRESHOLD, has_costs
+from desktopml.engine.analyses.decisions.rows import cell_rows
+from desktopml.engine.analyses.decisions.rule import EVEN_THRESHOLD, has_costs
 from desktopml.engine.progress import Tick
 from desktopml.gui.forms import Slider
 from desktopml.gui.page import Page
@@ -15,21 +15,21 @@ from desktopml.gui.panel import Needs, Panel
 from desktopml.gui.panels.confusion.costs import CostControls
 from desktopml.gui.panels.confusion.imbalance import ImbalanceControls, show_remedies
 from desktopml.gui.panels.confusion.source import DisplayControls, SourceControls
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import label, link, without_mnemonic
 from desktopml.project.target import Target, target_of
 from desktopml.render.theme import theme
 from desktopml.text import Message, msg
 from desktopml.views.blocks import Findings
+from desktopml.views.confusion.analysis import Judgement, groundwork_for, judge
 from desktopml.views.confusion.baselines import baseline_blocks
 from desktopml.views.confusion.cell import Place, place_of
 from desktopml.views.confusion.costs import cheapest_threshold, cost_blocks
-from desktopml.views.confusion.judgement import Judgement, groundwork_for, judge
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.overview import overview_blocks
 from desktopml.views.confusion.regression import regression_blocks
-from desktopml.views.confusion.subject import Subject, column_subjects, judged_model, score_columns, study_subject
-from desktopml.views.independent import poor_test_findings
+from desktopml.views.confusion.source import Subject, column_subjects, judged_model, score_columns, study_subject
+from desktopml.views.models.independent import poor_test_findings
 
 # What tells one subject from another, and how to make it on the worker.
 Source: TypeAlias = tuple[object, Callable[[Tick], Subject]]

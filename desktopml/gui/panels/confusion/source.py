@@ -3,18 +3,18 @@
 from dataclasses import replace
 from functools import partial
 
-from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.learners.table import model_name
+from desktopml.engine.modelling.learners.registry import model_name
+from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.gui.forms import Check, Choice, ColumnChooser, Group, NumberField
 from desktopml.gui.panels.confusion.editing import set_option
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.project.model import Project
 from desktopml.project.target import Target
 from desktopml.text import Text, msg, tr
 from desktopml.views.confusion.baselines import baseline_metrics
 from desktopml.views.confusion.matrix import Shares
 from desktopml.views.confusion.options import BETA_LIMITS, ConfusionOptions
-from desktopml.views.confusion.subject import judged_model, score_columns
+from desktopml.views.confusion.source import judged_model, score_columns
 
 COLUMNS = "columns"
 MOST_COMPARED = 3

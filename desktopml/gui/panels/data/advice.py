@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from desktopml.engine.data.edits import FilterLevels, RemoveDuplicates, TreatAsMissing
-from desktopml.engine.data.roles import MODELLED, ColumnRole
 from desktopml.engine.findings import Finding
+from desktopml.engine.tables.data.roles import MODELLED, ColumnRole
+from desktopml.engine.tables.edits import FilterLevels, RemoveDuplicates, TreatAsMissing
 from desktopml.gui.notices import FindingCard, VerdictCard
 from desktopml.gui.panels.data.class_dialogs import PatternDialog, TypedClassesDialog
 from desktopml.gui.panels.data.column_dialogs import (
@@ -19,7 +19,7 @@ from desktopml.gui.panels.data.column_dialogs import (
     RangeFilterDialog,
 )
 from desktopml.gui.panels.data.editing import Editor
-from desktopml.gui.studies import verdict_panel
+from desktopml.gui.session.studies import verdict_panel
 from desktopml.gui.widgets import button, clear_layout, discard, row
 from desktopml.text import Message, msg, plural
 from desktopml.views.blocks import Verdict

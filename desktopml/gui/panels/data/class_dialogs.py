@@ -12,15 +12,15 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyledItemDelegate, QTableView, QVBoxLayout, QWidget
 
 from desktopml.engine.arrays import spread_rows
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.edits import AddColumn, ClassesFromNames, Edit, NameRule
-from desktopml.engine.data.edits.added import suggest_patterns
-from desktopml.engine.data.edits.draft import WORDED
-from desktopml.engine.data.sample_sheet import pasted_classes
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.edits import AddColumn, ClassesFromNames, Edit, NameRule
+from desktopml.engine.tables.edits.added import suggest_patterns
+from desktopml.engine.tables.edits.draft import WORDED
+from desktopml.engine.tables.edits.sample_sheet import pasted_classes
+from desktopml.gui.data_grid import LEFT, ROOT, Index
 from desktopml.gui.forms import Choice
 from desktopml.gui.panels.data.dialog import EditDialog
-from desktopml.gui.session import Session
-from desktopml.gui.table import LEFT, ROOT, Index
+from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import label, plain_table, set_flag
 from desktopml.render.theme import theme
 from desktopml.text import Message, Text, UserError, first_few, msg, sentences, tr

@@ -6,9 +6,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
-from desktopml.engine.data.counts import count_columns
-from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.edits import (
+from desktopml.engine.tables.data.dataset import Kind, shortest
+from desktopml.engine.tables.data.roles import numeric_predictors
+from desktopml.engine.tables.edits import (
     ChangeKind,
     CutNumber,
     Edit,
@@ -20,17 +20,16 @@ from desktopml.engine.data.edits import (
     RemoveDuplicates,
     TreatAsMissing,
 )
-from desktopml.engine.data.edits.draft import WORDED
-from desktopml.engine.data.edits.kinds import KIND_NAMES
-from desktopml.engine.data.edits.numbers import cut_points
-from desktopml.engine.data.health.cells import RARE_ROWS, sequencing_counts
-from desktopml.engine.data.reading.cells import shortest
-from desktopml.engine.data.reading.dates import read_date
-from desktopml.engine.data.roles import numeric_predictors
+from desktopml.engine.tables.edits.counts import count_columns
+from desktopml.engine.tables.edits.draft import WORDED
+from desktopml.engine.tables.edits.kinds import KIND_NAMES
+from desktopml.engine.tables.edits.numbers import cut_points
+from desktopml.engine.tables.health.cells import RARE_ROWS, sequencing_counts
+from desktopml.engine.tables.reading.spellings.dates import read_date
 from desktopml.gui.forms import Check, Choice, Segments, parse_number
 from desktopml.gui.panels.data.dialog import EditDialog
 from desktopml.gui.panels.data.level_picker import LevelPicker
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.text import Message, UserError, catalog, first_few, msg, plural, tr
 
 _TICK_SOME = msg("Tick at least one value.")

@@ -8,11 +8,11 @@ from PySide6.QtCore import QAbstractTableModel, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QVBoxLayout, QWidget
 
-from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.edits.kinds import KIND_NAMES
-from desktopml.engine.data.roles import MODELLED, ColumnRole
-from desktopml.engine.data.summary import Profile
-from desktopml.gui.table import LEFT, RIGHT, ROOT, Index
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.data.roles import MODELLED, ColumnRole
+from desktopml.engine.tables.data.summary import Profile
+from desktopml.engine.tables.edits.kinds import KIND_NAMES
+from desktopml.gui.data_grid import LEFT, RIGHT, ROOT, Index
 from desktopml.gui.widgets import link, plain_table, row
 from desktopml.render.markup import tip_html
 from desktopml.render.theme import theme

@@ -8,12 +8,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QVBoxLayout, QWidget
 
-from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.edits import Edit
+from desktopml.engine.modelling.design.sealing import without_sealed_rows
 from desktopml.engine.progress import Tick
-from desktopml.engine.study.sealing import without_sealed_rows
+from desktopml.engine.tables.data.dataset import Kind
+from desktopml.engine.tables.edits import Edit
 from desktopml.gui.forms import field
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import button, label, row, set_flag
 from desktopml.render.theme import theme
 from desktopml.text import Message, Text, UserError, msg, tr

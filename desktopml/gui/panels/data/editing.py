@@ -7,13 +7,13 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.edits import Edit, MissingAsLevel, apply_edits, later_dependant
-from desktopml.engine.data.roles import ColumnRole
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.data.roles import ColumnRole
+from desktopml.engine.tables.edits import Edit, MissingAsLevel, apply_edits, later_dependant
 from desktopml.gui.importing.opening import review_reading
 from desktopml.gui.panels.data.dialog import EditDialog
-from desktopml.gui.session import Session
-from desktopml.project.editing import adopt_edit, with_column_role, without_edit
+from desktopml.gui.session.session import Session
+from desktopml.project.changes import adopt_edit, with_column_role, without_edit
 from desktopml.project.model import Project
 from desktopml.text import Message, msg, tr
 

@@ -8,9 +8,9 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QVBoxLayout, QWidget
 
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.summary import level_counts
-from desktopml.gui.table import ROOT, Index
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.data.summary import level_counts
+from desktopml.gui.data_grid import ROOT, Index
 from desktopml.gui.widgets import link, plain_table, row
 from desktopml.render.theme import theme
 from desktopml.text import msg, tr

@@ -6,14 +6,14 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from desktopml.engine.data.dataset import Dataset
-from desktopml.engine.data.edits import AddColumn, ClassesFromNames, Edit
-from desktopml.engine.data.health import table_health
-from desktopml.engine.data.roles import ColumnRole, column_roles
-from desktopml.engine.data.summary import Profile, profile
 from desktopml.engine.findings import Finding
+from desktopml.engine.modelling.design.sealing import without_sealed_rows
 from desktopml.engine.spec import StudySpec
-from desktopml.engine.study.sealing import without_sealed_rows
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.data.roles import ColumnRole, column_roles
+from desktopml.engine.tables.data.summary import Profile, profile
+from desktopml.engine.tables.edits import AddColumn, ClassesFromNames, Edit
+from desktopml.engine.tables.health import table_health
 from desktopml.gui.importing.opening import can_review
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
@@ -23,7 +23,7 @@ from desktopml.gui.panels.data.column_list import ColumnList
 from desktopml.gui.panels.data.editing import Editor
 from desktopml.gui.panels.data.rows import RowsTab
 from desktopml.gui.panels.data.tools import ChangeList, ColumnTools, TableTools
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import Scroller, label, link, row
 from desktopml.render.theme import theme
 from desktopml.text import msg, plural, tr

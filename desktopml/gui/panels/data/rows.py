@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from desktopml.engine.arrays import Bools
-from desktopml.engine.data.edits import ExcludeRows
 from desktopml.engine.findings import Finding
+from desktopml.engine.tables.edits import ExcludeRows
+from desktopml.gui.data_grid import DatasetGrid
 from desktopml.gui.panels.data.editing import Editor
-from desktopml.gui.table import DatasetGrid
 from desktopml.gui.widgets import button, label, row
 from desktopml.text import msg, plural, tr
 

@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from desktopml.engine.data.dataset import Kind
-from desktopml.engine.data.edits import ChangeKind, DropMissing, Edit
-from desktopml.engine.data.edits.draft import WORDED
-from desktopml.engine.data.edits.kinds import KIND_NAMES
-from desktopml.engine.data.roles import ColumnRole, possible_roles
+from desktopml.engine.tables.data.dataset import Kind
+from desktopml.engine.tables.data.roles import ColumnRole, possible_roles
+from desktopml.engine.tables.edits import ChangeKind, DropMissing, Edit
+from desktopml.engine.tables.edits.draft import WORDED
+from desktopml.engine.tables.edits.kinds import KIND_NAMES
 from desktopml.gui.forms import Choice, field
 from desktopml.gui.panels.data import column_dialogs as dialogs
 from desktopml.gui.panels.data.class_dialogs import PatternDialog, TypedClassesDialog

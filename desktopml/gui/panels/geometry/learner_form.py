@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.parameters import Settings
 from desktopml.engine.spec import ModelSpec, Task, Value
 from desktopml.gui.forms import Choice, ParameterForm, field

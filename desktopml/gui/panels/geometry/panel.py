@@ -3,14 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
-from desktopml.engine.distances import DISTANCES, POWER_LIMITS
+from desktopml.engine.modelling.solvers.distances import DISTANCES, POWER_LIMITS
 from desktopml.engine.spec import ModelSpec
 from desktopml.gui.forms import Choice, ColumnChooser, Group, Segments, Slider
 from desktopml.gui.page import Page
 from desktopml.gui.panels.geometry.learner_form import LearnerForm
 from desktopml.gui.points import PointsPanel
-from desktopml.gui.session import Session
-from desktopml.gui.usage import note_use
+from desktopml.gui.session.session import Session
+from desktopml.gui.session.usage import note_use
 from desktopml.gui.widgets import button
 from desktopml.text import msg
 from desktopml.views.geometry.bits import after_click, bits_blocks

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from desktopml.engine.findings import Finding, Severity
 from desktopml.gui.notices import FindingCard
 from desktopml.gui.panels.learn.state import CourseState
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import Scroller, clear_layout, column, label, link, row, set_tip
 from desktopml.render.icons import icon
 from desktopml.render.theme import theme

@@ -8,16 +8,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QWidget
 
-from desktopml.engine.lessons.bench import forget_results
+from desktopml.engine.analyses.lessons.fitting import forget_results
 from desktopml.gui.forms import Choice
-from desktopml.gui.glossary import GlossaryView
-from desktopml.gui.jobs import Progress
 from desktopml.gui.panel import Needs, Panel
-from desktopml.gui.panels.learn.bench import Bench
 from desktopml.gui.panels.learn.contents import Contents
-from desktopml.gui.panels.learn.reading import Reading
+from desktopml.gui.panels.learn.experiment import Bench
+from desktopml.gui.panels.learn.glossary import GlossaryView
+from desktopml.gui.panels.learn.lesson_text import Reading
 from desktopml.gui.panels.learn.state import CourseState
-from desktopml.gui.session import Session
+from desktopml.gui.session.jobs import Progress
+from desktopml.gui.session.session import Session
 from desktopml.gui.settings import lesson_folder, preference, set_preference
 from desktopml.gui.widgets import button, clear_layout, link, row
 from desktopml.render.theme import theme

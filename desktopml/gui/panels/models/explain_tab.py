@@ -4,19 +4,19 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
-from desktopml.engine.data.dataset import Dataset, Kind
-from desktopml.engine.data.summary import present_levels
-from desktopml.engine.explain.coefficients import is_plain
-from desktopml.engine.explain.subject import Subject
+from desktopml.engine.analyses.explain.coefficients import is_plain
+from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.modelling.design.design import feature_names, study_design
+from desktopml.engine.modelling.study.result import Tuning
 from desktopml.engine.spec import Chance, Computing, StudySpec
-from desktopml.engine.study.design import feature_names, study_design
-from desktopml.engine.study.result import Tuning
-from desktopml.gui.answers import Answers
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.data.summary import present_levels
+from desktopml.gui.cached_job import Answers
 from desktopml.gui.forms import Check, Choice, ColumnChooser, Group
-from desktopml.gui.jobs import Progress
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.models.lineup import Lineup
+from desktopml.gui.session.jobs import Progress
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg
 from desktopml.views.blocks import Block

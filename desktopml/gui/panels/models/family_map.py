@@ -6,8 +6,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from desktopml.engine.learners.contract import Family, Learner
-from desktopml.engine.learners.table import LEARNERS
+from desktopml.engine.modelling.learners.contract import Family, Learner
+from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.spec import ModelSpec, Task
 from desktopml.gui.forms import Check
 from desktopml.gui.panels.models.lineup import Lineup

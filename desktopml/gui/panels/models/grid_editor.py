@@ -5,16 +5,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from desktopml.engine.explain.subject import Subject
-from desktopml.engine.learners.contract import Grid
+from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.modelling.design.design import study_design
+from desktopml.engine.modelling.learners.contract import Grid
+from desktopml.engine.modelling.pipeline.pipeline import tuning_grid
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.spec import Value
-from desktopml.engine.study.design import study_design
-from desktopml.engine.study.recipe import tuning_grid
 from desktopml.gui.forms import Group, field, parse_number
-from desktopml.gui.jobs import Progress
 from desktopml.gui.panels.models.lineup import Lineup
 from desktopml.gui.panels.models.model_controls import slot_in
+from desktopml.gui.session.jobs import Progress
 from desktopml.gui.widgets import clear_layout, label, link, row, set_flag
 from desktopml.project.model import Project
 from desktopml.text import Text, UserError, catalog, msg, tr

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from desktopml.engine.learners.contract import Grid, Learner
-from desktopml.engine.learners.table import LEARNERS, models_of
+from desktopml.engine.modelling.learners.contract import Grid, Learner
+from desktopml.engine.modelling.learners.registry import LEARNERS, models_of
 from desktopml.engine.spec import ModelSpec, Task, Value
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.project.model import Project
 from desktopml.project.target import task_of
 from desktopml.text import Message, msg

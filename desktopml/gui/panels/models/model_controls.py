@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
-from desktopml.engine.learners.table import model_name
+from desktopml.engine.modelling.learners.registry import model_name
 from desktopml.engine.spec import ModelSpec
 from desktopml.gui.forms import Check, Group, NumberField, ParameterForm
 from desktopml.gui.panels.models.lineup import Lineup

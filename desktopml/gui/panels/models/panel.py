@@ -11,7 +11,7 @@ from desktopml.gui.panels.models.lineup import Lineup
 from desktopml.gui.panels.models.model_controls import ModelList, ModelSettings, PreparationControls
 from desktopml.gui.panels.models.scores_tab import ScoresTab
 from desktopml.gui.panels.models.splits_tab import SplitsTab
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.text import msg
 from desktopml.views.models.tuning import tuning_blocks
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from desktopml.engine.analyses.decisions.held_out import under_rule
+from desktopml.engine.analyses.decisions.rows import cell_rows
 from desktopml.engine.arrays import Ints
-from desktopml.engine.decisions.held_out import under_rule
-from desktopml.engine.decisions.rows import cell_rows
+from desktopml.engine.modelling.scores.metrics import headline_metric
+from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick
-from desktopml.engine.study.metrics import headline_metric
-from desktopml.engine.study.result import StudyResult
 from desktopml.gui.forms import Check, Choice, Group
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.models.lineup import Lineup

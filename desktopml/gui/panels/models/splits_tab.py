@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from desktopml.engine.data.dataset import Dataset, Kind
 from desktopml.engine.spec import Scheme
-from desktopml.gui.answers import Answers
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.gui.cached_job import Answers
 from desktopml.gui.forms import Check, ColumnChooser, Group, Slider
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel

@@ -7,22 +7,22 @@ from typing import Any, TypeAlias
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QWidget
 
-from desktopml.engine.data.dataset import Kind, iso_date
-from desktopml.engine.data.reading.dates import read_date
+from desktopml.engine.analyses.predict.case import Answer, Entry, answers_of_row, case_table, entries_of, error_range
+from desktopml.engine.analyses.predict.matching import Matching
+from desktopml.engine.analyses.predict.new_rows import forecast
+from desktopml.engine.analyses.predict.predictor import Predictor
 from desktopml.engine.findings import Finding
-from desktopml.engine.predict.case import Answer, Entry, answers_of_row, case_table, entries_of, error_range
-from desktopml.engine.predict.forecast import forecast
-from desktopml.engine.predict.matching import Matching
-from desktopml.engine.predict.predictor import Predictor
 from desktopml.engine.progress import Tick
-from desktopml.gui.answers import Answers
+from desktopml.engine.tables.data.dataset import Kind, iso_date
+from desktopml.engine.tables.reading.spellings.dates import read_date
+from desktopml.gui.cached_job import Answers
 from desktopml.gui.forms import ColumnChooser
 from desktopml.gui.forms.numbers import parse_number
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.predict.state import state_of
 from desktopml.gui.widgets import ElidedLabel, Scroller, clear_layout, column, label, link, row, set_flag, set_tip
-from desktopml.project.predicting import training_of
+from desktopml.project.final_model import training_of
 from desktopml.render.theme import theme
 from desktopml.text import Message, catalog, msg, tr
 from desktopml.views.blocks import Block

@@ -7,23 +7,23 @@ from pathlib import Path
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog
 
-from desktopml.engine.data.reading.options import TABLE_SUFFIXES, Reading, ReadOptions
-from desktopml.engine.data.reading.origin import origin_options
-from desktopml.engine.data.reading.table import read_table
-from desktopml.engine.predict.forecast import Forecast
-from desktopml.engine.predict.matching import Matching, as_in_training, lies_sideways
+from desktopml.engine.analyses.predict.matching import Matching, as_in_training, lies_sideways
+from desktopml.engine.analyses.predict.new_rows import Forecast
 from desktopml.engine.progress import Tick
+from desktopml.engine.tables.reading.options import TABLE_SUFFIXES, Reading, ReadOptions
+from desktopml.engine.tables.reading.origin import origin_options
+from desktopml.engine.tables.reading.read import read_table
+from desktopml.export.spreadsheets import save_sheets
+from desktopml.gui.export_job import write_file
 from desktopml.gui.importing.opening import read_other_table
-from desktopml.gui.keeping.question import path_to_save
-from desktopml.gui.keeping.writing import write_file
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.predict.state import CASE, ROWS, NewFile, state_of
+from desktopml.gui.question_dialog import path_to_save
 from desktopml.gui.settings import recent_files
+from desktopml.project.final_model import known_columns, training_of
 from desktopml.project.model import Project, is_project_file
-from desktopml.project.predicting import known_columns, training_of
 from desktopml.text import msg, tr
 from desktopml.views.predict.rows import predictions_sheet
-from desktopml.views.spreadsheets import save_sheets
 
 
 def choose_file(panel: Panel) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from desktopml.engine.predict.matching import Matching, likely_name
+from desktopml.engine.analyses.predict.matching import Matching, likely_name
 from desktopml.gui.forms import Check, ColumnChooser
 from desktopml.gui.notices import VerdictCard
 from desktopml.gui.widgets import Scroller, button, clear_layout, label, row

@@ -7,15 +7,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from desktopml.engine.data.reading.options import Reading
+from desktopml.engine.analyses.predict.matching import Matching, spare_columns
+from desktopml.engine.analyses.predict.new_rows import Forecast, forecast, required_columns
+from desktopml.engine.analyses.predict.predictor import Predictor, one_model
+from desktopml.engine.analyses.predict.replay import replayed_gap
 from desktopml.engine.findings import Finding, Severity
-from desktopml.engine.learners.table import model_name, models_of
-from desktopml.engine.predict.forecast import Forecast, forecast, required_columns
-from desktopml.engine.predict.matching import Matching, spare_columns
-from desktopml.engine.predict.predictor import Predictor, one_model
-from desktopml.engine.predict.replay import replayed_gap
+from desktopml.engine.modelling.learners.registry import model_name, models_of
 from desktopml.engine.progress import Tick
-from desktopml.gui.answers import Answers
+from desktopml.engine.tables.reading.options import Reading
+from desktopml.gui.cached_job import Answers
 from desktopml.gui.forms import Check, ColumnChooser
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Needs, Panel
@@ -23,17 +23,17 @@ from desktopml.gui.panels.predict import files
 from desktopml.gui.panels.predict.case import CaseTab
 from desktopml.gui.panels.predict.matching import MatchingForm
 from desktopml.gui.panels.predict.state import CASE, DRIFT, ROWS, TEST, State, state_of
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import ElidedLabel, button, label, link, row
-from desktopml.project import predicting
+from desktopml.project import final_model as predicting
 from desktopml.project.records import Trial, Witness
 from desktopml.project.target import task_of
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Table
-from desktopml.views.independent import poor_test_findings
+from desktopml.views.models.independent import poor_test_findings
 from desktopml.views.predict.drift import drift_blocks
+from desktopml.views.predict.external_test import trial_blocks
 from desktopml.views.predict.overview import file_blocks
-from desktopml.views.predict.trial import trial_blocks
 from desktopml.views.predict.words import study_findings
 
 # The model, its witness, and its `replayed_gap`.

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from desktopml.engine.data.reading.options import Reading, ReadOptions
-from desktopml.engine.predict.case import Answer
-from desktopml.engine.predict.matching import Matching
-from desktopml.gui.session import Session
+from desktopml.engine.analyses.predict.case import Answer
+from desktopml.engine.analyses.predict.matching import Matching
+from desktopml.engine.tables.reading.options import Reading, ReadOptions
+from desktopml.gui.session.session import Session
 
 ROWS, DRIFT, TEST, CASE = range(4)
 

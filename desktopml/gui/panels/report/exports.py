@@ -9,23 +9,24 @@ from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 from shiboken6 import isValid
 
+from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick, part_of
-from desktopml.engine.study.result import StudyResult
-from desktopml.gui.keeping.exporting import export_path, keeper_of
+from desktopml.export.script.write import Exported, export_script
+from desktopml.export.sheets import predictions_sheet, table_sheets
+from desktopml.export.spreadsheets import check_spreadsheet_path, save_sheets
+from desktopml.gui.export_dialog import export_path, keeper_of
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.report.outcome import OutcomeCard
 from desktopml.project.model import Project
 from desktopml.project.overwriting import check_not_input
 from desktopml.render.document import save_report
 from desktopml.text import Message, msg, tr
+from desktopml.views.blocks import Sheet
 from desktopml.views.chart import Role
-from desktopml.views.redaction import Redaction
 from desktopml.views.report.command import Command, study_command
 from desktopml.views.report.document import SectionCache, build_report, cache_for
 from desktopml.views.report.methods import methods_text
-from desktopml.views.report.script.export import Exported, export_script
-from desktopml.views.report.sheets import predictions_sheet, table_sheets
-from desktopml.views.spreadsheets import Sheet, check_spreadsheet_path, save_sheets
+from desktopml.views.report.redaction import Redaction
 
 Outcome = TypeVar("Outcome")
 DOCUMENTS = {".pdf": msg("PDF document"), ".html": msg("Web page")}

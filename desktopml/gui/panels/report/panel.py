@@ -8,16 +8,16 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton, QSizePolicy
 
+from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick, part_of
-from desktopml.engine.study.result import StudyResult
-from desktopml.gui.answers import Answers
+from desktopml.gui.cached_job import Answers
 from desktopml.gui.forms import Check, field
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.report.exports import Exports
 from desktopml.gui.panels.report.outcome import OutcomeCard
 from desktopml.gui.panels.report.preview import PagesView
-from desktopml.gui.session import Session
-from desktopml.gui.usage import usage_of
+from desktopml.gui.session.session import Session
+from desktopml.gui.session.usage import usage_of
 from desktopml.gui.widgets import button, column, label, link, row
 from desktopml.project.model import Project
 from desktopml.render.document.pages import Pages, paginate

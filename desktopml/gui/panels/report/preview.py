@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from desktopml.engine.progress import Tick
-from desktopml.gui.session import Session
+from desktopml.gui.session.session import Session
 from desktopml.render.document.pages import PAGE_WIDTH, Pages
 from desktopml.render.theme import theme
 from desktopml.text import msg, tr

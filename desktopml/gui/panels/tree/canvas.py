@@ -6,20 +6,20 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from desktopml.engine.analyses.trees.analysis import Pruned
+from desktopml.engine.analyses.trees.score import TreeScore
 from desktopml.engine.arrays import Ints
-from desktopml.engine.trees.analysis import Pruned
-from desktopml.engine.trees.score import TreeScore
 from desktopml.gui.charts import SessionChart
 from desktopml.gui.forms import NumberField
-from desktopml.gui.jobs import Progress
 from desktopml.gui.page import BlockList
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.tree.state import Focus
+from desktopml.gui.session.jobs import Progress
 from desktopml.gui.widgets import button, column
 from desktopml.render.theme import theme
 from desktopml.text import msg, tr
 from desktopml.views.blocks import Findings
-from desktopml.views.confusion.subject import log_findings
+from desktopml.views.confusion.source import log_findings
 from desktopml.views.tree.drawing import FOLD_KEY, NODE_KEY, Drawing, Look, draw_tree
 from desktopml.views.tree.summary import tree_findings, tree_verdict
 

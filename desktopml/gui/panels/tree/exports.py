@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize
 
-from desktopml.engine.trees.analysis import Pruned
-from desktopml.gui.keeping.exporting import export_path
-from desktopml.gui.keeping.writing import write_file
+from desktopml.engine.analyses.trees.analysis import Pruned
+from desktopml.gui.export_dialog import export_path
+from desktopml.gui.export_job import write_file
 from desktopml.gui.panel import Panel
 from desktopml.project.atomic import replacing
 from desktopml.render.export import save_chart

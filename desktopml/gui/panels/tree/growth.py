@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from desktopml.engine.trees.analysis import Pruned
-from desktopml.engine.trees.regions import Plane, plane_of
-from desktopml.gui.answers import Answers
+from desktopml.engine.analyses.trees.analysis import Pruned
+from desktopml.engine.analyses.trees.regions import Plane, plane_of
+from desktopml.gui.cached_job import Answers
 from desktopml.gui.forms import Check, ColumnChooser, Slider
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel

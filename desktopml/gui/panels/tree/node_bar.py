@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from desktopml.engine.trees.analysis import Pruned
-from desktopml.engine.trees.model import ROOT
+from desktopml.engine.analyses.trees.analysis import Pruned
+from desktopml.engine.modelling.cart.model import ROOT
 from desktopml.gui.notices import selectable
 from desktopml.gui.widgets import button, column, label, link, row, set_tip
 from desktopml.render.theme import theme

@@ -6,12 +6,12 @@ from functools import partial
 
 from PySide6.QtGui import QResizeEvent
 
-from desktopml.engine.learners.tree import TREE
+from desktopml.engine.analyses.trees.analysis import Analysis, Pruned
+from desktopml.engine.analyses.trees.score import TreeScore, outer_score
+from desktopml.engine.analyses.trees.stability import Stability, stability
+from desktopml.engine.modelling.learners.tree import TREE
 from desktopml.engine.spec import Imbalance, ModelSpec
-from desktopml.engine.trees.analysis import Analysis, Pruned
-from desktopml.engine.trees.score import TreeScore, outer_score
-from desktopml.engine.trees.stability import Stability, stability
-from desktopml.gui.answers import Answers
+from desktopml.gui.cached_job import Answers
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Needs, Panel
 from desktopml.gui.panels.tree import exports
@@ -21,8 +21,8 @@ from desktopml.gui.panels.tree.node_bar import NodeBar
 from desktopml.gui.panels.tree.settings import TreeSettings
 from desktopml.gui.panels.tree.splits import SplitsTab
 from desktopml.gui.panels.tree.state import Focus
-from desktopml.gui.session import Session
-from desktopml.gui.usage import note_use
+from desktopml.gui.session.session import Session
+from desktopml.gui.session.usage import note_use
 from desktopml.gui.widgets import column, link, row
 from desktopml.render.theme import theme
 from desktopml.text import msg

@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from desktopml.engine.learners.tree import TREE
+from desktopml.engine.analyses.trees.analysis import Pruned
+from desktopml.engine.analyses.trees.options import TreeOptions
+from desktopml.engine.analyses.trees.row_sample import is_drawn
+from desktopml.engine.modelling.cart.criteria import CRITERIA, criteria_for
+from desktopml.engine.modelling.cart.pruning import RULES
+from desktopml.engine.modelling.learners.tree import TREE
 from desktopml.engine.spec import Value
-from desktopml.engine.trees.analysis import Pruned
-from desktopml.engine.trees.criteria import CRITERIA, criteria_for
-from desktopml.engine.trees.drawn import is_drawn
-from desktopml.engine.trees.options import TreeOptions
-from desktopml.engine.trees.pruning import RULES
 from desktopml.gui.forms import Check, Choice, NumberField, ParameterForm, Slider
 from desktopml.gui.panel import Panel
 from desktopml.gui.widgets import link

@@ -6,16 +6,16 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from desktopml.engine.trees.analysis import Pruned
-from desktopml.engine.trees.candidates import Examination, examine, same_question
-from desktopml.engine.trees.hand import with_hand_split
-from desktopml.engine.trees.model import Split
-from desktopml.gui.answers import Answers
+from desktopml.engine.analyses.trees.analysis import Pruned
+from desktopml.engine.analyses.trees.candidates import Examination, examine, same_question
+from desktopml.engine.analyses.trees.manual_splits import with_hand_split
+from desktopml.engine.modelling.cart.model import Split
+from desktopml.gui.cached_job import Answers
 from desktopml.gui.forms import ColumnChooser, NumberField
-from desktopml.gui.jobs import Progress
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.tree.state import Focus
+from desktopml.gui.session.jobs import Progress
 from desktopml.gui.widgets import button, label
 from desktopml.text import Message, msg, tr
 from desktopml.views.blocks import Table

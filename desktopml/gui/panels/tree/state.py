@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from desktopml.engine.trees.model import ROOT, Split
+from desktopml.engine.modelling.cart.model import ROOT, Split
 
 
 @dataclass

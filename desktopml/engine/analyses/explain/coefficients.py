@@ -1,0 +1,299 @@
+"""The coefficients of a linear or logistic model, in the columns' own units.
+
+Those with p values are fitted on the complete rows. All others are the very ones that the model predicts by.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from desktopml.engine.analyses.explain.inference import Inference, infer
+from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.analyses.explain.terms import INTERCEPT, Layout, formula_of, layout_of
+from desktopml.engine.arrays import Bools, Floats
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.study.run import THIS_MACHINE
+from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.spec import Computing, Imbalance, ModelSpec, Preparation, StudySpec
+from desktopml.text import Message, first_few, msg, sentences
+
+LINEAR_LEARNERS = ("logistic", "linear", "ridge", "lasso", "elasticnet")
+MOST_INFERRED = 1000
+FEWEST_GROUPS = 5
+HIGH_INFLATION = 10
+EVENTS_PER_TERM = 5
+# Below this share, the complete rows may well be another population.
+MOST_ROWS_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Term:
+    """NaN marks what is undefined. The limits are those of a 95% interval."""
+
+    name: str
+    # The class whose odds it concerns, when there are more than two.
+    outcome: str | None
+    estimate: float
+    se: float = math.nan
+    p: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    # The estimate for one standard deviation of the term, by which terms can be ranked.
+    standardised: float = math.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficients:
+    terms: tuple[Term, ...]
+    # The class that the others are set against; None for a number.
+    against: str | None
+    # Whether an estimate is a log odds ratio.
+    log_odds: bool
+    layout: Layout
+    # Only for a fit with standard errors.
+    inference: Inference | None
+    findings: tuple[Finding, ...]
+    target: str
+    # The rows that were fitted, and those that were left out for a missing cell.
+    rows: int
+    incomplete_rows: int = 0
+    # Whether missing cells were filled for this fit.
+    filled: bool = False
+    recalibrated: bool = False
+    # A recalibration that follows `terms`. Each is named for the class whose log probability it weighs.
+    second_step: tuple[Term, ...] = ()
+
+
+def coefficients(
+    design: Design,
+    spec: StudySpec,
+    index: int = 0,
+    references: tuple[tuple[str, str], ...] = (),
+    computing: Computing = THIS_MACHINE,
+    tick: Tick = no_tick,
+) -> Coefficients | None:
+    """None for a model that has none. `references` are (column, level)."""
+    return coefficients_of(Subject(design, spec, index, computing), references, tick)
+
+
+def is_plain(model: ModelSpec, preparation: Preparation) -> bool:
+    """Whether this is ordinary logistic or linear regression already. Scaling changes neither."""
+    penalised = model.learner != "linear" and ("penalty", "none") not in model.parameters
+    return not penalised and not model.grid and replace(preparation, scale=True) == Preparation()
+
+
+def unpenalised(subject: Subject) -> Subject:
+    """Ordinary logistic or linear regression on the same rows and columns."""
+    model = ModelSpec("logistic", (("penalty", "none"),)) if subject.design.classes else ModelSpec("linear")
+    spec = replace(subject.spec, models=(model,), preparation=Preparation(), tune=False)
+    return Subject(subject.design, spec, 0, subject.computing)
+
+
+def coefficients_of(subject: Subject, references: tuple[tuple[str, str], ...], tick: Tick) -> Coefficients | None:
+    design = subject.design
+    if subject.model.learner not in LINEAR_LEARNERS:
+        return None
+    layout, order = layout_of(design, dict(references)), _class_order(design, dict(references))
+    gaps = _gaps(design, layout)
+    if obstacle := _obstacle(subject, layout) or _too_few_complete(design, layout, gaps):
+        return _as_fitted(subject, layout, order, obstacle, bool(gaps.any()), tick)
+    # Filling a gap hands that column's effect to its correlated neighbours, which then pass for significant.
+    complete = design.take(np.flatnonzero(~gaps.any(axis=1))) if gaps.any() else design
+    tested = layout_of(complete, dict(references)) if gaps.any() else layout
+    labels = np.argsort(order)[complete.labels] if order else complete.labels
+    inference = subject.run([partial(infer, tested.matrix, labels, len(order), complete.groups)], tick)[0]
+    return Coefficients(
+        terms=_terms(tested, _outcomes(design, order), inference.estimates, inference),
+        against=design.classes[order[0]] if order else None,
+        log_odds=bool(order),
+        layout=tested,
+        inference=inference,
+        findings=(*_gap_cautions(design, gaps, layout, tested), *_cautions(complete, tested, inference)),
+        target=design.target,
+        rows=complete.row_count,
+        incomplete_rows=design.row_count - complete.row_count,
+    )
+
+
+def _as_fitted(
+    subject: Subject, layout: Layout, order: list[int], obstacle: Message, filled: bool, tick: Tick
+) -> Coefficients:
+    design, recipe = subject.design, subject.recipe
+    formula, outcomes = formula_of(design, subject.fitted(tick), layout), _outcomes(design, order)
+    second_step: tuple[Term, ...] = ()
+    if formula.second_step is not None:
+        second_step = tuple(
+            Term(name, outcome, weight)
+            for outcome, weights in zip(outcomes, _against_first(formula.second_step, order).T.tolist(), strict=True)
+            for name, weight in zip((INTERCEPT, *design.classes), weights, strict=True)
+        )
+    return Coefficients(
+        terms=_terms(layout, outcomes, _against_first(formula.weights, order), None),
+        against=design.classes[order[0]] if order else None,
+        log_odds=bool(order) and recipe.has_probabilities,
+        layout=layout,
+        inference=None,
+        findings=(Finding("no-inference", Severity.NOTE, obstacle),),
+        target=design.target,
+        rows=design.row_count,
+        filled=filled,
+        recalibrated=bool(order) and recipe.preparation.recalibrate,
+        second_step=second_step,
+    )
+
+
+def _outcomes(design: Design, order: list[int]) -> list[str] | list[None]:
+    return [design.classes[code] for code in order[1:]] if len(order) > 2 else [None]
+
+
+def _class_order(design: Design, references: dict[str, str]) -> list[int]:
+    """The reference class, then the others."""
+    if design.positive is not None:
+        return [1 - design.positive, design.positive]
+    return sorted(range(len(design.classes)), key=lambda code: design.classes[code] != references.get(design.target))
+
+
+def _against_first(weights: Floats, order: list[int]) -> Floats:
+    return weights[:, order[1:]] - weights[:, order[:1]] if order else weights
+
+
+def _obstacle(subject: Subject, layout: Layout) -> Message | None:
+    """Why this fit has no honest standard errors, if it has none."""
+    design, recipe = subject.design, subject.recipe
+    steps, (rows, terms) = recipe.preparation, layout.matrix.shape
+    if recipe.learner_key != "linear" and (recipe.settings.get("penalty") != "none" or recipe.grid):
+        return msg("A penalty pulls these coefficients towards zero, so they have no honest intervals or p values.")
+    if steps.select or steps.components:
+        return msg("The columns were chosen or combined from the same rows, so intervals and p values would mislead.")
+    if steps.imbalance is not Imbalance.NONE:
+        return msg("The classes were weighted or resampled, so intervals and p values would mislead.")
+    if design.classes and steps.recalibrate:
+        return msg("The probabilities were recalibrated, so these coefficients have no honest intervals or p values.")
+    if terms >= rows:
+        return msg(
+            "There are {terms} terms for {rows} rows, so many sets of coefficients fit equally well, and none has "
+            "intervals or p values. Use fewer columns.",
+            terms=terms,
+            rows=rows,
+        )
+    if terms * max(1, len(design.classes) - 1) > MOST_INFERRED:
+        return msg("Intervals and p values are given for at most {most} terms. Use fewer columns.", most=MOST_INFERRED)
+    if design.groups is not None and design.units.count < FEWEST_GROUPS:
+        return msg("Intervals and p values need at least {fewest} groups.", fewest=FEWEST_GROUPS)
+    return None
+
+
+def _gaps(design: Design, layout: Layout) -> Bools:
+    """Rows × features: the missing cells. A column that never varies has no term, and so costs no row."""
+    in_use = np.isin(np.arange(len(design.features)), [feature for feature, _ in layout.sources])
+    gaps: Bools = np.isnan(design.values) & in_use
+    return gaps
+
+
+def _emptiest(design: Design, gaps: Bools) -> Message:
+    counts = gaps.sum(axis=0)
+    features = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+    listed = tuple(msg("“{name}” ({count})", name=design.features[each], count=int(counts[each])) for each in features)
+    return msg("Missing cells are in {columns}.", columns=first_few(listed, 3))
+
+
+def _too_few_complete(design: Design, layout: Layout, gaps: Bools) -> Message | None:
+    if not gaps.any():
+        return None
+    complete = ~gaps.any(axis=1)
+    rows, terms = int(complete.sum()), len(layout.names)
+    if rows <= terms:
+        cause = msg("That is too few for {terms} terms.", terms=terms)
+    elif absent := tuple(name for code, name in enumerate(design.classes) if code not in design.labels[complete]):
+        cause = msg("None of them is of the class {names}.", names=first_few(absent))
+    elif design.groups is not None and len(np.unique(design.groups[complete])) < FEWEST_GROUPS:
+        cause = msg("They come from fewer than {fewest} groups.", fewest=FEWEST_GROUPS)
+    else:
+        return None
+    count = msg(
+        "There are no intervals or p values, since those need complete rows: {rows} of {total}.",
+        rows=rows,
+        total=design.row_count,
+    )
+    return sentences(count, cause, _emptiest(design, gaps), msg("Ignore the emptiest columns to keep more rows."))
+
+
+def _gap_cautions(design: Design, gaps: Bools, whole: Layout, tested: Layout) -> Iterator[Finding]:
+    if not gaps.any():
+        return
+    rows = int((~gaps.any(axis=1)).sum())
+    count = msg(
+        "The coefficients and p values come from the {rows} complete rows of {total}. The model that is validated and "
+        "predicts fills the gaps and uses every row, so its coefficients differ.",
+        rows=rows,
+        total=design.row_count,
+    )
+    few = rows < MOST_ROWS_SHARE * design.row_count
+    advice = msg("The complete rows may be unlike the others. Ignore the emptiest columns to keep more rows.")
+    message = sentences(count, _emptiest(design, gaps), advice if few else None)
+    yield Finding("complete-rows", Severity.WARNING if few else Severity.NOTE, message)
+    known = {*tested.sources, *tested.references.items()}
+    if lost := tuple(name for name, source in zip(whole.names[1:], whole.sources, strict=True) if source not in known):
+        message = msg("No coefficient is given for what never varies in those rows: {names}.", names=first_few(lost))
+        yield Finding("complete-rows", Severity.WARNING, message, lost)
+
+
+def _terms(
+    layout: Layout, outcomes: list[str] | list[None], estimates: Floats, inference: Inference | None
+) -> tuple[Term, ...]:
+    flat = estimates.T.ravel()
+    se = p = half = np.full(len(flat), np.nan)
+    if inference:
+        variances = np.diag(inference.covariance)
+        se = np.sqrt(np.where(np.isnan(flat) | (variances <= 0), np.nan, variances))
+        p, half = 2 * stdtr(inference.freedom, -np.abs(flat) / se), se * stdtrit(inference.freedom, 0.975)
+    standardised = flat * np.tile(layout.matrix.std(axis=0), len(outcomes))
+    numbers = np.column_stack([flat, se, p, flat - half, flat + half, standardised]).tolist()
+    places = ((name, outcome) for outcome in outcomes for name in layout.names)
+    return tuple(Term(*place, *row) for place, row in zip(places, numbers, strict=True))
+
+
+def _cautions(design: Design, layout: Layout, inference: Inference) -> Iterator[Finding]:
+    def named(chosen: Bools) -> tuple[str, ...]:
+        return tuple(name for name, is_chosen in zip(layout.names[1:], chosen[1:], strict=True) if is_chosen)
+
+    if names := named(inference.runaway):
+        message = msg(
+            "Separation: some rows are classified perfectly, so no finite coefficient exists for {names}. "
+            "Merge rare categories, leave out a column that gives the answer away, or use a penalty.",
+            names=first_few(names),
+        )
+        yield Finding("separation", Severity.WARNING, message, names)
+    if names := named(inference.repeated):
+        message = msg(
+            "Collinearity: {names} can be worked out exactly from earlier columns, so no coefficient is given.",
+            names=first_few(names),
+        )
+        yield Finding("collinear", Severity.WARNING, message, names)
+    # The levels of one column overlap by their nature.
+    is_number = np.array([False, *(level is None for _, level in layout.sources)])
+    if names := named(is_number & (inference.inflation > HIGH_INFLATION)):
+        message = msg(
+            "Collinearity: other columns explain over 90% of {names}, so separate effects are hard to tell apart.",
+            names=first_few(names),
+        )
+        yield Finding("nearly-collinear", Severity.NOTE, message, names)
+    yield from _sample_cautions(design, len(layout.sources))
+
+
+def _sample_cautions(design: Design, term_count: int) -> Iterator[Finding]:
+    if design.classes and (rarest := int(np.bincount(design.labels).min())) < EVENTS_PER_TERM * term_count:
+        message = msg(
+            "The rarest class has {rows} rows for {terms} terms, so odds ratios may be exaggerated. Use fewer columns.",
+            rows=rarest,
+            terms=term_count,
+        )
+        yield Finding("few-events", Severity.WARNING, message)
+    if design.groups is not None:
+        message = msg("Intervals and p values allow for rows coming in {count} groups.", count=design.units.count)
+        yield Finding("grouped-errors", Severity.NOTE, message)

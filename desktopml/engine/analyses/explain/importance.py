@@ -1,0 +1,126 @@
+"""Permutation importance: how much worse held-out predictions get when one column is shuffled."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.analyses.explain.scoring import fold_score
+from desktopml.engine.arrays import Floats, Ints, distinct
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.pipeline.fit import fit_model, fit_seed, tuning_metric
+from desktopml.engine.modelling.pipeline.pipeline import Recipe
+from desktopml.engine.modelling.scores.metrics import headline_metric
+from desktopml.engine.modelling.steps.chain import fit_transform
+from desktopml.engine.modelling.study.comparison import baseline_of, corrected_t
+from desktopml.engine.progress import Pulse, Tick
+from desktopml.engine.seeds import Stream, generator
+from desktopml.engine.spec import Preparation
+
+MOST_COLUMNS = 100
+MOST_HELD_OUT = 1000
+SHUFFLES = 3
+# A smaller fold holds too few values to shuffle among, so they are drawn from all rows.
+FEWEST_DONORS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Importance:
+    """The most important column first."""
+
+    metric: str
+    names: tuple[str, ...]
+    # The loss in score: its mean, and its range over the folds or, with one fold, over the shuffles.
+    mean: Floats
+    low: Floats
+    high: Floats
+    # How many of the first columns have a mean loss above its standard error.
+    clear: int
+    # Whether each fold tried only the columns most related to the target in its training rows.
+    screened: bool
+    # Whether the model was clearly above the baseline on these folds.
+    model_works: bool
+
+
+@dataclass(frozen=True, eq=False)
+class _FoldLosses:
+    # Features × shuffles; 0 for a feature that was not tried.
+    losses: Floats
+    headline: float
+
+
+def permutation_importance(subject: Subject, tick: Tick) -> Importance:
+    design, recipe = subject.design, subject.recipe
+    calls = [
+        partial(_fold_losses, design, subject.recipe_in(fold), train, test, fit_seed(subject.spec.seed, fold))
+        for fold, (train, test) in enumerate(subject.folds)
+    ]
+    folds = subject.run(calls, tick)
+    samples = np.column_stack([fold.losses.mean(axis=1) for fold in folds]) if len(folds) > 1 else folds[0].losses
+    order = np.argsort(-samples.mean(axis=1), kind="stable")
+    samples = samples[order]
+    return Importance(
+        metric=tuning_metric(recipe).key,
+        names=tuple(design.features[feature] for feature in order),
+        mean=samples.mean(axis=1),
+        low=samples.min(axis=1),
+        high=samples.max(axis=1),
+        clear=int(np.cumprod(samples.mean(axis=1) > samples.std(axis=1) / math.sqrt(samples.shape[1] - 1)).sum()),
+        screened=min(len(design.features), recipe.preparation.select or len(design.features)) > MOST_COLUMNS,
+        model_works=beats_baseline(subject, np.array([fold.headline for fold in folds])),
+    )
+
+
+def beats_baseline(subject: Subject, scores: Floats) -> bool:
+    """From the headline score in each of the subject's folds."""
+    gains = scores[~np.isnan(scores)] - baseline_of(headline_metric(len(subject.design.classes)))
+    train, test = subject.folds[0]
+    gain = corrected_t(gains, len(test) / len(train))
+    if not math.isnan(gain.low) or not subject.design.classes:
+        return gain.difference > 0 and not gain.low <= 0
+    # One fold, or folds that agree exactly, show no spread; that of a guess's AUROC stands in.
+    counts = subject.design.take(distinct(np.concatenate([rows for _, rows in subject.folds]))).units.class_counts
+    rarest = max(1, int(counts.min()))
+    return gain.difference > 2 * math.sqrt((counts.sum() + 1) / (12 * rarest * max(1, counts.sum() - rarest)))
+
+
+def _fold_losses(design: Design, recipe: Recipe, train: Ints, test: Ints, seed: int, pulse: Pulse) -> _FoldLosses:
+    rng, training, metric = generator(seed, Stream.BOOTSTRAP), design.take(train), tuning_metric(recipe)
+    fitted = fit_model(training, recipe, seed, pulse)
+    test = _sample(design, test, rng)
+    score = partial(fold_score, design=design, truth=design.labels[test], has_probabilities=recipe.has_probabilities)
+    outputs = fitted.predict(design.values[test])
+    donors = test if len(test) >= FEWEST_DONORS else np.arange(design.row_count)
+    drawn = np.concatenate([rng.permutation(donors)[: len(test)] for _ in range(SHUFFLES)])
+    # Rows are encoded once, and a column is shuffled by swapping its terms.
+    encoding, projection = replace(fitted.transform, projection=None), fitted.transform.projection
+    own, given = np.tile(encoding.apply(design.values[test]), (SHUFFLES, 1)), encoding.apply(design.values[drawn])
+    source = np.array([feature for feature, _ in encoding.sources(len(design.features))])
+    terms, intact = own.copy(), score(metric, outputs=outputs)
+    losses = np.zeros((len(design.features), SHUFFLES))
+    for feature in _worth_trying(training, set(source.tolist())):
+        pulse()
+        places = np.flatnonzero(source == feature)
+        terms[:, places] = given[:, places]
+        shuffled = fitted.predict_terms(projection.transform(terms) if projection else terms)
+        losses[feature] = metric.direction * (intact - score(metric, outputs=shuffled.reshape(SHUFFLES, len(test), -1)))
+        terms[:, places] = own[:, places]
+    return _FoldLosses(np.nan_to_num(losses), float(score(headline_metric(len(design.classes)), outputs=outputs)))
+
+
+def _sample(design: Design, rows: Ints, rng: np.random.Generator) -> Ints:
+    """About `MOST_HELD_OUT` of the rows at most, drawn class by class so that a rare one is not lost."""
+    strata = design.labels[rows] if design.classes else np.zeros(len(rows))
+    share = min(1.0, MOST_HELD_OUT / len(rows))
+    parts = (rng.permutation(rows[strata == stratum]) for stratum in np.unique(strata))
+    return np.concatenate([part[: max(FEWEST_DONORS, round(share * len(part)))] for part in parts])
+
+
+def _worth_trying(training: Design, used: set[int]) -> list[int]:
+    """Screened on the training rows only: held-out rows that helped to choose a column would vouch for it."""
+    if len(used) > MOST_COLUMNS:
+        screen, _ = fit_transform(training, Preparation(select=MOST_COLUMNS))
+        used &= {feature for feature, _ in screen.sources(len(training.features))}
+    return sorted(used)

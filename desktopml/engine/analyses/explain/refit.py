@@ -1,0 +1,110 @@
+"""The model that is being explained, and where its fits run."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TypeVar
+
+from desktopml.engine.arrays import Ints
+from desktopml.engine.modelling.compute.executor import workers_for
+from desktopml.engine.modelling.compute.limits import LARGE_CELLS, LARGE_ROWS
+from desktopml.engine.modelling.compute.workers import Workers
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.learners.registry import models_of
+from desktopml.engine.modelling.pipeline.fit import FittedModel, fit_model, fit_seed
+from desktopml.engine.modelling.pipeline.pipeline import Recipe, make_recipe, training_shape
+from desktopml.engine.modelling.resampling.plan import Plan, make_plan
+from desktopml.engine.modelling.resampling.splits import inner_folds
+from desktopml.engine.modelling.study.result import Tuning
+from desktopml.engine.progress import Pulse, Tick, no_pulse
+from desktopml.engine.spec import Computing, ModelSpec, Scheme, StudySpec
+
+Outcome = TypeVar("Outcome")
+MOST_FOLDS = 10
+# Folds of a taller table agree so closely that a few tell as much as all.
+TALL_ROWS, TALL_FOLDS = 50_000, 3
+HUGE_CELLS = 10_000_000
+
+
+@dataclass(eq=False)
+class Subject:
+    design: Design
+    spec: StudySpec
+    # The model's place among those of the study.
+    index: int = 0
+    computing: Computing = Computing()
+    # What a study of the same rows and settings chose in each fold, if one has run.
+    tuning: Tuning | None = None
+    _fitted: FittedModel | None = None
+
+    @property
+    def model(self) -> ModelSpec:
+        return models_of(self.spec, self.design.task)[self.index]
+
+    @cached_property
+    def plan(self) -> Plan:
+        return make_plan(self.design, self.spec.validation, self.spec.seed)
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        shape = training_shape(self.design, self.spec.preparation, self.plan)
+        return make_recipe(self.design, self.spec, self.model, shape)
+
+    @cached_property
+    def folds(self) -> list[tuple[Ints, Ints]]:
+        """(training rows, held-out rows): the study's first folds, or five of their own where those are tiny."""
+        plan, design = self.plan, self.design
+        if self._shared_folds:
+            return [(plan.train_rows(fold), plan.test_rows(fold)) for fold in range(self._shared_folds)]
+        return inner_folds(design.labels, design.groups, len(design.classes), self.spec.seed)
+
+    def recipe_in(self, fold: int) -> Recipe:
+        """With the values that the study chose on this fold's training rows, which spares the inner loop."""
+        tuning, recipe = self.tuning, self.recipe
+        if tuning is None or not self._shared_folds or len(tuning.chosen) != self.plan.fold_count:
+            return recipe
+        chosen = dict(zip(tuning.names, tuning.candidates[tuning.chosen[fold]], strict=True))
+        return replace(recipe, settings={**recipe.settings, **chosen}, grid={})
+
+    def fitted(self, tick: Tick) -> FittedModel:
+        """On all rows. It is fitted once."""
+        if self._fitted is None:
+            self._fitted = self.run([partial(fit_model, self.design, self.recipe, fit_seed(self.spec.seed))], tick)[0]
+        return self._fitted
+
+    def run(self, calls: Sequence[Callable[[Pulse], Outcome]], tick: Tick) -> list[Outcome]:
+        """Fits that could outlast a cancel run in processes that can be killed."""
+        outcomes: dict[int, Outcome] = {}
+
+        def pulse() -> None:
+            tick(len(outcomes), len(calls))
+
+        if self._is_heavy():
+            with workers_for(self._within_memory(), pulse) as workers:
+                for index, outcome in workers.run([partial(call, no_pulse) for call in calls], pulse):
+                    outcomes[index] = outcome
+        else:
+            for index, call in enumerate(calls):
+                pulse()
+                outcomes[index] = call(pulse)
+        return [outcomes[index] for index in range(len(calls))]
+
+    @property
+    def _shared_folds(self) -> int:
+        plan, per_repeat = self.plan, self.plan.fold_count // self.plan.repeats
+        if plan.scheme is Scheme.KFOLD and plan.row_count > TALL_ROWS:
+            return min(plan.fold_count, TALL_FOLDS)
+        if plan.scheme is Scheme.KFOLD:
+            return min(plan.fold_count, MOST_FOLDS // per_repeat * per_repeat)
+        return int(plan.scheme is Scheme.HOLDOUT)
+
+    def _within_memory(self) -> Computing:
+        """Each process holds several copies of the table."""
+        if self.design.values.size <= HUGE_CELLS:
+            return self.computing
+        return replace(self.computing, jobs=min(TALL_FOLDS, Workers(self.computing.jobs).count))
+
+    def _is_heavy(self) -> bool:
+        rows, recipe = self.design.row_count, self.recipe
+        cells = rows * max(recipe.shape.columns, len(self.design.features)) * max(1, recipe.shape.class_count - 1)
+        return cells > LARGE_CELLS or (rows > LARGE_ROWS and recipe.learner.complexity > 2)

@@ -1,0 +1,16 @@
+"""Scores one fitted model on some rows of a design."""
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats, Labels
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.scores.metrics import METRICS, Metric
+from desktopml.engine.modelling.scores.predictions import single_predictions
+
+
+def fold_score(metric: Metric, design: Design, truth: Labels, outputs: Floats, has_probabilities: bool) -> Floats:
+    """`outputs` may have batch axes. R² is against the variance of the whole design, since a fold may be one row."""
+    predictions = single_predictions(truth, outputs, design.classes, design.positive, has_probabilities)
+    if metric.key == "r2":
+        return np.asarray(1 - METRICS["rmse"].compute(predictions) ** 2 / design.labels.var())
+    return metric.compute(predictions)

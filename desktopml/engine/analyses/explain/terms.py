@@ -1,0 +1,143 @@
+"""The terms of a linear model as people read them: each level of a column against a reference level."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.pipeline.fit import FittedModel
+from desktopml.engine.modelling.steps.chain import Transform, level_counts_of
+from desktopml.engine.modelling.steps.encode import fit_encoder
+
+INTERCEPT = "(Intercept)"
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The intercept comes first, then the columns in the table's order."""
+
+    names: tuple[str, ...]
+    # For each term after the intercept: its feature, and the level that it indicates, if any.
+    sources: tuple[tuple[int, int | None], ...]
+    # By feature: the level that the others are set against.
+    references: Mapping[int, int]
+    reference_names: tuple[str, ...]
+    # Rows × terms, with missing cells filled as the models fill them.
+    matrix: Floats
+
+    @property
+    def numbers(self) -> set[str]:
+        """The names of the terms that are numeric columns."""
+        return {name for name, (_, level) in zip(self.names[1:], self.sources, strict=True) if level is None}
+
+
+def layout_of(design: Design, wanted: Mapping[str, str]) -> Layout:
+    """`wanted` names reference levels by column. The default is the first of two levels, and the commonest of more."""
+    encoder, _ = fit_encoder(design.values, level_counts_of(design), scale=False, gaps=design.columns_with_gaps)
+    values = design.values.copy()
+    values[:, encoder.filled] = np.where(np.isnan(values[:, encoder.filled]), encoder.fills, values[:, encoder.filled])
+    names, sources, references = [INTERCEPT], list[tuple[int, int | None]](), {}
+    for feature in np.flatnonzero(np.ptp(values, axis=0) > 0).tolist():
+        name = design.features[feature]
+        if feature not in design.levels:
+            names.append(name)
+            sources.append((feature, None))
+            continue
+        levels, counts = design.levels[feature], np.bincount(values[:, feature].astype(np.int64))
+        present = np.flatnonzero(counts).tolist()
+        # Set against a rare level, every other level would get a wide interval.
+        usual = present[0] if len(present) == 2 else int(counts.argmax())
+        references[feature] = next((code for code in present if levels[code] == wanted.get(name)), usual)
+        for code in present:
+            if code != references[feature]:
+                names.append(name if (levels, code) == (("0", "1"), 1) else f"{name}: {levels[code]}")
+                sources.append((feature, code))
+    named = tuple(f"{design.features[feature]}: {design.levels[feature][code]}" for feature, code in references.items())
+    return Layout(tuple(names), tuple(sources), references, named, _matrix(values, sources))
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """A fitted linear model. With classes there is an output for each, and only their differences count."""
+
+    # Terms × outputs.
+    weights: Floats
+    # Only for a recalibration that cannot be folded into the weights: an intercept, then the weight of the logarithm
+    # of each class's probability, × classes.
+    second_step: Floats | None = None
+
+
+def formula_of(design: Design, fitted: FittedModel, layout: Layout) -> Formula:
+    """What the model predicts by, after any class weights and recalibration."""
+    own, calibration = _fitted_parts(fitted)
+    weights = _in_own_units(design, fitted.transform, own, layout)
+    if calibration is None:
+        return Formula(weights)
+    if len(design.classes) == 2:
+        # The calibrator reads the log odds or else the gap between the scores, which are s and -s.
+        evidence = (weights[:, 1:] - weights[:, :1]) * (1 if fitted.gives_probabilities else 2)
+    elif fitted.gives_probabilities:
+        # The logarithm of one probability among several is not linear in the terms.
+        return Formula(weights, calibration)
+    else:
+        evidence = weights
+    recalibrated = evidence @ calibration[1:]
+    recalibrated[0] += calibration[0]
+    return Formula(recalibrated)
+
+
+def _fitted_parts(fitted: FittedModel) -> tuple[Floats, Floats | None]:
+    """The estimator's weights and the calibrator's, each with its intercept as the first row."""
+
+    def weights_of(model: Any) -> Floats:
+        slopes = np.atleast_2d(model.coef_).T
+        weights = np.vstack([np.broadcast_to(model.intercept_, slopes.shape[1]), slopes])
+        return np.hstack([np.zeros_like(weights), weights]) if fitted.class_count > weights.shape[1] else weights
+
+    own = weights_of(fitted.estimator)
+    if fitted.prior_shift is not None and fitted.gives_probabilities:
+        own[0] += np.log(fitted.prior_shift)
+    if fitted.calibrator is None:
+        return own, None
+    if hasattr(fitted.calibrator, "shares"):
+        # With too few rows to calibrate on, every row gets the shares of the classes.
+        slopes = np.zeros((1 if fitted.class_count == 2 else fitted.class_count, fitted.class_count))
+        return own, np.vstack([np.log(fitted.calibrator.shares), slopes])
+    return own, weights_of(fitted.calibrator)
+
+
+def _in_own_units(design: Design, transform: Transform, own: Floats, layout: Layout) -> Floats:
+    """The weights taken back through the model's components, selection and scaling."""
+    intercept, weights = own[0], own[1:]
+    if transform.projection:
+        weights = transform.projection.axes @ weights
+        intercept = intercept - transform.projection.centre @ weights
+    encoder = transform.encoder
+    assert encoder is not None
+    if not encoder.kept.any():
+        return np.atleast_2d(intercept)
+    used = np.flatnonzero(encoder.kept)[slice(None) if transform.chosen is None else transform.chosen]
+    weights = weights * encoder.factor[used, None]
+    intercept = intercept - encoder.centre[used] @ weights
+    by_source = dict(zip(transform.sources(len(design.features)), weights, strict=True))
+    zero = np.zeros_like(intercept)
+
+    def effect(feature: int, level: int | None) -> Floats:
+        """Of one unit of a number, or of being at a level. A column of two levels was fitted as its code."""
+        slope: Floats = by_source.get((feature, None), zero)
+        return slope if level is None else by_source.get((feature, level), slope * level)
+
+    at_reference = {feature: effect(feature, level) for feature, level in layout.references.items()}
+    terms = [effect(feature, level) - at_reference.get(feature, zero) for feature, level in layout.sources]
+    return np.stack([intercept + sum(at_reference.values()), *terms])
+
+
+def _matrix(values: Floats, sources: Sequence[tuple[int, int | None]]) -> Floats:
+    matrix = np.column_stack([np.ones(len(values)), values[:, [feature for feature, _ in sources]]])
+    for place, (_, level) in enumerate(sources, 1):
+        if level is not None:
+            matrix[:, place] = matrix[:, place] == level
+    return matrix

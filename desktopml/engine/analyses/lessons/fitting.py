@@ -1,0 +1,115 @@
+"""What the experiments share: fitting a learner to plain arrays, scoring it, and remembering slow results."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats, Labels
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.design.shape import Shape
+from desktopml.engine.modelling.learners.registry import LEARNERS
+from desktopml.engine.modelling.pipeline.fit import FittedModel, fit_model
+from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
+from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.scores.predictions import Predictions, single_predictions
+from desktopml.engine.modelling.solvers.contract import Stack
+from desktopml.engine.progress import Pulse, no_pulse
+from desktopml.engine.spec import ModelSpec, Preparation, StudySpec, Value
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+
+Inputs = ParamSpec("Inputs")
+Result = TypeVar("Result")
+CLASSES = ("A", "B")
+TARGET = "class"
+NEW_ROWS = 2000
+MOST_REMEMBERED = 2
+SCALED, UNSCALED = Preparation(), Preparation(scale=False)
+
+_memories: list[dict[object, Any]] = []
+
+
+def remembered(work: Callable[Concatenate[Pulse, Inputs], Result]) -> Callable[Concatenate[Pulse, Inputs], Result]:
+    """Keeps the last few results, so that a slider redoes only what it affects. The pulse is no part of the key."""
+    results: dict[object, Result] = {}
+    _memories.append(results)
+
+    @wraps(work)
+    def recall(pulse: Pulse, /, *inputs: Inputs.args, **named: Inputs.kwargs) -> Result:
+        key = (inputs, tuple(named.items()))
+        if (result := results.get(key)) is None:
+            result = results[key] = work(pulse, *inputs, **named)
+            for old in list(results)[:-MOST_REMEMBERED]:
+                results.pop(old, None)
+        return result
+
+    return recall
+
+
+def forget_results() -> None:
+    for results in _memories:
+        results.clear()
+
+
+def model(learner: str, **parameters: Value) -> ModelSpec:
+    return ModelSpec(learner, tuple(parameters.items()))
+
+
+def free_tree(**parameters: Value) -> ModelSpec:
+    """A tree that does not prune itself, so that it answers to a slider."""
+    return model("tree", **{"prune": 0, "min_leaf": 1, **parameters})
+
+
+def design_of(values: Floats, labels: Labels, names: Sequence[str] = (), target: str = TARGET) -> Design:
+    """Whole-number labels are classes, of which the second is the event."""
+    values = values.reshape(len(labels), -1)
+    classes = (
+        () if labels.dtype.kind == "f" else tuple(chr(ord("A") + code) for code in range(max(2, labels.max() + 1)))
+    )
+    features = tuple(names) or _column_names(values)
+    positive = 1 if len(classes) == 2 else None
+    return Design(features, {}, values, target, labels, classes, positive, np.arange(len(labels)))
+
+
+def table_of(values: Floats, labels: Labels) -> Dataset:
+    """For two classes, which come first, in the column `TARGET`."""
+    kinds = (Kind.CATEGORICAL,) + (Kind.NUMERIC,) * values.shape[1]
+    cells = np.asfortranarray(np.column_stack([labels, values]), dtype=np.float64)
+    return Dataset((TARGET, *_column_names(values)), kinds, cells, {TARGET: CLASSES}, np.arange(len(labels)))
+
+
+def fit(
+    values: Floats, labels: Labels, spec: ModelSpec, pulse: Pulse = no_pulse, preparation: Preparation = SCALED
+) -> FittedModel:
+    design = design_of(values, labels)
+    recipe = make_recipe(design, StudySpec(preparation=preparation), spec, training_shape(design, preparation))
+    return fit_model(design, recipe, 0, pulse)
+
+
+def fit_many(spec: ModelSpec, train: Floats, labels: Labels, test: Floats, pulse: Pulse = no_pulse) -> Floats:
+    """Many samples at once, on the learner's batched path. The axes are those of `Stack` and `Predictor`."""
+    learner, class_count = LEARNERS[spec.learner], 0 if labels.dtype.kind == "f" else 2
+    assert learner.batched is not None
+    pulse()
+    settings = learner.settings(spec.parameters, Shape(train.shape[1], train.shape[2], class_count, 0))
+    test = np.broadcast_to(test, (len(train), *test.shape[-2:]))
+    return learner.batched.prepare(Stack(train, test, class_count, pulse), settings)(labels)
+
+
+def predictions_of(fitted: FittedModel, values: Floats, labels: Labels) -> Predictions:
+    design = design_of(values, labels)
+    outputs = fitted.predict(design.values)
+    return single_predictions(labels, outputs, design.classes, design.positive, fitted.gives_probabilities)
+
+
+def score(predictions: Predictions, metric: str = "accuracy") -> float:
+    return float(METRICS[metric].compute(predictions))
+
+
+def accuracy(fitted: FittedModel, values: Floats, labels: Labels) -> float:
+    return score(predictions_of(fitted, values, labels))
+
+
+def _column_names(values: Floats) -> tuple[str, ...]:
+    return tuple(f"x{number + 1}" for number in range(values.shape[1]))

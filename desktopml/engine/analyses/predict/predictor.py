@@ -1,0 +1,115 @@
+"""One of a study's models, fitted on all the rows that it may learn from."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.arrays import BLOCK_CELLS, Floats, Ints
+from desktopml.engine.modelling.design.design import Design, study_design
+from desktopml.engine.modelling.learners.registry import model_name
+from desktopml.engine.modelling.pipeline.fit import FittedModel
+from desktopml.engine.modelling.scores.predictions import Predictions
+from desktopml.engine.modelling.study.result import StudyResult
+from desktopml.engine.progress import Cancelled, Tick, no_tick
+from desktopml.engine.spec import Chance, Computing, ModelSpec, StudySpec
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.edits import Edit
+from desktopml.engine.tables.reading.options import AUTOMATIC, ReadOptions
+from desktopml.text import UserError, msg
+
+FEWEST_BLOCK_ROWS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The table as it was read, its edits, and their outcome."""
+
+    source: Dataset
+    edits: tuple[Edit, ...]
+    dataset: Dataset
+    # What is known of how the source's cells were meant.
+    answers: ReadOptions = AUTOMATIC
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    training: Training
+    # It names this model alone; see `one_model`.
+    spec: StudySpec
+    model: ModelSpec
+    design: Design
+    fitted: FittedModel
+    has_probabilities: bool
+
+    @cached_property
+    def used(self) -> Ints:
+        """The features that reach the model. Those that were constant, or not selected, are not asked of new rows."""
+        return np.unique([feature for feature, _ in self.fitted.transform.sources(len(self.design.features))])
+
+    @cached_property
+    def features(self) -> tuple[str, ...]:
+        return tuple(self.design.features[index] for index in self.used)
+
+    @cached_property
+    def values(self) -> Floats:
+        """Training rows × used features."""
+        every = len(self.used) == len(self.design.features)
+        return self.design.values if every else self.design.values[:, self.used]
+
+    @cached_property
+    def levels(self) -> dict[int, tuple[str, ...]]:
+        """By place among the used features."""
+        known = self.design.levels
+        return {place: known[index] for place, index in enumerate(self.used.tolist()) if index in known}
+
+    def held_out(self, result: StudyResult | None) -> Predictions | None:
+        """This model's predictions in the study."""
+        return next(
+            (each for model, each in (result.working_models if result else ()) if model.spec == self.model), None
+        )
+
+    def outputs(self, values: Floats, tick: Tick = no_tick) -> Floats:
+        """From rows × used features."""
+        width = len(self.design.features)
+        # Neighbours and kernels compare each new row with every training row.
+        step = max(FEWEST_BLOCK_ROWS, min(BLOCK_CELLS // width, 10 * BLOCK_CELLS // self.design.row_count))
+        parts = []
+        for start in range(0, len(values), step):
+            tick(start, len(values))
+            block = np.full((len(values[start : start + step]), width), np.nan)
+            block[:, self.used] = values[start : start + step]
+            parts.append(self._checked_outputs(block))
+        return np.concatenate(parts)
+
+    def _checked_outputs(self, block: Floats) -> Floats:
+        problem = UserError(msg("Some values are so far from the training rows that the model gives no number."))
+        try:
+            with np.errstate(all="ignore"):
+                outputs = self.fitted.predict(block)
+        except ValueError as error:
+            raise problem from error
+        if not (outputs < np.inf).all():
+            raise problem
+        return outputs
+
+
+def one_model(spec: StudySpec, index: int) -> StudySpec:
+    """All that the fit of that model depends on."""
+    return replace(spec, models=spec.models[index : index + 1], chance=Chance())
+
+
+def fit_predictor(training: Training, spec: StudySpec, computing: Computing, tick: Tick = no_tick) -> Predictor:
+    subject = Subject(study_design(training.dataset, spec), spec, 0, computing)
+    has_probabilities = subject.recipe.has_probabilities
+    try:
+        fitted = subject.fitted(tick)
+    except (Cancelled, UserError, MemoryError):
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise UserError(
+            msg("{name} could not be fitted. {cause}", name=model_name(subject.model), cause=cause)
+        ) from error
+    return Predictor(training, spec, subject.model, subject.design, fitted, has_probabilities)

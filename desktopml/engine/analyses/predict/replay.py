@@ -1,0 +1,33 @@
+"""Fits a saved study's first folds again. Its held-out predictions are a record of what the model used to say."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from desktopml.engine.analyses.predict.predictor import Predictor
+from desktopml.engine.modelling.compute.executor import workers_for
+from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
+from desktopml.engine.modelling.study.result import StudyResult
+from desktopml.engine.modelling.study.run import library_versions
+from desktopml.engine.modelling.study.validator import Validator
+from desktopml.engine.progress import Tick
+from desktopml.engine.spec import Computing
+
+ENOUGH_ROWS = 24
+MOST_FOLDS = 5
+# Stands in for the score of a class that a fit never saw.
+LOWEST_OUTPUT = -1e300
+
+
+def replayed_gap(predictor: Predictor, result: StudyResult | None, computing: Computing, tick: Tick) -> float | None:
+    """The largest change in an output. None unless other software validated this model."""
+    if result is None or result.versions == library_versions() or (before := predictor.held_out(result)) is None:
+        return None
+    design, spec, plan = predictor.design, predictor.spec, result.plan
+    recipe = make_recipe(design, spec, predictor.model, training_shape(design, spec.preparation, plan))
+    end = plan.starts[min(MOST_FOLDS, plan.fold_count, int(np.searchsorted(plan.starts, ENOUGH_ROWS)))]
+    first_folds = replace(plan, rows=plan.rows[:end], folds=plan.folds[:end])
+    with workers_for(computing, lambda: tick(0, 1)) as workers:
+        outputs = Validator(design, recipe, spec.seed, workers).predict(first_folds, design.labels[None], 1, tick)[0, 0]
+    gaps = np.maximum(outputs, LOWEST_OUTPUT) - np.maximum(before.outputs[: len(outputs)], LOWEST_OUTPUT)
+    return float(np.abs(gaps).max())

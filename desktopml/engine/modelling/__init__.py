@@ -1,0 +1,1 @@
+"""Fitting models, validating them and testing them against chance."""

@@ -1,0 +1,1 @@
+"""Growing and pruning one decision tree."""

@@ -1,0 +1,1 @@
+"""Where fits run: on threads, in other processes or on a cluster."""

@@ -1,0 +1,106 @@
+"""Sends work to a Dask scheduler that the user has named."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from desktopml.engine.modelling.compute.workers import POLL_SECONDS, Outcome, Workers
+from desktopml.engine.progress import Pulse
+from desktopml.text import UserError, msg
+
+CONNECT_SECONDS = 5
+# Long enough for a worker that crashed to be restarted.
+DESERTED_SECONDS = 30.0
+ROLL_CALL_SECONDS = 1.0
+
+
+class ClusterWorkers(Workers):
+    """The scheduler itself reruns the work of a worker that is lost."""
+
+    remote = True
+
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address = client, address
+        self._remote_executor = client.get_executor(pure=False)
+        self.count = sum(client.nthreads().values())
+        self._asked_at = self._staffed_at = time.monotonic()
+        if not self.count:
+            raise UserError(
+                msg("The scheduler at {address} has no workers. Start some, and run again.", address=address)
+            )
+
+    def run(
+        self, calls: Iterable[Callable[[], Outcome]], pulse: Pulse, depth: int = 2
+    ) -> Iterator[tuple[int, Outcome]]:
+        from distributed import KilledWorker
+
+        def watchful_pulse() -> None:
+            pulse()
+            self._check_connection()
+            self._check_workers()
+
+        self._staffed_at = time.monotonic()
+        try:
+            yield from super().run(calls, watchful_pulse, depth)
+        except KilledWorker as error:
+            raise UserError(msg("A worker process stopped, perhaps for lack of memory. Try fewer jobs.")) from error
+
+    def _check_connection(self) -> None:
+        if self._client.status != "running":
+            raise UserError(msg("The connection to the scheduler at {address} was lost.", address=self._address))
+
+    def _check_workers(self) -> None:
+        """A scheduler without workers would hold the work for ever."""
+        now = time.monotonic()
+        if now - self._asked_at > ROLL_CALL_SECONDS:
+            self._asked_at = now
+            # Not waited for, since a scheduler that has gone silent would hold up a cancel.
+            self._client.loop.add_callback(self._call_the_roll)
+        if now - self._staffed_at > DESERTED_SECONDS:
+            raise UserError(
+                msg("The scheduler at {address} has no workers. Start some, and run again.", address=self._address)
+            )
+
+    async def _call_the_roll(self) -> None:
+        with suppress(OSError):
+            if self._client.scheduler is not None and await self._client.scheduler.ncores():
+                self._staffed_at = time.monotonic()
+
+    def _submit(self, call: Callable[[], Outcome]) -> "Future[Outcome]":
+        self._check_connection()
+        future: Future[Outcome] = self._remote_executor.submit(call)
+        return future
+
+    def _abandon(self, futures: list["Future[Any]"]) -> None:
+        for future in futures:
+            future.cancel()
+
+
+@contextmanager
+def cluster_workers(address: str, pulse: Pulse) -> Iterator[Workers]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise UserError(
+            msg("Using a cluster needs the optional extra “cluster”. See the manual's page on clusters.")
+        ) from error
+    # Connecting blocks, so it happens on a thread that a cancel can leave behind.
+    connector = ThreadPoolExecutor(1)
+    connecting = connector.submit(Client, address, timeout=CONNECT_SECONDS, set_as_default=False)
+    connector.shutdown(wait=False)
+    try:
+        while wait([connecting], POLL_SECONDS).not_done:
+            pulse()
+        if (failure := connecting.exception()) is not None:
+            raise UserError(
+                msg(
+                    "The scheduler at {address} could not be reached ({cause}). Check the address and the machine.",
+                    address=address,
+                    cause=str(failure),
+                )
+            ) from failure
+        yield ClusterWorkers(connecting.result(), address)
+    finally:
+        connecting.add_done_callback(lambda done: done.exception() or done.result().close())

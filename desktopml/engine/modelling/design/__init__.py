@@ -1,0 +1,1 @@
+"""The rows, predictors and target that a study works on."""

@@ -1,0 +1,286 @@
+"""The rows, predictors and target that a study works on."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from desktopml.engine.arrays import Bools, Floats, Ints, Labels
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.modelling.design.event import default_event
+from desktopml.engine.modelling.design.units import Units, held_out_part, units_of
+from desktopml.engine.seeds import Stream, generator
+from desktopml.engine.spec import Columns, StudySpec, Task
+from desktopml.engine.tables.data.dataset import Dataset, Kind, shortest
+from desktopml.engine.tables.data.roles import MODELLED
+from desktopml.text import Message, UserError, first_few, msg, plural
+
+MOST_CLASSES = 100
+FEWEST_ROWS = 4
+# Squares of larger numbers, and their sums, may overflow.
+LARGEST_NUMBER = 1e100
+
+
+class StudyError(UserError):
+    """A refusal that the window can offer to mend, as it does for a finding."""
+
+    def __init__(self, code: str, message: Message, subjects: tuple[str, ...]) -> None:
+        super().__init__(message)
+        self.finding = Finding(code, Severity.ERROR, message, subjects)
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    features: tuple[str, ...]
+    # The levels of the categorical features, by position.
+    levels: Mapping[int, tuple[str, ...]]
+    # Rows × features: numbers and level codes, with NaN for missing. In new rows, -1 is a level never seen.
+    values: Floats
+    target: str
+    labels: Labels
+    # Empty for regression.
+    classes: tuple[str, ...]
+    # The event's index, when there are two classes.
+    positive: int | None
+    row_ids: Ints
+    groups: Ints | None = None
+    # The column that orders rows in time, if any.
+    order: Floats | None = None
+    findings: tuple[Finding, ...] = ()
+    # The features to be written as dates, by position, each with its step in days.
+    dates: Mapping[int, float] = field(default_factory=dict)
+
+    @property
+    def task(self) -> Task:
+        return Task.CLASSIFICATION if self.classes else Task.REGRESSION
+
+    @property
+    def row_count(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def units(self) -> Units:
+        return units_of(self.labels, self.groups, len(self.classes))
+
+    @cached_property
+    def columns_with_gaps(self) -> Ints:
+        return np.flatnonzero(np.isnan(self.values).any(axis=0))
+
+    def take(self, rows: Ints | Bools) -> "Design":
+        return replace(
+            self,
+            values=self.values[rows],
+            labels=self.labels[rows],
+            row_ids=self.row_ids[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            order=None if self.order is None else self.order[rows],
+        )
+
+
+def study_design(dataset: Dataset, spec: StudySpec) -> Design:
+    """The rows that models may learn from: all that have a target, less the sealed test part."""
+    whole = _whole_design(dataset, spec)
+    design = whole.take(~_sealed_rows(dataset, whole, spec)) if spec.validation.sealed_share else whole
+    _check_learnable(design)
+    return design
+
+
+def sealed_design(dataset: Dataset, spec: StudySpec) -> Design:
+    whole = _whole_design(dataset, spec)
+    return whole.take(_sealed_rows(dataset, whole, spec))
+
+
+def with_one_predictor(dataset: Dataset, spec: StudySpec) -> StudySpec:
+    """Which rows take part does not depend on the predictors, and one is quicker to copy than all."""
+    features = feature_names(dataset, spec.columns, spec.validation.order_by)
+    return replace(spec, columns=replace(spec.columns, features=features[:1]))
+
+
+def for_rows_of(design: Design, spec: StudySpec) -> StudySpec:
+    """For a draw from the design. None of it is sealed, and the event stays although the rarer class may change."""
+    event = None if design.positive is None else design.classes[design.positive]
+    columns, validation = replace(spec.columns, positive=event), replace(spec.validation, sealed_share=0.0)
+    return replace(spec, columns=columns, validation=validation)
+
+
+def feature_names(dataset: Dataset, columns: Columns, order_by: str | None = None) -> tuple[str, ...]:
+    for name in columns.ignore:
+        dataset.position(name)
+    taken = {columns.target, columns.group, order_by, *columns.ignore}
+    if columns.features is None:
+        usable = (name for name, kind in zip(dataset.names, dataset.kinds, strict=True) if kind in MODELLED)
+        return tuple(name for name in usable if name not in taken)
+    if columns.target in columns.features:
+        raise UserError(msg("“{name}” is the target, so it cannot also be a predictor.", name=columns.target))
+    for name in columns.features:
+        if dataset.kind(name) not in (*MODELLED, Kind.DATE):
+            raise UserError(
+                msg("“{name}” holds identifiers or free text. Change its kind to use it as a predictor.", name=name)
+            )
+    return tuple(name for name in dict.fromkeys(columns.features) if name not in taken)
+
+
+def _whole_design(dataset: Dataset, spec: StudySpec) -> Design:
+    columns, order_by = spec.columns, spec.validation.order_by
+    target = _checked_target(dataset, columns)
+    if order_by is not None and dataset.kind(order_by) not in (Kind.DATE, Kind.NUMERIC):
+        raise UserError(msg("“{name}” holds neither dates nor numbers, so it cannot order the rows.", name=order_by))
+    if order_by == target:
+        raise UserError(msg("“{name}” is the target, so it cannot also order the rows.", name=target))
+    features = feature_names(dataset, columns, order_by)
+    if not features:
+        raise UserError(msg("No column is left to predict from. Make a numeric or categorical column a predictor."))
+    rows, findings = _complete_rows(dataset, [name for name in (target, columns.group, order_by) if name is not None])
+    labels, classes = _labels(dataset, target, rows)
+    values = dataset.values[np.ix_(rows, np.array([dataset.positions[name] for name in features]))]
+    check_magnitudes(features, values)
+    check_magnitudes((target,), labels[:, None])
+    return Design(
+        features=features,
+        levels={index: dataset.levels[name] for index, name in enumerate(features) if name in dataset.levels},
+        values=values,
+        target=target,
+        labels=labels,
+        classes=classes,
+        positive=_positive(columns, classes, labels),
+        row_ids=dataset.row_ids[rows],
+        groups=None
+        if columns.group is None
+        else np.unique(dataset.as_codes(columns.group)[rows], return_inverse=True)[1],
+        order=None if order_by is None else dataset.column(order_by)[rows],
+        findings=findings,
+    )
+
+
+def _checked_target(dataset: Dataset, columns: Columns) -> str:
+    if columns.target is None:
+        raise UserError(msg("Choose the column to predict."))
+    if dataset.kind(columns.target) not in MODELLED:
+        raise UserError(
+            msg(
+                "“{name}” holds identifiers, dates or free text, which cannot be predicted. "
+                "Choose another column, or change its kind.",
+                name=columns.target,
+            )
+        )
+    if columns.group == columns.target:
+        raise UserError(msg("“{name}” cannot be both the target and the group.", name=columns.target))
+    return columns.target
+
+
+def check_magnitudes(names: tuple[str, ...], values: Labels) -> None:
+    huge = (np.fmax.reduce(values, axis=0) > LARGEST_NUMBER) | (np.fmin.reduce(values, axis=0) < -LARGEST_NUMBER)
+    if huge.any():
+        raise UserError(
+            msg(
+                "“{name}” holds a number of over 100 digits, too large to compute with. "
+                "If it stands for a missing value, treat it as missing; otherwise take logarithms.",
+                name=names[int(huge.argmax())],
+            )
+        )
+
+
+def _complete_rows(dataset: Dataset, needed: list[str]) -> tuple[Ints, tuple[Finding, ...]]:
+    keep = np.ones(dataset.row_count, dtype=bool)
+    findings = []
+    for name in needed:
+        lacking = keep & np.isnan(dataset.column(name))
+        if lacking.any():
+            message = plural(
+                "{count} row has no value in “{name}” and was left out.",
+                "{count} rows have no value in “{name}” and were left out.",
+                int(lacking.sum()),
+                name=name,
+            )
+            findings.append(Finding("rows-left-out", Severity.NOTE, message, (name,)))
+        keep &= ~lacking
+    if not keep.any():
+        raise UserError(msg("No row has a value in {names}. Choose another column.", names=tuple(needed)))
+    return np.flatnonzero(keep), tuple(findings)
+
+
+def _labels(dataset: Dataset, target: str, rows: Ints) -> tuple[Labels, tuple[str, ...]]:
+    column = dataset.column(target)[rows]
+    if dataset.kind(target) is Kind.NUMERIC:
+        return column, ()
+    codes, labels = np.unique(column, return_inverse=True)
+    if len(codes) > MOST_CLASSES:
+        raise UserError(
+            msg(
+                "“{name}” has {count} classes, and the limit is {most}. Lump the rare ones, or choose another column.",
+                name=target,
+                count=len(codes),
+                most=MOST_CLASSES,
+            )
+        )
+    return labels, tuple(dataset.levels[target][int(code)] for code in codes)
+
+
+def _positive(columns: Columns, classes: tuple[str, ...], labels: Labels) -> int | None:
+    if columns.positive is not None and not classes:
+        raise UserError(msg("“{name}” is a number, so it has no event class.", name=columns.target))
+    if columns.positive is not None and columns.positive not in classes:
+        raise UserError(
+            msg(
+                "“{target}” has no class “{name}”. Its classes are: {classes}.",
+                target=columns.target,
+                name=columns.positive,
+                classes=first_few(classes, 10),
+            )
+        )
+    if len(classes) != 2:
+        return None
+    return default_event(classes, np.bincount(labels)) if columns.positive is None else classes.index(columns.positive)
+
+
+def _sealed_rows(dataset: Dataset, whole: Design, spec: StudySpec) -> Bools:
+    lots, share = _lots(dataset, whole, spec), spec.validation.sealed_share
+    return held_out_part(whole.units, share, whole.order, lambda members: members[np.argsort(lots[members])])
+
+
+def _lots(dataset: Dataset, whole: Design, spec: StudySpec) -> Floats:
+    """A row's follows its place in the file, and a group's its name, so that leaving rows out draws no new part."""
+    if (group := spec.columns.group) is None:
+        return generator(spec.seed, Stream.SEAL).random(int(whole.row_ids.max()) + 1)[whole.row_ids]
+    values, levels = np.unique(dataset.as_codes(group)[dataset.rows_with(whole.row_ids)]), dataset.code_names(group)
+    names = (levels[int(value)] if levels else shortest(value) for value in values.tolist())
+    digests = b"".join(hashlib.blake2s(f"{spec.seed} {name}".encode(), digest_size=8).digest() for name in names)
+    return np.frombuffer(digests, "<u8").astype(np.float64)
+
+
+def _check_learnable(design: Design) -> None:
+    target = design.target
+    if len(design.classes) == 1:
+        raise UserError(
+            msg(
+                "“{target}” has only one class ({name}), so there is nothing to tell apart. Choose another column.",
+                target=target,
+                name=design.classes[0],
+            )
+        )
+    if not design.classes and np.ptp(design.labels) == 0:
+        raise UserError(msg("“{target}” has the same value in every row. Choose another column.", target=target))
+    if lone := tuple(name for name, count in zip(design.classes, design.units.class_counts, strict=True) if count < 2):
+        template = plural(
+            "Class {names} of “{target}” is in fewer than 2 {units}, so it cannot be both learned and tested. "
+            "Leave it out, or merge it with another class.",
+            "Classes {names} of “{target}” are in fewer than 2 {units} each, so they cannot be both learned and "
+            "tested. Leave them out, or merge them with other classes.",
+            len(lone),
+            names=first_few(lone),
+            target=target,
+            units=msg("rows") if design.groups is None else msg("groups"),
+        )
+        raise StudyError("one-row-class", template, (target, *lone))
+    if design.row_count < FEWEST_ROWS:
+        raise UserError(
+            msg(
+                "A study needs at least {fewest} rows, and there are {count}.",
+                fewest=FEWEST_ROWS,
+                count=design.row_count,
+            )
+        )
+    if design.units.count < 2:
+        raise UserError(msg("All rows are in one group, so none can be held out. Choose another group column."))

@@ -1,0 +1,19 @@
+"""The size and kind of a training set."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The smallest training set of a study. Defaults depend on this alone, so shuffled labels get the same ones."""
+
+    rows: int
+    # After encoding, selection and components.
+    columns: int
+    # Both are 0 for regression.
+    class_count: int
+    smallest_class: int
+    # No missing cell, and no categorical column of more than two levels.
+    plain_numbers: bool = True
+    # Every encoded column holds only 0 and 1 before scaling.
+    binary: bool = False

@@ -1,0 +1,108 @@
+"""Support vector machines, linear and RBF."""
+
+from typing import Any, Self
+
+from sklearn.base import BaseEstimator
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, SVR
+
+from desktopml.engine.arrays import Floats, Labels
+from desktopml.engine.modelling.design.shape import Shape
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, BatchedPath, Context, Family, Learner
+from desktopml.engine.modelling.solvers.smo import prepare_svm
+from desktopml.engine.parameters import Parameter, Settings
+from desktopml.text import msg
+
+# The time of a fit grows faster than the square of the rows.
+MOST_ROWS = 50_000
+BATCHED_ROWS = 200
+MOST_STEPS = 2_000_000
+# libsvm keeps its kernel in single precision, and can circle for ever below this.
+TIGHTEST_TOLERANCE = 1e-5
+
+
+class _Centred(BaseEstimator):  # type: ignore[misc]
+    """Moving the origin changes no margin, and keeps columns far from zero from swamping libsvm's kernel."""
+
+    gamma: float | str
+
+    def fit(self, values: Floats, labels: Labels, sample_weight: Floats | None = None) -> Self:
+        self.centre_ = values.mean(axis=0)
+        if self.gamma == "scale":
+            self.gamma = 1 / (float(values.var()) * values.shape[1] or 1.0)
+        super().fit(values - self.centre_, labels, sample_weight)
+        return self
+
+
+class CentredSVC(_Centred, SVC):  # type: ignore[misc]
+    def decision_function(self, values: Floats) -> Any:
+        return super().decision_function(values - self.centre_)
+
+    def predict(self, values: Floats) -> Any:
+        return super().predict(values - self.centre_)
+
+
+class CentredSVR(_Centred, SVR):  # type: ignore[misc]
+    def predict(self, values: Floats) -> Any:
+        return super().predict(values - self.centre_)
+
+
+def _estimator(settings: Settings, context: Context) -> Any:
+    options = {
+        "kernel": settings["kernel"],
+        "C": settings["C"],
+        "gamma": settings["gamma"] or "scale",
+        "tol": TIGHTEST_TOLERANCE if context.rows <= BATCHED_ROWS else 1e-3,
+        "max_iter": MOST_STEPS,
+    }
+    if context.class_count:
+        return CentredSVC(**options)
+    # C and the width of the tube are in the target's units, so the target is standardised.
+    return TransformedTargetRegressor(CentredSVR(**options), transformer=StandardScaler(), check_inverse=False)
+
+
+def _suits(settings: Settings, shape: Shape) -> bool:
+    # With many more rows than columns, a linear problem takes so many steps that libsvm does as well.
+    few_steps = settings["kernel"] == "rbf" or shape.rows <= max(20, 2 * shape.columns)
+    return 0 < shape.class_count <= 10 and shape.rows < BATCHED_ROWS and few_steps
+
+
+SVM = Learner(
+    key="svm",
+    name=msg("Support vector machine"),
+    family=Family.MARGIN,
+    when=msg("Fits with the widest margin: straight for many columns, curved (RBF) for few."),
+    tasks=BOTH_TASKS,
+    parameters=(
+        Parameter(
+            "kernel",
+            msg("Kernel"),
+            msg("Whether the boundary is straight or may curve."),
+            default="linear",
+            choices=(("linear", msg("Linear")), ("rbf", msg("Curved (RBF)"))),
+        ),
+        Parameter(
+            "C",
+            msg("Cost (C)"),
+            msg("Larger values punish training errors more, which narrows the margin."),
+            default=1.0,
+            limits=(1e-6, 1e4),
+            log=True,
+        ),
+        Parameter(
+            "gamma",
+            msg("Curviness (γ)"),
+            msg("Larger values let each row influence only its close surroundings."),
+            limits=(1e-8, 1e3),
+            log=True,
+            only_with=("kernel", ("rbf",)),
+        ),
+    ),
+    estimator=_estimator,
+    grid=lambda settings, shape: {"C": (0.1, 1.0, 10.0) if settings["kernel"] == "rbf" else (0.001, 0.01, 0.1, 1.0)},
+    batched=BatchedPath(prepare_svm, _suits),
+    gives_probabilities=False,
+    most_rows=MOST_ROWS,
+    complexity=3,
+)

@@ -1,0 +1,1 @@
+"""One fit: the steps, a learner's solver, and the wrappers round it."""

@@ -1,0 +1,260 @@
+"""The ways in which labels may be shuffled: how many there are, all of them, or a random sample."""
+
+import math
+from abc import ABC, abstractmethod
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats, Ints, Labels
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.design.units import first_dates
+from desktopml.engine.modelling.resampling.plan import Plan, permutation_plan
+from desktopml.engine.seeds import Stream, generator
+from desktopml.engine.spec import Scheme
+
+# Counts beyond this are reported as this: they are far past anything that could be enumerated.
+COUNTLESS = 10**15
+# Labelings that share one random generator. It is fixed by the table, so the size of a block cannot change a draw.
+MOST_PER_GENERATOR = 64
+MOST_RENAMED_CLASSES = 5
+
+
+class Labelings(ABC):
+    """Labelings that are all equally likely if the predictors say nothing about the target."""
+
+    @property
+    @abstractmethod
+    def count(self) -> int:
+        """Distinct labelings, the observed one included."""
+
+    @property
+    @abstractmethod
+    def mirror_count(self) -> int:
+        """Labelings that only rename the observed classes, and so tie with it; itself included."""
+
+    @property
+    @abstractmethod
+    def observed_rank(self) -> int: ...
+
+    @abstractmethod
+    def at(self, ranks: Ints) -> Labels:
+        """The labelings of the rows with these numbers, from 0 to `count`."""
+
+    @abstractmethod
+    def sample(self, seed: int, start: int, stop: int) -> Labels:
+        """Random labelings of the rows, numbered from `start` to `stop`."""
+
+    def others(self, seed: int, start: int, stop: int) -> Labels:
+        """All labelings but the observed one, in a random order, so that a run cut short is still a fair sample."""
+        ranks = generator(seed, Stream.LABELINGS).permutation(self.count - 1)[start:stop]
+        return self.at(ranks + (ranks >= self.observed_rank))
+
+
+@dataclass(frozen=True, eq=False)
+class Shuffles(Labelings):
+    """Labels move among the units (rows or whole groups) of each block."""
+
+    labels: Labels
+    blocks: Ints
+    unit_of_row: Ints
+    stream: Stream = Stream.LABELINGS
+
+    @cached_property
+    def _members(self) -> list[Ints]:
+        """The units of each block in which a shuffle can change something."""
+        order = np.argsort(self.blocks, kind="stable")
+        starts = np.flatnonzero(np.diff(self.blocks[order], prepend=-1))
+        varied = np.maximum.reduceat(self.labels[order], starts) > np.minimum.reduceat(self.labels[order], starts)
+        stops = np.append(starts[1:], len(order))
+        return [order[start:stop] for start, stop in zip(starts[varied], stops[varied], strict=True)]
+
+    @cached_property
+    def count(self) -> int:
+        total = 1
+        for units in self._members:
+            total *= arrangements(np.unique(self.labels[units], return_counts=True)[1].tolist())
+            if total >= COUNTLESS:
+                return COUNTLESS
+        return total
+
+    @cached_property
+    def mirror_count(self) -> int:
+        if self.labels.dtype.kind == "f":
+            return 1
+        counts = np.zeros((self.labels.max() + 1, self.blocks.max() + 1), dtype=np.int64)
+        np.add.at(counts, (self.labels, self.blocks), 1)
+        return math.prod(map(math.factorial, Counter(row.tobytes() for row in counts).values()))
+
+    @cached_property
+    def observed_rank(self) -> int:
+        rank = 0
+        for units in reversed(self._members):
+            _, codes, counts = np.unique(self.labels[units], return_inverse=True, return_counts=True)
+            remaining = arrangements(counts.tolist())
+            rank *= remaining
+            for left, code in zip(range(len(codes), 0, -1), codes, strict=True):
+                rank += remaining * int(counts[:code].sum()) // left
+                remaining = remaining * int(counts[code]) // left
+                counts[code] -= 1
+        return rank
+
+    def at(self, ranks: Ints) -> Labels:
+        labelings = np.tile(self.labels, (len(ranks), 1))
+        for units in self._members:
+            symbols, counts = np.unique(self.labels[units], return_counts=True)
+            ranks, own = np.divmod(ranks, arrangements(counts.tolist()))
+            labelings[:, units] = symbols[_arrangements_at(own, counts)]
+        return labelings[:, self.unit_of_row]
+
+    def sample(self, seed: int, start: int, stop: int) -> Labels:
+        keys = _random_keys(seed, self.stream, start, stop, len(self.labels))
+        shuffled = np.empty(keys.shape, dtype=self.labels.dtype)
+        shuffled[:, np.argsort(self.blocks, kind="stable")] = self.labels[np.argsort(keys + self.blocks, axis=1)]
+        return shuffled[:, self.unit_of_row]
+
+
+class Exchanges(Labelings):
+    """For groups with mixed labels: shuffled within each, and swapped whole among a block's groups of one size.
+
+    Without the swaps, an effect that lies between groups would be in every shuffle, and so could never be shown.
+    """
+
+    def __init__(self, labels: Labels, group_of_row: Ints, blocks: Ints) -> None:
+        self._labels, self._group_of_row = labels, group_of_row
+        self._rows, sizes = np.lexsort((labels, group_of_row)), np.bincount(group_of_row)
+        self._starts = np.cumsum(sizes) - sizes
+        self._place_in_group = np.argsort(self._rows) - self._starts[group_of_row]
+        self._alike = np.unique(blocks * (sizes.max() + 1) + sizes, return_inverse=True)[1]
+        codes: dict[tuple[int, bytes], int] = {}
+        mixes = np.array([codes.setdefault(mix, len(codes)) for mix in self._mixes(labels)])
+        self._within = Shuffles(labels, group_of_row, np.arange(len(labels)))
+        self._between = Shuffles(mixes, self._alike, np.arange(len(sizes)), Stream.EXCHANGES)
+
+    @property
+    def count(self) -> int:
+        return min(self._within.count * self._between.count, COUNTLESS)
+
+    @cached_property
+    def mirror_count(self) -> int:
+        if self._labels.dtype.kind == "f" or self._labels.max() >= MOST_RENAMED_CLASSES:
+            return self._within.mirror_count
+        observed = Counter(self._mixes(self._labels))
+        namings = np.array(list(permutations(range(self._labels.max() + 1))), dtype=self._labels.dtype)
+        return sum(Counter(self._mixes(names[self._labels])) == observed for names in namings)
+
+    @property
+    def observed_rank(self) -> int:
+        return self._between.observed_rank * self._within.count + self._within.observed_rank
+
+    def at(self, ranks: Ints) -> Labels:
+        between, within = np.divmod(ranks, self._within.count)
+        return self._moved(self._within.at(within), self._between.at(between))
+
+    def sample(self, seed: int, start: int, stop: int) -> Labels:
+        return self._moved(self._within.sample(seed, start, stop), self._between.sample(seed, start, stop))
+
+    def _mixes(self, labels: Labels) -> list[tuple[int, bytes]]:
+        """For each group: the set of groups that it may swap with, and its labels in no order."""
+        parts = np.split(labels[np.lexsort((labels, self._group_of_row))], self._starts[1:])
+        return [(alike, part.tobytes()) for alike, part in zip(self._alike.tolist(), parts, strict=True)]
+
+    def _moved(self, labelings: Labels, mixes: Ints) -> Labels:
+        """Each group takes the labels of a group that has the mix dealt to it."""
+        donors = np.empty_like(mixes)
+        in_order = np.argsort(self._between.labels, kind="stable")[None]
+        np.put_along_axis(donors, np.argsort(mixes, axis=1, kind="stable"), in_order, axis=1)
+        sources = self._rows[self._starts[donors][:, self._group_of_row] + self._place_in_group]
+        return np.take_along_axis(labelings, sources, axis=1)
+
+
+class Rotations(Labelings):
+    """For units in time: the labels of each part slide along it, and wrap round.
+
+    Neighbours in time resemble each other. Free shuffles would destroy that, and make two unrelated drifts a discovery.
+    """
+
+    def __init__(self, labels: Labels, blocks: Ints, dates: Floats, unit_of_row: Ints) -> None:
+        self._labels, self._unit_of_row = labels, unit_of_row
+        order = np.argsort(dates, kind="stable")
+        self._parts = [order[blocks[order] == block] for block in np.unique(blocks)]
+        self._periods = [_period(labels[units]) for units in self._parts]
+
+    @property
+    def count(self) -> int:
+        return math.prod(self._periods)
+
+    @property
+    def mirror_count(self) -> int:
+        half_turn = self._turned(np.array([self._periods]) // 2)[0]
+        return 2 if self._labels.dtype.kind != "f" and (half_turn == 1 - self._labels[self._unit_of_row]).all() else 1
+
+    @property
+    def observed_rank(self) -> int:
+        return 0
+
+    def at(self, ranks: Ints) -> Labels:
+        return self._turned(np.column_stack(np.unravel_index(ranks, self._periods)))
+
+    def sample(self, seed: int, start: int, stop: int) -> Labels:
+        keys = _random_keys(seed, Stream.LABELINGS, start, stop, len(self._parts))
+        return self._turned((keys * self._periods).astype(np.int64))
+
+    def _turned(self, steps: Ints) -> Labels:
+        labelings = np.empty((len(steps), len(self._labels)), dtype=self._labels.dtype)
+        for units, step in zip(self._parts, steps.T, strict=True):
+            labelings[:, units] = self._labels[units][(np.arange(len(units)) + step[:, None]) % len(units)]
+        return labelings[:, self._unit_of_row]
+
+
+def allowed_shuffles(design: Design, plan: Plan) -> Labelings:
+    """Folds drawn by class stay valid only if labels move within them: within those of the first repeat."""
+    units = design.units
+    blocks = np.zeros(units.count, dtype=np.int64)
+    if plan.scheme in (Scheme.KFOLD, Scheme.HOLDOUT):
+        first = permutation_plan(design, plan)
+        blocks[units.of_row[first.rows]] = first.folds + 1
+    if units.labels is None:
+        return Exchanges(design.labels, units.of_row, blocks)
+    if plan.scheme is Scheme.HOLDOUT and design.order is not None:
+        return Rotations(units.labels, blocks, first_dates(units, design.order), units.of_row)
+    return Shuffles(units.labels, blocks, units.of_row)
+
+
+def _random_keys(seed: int, stream: Stream, start: int, stop: int, width: int) -> Floats:
+    size = max(1, min(MOST_PER_GENERATOR, 100_000 // width))
+    first, last = start // size, (stop - 1) // size
+    draws = [generator(seed, stream, part).random((size, width)) for part in range(first, last + 1)]
+    return np.concatenate(draws)[start - first * size : stop - first * size]
+
+
+def _period(labels: Labels) -> int:
+    """The shortest slide that changes nothing."""
+    steps = np.arange(1, len(labels) + 1)
+    return next(int(step) for step in steps[len(labels) % steps == 0] if (labels == np.roll(labels, step)).all())
+
+
+def arrangements(counts: list[int]) -> int:
+    """The distinct orders of a list with so many copies of each value, up to `COUNTLESS`."""
+    if math.lgamma(sum(counts) + 1) - sum(math.lgamma(count + 1) for count in counts) > math.log(COUNTLESS):
+        return COUNTLESS
+    return math.prod(math.comb(sum(counts[: index + 1]), count) for index, count in enumerate(counts))
+
+
+def _arrangements_at(ranks: Ints, counts: Ints) -> Ints:
+    """The arrangements with these places in dictionary order."""
+    size, every = int(counts.sum()), np.arange(len(ranks))
+    left = np.tile(counts, (len(ranks), 1))
+    remaining = np.full(len(ranks), arrangements(counts.tolist()))
+    codes = np.empty((len(ranks), size), dtype=np.int64)
+    for place in range(size):
+        starting_with = remaining[:, None] * left // (size - place)
+        ends = starting_with.cumsum(axis=1)
+        codes[:, place] = code = (ends <= ranks[:, None]).sum(axis=1)
+        remaining = starting_with[every, code]
+        ranks = ranks - (ends[every, code] - remaining)
+        left[every, code] -= 1
+    return codes

@@ -1,0 +1,284 @@
+"""The scores. Each takes `Predictions` with any batch axes, so one call scores a whole block of labelings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from desktopml.engine.arrays import Bools, Floats
+from desktopml.engine.modelling.scores.predictions import Predictions, ratio
+from desktopml.text import Message, UserError, msg
+
+
+class Needs(Enum):
+    CLASSES = auto()
+    TWO_CLASSES = auto()
+    PROBABILITIES = auto()
+    NUMBERS = auto()
+
+
+@dataclass(frozen=True)
+class Metric:
+    key: str
+    name: Message
+    meaning: Message
+    needs: Needs
+    compute: Callable[[Predictions], Floats]
+    # +1 when higher is better.
+    direction: int = 1
+    limits: tuple[float, float] = (0.0, 1.0)
+    style: str = ".2f"
+    # Whether it depends only on the decided classes, and so on the threshold.
+    from_confusion: bool = False
+
+    def applies(self, class_count: int, has_probabilities: bool) -> bool:
+        return {
+            Needs.CLASSES: class_count > 0,
+            Needs.TWO_CLASSES: class_count == 2,
+            Needs.PROBABILITIES: class_count > 0 and has_probabilities,
+            Needs.NUMBERS: class_count == 0,
+        }[self.needs]
+
+
+def event_counts(predictions: Predictions) -> tuple[Floats, Floats, Floats, Floats]:
+    """True positives, false positives, false negatives and true negatives."""
+    matrix, event = predictions.confusion, predictions.positive or 0
+    other = 1 - event
+    return matrix[..., event, event], matrix[..., other, event], matrix[..., event, other], matrix[..., other, other]
+
+
+def f_beta(predictions: Predictions, beta: float = 1.0) -> Floats:
+    tp, fp, fn, _ = event_counts(predictions)
+    return ratio((1 + beta**2) * tp, (1 + beta**2) * tp + beta**2 * fn + fp)
+
+
+def _share(part: int, other: int) -> Callable[[Predictions], Floats]:
+    """One of the four event counts as a share of itself and another."""
+
+    def compute(predictions: Predictions) -> Floats:
+        counts = event_counts(predictions)
+        return ratio(counts[part], counts[part] + counts[other])
+
+    return compute
+
+
+def _mean_of_defined(values: Floats) -> Floats:
+    defined = ~np.isnan(values)
+    return ratio(np.where(defined, values, 0.0).sum(axis=-1), defined.sum(axis=-1))
+
+
+def _accuracy(predictions: Predictions) -> Floats:
+    matrix = predictions.confusion
+    return ratio(np.trace(matrix, axis1=-2, axis2=-1), matrix.sum(axis=(-2, -1)))
+
+
+def _balanced_accuracy(predictions: Predictions) -> Floats:
+    matrix = predictions.confusion
+    return _mean_of_defined(ratio(np.diagonal(matrix, axis1=-2, axis2=-1), matrix.sum(axis=-1)))
+
+
+def _mcc(predictions: Predictions) -> Floats:
+    matrix = predictions.confusion
+    true, decided = matrix.sum(axis=-1), matrix.sum(axis=-2)
+    total = true.sum(axis=-1, keepdims=True)
+    covariance = np.trace(matrix, axis1=-2, axis2=-1) * total[..., 0] - (true * decided).sum(axis=-1)
+    spreads = (true * (total - true)).sum(axis=-1) * (decided * (total - decided)).sum(axis=-1)
+    return ratio(covariance, np.sqrt(np.where(spreads > 1e-9, spreads, 0.0)))
+
+
+def _pair_share(scores: Floats, is_event: Bools) -> Floats:
+    """Along the last axis: the share of (event, other) pairs in which the event scores higher, ties counting half."""
+    size = scores.shape[-1]
+    order = np.argsort(scores, axis=-1)
+    ordered = np.take_along_axis(scores, order, axis=-1)
+    steps = ordered[..., 1:] != ordered[..., :-1]
+    edge = np.ones((*scores.shape[:-1], 1), dtype=bool)
+    places = np.arange(size)
+    first = np.maximum.accumulate(np.where(np.concatenate([edge, steps], axis=-1), places, 0), axis=-1)
+    last = np.minimum.accumulate(np.where(np.concatenate([steps, edge], axis=-1), places, size)[..., ::-1], axis=-1)
+    rank_sums = (np.take_along_axis(is_event, order, axis=-1) * (first + last[..., ::-1])).sum(axis=-1) / 2
+    events = is_event.sum(axis=-1)
+    return ratio(rank_sums - events * (events - 1) / 2, events * (size - events))
+
+
+def _class_auroc(predictions: Predictions, code: int) -> Floats:
+    scores, is_event = np.broadcast_arrays(predictions.ranking(code), predictions.truth == code)
+    _, starts, sizes = np.unique(predictions.blocks, return_index=True, return_counts=True)
+    by_size = (starts[sizes == size, None] + np.arange(size) for size in np.unique(sizes))
+    shares = [_pair_share(scores[..., entries], is_event[..., entries]) for entries in by_size]
+    return _mean_of_defined(np.concatenate(shares, axis=-1))
+
+
+def _auroc(predictions: Predictions) -> Floats:
+    codes = [1] if len(predictions.classes) == 2 else range(len(predictions.classes))
+    return _mean_of_defined(np.stack([_class_auroc(predictions, code) for code in codes], axis=-1))
+
+
+def _probability_gap(predictions: Predictions) -> Floats:
+    count = len(predictions.classes)
+    own = [predictions.mean(predictions.outputs[..., code], predictions.truth == code) for code in range(count)]
+    average = _mean_of_defined(np.stack(own, axis=-1))
+    return 2 * average - 1 if count == 2 else average
+
+
+def gap_within_folds(predictions: Predictions) -> Floats:
+    """The mean of the folds' own gaps. A shift of all the risks of one fit cancels out of it."""
+    count, starts = len(predictions.classes), np.unique(predictions.blocks, return_index=True)[1]
+    own = []
+    for code in range(count):
+        weights = predictions.weights * (predictions.truth == code)
+        sums = (np.add.reduceat(each, starts, axis=-1) for each in (weights * predictions.outputs[..., code], weights))
+        own.append(ratio(*sums))
+    average = _mean_of_defined(np.mean(own, axis=0))
+    return 2 * average - 1 if count == 2 else average
+
+
+def _brier(predictions: Predictions) -> Floats:
+    count = len(predictions.classes)
+    if count == 2:
+        return predictions.mean((predictions.outputs[..., 1] - predictions.truth) ** 2)
+    return predictions.mean(((predictions.outputs - (predictions.truth[..., None] == np.arange(count))) ** 2).sum(-1))
+
+
+def _squared_error(predictions: Predictions) -> Floats:
+    return predictions.mean((predictions.values - predictions.truth) ** 2)
+
+
+def _r2(predictions: Predictions) -> Floats:
+    deviations = predictions.truth - predictions.mean(predictions.truth)[..., None]
+    return 1 - ratio(_squared_error(predictions), predictions.mean(deviations**2))
+
+
+def _threshold_metric(
+    key: str, name: Message, meaning: Message, needs: Needs, compute: Callable[[Predictions], Floats], low: float = 0.0
+) -> Metric:
+    return Metric(key, name, meaning, needs, compute, limits=(low, 1.0), from_confusion=True)
+
+
+METRICS: dict[str, Metric] = {
+    metric.key: metric
+    for metric in (
+        Metric(
+            "auroc",
+            msg("AUROC"),
+            msg("How often a row of a class is ranked above a row that is not. Guessing gives 0.50."),
+            Needs.CLASSES,
+            _auroc,
+        ),
+        Metric(
+            "probability_gap",
+            msg("Probability gap"),
+            msg(
+                "The mean risk given to events less that given to the others. "
+                "With more than two classes, the mean probability given to the true class."
+            ),
+            Needs.PROBABILITIES,
+            _probability_gap,
+            limits=(-1.0, 1.0),
+        ),
+        Metric(
+            "brier",
+            msg("Brier score"),
+            msg("The mean squared error of the probabilities. Lower is better."),
+            Needs.PROBABILITIES,
+            _brier,
+            direction=-1,
+            limits=(0.0, 2.0),
+            style=".3f",
+        ),
+        _threshold_metric(
+            "accuracy", msg("Accuracy"), msg("The share of rows given their true class."), Needs.CLASSES, _accuracy
+        ),
+        _threshold_metric(
+            "balanced_accuracy",
+            msg("Balanced accuracy"),
+            msg("The share of each class that is found, averaged over the classes."),
+            Needs.CLASSES,
+            _balanced_accuracy,
+        ),
+        _threshold_metric(
+            "sensitivity",
+            msg("Sensitivity"),
+            msg("The share of events that are found. Also called recall."),
+            Needs.TWO_CLASSES,
+            _share(0, 2),
+        ),
+        _threshold_metric(
+            "specificity",
+            msg("Specificity"),
+            msg("The share of non-events that are left alone."),
+            Needs.TWO_CLASSES,
+            _share(3, 1),
+        ),
+        _threshold_metric(
+            "precision",
+            msg("Precision"),
+            msg("The share of predicted events that are real."),
+            Needs.TWO_CLASSES,
+            _share(0, 1),
+        ),
+        _threshold_metric(
+            "npv",
+            msg("Negative predictive value"),
+            msg("The share of predicted non-events that are right."),
+            Needs.TWO_CLASSES,
+            _share(3, 2),
+        ),
+        _threshold_metric(
+            "mcc", msg("MCC"), msg("The correlation between true and predicted classes."), Needs.CLASSES, _mcc, -1.0
+        ),
+        _threshold_metric(
+            "f1", msg("F1"), msg("The harmonic mean of precision and sensitivity."), Needs.TWO_CLASSES, f_beta
+        ),
+        Metric(
+            "r2",
+            msg("R²"),
+            msg("The share of the target's variance that the predictions explain. Predicting the mean gives 0."),
+            Needs.NUMBERS,
+            _r2,
+            limits=(-np.inf, 1.0),
+        ),
+        Metric(
+            "rmse",
+            msg("RMSE"),
+            msg("The typical error, in the target's units; large errors count more. Lower is better."),
+            Needs.NUMBERS,
+            lambda predictions: np.sqrt(_squared_error(predictions)),
+            direction=-1,
+            limits=(0.0, np.inf),
+            style="",
+        ),
+        Metric(
+            "mae",
+            msg("MAE"),
+            msg("The mean size of the errors, in the target's units. Lower is better."),
+            Needs.NUMBERS,
+            lambda predictions: predictions.mean(np.abs(predictions.values - predictions.truth)),
+            direction=-1,
+            limits=(0.0, np.inf),
+            style="",
+        ),
+    )
+}
+
+
+def metrics_for(class_count: int, has_probabilities: bool) -> list[Metric]:
+    return [metric for metric in METRICS.values() if metric.applies(class_count, has_probabilities)]
+
+
+def headline_metric(class_count: int) -> Metric:
+    return METRICS["auroc" if class_count else "r2"]
+
+
+def metric_named(key: str, class_count: int, has_probabilities: bool) -> Metric:
+    usable = {metric.key: metric for metric in metrics_for(class_count, has_probabilities)}
+    if key.lower() not in usable:
+        raise UserError(
+            msg(
+                "The score “{key}” does not suit this model and target. Use one of: {keys}.",
+                key=key,
+                keys=tuple(usable),
+            )
+        )
+    return usable[key.lower()]

@@ -1,0 +1,1 @@
+"""The preparation that is learned inside each fold."""

@@ -1,0 +1,119 @@
+"""The findings of a study that do not depend on the decision rule."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.learners.contract import Family
+from desktopml.engine.modelling.pipeline.pipeline import Recipe
+from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.study.result import SIGNIFICANCE, ModelResult, Outlook
+from desktopml.engine.modelling.study.sample_size import (
+    MOST_CLASSES,
+    MOST_SAMPLES,
+    enough_sizes,
+    plan_for_sizes,
+    sizes_text,
+)
+from desktopml.engine.progress import Tick
+from desktopml.engine.spec import Scheme, StudySpec
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.health import study_health
+from desktopml.text import msg, plural
+
+FEW_SAMPLES = 20
+TINY_SPREAD = 0.01
+
+
+def table_cautions(dataset: Dataset, spec: StudySpec, design: Design, plan: Plan, tick: Tick) -> Iterator[Finding]:
+    yield from design.findings
+    whole = design.row_count == dataset.row_count
+    yield from study_health(
+        dataset if whole else dataset.take_rows(np.isin(dataset.row_ids, design.row_ids)), spec.columns, tick
+    )
+    asked = spec.validation
+    if design.order is not None and (asked.scheme not in (Scheme.AUTO, Scheme.HOLDOUT) or asked.folds or asked.repeats):
+        message = msg(
+            "Folds would let later rows predict earlier ones, so the latest rows by “{name}” were held out instead.",
+            name=asked.order_by,
+        )
+        yield Finding("folds-ignore-time", Severity.NOTE, message)
+    if design.units.count < FEW_SAMPLES:
+        message = msg(
+            "With only {count} independent samples, every score is very uncertain. Rely on the test against chance, "
+            "and confirm on new samples.",
+            count=design.units.count,
+        )
+        yield Finding("few-samples", Severity.WARNING, message)
+    if plan.scheme is Scheme.LOO and len(design.classes) == 2 and design.units.labels is not None:
+        message = msg(
+            "Under leave-one-out, AUROC is pooled over different fits, which biases it downwards. "
+            "Leaving out pairs has no such bias."
+        )
+        yield Finding("pooled-auroc", Severity.NOTE, message)
+
+
+def floor_cautions(design: Design, outlook: Outlook | None, statistic: str | None) -> Iterator[Finding]:
+    if outlook is None or (floor := outlook.floor(statistic)) <= SIGNIFICANCE:
+        return
+    sizes = tuple(design.units.class_counts.tolist())
+    if design.units.labels is None:
+        # Each group with mixed labels at least doubles the labelings.
+        remedy = plural(
+            "{count} more group with mixed outcomes would be enough.",
+            "{count} more groups with mixed outcomes would be enough.",
+            math.ceil(math.log2(floor / SIGNIFICANCE)),
+        )
+    elif design.order is not None or not 2 <= len(sizes) <= MOST_CLASSES or sum(sizes) > MOST_SAMPLES:
+        remedy = msg("It takes more independent samples.")
+    elif (enough := enough_sizes(sizes)) == sizes:
+        remedy = msg("Automatic validation would allow a smaller p with these same samples.")
+    else:
+        remedy = msg(
+            "{count} samples ({sizes}) would be enough to reach p = {p:p}.",
+            count=sum(enough),
+            sizes=sizes_text(enough),
+            p=plan_for_sizes(enough)[1].floor(),
+        )
+    message = msg(
+        "With these samples p cannot go below {floor:p}, however good the model is. {remedy}",
+        floor=floor,
+        remedy=remedy,
+    )
+    yield Finding("p-floor", Severity.WARNING, message)
+
+
+def model_cautions(design: Design, models: Sequence[ModelResult], recipes: Sequence[Recipe]) -> Iterator[Finding]:
+    for model, recipe in zip(models, recipes, strict=True):
+        name, subjects = recipe.learner.name, (recipe.learner_key,)
+        if model.failure is not None:
+            yield Finding("model-failed", Severity.ERROR, model.failure, subjects)
+        if not model.converged:
+            message = msg(
+                "{name} stopped before it had fully converged, so it may do a little worse than it could.", name=name
+            )
+            yield Finding("not-converged", Severity.NOTE, message, subjects)
+        if _flattened_by_units(design, recipe):
+            message = msg(
+                "No column varies by more than {spread}. In such units the penalty of {name} leaves a flat model, "
+                "whose scores mean nothing. Turn scaling on.",
+                spread=TINY_SPREAD,
+                name=name,
+            )
+            yield Finding("tiny-units", Severity.WARNING, message, subjects)
+        if recipe.tuning_skipped:
+            message = msg(
+                "There are too few samples for an inner split, so tuning was skipped and the defaults were used."
+            )
+            yield Finding("tuning-skipped", Severity.NOTE, message)
+
+
+def _flattened_by_units(design: Design, recipe: Recipe) -> bool:
+    learner, settings = recipe.learner, recipe.settings
+    straight = learner.family is Family.LINEAR or settings.get("kernel") == "linear"
+    if recipe.preparation.scale or not straight or not learner.parameters or settings.get("penalty") == "none":
+        return False
+    return not (np.fmax.reduce(design.values) - np.fmin.reduce(design.values) > TINY_SPREAD).any()

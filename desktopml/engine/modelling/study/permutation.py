@@ -1,0 +1,169 @@
+"""The permutation test: the whole study again on shuffled labels, a block at a time."""
+
+import math
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats, Labels
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.learners.registry import LEARNERS, models_of
+from desktopml.engine.modelling.pipeline.pipeline import Recipe, is_random
+from desktopml.engine.modelling.resampling.labelings import COUNTLESS, Labelings, allowed_shuffles
+from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.scores.metrics import Metric, gap_within_folds, metric_named, metrics_for
+from desktopml.engine.modelling.study.result import Outlook, Permutation, StudyResult
+from desktopml.engine.modelling.study.validator import Validator, predictions_of
+from desktopml.engine.progress import Tick, part_of
+from desktopml.engine.spec import DEFAULT_PERMUTATIONS, Chance, Scheme, StudySpec, Task
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.text import UserError, msg
+
+MOST_PERMUTATIONS = 1_000_000
+MOST_RERUNS = 100
+DEFAULT_RERUNS = 5
+# Beyond this many rows a random learner's score hardly moves between reruns.
+RERUN_ROWS = 100
+OUTPUTS_AT_ONCE = 1_000_000
+# Blocks grow until one takes about this long: short enough to watch, long enough to share each fold's work.
+BLOCK_SECONDS = 0.5
+PLAIN_BLOCK_SECONDS = 4.0
+
+
+def check_chance(chance: Chance) -> None:
+    if chance.permutations is not None and not 0 <= chance.permutations <= MOST_PERMUTATIONS:
+        raise UserError(msg("The number of permutations must be from 0 to {most}.", most=MOST_PERMUTATIONS))
+    if chance.reruns is not None and not 1 <= chance.reruns <= MOST_RERUNS:
+        raise UserError(msg("The number of reruns must be from 1 to {most}.", most=MOST_RERUNS))
+
+
+def outlook_of(shuffles: Labelings, permutations: int | None) -> Outlook:
+    wanted = permutations or DEFAULT_PERMUTATIONS
+    # Mirrors are a vanishing share of countless labelings, though they may outnumber the capped count.
+    mirrors = shuffles.mirror_count if shuffles.count < COUNTLESS else 1
+    # With one labeling more than was asked for, the others are exactly as many.
+    return Outlook(shuffles.count, mirrors, min(wanted, shuffles.count - 1))
+
+
+def statistic_of(chance: Chance, recipes: Sequence[Recipe]) -> Metric:
+    class_count = recipes[0].shape.class_count
+    probabilities = all(recipe.has_probabilities for recipe in recipes)
+    # Learners spread their probabilities differently, so the best of several is judged by ranks.
+    default = "rmse" if not class_count else "probability_gap" if probabilities and len(recipes) == 1 else "auroc"
+    return metric_named(chance.statistic or default, class_count, probabilities)
+
+
+def possible_statistics(dataset: Dataset, spec: StudySpec) -> list[Metric]:
+    """Worked out from the target alone, quickly enough for a menu."""
+    target = spec.columns.target
+    if target is None or target not in dataset.levels:
+        return metrics_for(0, False)
+    codes = dataset.column(target)
+    class_count = np.count_nonzero(np.bincount(codes[~np.isnan(codes)].astype(np.int64)))
+    models = models_of(spec, Task.CLASSIFICATION)[: None if spec.chance.best_of_models else 1]
+    probabilities = spec.preparation.recalibrate or all(LEARNERS[each.learner].gives_probabilities for each in models)
+    return metrics_for(int(class_count), probabilities)
+
+
+def reruns_of(chance: Chance, random: bool, rows: int) -> int:
+    return (chance.reruns or (DEFAULT_RERUNS if rows <= RERUN_ROWS else 1)) if random else 1
+
+
+def expected_seconds(result: StudyResult, cores: int) -> float:
+    """The time of the permutation test, from that of the validation. Batched paths share work, so they need less."""
+    total = 0.0
+    for model, _ in result.tested_models:
+        random = is_random(LEARNERS[model.spec.learner], result.spec.preparation)
+        reruns = reruns_of(result.spec.chance, random, len(result.row_ids))
+        total += model.seconds * reruns / (1 if model.batched else cores)
+    return total / result.plan.repeats * (result.outlook.planned if result.outlook else 0)
+
+
+def _null_metrics(design: Design, plan: Plan, probabilities: bool) -> list[Metric]:
+    """Moving labels among unequal groups unbalances the folds, which would lower a pooled gap for shuffles only."""
+    metrics = metrics_for(len(design.classes), probabilities)
+    if design.groups is None or design.units.labels is None or plan.scheme not in (Scheme.PAIR, Scheme.KFOLD):
+        return metrics
+    return [replace(each, compute=gap_within_folds) if each.key == "probability_gap" else each for each in metrics]
+
+
+class PermutationTest:
+    """Tests one model or, given several, the best of them."""
+
+    def __init__(self, design: Design, plan: Plan, spec: StudySpec, validators: Sequence[Validator]) -> None:
+        self._design, self._plan, self._seed, self._validators = design, plan, spec.seed, validators
+        recipes = [validator.recipe for validator in validators]
+        self._shuffles = allowed_shuffles(design, plan)
+        self._outlook = outlook_of(self._shuffles, spec.chance.permutations)
+        self._statistic = statistic_of(spec.chance, recipes)
+        self._metrics = _null_metrics(design, plan, all(recipe.has_probabilities for recipe in recipes))
+        self._reruns = reruns_of(spec.chance, any(recipe.random for recipe in recipes), design.row_count)
+        self._batched = all(recipe.batched for recipe in recipes)
+
+    def run(self, tick: Tick, watch: Callable[[Permutation], None], earlier: Permutation | None) -> Permutation:
+        """`earlier` is a test of the same models on the same folds, whose labelings need not be tried again."""
+        planned = self._outlook.planned
+        test = self._resumed(earlier) or self._started(lambda done, total: tick(0, planned))
+        watch(test)
+        # Each result so far is a view of the first rows, so that a long test is not copied after every block.
+        null = {key: np.empty((planned, self._reruns)) for key in test.null_reruns}
+        for key, scores in test.null_reruns.items():
+            null[key][: test.done] = scores
+        size = 64 if self._batched else 1
+        draw = self._shuffles.others if self._outlook.exact else self._shuffles.sample
+        while test.done < planned:
+            started, count = time.perf_counter(), self._block_size(size, planned - test.done)
+            labelings = draw(self._seed, test.done, test.done + count)
+            for key, scores in self._score(labelings, part_of(tick, test.done, count, planned)).items():
+                null[key][test.done : test.done + count] = scores
+            test = replace(test, null_reruns={key: scores[: test.done + count] for key, scores in null.items()})
+            watch(test)
+            aim = BLOCK_SECONDS if self._batched else PLAIN_BLOCK_SECONDS
+            growth = aim / max(time.perf_counter() - started, 1e-3)
+            # Where a fold's shared work is what takes long, smaller blocks would only repeat it more often.
+            size = int(count * min(max(growth, 1.5 if self._batched and count < 256 else 1), 16))
+        return test
+
+    def _block_size(self, wanted: int, left: int) -> int:
+        """Enough labelings for every worker, and few enough to hold. A long test also moves to the workers here."""
+        fits = int(self._plan.serves(self._design.labels[None]).sum()) * self._reruns
+        for validator in self._validators:
+            validator.expect(fits * left)
+        fewest = math.ceil(max(validator.fits_at_once for validator in self._validators) / fits)
+        most = OUTPUTS_AT_ONCE // (len(self._plan.rows) * max(1, len(self._design.classes)) * self._reruns)
+        return max(1, min(max(wanted, fewest), most, left))
+
+    def _started(self, tick: Tick) -> Permutation:
+        observed = self._score(self._design.labels[None], tick)
+        return Permutation(
+            self._statistic.key,
+            self._outlook,
+            {key: scores[0] for key, scores in observed.items()},
+            {key: scores[:0] for key, scores in observed.items()},
+        )
+
+    def _resumed(self, earlier: Permutation | None) -> Permutation | None:
+        if earlier is None or earlier.reruns != self._reruns or earlier.outlook.exact != self._outlook.exact:
+            return None
+        null = {key: scores[: self._outlook.planned] for key, scores in earlier.null_reruns.items()}
+        return Permutation(self._statistic.key, self._outlook, earlier.observed_reruns, null)
+
+    def _score(self, labelings: Labels, tick: Tick) -> Mapping[str, Floats]:
+        """By score: labelings × reruns, of the model that does best on each labeling."""
+        best: dict[str, Floats] = {}
+        for index, validator in enumerate(self._validators):
+            recipe = validator.recipe
+            progress = part_of(tick, index, 1, len(self._validators))
+            outputs = validator.predict(self._plan, labelings, self._reruns if recipe.random else 1, progress)
+            runs = [
+                predictions_of(self._design, self._plan, labelings, run, recipe.has_probabilities) for run in outputs
+            ]
+            for metric in self._metrics:
+                scores = np.column_stack([metric.compute(run) for run in runs])
+                scores = np.broadcast_to(scores, (len(labelings), self._reruns))
+                leader = best.get(metric.key, scores)
+                better = (metric.direction * (scores - leader).mean(axis=1) > 0) | np.isnan(leader).any(axis=1)
+                best[metric.key] = np.where(better[:, None], scores, leader)
+        return best

@@ -1,0 +1,49 @@
+"""What a study could show, before any data are collected."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from desktopml.engine.modelling.compute.workers import Workers
+from desktopml.engine.modelling.study.result import SIGNIFICANCE
+from desktopml.engine.modelling.study.sample_size import plan_for_sizes
+from desktopml.engine.modelling.study.simulation import Population, Rate, run_trials, significant_rate
+from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.spec import Chance, ModelSpec, StudySpec
+from desktopml.text import UserError, msg
+
+# p = 0.05 is reached exactly with this many, at a fifth of the usual work.
+PERMUTATIONS = 199
+MOST_COLUMNS = 50_000
+MOST_EFFECT = 10.0
+MOST_TABLES = 10_000
+
+
+@dataclass(frozen=True)
+class PlannedStudy:
+    KEY: ClassVar[str] = "planner"
+
+    sizes: tuple[int, ...] = (5, 5)
+    columns: int = 1000
+    informative: int = 50
+    # The distance between neighbouring classes in each informative column, in standard deviations.
+    effect: float = 1.5
+    learner: str = "logistic"
+    tables: int = 200
+
+
+def simulated_power(planned: PlannedStudy, seed: int = 0, tick: Tick = no_tick) -> Rate:
+    """How many simulated tables reach p ≤ 0.05 when studied with the default settings."""
+    _, outlook = plan_for_sizes(planned.sizes)
+    if not 1 <= planned.informative <= planned.columns <= MOST_COLUMNS:
+        raise UserError(
+            msg("Use at most {most} columns, of which from one to all carry the effect.", most=MOST_COLUMNS)
+        )
+    if not 0 <= planned.effect <= MOST_EFFECT or not 1 <= planned.tables <= MOST_TABLES:
+        raise UserError(
+            msg("Use an effect from 0 to {effect}, and from 1 to {most} tables.", effect=MOST_EFFECT, most=MOST_TABLES)
+        )
+    if outlook.floor() > SIGNIFICANCE:
+        return Rate(0, planned.tables)
+    population = Population(planned.sizes, planned.columns, planned.informative, planned.effect)
+    spec = StudySpec(models=(ModelSpec(planned.learner),), chance=Chance(PERMUTATIONS))
+    return significant_rate(run_trials(population, spec, planned.tables, seed, Workers(1), tick))

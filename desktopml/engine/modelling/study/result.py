@@ -1,0 +1,174 @@
+"""What a study found. Scores are derived from it when shown, so that a new threshold needs no new fit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from desktopml.engine.arrays import Bools, Floats, Ints
+from desktopml.engine.findings import Finding
+from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.scores.intervals import wilson
+from desktopml.engine.modelling.scores.metrics import METRICS, Needs
+from desktopml.engine.modelling.scores.predictions import Predictions
+from desktopml.engine.spec import ModelSpec, StudySpec, Value
+from desktopml.text import Message
+
+SIGNIFICANCE = 0.05
+# Equal scores reached in another order, or by an iterative solver, differ slightly; they must count as ties.
+SCORE_TIE = 1e-8
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    """`scores` are what each candidate would have scored, held fixed, on the study's own folds."""
+
+    names: tuple[str, ...]
+    candidates: tuple[tuple[Value, ...], ...]
+    # The score that the inner loop chose by.
+    metric: str
+    scores: Mapping[str, Floats]
+    # The candidate that each fold's inner loop chose.
+    chosen: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class ModelResult:
+    spec: ModelSpec
+    settings: Mapping[str, Value]
+    # None when the model failed, and then `failure` says why.
+    predictions: Predictions | None
+    failure: Message | None = None
+    tuning: Tuning | None = None
+    converged: bool = True
+    batched: bool = False
+    # The work of all folds, summed over the workers.
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What a permutation test can show, known before it runs."""
+
+    # All distinct labelings, the observed one included.
+    possible: int
+    # Those that only rename the observed classes.
+    mirrors: int
+    # The shuffled labelings to try.
+    planned: int
+
+    @property
+    def exact(self) -> bool:
+        return self.planned == self.possible - 1
+
+    def floor(self, statistic: str | None = None) -> float:
+        """The smallest p that any number of permutations could give."""
+        # A score of the event class changes when the classes swap names.
+        one_sided = statistic in METRICS and METRICS[statistic].needs is Needs.TWO_CLASSES
+        return (1 if one_sided else min(self.mirrors, self.possible)) / self.possible
+
+    def smallest_p(self, statistic: str | None = None) -> float:
+        return max(self.floor(statistic), 1 / (self.planned + 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Permutation:
+    statistic: str
+    outlook: Outlook
+    # By score: one value for each rerun on the real labels, and shuffled labelings × reruns.
+    observed_reruns: Mapping[str, Floats]
+    null_reruns: Mapping[str, Floats]
+
+    @property
+    def done(self) -> int:
+        return len(self.null_reruns[self.statistic])
+
+    @property
+    def reruns(self) -> int:
+        return len(self.observed_reruns[self.statistic])
+
+    @property
+    def partial(self) -> bool:
+        return self.done < self.outlook.planned
+
+    @property
+    def exact(self) -> bool:
+        return self.outlook.exact and not self.partial
+
+    @property
+    def p(self) -> float:
+        return self.p_value(self.statistic)
+
+    @property
+    def smallest_p(self) -> float:
+        return max(self.outlook.floor(self.statistic), 1 / (self.done + 1))
+
+    @property
+    def p_interval(self) -> tuple[float, float] | None:
+        """For a sampled test: where the p value over all labelings lies, with 95% confidence."""
+        if self.exact or not self.done:
+            return None
+        return wilson(self.at_least_as_good(self.statistic) / self.done, self.done)
+
+    def observed(self, key: str) -> float:
+        return float(self.observed_reruns[key].mean())
+
+    def null(self, key: str) -> Floats:
+        means: Floats = self.null_reruns[key].mean(axis=1)
+        return means
+
+    def as_good(self, key: str) -> Bools:
+        """Which shuffled labelings match the real one. Ties count against the model, and so do undefined scores."""
+        observed, metric = self.observed(key), METRICS[key]
+        in_target_units = metric.limits[1] == np.inf
+        tolerance = SCORE_TIE * (abs(observed) if in_target_units else 1.0)
+        return ~(metric.direction * (self.null(key) - observed) < -tolerance)
+
+    def at_least_as_good(self, key: str) -> int:
+        return int(self.as_good(key).sum())
+
+    def p_value(self, key: str) -> float:
+        # The floor makes a renamed labeling a tie even for a learner whose random start favours one name.
+        return max((self.at_least_as_good(key) + 1) / (self.done + 1), self.outlook.floor(key))
+
+
+@dataclass(frozen=True, eq=False)
+class StudyPreview:
+    """What is known before any fit."""
+
+    plan: Plan
+    outlook: Outlook | None
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class StudyResult:
+    spec: StudySpec
+    fingerprint: str
+    # The rows used. `Plan.rows` and `Predictions.rows` are positions in this.
+    row_ids: Ints
+    feature_count: int
+    classes: tuple[str, ...]
+    positive: int | None
+    plan: Plan
+    models: tuple[ModelResult, ...]
+    # None when no permutation test is possible on this plan.
+    outlook: Outlook | None
+    permutation: Permutation | None
+    # With selection: each feature that was ever chosen, and its share of the folds, most often first.
+    selection: tuple[tuple[str, float], ...]
+    findings: tuple[Finding, ...]
+    versions: Mapping[str, str]
+
+    @property
+    def partial(self) -> bool:
+        return self.permutation is not None and self.permutation.partial
+
+    @property
+    def tested_models(self) -> list[tuple[ModelResult, Predictions]]:
+        return self.working_models if self.spec.chance.best_of_models else self.working_models[:1]
+
+    @property
+    def working_models(self) -> list[tuple[ModelResult, Predictions]]:
+        """The first is the primary model. There is always one, or the study is refused."""
+        return [(model, model.predictions) for model in self.models if model.predictions is not None]

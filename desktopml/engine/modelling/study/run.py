@@ -1,0 +1,194 @@
+"""Runs a study. The window and the command line both come through here."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache, partial
+from importlib.metadata import version
+
+from desktopml.engine.modelling.compute.background import attended
+from desktopml.engine.modelling.compute.executor import workers_for
+from desktopml.engine.modelling.compute.limits import LARGE_CELLS
+from desktopml.engine.modelling.compute.workers import Workers
+from desktopml.engine.modelling.design.design import Design, study_design
+from desktopml.engine.modelling.learners.registry import models_of
+from desktopml.engine.modelling.pipeline.folds import KEPT_NUMBERS
+from desktopml.engine.modelling.pipeline.pipeline import Recipe, recipes_of
+from desktopml.engine.modelling.resampling.labelings import allowed_shuffles
+from desktopml.engine.modelling.resampling.plan import MOST_FOLDS, Plan, make_plan, permutation_plan
+from desktopml.engine.modelling.scores.metrics import metrics_for
+from desktopml.engine.modelling.steps.chain import fit_transform
+from desktopml.engine.modelling.study.findings import floor_cautions, model_cautions, table_cautions
+from desktopml.engine.modelling.study.permutation import PermutationTest, check_chance, outlook_of, statistic_of
+from desktopml.engine.modelling.study.result import ModelResult, Outlook, Permutation, StudyPreview, StudyResult
+from desktopml.engine.modelling.study.scheduler import validate_models
+from desktopml.engine.modelling.study.validator import Validator
+from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.spec import Chance, Computing, Scheme, StudySpec
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.text import UserError, msg
+
+# Up to here, a model with a batched path is tested against chance without being asked.
+AUTOMATIC_TEST_ROWS = 1000
+MOST_SEED = 2**32 - 1
+THIS_MACHINE = Computing()
+
+
+def run_study(
+    dataset: Dataset,
+    spec: StudySpec,
+    tick: Tick = no_tick,
+    computing: Computing = THIS_MACHINE,
+    watch: Callable[[StudyResult], None] = lambda result: None,
+    earlier: Iterable[StudyResult] = (),
+) -> StudyResult:
+    """`tick` follows the fits, then starts again and counts permutations.
+
+    `watch` gets the result so far. While models remain, that is a whole result for a smaller request: the finished
+    models, untested. Then it comes when the permutation test starts and after each of its blocks.
+    Whatever the `earlier` results hold for this table and these settings is reused.
+    """
+    work = partial(_run, dataset, spec, computing, on_same_folds(earlier, dataset.fingerprint, spec))
+    return attended(work, tick, watch) if dataset.values.size > LARGE_CELLS else work(tick, watch)
+
+
+def _run(
+    dataset: Dataset,
+    spec: StudySpec,
+    computing: Computing,
+    earlier: list[StudyResult],
+    tick: Tick,
+    watch: Callable[[StudyResult], None],
+) -> StudyResult:
+    design, plan, recipes = _set_up(dataset, spec)
+    models = models_of(spec, design.task)
+    known = {model.spec: model for result in earlier for model, _ in result.working_models}
+    selection = earlier[0].selection if earlier else _selection(design, spec, plan, lambda: tick(0, 1))
+    cautions = tuple(table_cautions(dataset, spec, design, plan, lambda done, total: tick(0, 1)))
+
+    def result_of(request: StudySpec) -> StudyResult:
+        outlook, own = _outlook(design, plan, request), models_of(request, design.task)
+        results = tuple(known[model] for model in own)
+        return StudyResult(
+            spec=request,
+            fingerprint=dataset.fingerprint,
+            row_ids=design.row_ids,
+            feature_count=len(design.features),
+            classes=design.classes,
+            positive=design.positive,
+            plan=plan,
+            models=results,
+            outlook=outlook,
+            permutation=None,
+            selection=selection,
+            findings=(
+                *floor_cautions(design, outlook, request.chance.statistic),
+                *cautions,
+                *model_cautions(design, results, [recipes[models.index(model)] for model in own]),
+            ),
+            versions=library_versions(),
+        )
+
+    def keep(finished: ModelResult) -> None:
+        known[finished.spec] = finished
+        if finished.failure is None and any(model not in known for model in models):
+            done = tuple(model for model in models if model in known)
+            watch(result_of(replace(spec, models=done, chance=Chance(0))))
+
+    with workers_for(computing, lambda: tick(0, 1)) as workers:
+        validators = _validators(design, recipes, spec, workers)
+        new = {model: validator for model, validator in zip(models, validators, strict=True) if model not in known}
+        validate_models(new, plan, workers, tick, keep)
+        working = [each for each, model in zip(validators, models, strict=True) if known[model].failure is None]
+        if not working:
+            raise UserError(known[models[0]].failure or msg("No model could be fitted."))
+        result, tested = result_of(spec), working if spec.chance.best_of_models else working[:1]
+        if not _wants_test(spec.chance, result.outlook, design, [validator.recipe for validator in tested]):
+            return result
+        test = PermutationTest(design, permutation_plan(design, plan), spec, tested)
+        finished = test.run(
+            tick, lambda so_far: watch(replace(result, permutation=so_far)), _longest_test(earlier, result)
+        )
+        return replace(result, permutation=finished)
+
+
+def preview_study(dataset: Dataset, spec: StudySpec) -> StudyPreview:
+    design, plan, _ = _set_up(dataset, spec)
+    outlook = _outlook(design, plan, spec)
+    findings = tuple(floor_cautions(design, outlook, spec.chance.statistic))
+    return StudyPreview(plan, outlook, findings)
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in ("desktopml", "numpy", "scipy", "scikit-learn")}
+
+
+def on_same_folds(results: Iterable[StudyResult], fingerprint: str, spec: StudySpec) -> list[StudyResult]:
+    """Those that differ from the request in nothing but their models and their test."""
+    return [
+        result
+        for result in results
+        if (result.fingerprint, result.versions) == (fingerprint, library_versions())
+        and replace(result.spec, models=spec.models, chance=spec.chance) == spec
+    ]
+
+
+def _set_up(dataset: Dataset, spec: StudySpec) -> tuple[Design, Plan, list[Recipe]]:
+    """Every check comes before the first fit, so that a slip is refused at once."""
+    if not 0 <= spec.seed <= MOST_SEED:
+        raise UserError(msg("The seed must be from 0 to {most}.", most=MOST_SEED))
+    check_chance(spec.chance)
+    design = study_design(dataset, spec)
+    plan = make_plan(design, spec.validation, spec.seed)
+    recipes = recipes_of(design, spec, plan)
+    statistic_of(spec.chance, recipes if spec.chance.best_of_models else recipes[:1])
+    if spec.chance.permutations:
+        permutation_plan(design, plan)
+    return design, plan, recipes
+
+
+def _validators(design: Design, recipes: list[Recipe], spec: StudySpec, workers: Workers) -> list[Validator]:
+    """Only the models that will be tested meet a fold twice, so they share the room for prepared folds."""
+    tested = len(recipes) if spec.chance.best_of_models else 1
+    rooms = [KEPT_NUMBERS // tested if place < tested else 0 for place in range(len(recipes))]
+    return [Validator(design, recipe, spec.seed, workers, room) for recipe, room in zip(recipes, rooms, strict=True)]
+
+
+def _longest_test(earlier: list[StudyResult], result: StudyResult) -> Permutation | None:
+    def kind(study: StudyResult) -> tuple[object, ...]:
+        exact = study.outlook and study.outlook.exact
+        return exact, study.spec.chance.reruns, *(model.spec for model, _ in study.tested_models)
+
+    tests = (study.permutation for study in earlier if study.permutation and kind(study) == kind(result))
+    return max(tests, key=lambda test: test.done, default=None)
+
+
+def _outlook(design: Design, plan: Plan, spec: StudySpec) -> Outlook | None:
+    if plan.scheme is Scheme.PAIR and design.units.count * (design.units.count - 1) // 2 > MOST_FOLDS:
+        return None
+    return outlook_of(allowed_shuffles(design, plan), spec.chance.permutations)
+
+
+def _wants_test(chance: Chance, outlook: Outlook | None, design: Design, recipes: list[Recipe]) -> bool:
+    if outlook is None or not outlook.planned:
+        return False
+    # The statistic was checked against the first model. If that failed, the next may have no probabilities.
+    usable = metrics_for(len(design.classes), all(recipe.has_probabilities for recipe in recipes))
+    if chance.statistic and chance.statistic.lower() not in (metric.key for metric in usable):
+        return False
+    if chance.permutations is not None:
+        return chance.permutations > 0
+    return design.row_count <= AUTOMATIC_TEST_ROWS and all(recipe.batched for recipe in recipes)
+
+
+def _selection(design: Design, spec: StudySpec, plan: Plan, pulse: Callable[[], None]) -> tuple[tuple[str, float], ...]:
+    if not spec.preparation.select:
+        return ()
+    choosing = replace(spec.preparation, components=None)
+    times_chosen: Counter[int] = Counter()
+    for fold in range(plan.fold_count):
+        pulse()
+        transform, _ = fit_transform(design.take(plan.train_rows(fold)), choosing, gaps=design.columns_with_gaps)
+        times_chosen.update(sorted({feature for feature, _ in transform.sources(len(design.features))}))
+    return tuple((design.features[feature], count / plan.fold_count) for feature, count in times_chosen.most_common())

@@ -1,0 +1,45 @@
+"""What class sizes alone say about a permutation test, before there are any data."""
+
+import numpy as np
+
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.resampling.labelings import allowed_shuffles
+from desktopml.engine.modelling.resampling.plan import Plan, make_plan
+from desktopml.engine.modelling.study.permutation import outlook_of
+from desktopml.engine.modelling.study.result import SIGNIFICANCE, Outlook
+from desktopml.engine.spec import Validation
+from desktopml.text import Message, UserError, msg
+
+MOST_CLASSES = 10
+MOST_SAMPLES = 1000
+
+
+def plan_for_sizes(sizes: tuple[int, ...]) -> tuple[Plan, Outlook]:
+    """The folds and the test that a study with default settings would use."""
+    if not 2 <= len(sizes) <= MOST_CLASSES or min(sizes) < 2 or sum(sizes) > MOST_SAMPLES:
+        raise UserError(
+            msg(
+                "Give the sizes of 2 to {classes} classes, each of at least 2 samples and at most {most} in all.",
+                classes=MOST_CLASSES,
+                most=MOST_SAMPLES,
+            )
+        )
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    names = tuple(map(str, range(len(sizes))))
+    design = Design((), {}, np.zeros((len(labels), 0)), "", labels, names, None, np.arange(len(labels)))
+    plan = make_plan(design, Validation(), 0)
+    return plan, outlook_of(allowed_shuffles(design, plan), None)
+
+
+def enough_sizes(sizes: tuple[int, ...]) -> tuple[int, ...]:
+    """These sizes, with samples added to the smallest class until p can reach 0.05."""
+    grown = list(sizes)
+    while plan_for_sizes(tuple(grown))[1].floor() > SIGNIFICANCE:
+        grown[grown.index(min(grown))] += 1
+    return tuple(grown)
+
+
+def sizes_text(sizes: tuple[int, ...]) -> Message:
+    if len(sizes) == 2:
+        return msg("{first} against {second}", first=sizes[0], second=sizes[1])
+    return msg("classes of {sizes}", sizes=sizes)

@@ -1,0 +1,189 @@
+"""Validates several models on the same folds: quick ones first, at a pace from which the time left can be told."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from desktopml.engine.modelling.compute.workers import Workers
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.pipeline.fit import tuning_metric
+from desktopml.engine.modelling.pipeline.pipeline import Recipe
+from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.scores.metrics import metrics_for
+from desktopml.engine.modelling.study.result import ModelResult, Tuning
+from desktopml.engine.modelling.study.validator import FitOutcome, Observed, Validator, predictions_of
+from desktopml.engine.progress import Cancelled, Pulse, Tick, known_cause, no_pulse
+from desktopml.engine.spec import ModelSpec
+from desktopml.text import Message, Text, UserError, msg
+
+# A model with less work left than this is finished before the next one is timed.
+QUICK_SECONDS = 3.0
+# A call that is overdue counts as done to this share.
+NEARLY = 0.9
+
+
+def validate_models(
+    validators: Mapping[ModelSpec, Validator],
+    plan: Plan,
+    workers: Workers,
+    tick: Tick,
+    deliver: Callable[[ModelResult], None],
+) -> None:
+    """Models differ a thousandfold in cost, so each is timed on one fold, and then they finish cheapest first."""
+    trials = [_Trial(model, validator, plan, deliver) for model, validator in validators.items()]
+    trials.sort(key=lambda trial: (trial.validator.recipe.learner.slow, trial.validator.recipe.learner.complexity))
+    pulse = _Pace(trials, workers.count, tick).pulse
+    while trial := _most_urgent(trial for trial in trials if not trial.validator.pooled):
+        pulse()
+        folds = trial.hand_out()
+        trial.take(folds, _attempt(trial.validator.observer(plan, folds), pulse))
+    if _most_urgent(trials):
+        _share_out(trials, workers, pulse)
+    tick(1, 1)
+
+
+@dataclass(eq=False)
+class _Trial:
+    model: ModelSpec
+    validator: Validator
+    plan: Plan
+    deliver: Callable[[ModelResult], None]
+    # By their first fold.
+    parts: dict[int, Observed] = field(default_factory=dict)
+    # When each of the calls under way began.
+    running: dict[range, float] = field(default_factory=dict)
+    handed_out: int = 0
+    folds_done: int = 0
+    seconds: float = 0.0
+    ended: bool = False
+
+    @property
+    def fold_seconds(self) -> float:
+        return self.seconds / max(1, self.folds_done)
+
+    @property
+    def seconds_left(self) -> float:
+        """Infinite until a fold has been timed."""
+        if not self.folds_done:
+            return math.inf
+        now, each = time.perf_counter(), self.fold_seconds
+        spent = sum(min(now - began, NEARLY * each * len(folds)) for folds, began in self.running.items())
+        return each * (self.plan.fold_count - self.folds_done) - spent
+
+    def hand_out(self) -> range:
+        start = self.handed_out
+        self.handed_out += self.validator.folds_per_call(self.plan.fold_count - start, self.fold_seconds)
+        self.running[folds := range(start, self.handed_out)] = time.perf_counter()
+        return folds
+
+    def take(self, folds: range, part: Observed | Text) -> None:
+        if self.ended:
+            return
+        name = self.validator.recipe.learner.name
+        if not isinstance(part, Observed):
+            self._fail(msg("{name} could not be fitted. {cause}", name=name, cause=part))
+        elif np.isnan(part.outputs).any() or np.isposinf(part.outputs).any():
+            self._fail(msg("{name} gave predictions that are not numbers. Turn scaling on.", name=name))
+        else:
+            del self.running[folds]
+            self.parts[folds.start] = part
+            self.folds_done += len(folds)
+            self.seconds += part.seconds
+            self.validator.record(part.fits)
+            self.validator.expect(self.plan.fold_count - self.handed_out)
+            if self.folds_done == self.plan.fold_count:
+                self._end(self._result())
+
+    def _fail(self, failure: Message) -> None:
+        self._end(ModelResult(self.model, self.validator.recipe.settings, None, failure))
+
+    def _end(self, result: ModelResult) -> None:
+        self.ended = True
+        self.parts.clear()
+        self.deliver(result)
+
+    def _result(self) -> ModelResult:
+        design, recipe = self.validator.design, self.validator.recipe
+        parts = [self.parts[start] for start in sorted(self.parts)]
+        outputs, fits = np.concatenate([part.outputs for part in parts]), [fit for part in parts for fit in part.fits]
+        return ModelResult(
+            self.model,
+            recipe.settings,
+            predictions_of(design, self.plan, design.labels, outputs, recipe.has_probabilities),
+            tuning=_tuning(design, recipe, self.plan, fits) if recipe.grid else None,
+            converged=all(fit.converged for fit in fits),
+            batched=recipe.batched is not None,
+            seconds=sum(fit.seconds for fit in fits) or self.seconds,
+        )
+
+
+class _Pace:
+    """Progress is the time spent against the time to come, and stays at 0 until every model has been timed."""
+
+    def __init__(self, trials: list[_Trial], worker_count: int, tick: Tick) -> None:
+        self._trials, self._worker_count, self._tick = trials, worker_count, tick
+        self._started, self._share = time.perf_counter(), 0.0
+
+    def pulse(self) -> None:
+        spent = time.perf_counter() - self._started
+        self._share = max(self._share, spent / (spent + self._seconds_left() or 1.0))
+        self._tick(self._share, 1)
+
+    def _seconds_left(self) -> float:
+        waiting = [trial for trial in self._trials if not trial.ended]
+        pooled = [trial for trial in waiting if trial.validator.pooled]
+        longest_fold = max((min(trial.fold_seconds, trial.seconds_left) for trial in pooled), default=0.0)
+        shared = max(longest_fold, sum(trial.seconds_left for trial in pooled) / self._worker_count)
+        return shared + sum(trial.seconds_left for trial in waiting if not trial.validator.pooled)
+
+
+def _most_urgent(trials: Iterable[_Trial]) -> _Trial | None:
+    waiting = (trial for trial in trials if not trial.ended and trial.handed_out < trial.plan.fold_count)
+    return min(waiting, key=lambda trial: trial.seconds_left if trial.handed_out else QUICK_SECONDS, default=None)
+
+
+def _share_out(trials: list[_Trial], workers: Workers, pulse: Pulse) -> None:
+    """One queue serves all models, so that no worker waits for the last fold of one."""
+    handed: list[tuple[_Trial, range]] = []
+
+    def calls() -> Iterator[Callable[[], Observed | Text]]:
+        while trial := _most_urgent(trials):
+            handed.append((trial, folds := trial.hand_out()))
+            yield partial(_attempt, trial.validator.observer(trial.plan, folds), no_pulse)
+
+    try:
+        for index, part in workers.run(calls(), pulse, depth=1):
+            trial, folds = handed[index]
+            trial.take(folds, part)
+    except UserError as error:
+        for trial in trials:
+            trial.take(range(0), error.message)
+
+
+def _attempt(observe: Callable[[Pulse], Observed], pulse: Pulse) -> Observed | Text:
+    """Or the cause of a failure: whatever a library raises on an odd table, the other models' results still stand."""
+    try:
+        return observe(pulse)
+    except Cancelled:
+        raise
+    except Exception as error:
+        return known_cause(error) or f"{type(error).__name__}: {error}"
+
+
+def _tuning(design: Design, recipe: Recipe, plan: Plan, fits: list[FitOutcome]) -> Tuning:
+    candidates = [tuple(settings[name] for name in recipe.grid) for settings in recipe.candidates]
+    chosen = [tuple(fit.settings[name] for name in recipe.grid) for fit in fits]
+    outputs = np.concatenate([fit.candidate_outputs for fit in fits if fit.candidate_outputs is not None], axis=1)
+    probabilities = recipe.learner.gives_probabilities
+    predictions = predictions_of(design, plan, design.labels, outputs, probabilities)
+    return Tuning(
+        names=tuple(recipe.grid),
+        candidates=tuple(candidates),
+        metric=tuning_metric(recipe).key,
+        scores={metric.key: metric.compute(predictions) for metric in metrics_for(len(design.classes), probabilities)},
+        chosen=np.array([candidates.index(values) for values in chosen if values in candidates], dtype=np.int64),
+    )

@@ -1,0 +1,20 @@
+"""Random numbers that follow from a study's seed and from what they are for."""
+
+from enum import IntEnum
+
+import numpy as np
+
+
+class Stream(IntEnum):
+    """Each use of chance has its own stream, so that no setting disturbs another's draws."""
+
+    FOLDS = 0
+    SEAL = 1
+    LABELINGS = 2
+    FIT = 3
+    BOOTSTRAP = 4
+    EXCHANGES = 5
+
+
+def generator(seed: int, stream: Stream, *index: int) -> np.random.Generator:
+    return np.random.default_rng([seed, stream, *index])

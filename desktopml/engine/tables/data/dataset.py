@@ -1,0 +1,193 @@
+"""A table as the rest of the product sees it."""
+
+import difflib
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from desktopml.engine.arrays import Bools, Floats, Ints, column_blocks, read_only
+from desktopml.engine.progress import Tick, no_tick
+from desktopml.text import UserError, msg
+
+EPOCH = datetime(1970, 1, 1)
+
+
+class Kind(StrEnum):
+    NUMERIC = "numeric"
+    CATEGORICAL = "categorical"
+    IDENTIFIER = "identifier"
+    DATE = "date"
+    TEXT = "text"
+
+
+@dataclass(frozen=True)
+class Codebook:
+    """How an SPSS or Stata file codes a column."""
+
+    # (code, label). A text that stands for a missing value has an empty label.
+    labels: tuple[tuple[str, str], ...] = ()
+    # The ends of each range of numbers that stands for a missing value.
+    missing: tuple[tuple[float, float], ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """One block of numbers, so that 50,000 columns cost no more than their cells.
+
+    A cell of `values` is NaN when missing. Otherwise it is the number itself, days since 1970 in a date column,
+    or an index into the column's `levels` in the other kinds. Categorical levels are in sorted order.
+    """
+
+    names: tuple[str, ...]
+    kinds: tuple[Kind, ...]
+    values: Floats
+    levels: Mapping[str, tuple[str, ...]]
+    # Each row's place in the table as it was read, from 0. Filters keep it, so selections survive them.
+    row_ids: Ints = field(repr=False)
+    # Of the table as it was read, so that new rows may bring codes in place of labels.
+    codebooks: Mapping[str, Codebook] = field(default_factory=dict, repr=False)
+    # For numbers that could be codes, such as 1.1 and 1.10: how many zeros ended the decimals of each row id.
+    trailing_zeros: Mapping[str, Ints] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        read_only(self.values)
+        read_only(self.row_ids)
+
+    @classmethod
+    def from_columns(cls, columns: Mapping[str, ArrayLike], kinds: Mapping[str, Kind] | None = None) -> "Dataset":
+        """Build from clean columns: numbers are numeric, strings categorical (None is missing), unless `kinds` says."""
+        arrays = {name: np.asarray(column) for name, column in columns.items()}
+        values = np.empty((len(next(iter(arrays.values()))), len(arrays)), order="F")
+        found: list[Kind] = []
+        levels: dict[str, tuple[str, ...]] = {}
+        for index, (name, array) in enumerate(arrays.items()):
+            kind = (kinds or {}).get(name, Kind.NUMERIC if array.dtype.kind in "fiu" else Kind.CATEGORICAL)
+            found.append(kind)
+            if kind in (Kind.NUMERIC, Kind.DATE):
+                values[:, index] = array
+            else:
+                values[:, index], levels[name] = _encode(array.tolist())
+        return cls(tuple(arrays), tuple(found), values, levels, np.arange(len(values)))
+
+    @property
+    def row_count(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def positions(self) -> Mapping[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
+
+    @cached_property
+    def identifier(self) -> str | None:
+        """The column most likely to name the rows."""
+        return self.names[self.kinds.index(Kind.IDENTIFIER)] if Kind.IDENTIFIER in self.kinds else None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """SHA-256 of the content. It reads every cell, so the job that makes a dataset takes it first."""
+        return self.take_fingerprint(no_tick)
+
+    def take_fingerprint(self, tick: Tick) -> str:
+        if "fingerprint" not in vars(self):
+            digest = hashlib.sha256(json.dumps([self.names, self.kinds, sorted(self.levels.items())]).encode())
+            digest.update(self.row_ids.astype("<i8").tobytes())
+            for name, zeros in sorted(self.trailing_zeros.items()):
+                digest.update(name.encode() + zeros.astype("<i8").tobytes())
+            for block in column_blocks(np.arange(len(self.names)), self.row_count, tick):
+                # NaN has many bit patterns, and zero has two.
+                cells = np.add(self.values.T[block[0] : block[-1] + 1], 0.0, order="C").astype("<f8", copy=False)
+                cells[np.isnan(cells)] = np.nan
+                digest.update(cells.data)
+            vars(self)["fingerprint"] = digest.hexdigest()
+        return self.fingerprint
+
+    def position(self, name: str) -> int:
+        if name in self.positions:
+            return self.positions[name]
+        by_folded_name = {other.casefold(): other for other in self.names[:5000]}
+        if close := difflib.get_close_matches(name.casefold(), by_folded_name, n=1):
+            similar = by_folded_name[close[0]]
+            raise UserError(msg("There is no column “{name}”. Did you mean “{similar}”?", name=name, similar=similar))
+        raise UserError(msg("There is no column “{name}”. Check the spelling against the table.", name=name))
+
+    def kind(self, name: str) -> Kind:
+        return self.kinds[self.position(name)]
+
+    def column(self, name: str) -> Floats:
+        return self.values[:, self.position(name)]
+
+    def as_codes(self, name: str) -> Floats:
+        """The column as a name for groups of rows: equal cells have equal numbers, but 1.1 and 1.10 do not."""
+        if name not in self.trailing_zeros:
+            return self.column(name)
+        return written_codes(self.column(name), self.trailing_zeros[name][self.row_ids])[0]
+
+    def code_names(self, name: str) -> Sequence[str] | None:
+        """What `as_codes` stands for, unless it gives the column's own numbers."""
+        if name not in self.trailing_zeros:
+            return self.levels.get(name)
+        return written_codes(self.column(name), self.trailing_zeros[name][self.row_ids])[1]
+
+    def cell(self, row: int, position: int) -> str | float | None:
+        """A cell as the user knows it: its text, its number, its date in ISO form, or None when missing."""
+        value = float(self.values[row, position])
+        if np.isnan(value):
+            return None
+        if self.kinds[position] is Kind.NUMERIC:
+            return value
+        if self.kinds[position] is Kind.DATE:
+            return iso_date(value)
+        return self.levels[self.names[position]][int(value)]
+
+    def row_name(self, row: int) -> str:
+        """The row's first identifier, or else its number in the table as it was read, from 1."""
+        name = None if self.identifier is None else self.cell(row, self.positions[self.identifier])
+        return str(name or self.row_ids[row] + 1)
+
+    def rows_with(self, row_ids: Ints) -> Ints:
+        """Where the rows with these ids are. The table must have them all."""
+        rows = np.zeros(self.row_ids.max(initial=0) + 1, dtype=np.int64)
+        rows[self.row_ids] = np.arange(self.row_count)
+        return rows[row_ids]
+
+    def take_rows(self, rows: Ints | Bools) -> "Dataset":
+        """Levels are kept, so a level may have no rows."""
+        return replace(self, values=np.asfortranarray(self.values[rows]), row_ids=self.row_ids[rows])
+
+
+def written_codes(values: Floats, trailing_zeros: Ints) -> tuple[Floats, list[str]]:
+    """Each row's place among the distinct spellings of the numbers, and those spellings."""
+    present, codes = ~np.isnan(values), np.full(len(values), np.nan)
+    pairs, codes[present] = np.unique(values[present] + 1j * trailing_zeros[present], return_inverse=True)
+    return codes, [repr(pair.real).removesuffix(".0") + "0" * int(pair.imag) for pair in pairs.tolist()]
+
+
+def iso_date(days: float) -> str:
+    return (EPOCH + timedelta(seconds=round(days * 86400))).isoformat(sep=" ").removesuffix(" 00:00:00")
+
+
+def level_order(level: str) -> tuple[int, float, str]:
+    """Sort key for levels: numbers by value, so that 2 comes before 10, and then text."""
+    try:
+        number = float(level)
+    except ValueError:
+        return (1, 0.0, level)
+    return (0, number, level) if np.isfinite(number) else (1, 0.0, level)
+
+
+def _encode(cells: Sequence[Any]) -> tuple[list[float], tuple[str, ...]]:
+    levels = tuple(sorted({str(cell) for cell in cells if cell is not None}, key=level_order))
+    codes = {level: float(code) for code, level in enumerate(levels)}
+    return [np.nan if cell is None else codes[str(cell)] for cell in cells], levels
+
+
+def shortest(value: float) -> str:
+    return repr(value + 0.0).removesuffix(".0")

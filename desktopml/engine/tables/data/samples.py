@@ -1,0 +1,155 @@
+"""The tables that come with the product. Listing them loads nothing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from desktopml.engine.spec import Columns
+from desktopml.engine.tables.data import sample_generators as simulated
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.text import Message, UserError, msg
+
+_SIMULATED = msg("Simulated by DesktopML. It describes no real person, place or experiment.")
+
+
+@dataclass(frozen=True)
+class Sample:
+    key: str
+    title: Message
+    shows: Message
+    make: Callable[[], Dataset]
+    columns: Columns
+    # Who collected the data; None for a simulation.
+    source: str | None = None
+
+    @property
+    def simulated(self) -> bool:
+        return self.source is None
+
+    @property
+    def credit(self) -> Message:
+        return _SIMULATED if self.source is None else msg("{source}. Bundled with scikit-learn.", source=self.source)
+
+    def load(self) -> Dataset:
+        dataset = self.make()
+        _ = dataset.fingerprint
+        return dataset
+
+
+def _bundled(name: str, target: str) -> Dataset:
+    # scikit-learn takes a second to import, and the first screen lists the samples.
+    from sklearn import datasets
+
+    bunch = datasets.load_diabetes(scaled=False) if name == "diabetes" else getattr(datasets, f"load_{name}")()
+    outcome = np.asarray(bunch.target_names).astype(str)[bunch.target] if "target_names" in bunch else bunch.target
+    measured = dict(zip(map(str, bunch.feature_names), bunch.data.T, strict=True))
+    return Dataset.from_columns({target: outcome} | measured)
+
+
+SAMPLES = (
+    Sample(
+        "genes_larger",
+        msg("Twelve samples, 5,000 genes (simulated)"),
+        msg("Six against six with a real effect: enough samples to beat chance."),
+        partial(simulated.genes, per_class=6, count=5_000, affected=150, seed=1),
+        Columns("condition", "treated"),
+    ),
+    Sample(
+        "genes_effect",
+        msg("Six samples, 20,000 genes (simulated)"),
+        msg("A real effect, but three against three can never give p below 0.10."),
+        partial(simulated.genes, per_class=3, count=20_000, affected=800, seed=2),
+        Columns("condition", "treated"),
+    ),
+    Sample(
+        "genes_noise",
+        msg("Six samples, pure noise (simulated)"),
+        msg("No effect at all, yet about a tenth of the 20,000 genes split the classes perfectly."),
+        partial(simulated.genes, per_class=3, count=20_000, affected=0, seed=3),
+        Columns("condition", "treated"),
+    ),
+    Sample(
+        "clinical",
+        msg("Clinical risk (simulated)"),
+        msg("A rare complication, some missing cells, and an existing risk score to compete with."),
+        simulated.clinical,
+        Columns("complication", "yes", ignore=("existing_risk",)),
+    ),
+    Sample(
+        "fraud",
+        msg("Card fraud (simulated)"),
+        msg("Few frauds and unequal costs: high accuracy is easy, and worth nothing."),
+        simulated.fraud,
+        Columns("fraud", "yes"),
+    ),
+    Sample(
+        "credit",
+        msg("Loan repayment (simulated)"),
+        msg("A few clear rules decide who falls behind, which suits a tree."),
+        simulated.credit,
+        Columns("status", "defaulted"),
+    ),
+    Sample(
+        "rents",
+        msg("Flats to rent and for sale (simulated)"),
+        msg("Needs tidying first: rents are mixed with sales, and a latitude of 0 means unknown."),
+        simulated.rents,
+        Columns("price"),
+    ),
+    Sample(
+        "salaries",
+        msg("Salaries (simulated)"),
+        msg("Predict a number: pay rises with years of study, along a curve."),
+        simulated.salaries,
+        Columns("salary"),
+    ),
+    Sample(
+        "iris",
+        msg("Iris flowers"),
+        msg("Three species and four measurements: small enough to see everything."),
+        partial(_bundled, "iris", "species"),
+        Columns("species"),
+        "R. A. Fisher (1936)",
+    ),
+    Sample(
+        "wine",
+        msg("Wines"),
+        msg("Three cultivars, measured on very different scales: see why scaling matters."),
+        partial(_bundled, "wine", "cultivar"),
+        Columns("cultivar"),
+        "M. Forina et al., PARVUS; UCI Machine Learning Repository",
+    ),
+    Sample(
+        "breast_cancer",
+        msg("Breast tumours"),
+        msg("Benign or malignant, from the shapes of cell nuclei: weigh the two kinds of error."),
+        partial(_bundled, "breast_cancer", "diagnosis"),
+        Columns("diagnosis", "malignant"),
+        "W. H. Wolberg, W. N. Street, O. L. Mangasarian (1995); UCI Machine Learning Repository",
+    ),
+    Sample(
+        "diabetes",
+        msg("Diabetes progression"),
+        msg("Predict a number from ten clinical measurements, with much left unexplained."),
+        partial(_bundled, "diabetes", "progression"),
+        Columns("progression"),
+        "B. Efron, T. Hastie, I. Johnstone, R. Tibshirani (2004)",
+    ),
+    Sample(
+        "digits",
+        msg("Handwritten digits"),
+        msg("Ten classes from 64 pixels: see which digits get confused."),
+        partial(_bundled, "digits", "digit"),
+        Columns("digit"),
+        "E. Alpaydin, C. Kaynak (1998); UCI Machine Learning Repository",
+    ),
+)
+
+
+def sample(key: str) -> Sample:
+    by_key = {entry.key: entry for entry in SAMPLES}
+    if key not in by_key:
+        raise UserError(msg("There is no sample “{key}”. Use one of: {keys}.", key=key, keys=tuple(by_key)))
+    return by_key[key]

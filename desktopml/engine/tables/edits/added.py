@@ -1,0 +1,123 @@
+"""Edits that add a column of classes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from desktopml.engine.tables.data.chunked import mapped
+from desktopml.engine.tables.edits.draft import Draft
+from desktopml.text import Message, msg
+
+_SEPARATORS = re.compile(r"[\s_.\-/:|]+")
+_NUMBER_AT_AN_END = re.compile(r"^[\d\s_.\-]+|[\d\s_.\-]+$")
+_MOST_COUNTED = 8
+
+
+class NameRule(StrEnum):
+    # treated2 gives treated.
+    WITHOUT_NUMBER = "without_number"
+    # The first piece of WT1_liver_2 is WT1, or WT when bare of its number.
+    PIECE = "piece"
+    BARE_PIECE = "bare_piece"
+    FIRST_CHARACTERS = "first_characters"
+    LAST_CHARACTERS = "last_characters"
+    WORDS = "words"
+
+
+@dataclass(frozen=True)
+class ClassesFromNames:
+    """Adds the column `name`, from the text in `column`. A name that the rule does not fit gets no class."""
+
+    column: str
+    name: str
+    rule: NameRule = NameRule.WITHOUT_NUMBER
+    # Which piece, from 1, or how many characters.
+    count: int = 1
+    words: tuple[str, ...] = ()
+
+    def class_of(self, sample: str) -> str | None:
+        match self.rule:
+            case NameRule.WITHOUT_NUMBER:
+                return _NUMBER_AT_AN_END.sub("", sample) or None
+            case NameRule.PIECE | NameRule.BARE_PIECE:
+                piece = "".join(_SEPARATORS.split(sample)[self.count - 1 : self.count])
+                return (piece if self.rule is NameRule.PIECE else _NUMBER_AT_AN_END.sub("", piece)) or None
+            case NameRule.FIRST_CHARACTERS:
+                return sample[: self.count].strip() or None
+            case NameRule.LAST_CHARACTERS:
+                return sample[-self.count :].strip() or None
+            case NameRule.WORDS:
+                # The longest word wins, or every "untreated" would be "treated".
+                return max((word for word in self.words if word.casefold() in sample.casefold()), key=len, default=None)
+
+    def apply(self, draft: Draft) -> None:
+        classes = mapped(draft.tick, self.class_of, draft.levels_of(self.column))
+        draft.add_levels(self.name, draft.column(self.column), classes)
+
+    def describe_rule(self) -> Message:
+        return {
+            NameRule.WITHOUT_NUMBER: msg("the name without its number"),
+            NameRule.PIECE: msg("piece {count} of the name", count=self.count),
+            NameRule.BARE_PIECE: msg("piece {count} of the name, without its number", count=self.count),
+            NameRule.FIRST_CHARACTERS: msg("the start of the name, up to character {count}", count=self.count),
+            NameRule.LAST_CHARACTERS: msg("the end of the name, back to character {count}", count=self.count),
+            NameRule.WORDS: msg("the word found in the name ({words})", words=self.words),
+        }[self.rule]
+
+    def describe(self) -> Message:
+        return msg(
+            "Add “{name}” from “{column}”: {rule}", name=self.name, column=self.column, rule=self.describe_rule()
+        )
+
+
+def suggest_patterns(samples: Sequence[str], column: str, name: str) -> tuple[ClassesFromNames, ...]:
+    """Rules that put every sample in a class of two or more, likeliest first, and one for each distinct grouping."""
+    counts, ends = range(1, _MOST_COUNTED + 1), (NameRule.FIRST_CHARACTERS, NameRule.LAST_CHARACTERS)
+    rules = [(NameRule.WITHOUT_NUMBER, 1)]
+    rules += [(rule, count) for count in counts for rule in (NameRule.BARE_PIECE, NameRule.PIECE)]
+    # Of the lengths that give one grouping, the longest gives the fullest names.
+    rules += [(rule, count) for rule in ends for count in reversed(counts)]
+    by_grouping: dict[tuple[int, ...], ClassesFromNames] = {}
+    for candidate in (ClassesFromNames(column, name, rule, count) for rule, count in rules):
+        classes = [candidate.class_of(sample) for sample in samples]
+        sizes = Counter(classes)
+        if None not in sizes and len(sizes) > 1 and min(sizes.values()) > 1:
+            ranks = {label: rank for rank, label in enumerate(sizes)}
+            by_grouping.setdefault(tuple(ranks[label] for label in classes), candidate)
+    return tuple(by_grouping.values())
+
+
+@dataclass(frozen=True)
+class AddColumn:
+    """A column of classes given row by row: typed by the user, or `computed`, as clusters are."""
+
+    name: str
+    # (class, the ids of its rows). Other rows are missing.
+    classes: tuple[tuple[str, tuple[int, ...]], ...]
+    computed: bool = False
+
+    @classmethod
+    def from_labels(
+        cls, name: str, row_ids: Iterable[int], labels: Iterable[str | None], computed: bool = False
+    ) -> "AddColumn":
+        members: dict[str, list[int]] = {}
+        for row_id, label in zip(row_ids, labels, strict=True):
+            if label and label.strip():
+                members.setdefault(label.strip(), []).append(int(row_id))
+        return cls(name, tuple((label, tuple(rows)) for label, rows in members.items()), computed)
+
+    def apply(self, draft: Draft) -> None:
+        codes = np.full(len(draft.row_ids), np.nan)
+        for code, (_, row_ids) in enumerate(self.classes):
+            codes[np.isin(draft.row_ids, row_ids)] = code
+        draft.add_levels(self.name, codes, [label for label, _ in self.classes])
+
+    def describe(self) -> Message:
+        sizes = tuple(msg("{label} ({count})", label=label, count=len(rows)) for label, rows in self.classes[:12])
+        if self.computed:
+            return msg("Add the computed column “{name}”: {classes}", name=self.name, classes=sizes)
+        return msg("Add “{name}”, typed beside the rows: {classes}", name=self.name, classes=sizes)

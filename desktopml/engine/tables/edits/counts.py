@@ -1,0 +1,60 @@
+"""Tells the counts of a sequencing table from the numbers that stand beside them, such as a sample's id or age."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from desktopml.engine.arrays import Bools, Floats, Ints, spread_rows
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.reading.columns.column_names import Naming, naming
+from desktopml.engine.tables.reading.spellings.lexicon import plain_words
+
+# What describes the samples stands before or after the counts. Further in, an odd column is an odd gene.
+EDGE = 40
+_STEM = re.compile(r"\D*(?=\d)")
+_DESCRIPTION = re.compile(r"\b(total|sum|soma|depth|reads|bmi|imc|weight|peso|height|altura|replicate|replica)\b")
+
+
+def count_columns(dataset: Dataset, names: Sequence[str]) -> tuple[str, ...]:
+    """Those of the numeric columns `names` that belong in a row's total."""
+    if len(names) < 2:
+        return tuple(names)
+    cells = np.nan_to_num(drawn_cells(dataset, names))
+    places = np.arange(len(names))
+    at_edge = (places < EDGE) | (places >= len(names) - EDGE)
+    low, high = cells.min(axis=0), cells.max(axis=0)
+    other = at_edge & (low == high) & (low > 0)
+    if len(cells) >= 10:
+        other |= at_edge & (np.diff(cells, axis=0) > 0).all(axis=0)
+    fractional = (cells % 1 > 0).any(axis=0)
+    # Estimated counts have fractions all through the table.
+    if fractional.mean() < 0.2 and at_edge[fractional].all():
+        other |= fractional
+    other[at_edge] |= [_describes_samples(names[place]) for place in places[at_edge]]
+    # A record number outweighs all the counts together, and keeps its number of digits where a count would vary.
+    other |= (2 * cells >= cells[:, ~other].sum(axis=1, keepdims=True)).all(axis=0) & (high < 10 * low) & (low >= 1000)
+    if (in_series := _in_series(names)).any():
+        first, last = places[in_series][[0, -1]]
+        other = (other | (at_edge & ((places < first) | (places > last)))) & ~in_series
+    return tuple(name for name, is_other in zip(names, other, strict=True) if not is_other)
+
+
+def drawn_cells(dataset: Dataset, names: Sequence[str]) -> Floats:
+    """These columns, in enough rows to tell what they hold."""
+    positions: Ints = np.array([dataset.position(name) for name in names])
+    return dataset.values[np.ix_(spread_rows(dataset.row_count, 50), positions)]
+
+
+def _describes_samples(name: str) -> bool:
+    # Many taxa end in "group", as targets do.
+    return naming(name) not in (Naming.OTHER, Naming.TARGET) or _DESCRIPTION.search(plain_words(name)) is not None
+
+
+def _in_series(names: Sequence[str]) -> Bools:
+    """The names like Otu001 and Otu002, if most are."""
+    stems = [found[0] if (found := _STEM.match(name)) else None for name in names]
+    commonest, count = Counter(stems).most_common(1)[0]
+    is_series = commonest is not None and count >= 0.8 * len(names)
+    return np.array([is_series and stem == commonest for stem in stems])

@@ -1,0 +1,62 @@
+"""Changing what kind of thing a column holds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from desktopml.engine.tables.data.chunked import mapped
+from desktopml.engine.tables.data.dataset import Kind, iso_date, shortest, written_codes
+from desktopml.engine.tables.edits.draft import WORDED, Draft, look_up
+from desktopml.engine.tables.reading.options import DateOrder
+from desktopml.engine.tables.reading.spellings.dates import read_date
+from desktopml.engine.tables.reading.spellings.numbers import read_number
+from desktopml.text import Message, msg
+
+KIND_NAMES = {
+    Kind.NUMERIC: msg("Number"),
+    Kind.CATEGORICAL: msg("Category"),
+    Kind.IDENTIFIER: msg("Identifier"),
+    Kind.DATE: msg("Date"),
+    Kind.TEXT: msg("Free text"),
+}
+
+
+@dataclass(frozen=True)
+class ChangeKind:
+    """Text that is no number or date becomes missing. A date becomes a number as days since 1970."""
+
+    column: str
+    kind: Kind
+    decimal_comma: bool = False
+    day_first: bool = True
+
+    def apply(self, draft: Draft) -> None:
+        before, values = draft.kind(self.column), draft.column(self.column)
+        if before in WORDED and self.kind in WORDED:
+            draft.kinds[draft.position(self.column)] = self.kind
+        elif before in WORDED:
+            numbers = mapped(draft.tick, self.read, draft.levels[self.column])
+            draft.set_numbers(self.column, self.kind, look_up(values, numbers))
+        elif self.kind in WORDED and self.column in draft.trailing_zeros:
+            zeros = draft.trailing_zeros[self.column][draft.row_ids]
+            draft.set_levels(self.column, self.kind, *written_codes(values, zeros))
+        elif self.kind in WORDED:
+            distinct, places = np.unique(values, return_inverse=True)
+            codes, distinct = np.where(np.isnan(values), np.nan, places), distinct[~np.isnan(distinct)]
+            write = iso_date if before is Kind.DATE else shortest
+            draft.set_levels(self.column, self.kind, codes, mapped(draft.tick, write, distinct.tolist()))
+        elif before is Kind.NUMERIC and self.kind is Kind.DATE:
+            # 20240131 is a date, but a bare count of days has no known origin.
+            ChangeKind(self.column, Kind.TEXT).apply(draft)
+            self.apply(draft)
+        else:
+            draft.set_numbers(self.column, self.kind, values)
+
+    def read(self, text: str) -> float:
+        """The number or date that the text stands for, or NaN."""
+        order = DateOrder.DAY_FIRST if self.day_first else DateOrder.MONTH_FIRST
+        value = read_date(text, order) if self.kind is Kind.DATE else read_number(text, self.decimal_comma)
+        return np.nan if value is None else value
+
+    def describe(self) -> Message:
+        return msg("Change the kind of “{column}” to: {kind}", column=self.column, kind=KIND_NAMES[self.kind])

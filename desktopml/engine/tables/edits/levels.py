@@ -1,0 +1,96 @@
+"""Edits of a column's levels and missing values. Levels are matched by their text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from desktopml.engine.tables.data.dataset import Dataset, iso_date
+from desktopml.engine.tables.data.summary import present_levels
+from desktopml.engine.tables.edits.draft import Draft
+from desktopml.text import Argument, Message, first_few, msg, plural
+
+
+@dataclass(frozen=True)
+class MergeLevels:
+    """With one level, this is a renaming."""
+
+    column: str
+    levels: tuple[str, ...]
+    into: str
+
+    def apply(self, draft: Draft) -> None:
+        merged = set(self.levels)
+        draft.relabel(self.column, lambda level: self.into if level in merged else level)
+
+    def describe(self) -> Message:
+        return plural(
+            "In “{column}”, rename {levels} to “{into}”",
+            "In “{column}”, merge {levels} into “{into}”",
+            len(self.levels),
+            column=self.column,
+            levels=first_few(self.levels, 8),
+            into=self.into,
+        )
+
+
+@dataclass(frozen=True)
+class LumpLevels:
+    """Every level but the `kept` ones becomes `into`, levels first met in new rows included."""
+
+    column: str
+    kept: tuple[str, ...]
+    into: str
+
+    @classmethod
+    def rarer_than(cls, dataset: Dataset, column: str, rows: int, into: str) -> "LumpLevels":
+        counted = present_levels(dataset, column).items()
+        return cls(column, tuple(level for level, count in counted if count >= rows), into)
+
+    def apply(self, draft: Draft) -> None:
+        kept = set(self.kept)
+        draft.relabel(self.column, lambda level: level if level in kept else self.into)
+
+    def describe(self) -> Message:
+        return plural(
+            "In “{column}”, keep the commonest category and lump the rest as “{into}”",
+            "In “{column}”, keep the {count} commonest categories and lump the rest as “{into}”",
+            len(self.kept),
+            column=self.column,
+            into=self.into,
+        )
+
+
+@dataclass(frozen=True)
+class TreatAsMissing:
+    """`numbers` serve a column of numbers or `dates`, and `levels` any other."""
+
+    column: str
+    numbers: tuple[float, ...] = ()
+    levels: tuple[str, ...] = ()
+    dates: bool = False
+
+    def apply(self, draft: Draft) -> None:
+        if self.numbers:
+            values = draft.numbers(self.column)
+            values[np.isin(np.floor(values) if self.dates else values, self.numbers)] = np.nan
+        if dropped := set(self.levels):
+            draft.relabel(self.column, lambda level: None if level in dropped else level)
+
+    def describe(self) -> Message:
+        numbers: tuple[Argument, ...] = tuple(map(iso_date, self.numbers)) if self.dates else self.numbers
+        values = (*numbers, *self.levels)
+        return msg("In “{column}”, treat as missing: {values:.12g}", column=self.column, values=first_few(values, 8))
+
+
+@dataclass(frozen=True)
+class MissingAsLevel:
+    column: str
+    level: str
+
+    def apply(self, draft: Draft) -> None:
+        texts = (*draft.levels_of(self.column), self.level)
+        codes = np.nan_to_num(draft.column(self.column), nan=len(texts) - 1)
+        draft.set_levels(self.column, draft.kind(self.column), codes, texts)
+
+    def describe(self) -> Message:
+        return msg("In “{column}”, keep missing values as the category “{level}”", column=self.column, level=self.level)

@@ -1,0 +1,49 @@
+"""The health check: what in a table will hurt a study. Each finding's `subjects` let a button act on it."""
+
+import numpy as np
+
+from desktopml.engine.findings import Finding, most_serious_first
+from desktopml.engine.progress import Tick, no_tick, part_of
+from desktopml.engine.spec import Columns
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.data.roles import ColumnRole, column_roles
+from desktopml.engine.tables.health import cells, repeats, target
+from desktopml.engine.tables.health.leakage import give_aways
+from desktopml.engine.tables.health.slips import slips
+
+
+def study_health(dataset: Dataset, columns: Columns, tick: Tick = no_tick) -> tuple[Finding, ...]:
+    """The findings that bear on whether a study's result can be believed."""
+    return _check(dataset, dataset, columns, tick, advise=False)
+
+
+def table_health(
+    dataset: Dataset, columns: Columns, tick: Tick = no_tick, unsealed: Dataset | None = None
+) -> tuple[Finding, ...]:
+    """Those findings, with the faults of the target and advice on preparing the table.
+
+    Only the `unsealed` rows are judged, except for copies and subjects, which would spoil the sealed part too.
+    """
+    return _check(dataset, unsealed or dataset, columns, tick, advise=True)
+
+
+def _check(whole: Dataset, dataset: Dataset, columns: Columns, tick: Tick, advise: bool) -> tuple[Finding, ...]:
+    predictors = np.flatnonzero([role is ColumnRole.PREDICTOR for role in column_roles(dataset, columns)])
+    findings, varying = cells.unusable_columns(dataset, predictors, part_of(tick, 0, 1, 7))
+    findings += repeats.duplicated_rows(whole, part_of(tick, 1, 1, 7), however_few=advise)
+    findings += repeats.conflicting_rows(dataset, columns.target, varying, part_of(tick, 2, 1, 7), however_few=advise)
+    explained = repeats.likely_subject(whole, columns, part_of(tick, 3, 1, 7))
+    mixed = [] if columns.target is None else target.mixed_scales(dataset, columns.target, varying)
+    explained += mixed
+    varying = varying[~np.isin(varying, [dataset.position(finding.subjects[0]) for finding in explained])]
+    if columns.target is not None:
+        findings += target.coded_classes(dataset, columns.target)
+        findings += give_aways(dataset, columns.target, varying, part_of(tick, 4, 1, 7))
+    odd = slips(dataset, columns.target, varying, part_of(tick, 5, 1, 7))
+    if advise:
+        told = {finding.subjects[0] for finding in odd}
+        findings = cells.advice(dataset, varying, told, part_of(tick, 6, 1, 7)) + findings
+    if advise and columns.target is not None:
+        tail = [] if mixed else target.long_tail(dataset, columns.target)
+        findings = target.target_faults(dataset, columns.target) + tail + findings
+    return most_serious_first(explained + odd + findings)

@@ -1,0 +1,169 @@
+"""Rows that are not independent: copies, copies under another class, and several rows from one subject."""
+
+import math
+import re
+
+import numpy as np
+
+from desktopml.engine.arrays import Bools, Floats, Ints, spread_rows
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.progress import Tick
+from desktopml.engine.spec import Columns
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.data.duplicates import first_equal_rows
+from desktopml.engine.tables.health.cells import NARROW
+from desktopml.engine.tables.health.leakage import sorts_classes
+from desktopml.text import msg, plural
+
+MOST_LISTED_ROWS = 1_000
+_SUBJECT = (
+    "subject|subj|patient|participant|person|individual|donor|animal|mouse|rat|plant|customer|client|student|user|"
+    "sujeito|paciente|participante|pessoa|indiv[ií]duo|doador|camundongo|rato|planta|cliente|aluno|prontu[aá]rio"
+)
+_CODE = "id|no|nr|num|number|code|name|c[oó]d|c[oó]digo|n[uú]mero|nome"
+_SUBJECT_NAME = re.compile(rf"id|(({_CODE})[\W_]*(d[oae][\W_]+)?)?({_SUBJECT})([\W_]*({_CODE}))?", re.IGNORECASE)
+_SUBJECT_LEVEL = re.compile(rf"(p|s|id|{_SUBJECT})[\W_]*\d+", re.IGNORECASE)
+
+
+def duplicated_rows(dataset: Dataset, tick: Tick, however_few: bool) -> list[Finding]:
+    """Copies, beyond those that a few coarse columns give by chance. The subjects are the columns not compared."""
+    is_identifier = np.array([kind is Kind.IDENTIFIER for kind in dataset.kinds])
+    # Rows that differ only in an identifier may be lookalikes, yet some may be copies in that too.
+    attempts = [is_identifier, np.zeros_like(is_identifier)] if is_identifier.any() else [is_identifier]
+    for skipped in attempts:
+        compared = np.flatnonzero(~skipped)
+        repeated = _first_equal(dataset, compared, tick) != np.arange(dataset.row_count)
+        count = int(repeated.sum())
+        many = count >= 0.01 * dataset.row_count
+        if not count or not (many or however_few):
+            return []
+        if _beyond_chance(count, dataset, compared, repeated, tick):
+            message = plural(
+                "One row repeats an earlier row. A model tested on a copy of a row it learned from looks too good.",
+                "{count} rows repeat an earlier row. A model tested on copies of rows it learned from looks too good.",
+                count,
+            )
+            subjects = tuple(dataset.names[position] for position in np.flatnonzero(skipped))
+            return [Finding("duplicated-rows", Severity.WARNING if many else Severity.NOTE, message, subjects)]
+    return []
+
+
+def conflicting_rows(
+    dataset: Dataset, target: str | None, predictors: Ints, tick: Tick, however_few: bool
+) -> list[Finding]:
+    """Rows with the same predictors and different classes. The subjects are the target, and then their numbers."""
+    if target is None or dataset.kind(target) is not Kind.CATEGORICAL or not len(predictors):
+        return []
+    firsts, classes = _first_equal(dataset, predictors, tick), dataset.column(target)
+    repeated = firsts != np.arange(dataset.row_count)
+    rows = np.flatnonzero(np.isin(firsts, firsts[repeated]) & ~np.isnan(classes))
+    lowest, highest = np.full(dataset.row_count, np.inf), np.full(dataset.row_count, -np.inf)
+    np.minimum.at(lowest, firsts[rows], classes[rows])
+    np.maximum.at(highest, firsts[rows], classes[rows])
+    sets = np.flatnonzero(lowest < highest)
+    # Rows of which nothing is known are alike without being copies.
+    sets = sets[~np.isnan(dataset.values[np.ix_(sets, predictors[:NARROW])]).all(axis=1)]
+    many = len(sets) >= 0.01 * dataset.row_count
+    if not len(sets) or not (many or however_few) or not _beyond_chance(len(sets), dataset, predictors, repeated, tick):
+        return []
+    # On a form of related questions, a few patterns such as “no” to all are common in every class.
+    if (
+        len(sets) < 5
+        and len(predictors) <= NARROW
+        and all(_agreement(dataset, each, tick) > 0.1 for each in predictors)
+    ):
+        return []
+    rows = rows[np.isin(firsts[rows], sets)]
+    one, *alike = rows[firsts[rows] == sets[0]]
+    another = next(row for row in alike if classes[row] != classes[one])
+    message = msg(
+        "{count} rows have the same predictors as a row of another class of “{target}”, such as data rows {one:d} and "
+        "{another:d}. No model can tell them apart, and one that learns from either gets the other wrong, so the score "
+        "falls, even below chance. Check whether rows were copied or mislabelled.",
+        count=len(rows),
+        target=target,
+        one=int(dataset.row_ids[one]) + 1,
+        another=int(dataset.row_ids[another]) + 1,
+    )
+    listed = rows[np.argsort(firsts[rows], kind="stable")][:MOST_LISTED_ROWS]
+    subjects = (target, *map(str, dataset.row_ids[listed] + 1))
+    return [Finding("conflicting-rows", Severity.WARNING if many else Severity.NOTE, message, subjects)]
+
+
+def _first_equal(dataset: Dataset, compared: Ints, tick: Tick) -> Ints:
+    # Most tables are cleared by their first columns.
+    firsts = first_equal_rows(dataset.values, compared[:NARROW], tick)
+    cleared = len(compared) <= NARROW or (firsts == np.arange(len(firsts))).all()
+    return firsts if cleared else first_equal_rows(dataset.values, compared, tick)
+
+
+def _beyond_chance(count: int, dataset: Dataset, compared: Ints, repeated: Bools, tick: Tick) -> bool:
+    # Related columns agree more often than independent ones would, hence the wide margin.
+    unlikely = count > 100 * _expected_copies(dataset, compared, tick)
+    return unlikely and count > _lookalikes(dataset, compared, repeated, tick)
+
+
+def _expected_copies(dataset: Dataset, positions: Ints, tick: Tick) -> float:
+    expected = float(math.comb(dataset.row_count, 2))
+    for position in positions:
+        expected *= _agreement(dataset, position, tick)
+        if expected < 1e-6:
+            break
+    return expected
+
+
+def _lookalikes(dataset: Dataset, positions: Ints, repeated: Bools, tick: Tick) -> float:
+    """A generous limit on the different subjects who agree in everything.
+
+    Lookalikes come with many more pairs that differ only in the finest column, such as age. True copies do not.
+    """
+    agreement, finest = min((_agreement(dataset, position, tick), position) for position in positions[:NARROW])
+    if agreement == 1:
+        return 0.0
+    sizes = np.bincount(first_equal_rows(dataset.values, positions[positions != finest], tick)[~repeated])
+    expected = float(sizes @ (sizes - 1)) / 2 * agreement / (1 - agreement)
+    return 2 * expected + 3 * math.sqrt(expected)
+
+
+def _agreement(dataset: Dataset, position: int, tick: Tick) -> float:
+    """The chance that two rows have the same value in this column."""
+    tick(1, 1)
+    rows = spread_rows(dataset.row_count, 20_000)
+    counts = np.unique(dataset.values[rows, position], return_counts=True)[1]
+    return max(1, int(counts @ (counts - 1))) / (len(rows) * (len(rows) - 1))
+
+
+def likely_subject(dataset: Dataset, columns: Columns, tick: Tick) -> list[Finding]:
+    if columns.group is not None:
+        return []
+    for position, (name, kind) in enumerate(zip(dataset.names, dataset.kinds, strict=True)):
+        named = _SUBJECT_NAME.fullmatch(name) is not None
+        if name == columns.target or not (named or kind in (Kind.IDENTIFIER, Kind.CATEGORICAL)):
+            continue
+        tick(position, len(dataset.names))
+        column = dataset.values[:, position]
+        present = column[~np.isnan(column)]
+        count = len(np.unique(present))
+        if count < 3 or count > 0.9 * len(present) or (present % 1).any():
+            continue
+        if named or kind is Kind.IDENTIFIER or _acts_as_subject(dataset, name, column, count, columns.target):
+            message = msg(
+                "“{name}” looks like a subject: {count} different values in {rows} rows. Unless each subject's rows "
+                "are kept together, a model can score well just by recognising the subject.",
+                name=name,
+                count=count,
+                rows=len(present),
+            )
+            return [Finding("likely-subject", Severity.WARNING, message, (name,))]
+    return []
+
+
+def _acts_as_subject(dataset: Dataset, name: str, column: Floats, count: int, target: str | None) -> bool:
+    """Its levels read like P01, P02; or they are many, and each has one class."""
+    if count >= 6 and all(_SUBJECT_LEVEL.fullmatch(level) for level in dataset.levels[name]):
+        return True
+    if target is None or dataset.kind(target) is not Kind.CATEGORICAL or count < 3 * len(dataset.levels[target]):
+        return False
+    known = np.flatnonzero(~np.isnan(dataset.column(target)))
+    rows = known[spread_rows(len(known), 50_000)]
+    return sorts_classes(column[rows], dataset.column(target)[rows], tried=len(dataset.levels))

@@ -1,0 +1,1 @@
+"""The files in which a study leaves the program: spreadsheets and a script."""

@@ -1,0 +1,119 @@
+"""The button that acts on each kind of finding."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from importlib import import_module
+from types import ModuleType
+
+from PySide6.QtWidgets import QWidget
+
+from desktopml.engine.findings import Finding
+from desktopml.engine.spec import Scheme
+from desktopml.engine.tables.data.dataset import Kind
+from desktopml.engine.tables.data.roles import ColumnRole, with_role
+from desktopml.engine.tables.edits import ChangeKind
+from desktopml.gui.session.session import Session
+from desktopml.text import Message, msg
+
+
+@dataclass(frozen=True)
+class Action:
+    label: Message
+    # The widget is the parent of any dialog.
+    act: Callable[[Session, Finding, QWidget], object]
+
+
+def _show(label: Message, panel: str, topic: str | None = None) -> Action:
+    return Action(label, lambda session, finding, parent: session.show_panel(panel, topic))
+
+
+def _give_role(label: Message, role: ColumnRole) -> Action:
+    def act(session: Session, finding: Finding, parent: QWidget) -> None:
+        if session.project and finding.subjects:
+            spec = session.project.spec
+            session.edit_spec(label, replace(spec, columns=with_role(spec.columns, finding.subjects, role)))
+
+    return Action(label, act)
+
+
+def _validate_by(label: Message, scheme: Scheme) -> Action:
+    def act(session: Session, finding: Finding, parent: QWidget) -> None:
+        if session.project:
+            spec = session.project.spec
+            session.edit_spec(label, replace(spec, validation=replace(spec.validation, scheme=scheme)))
+            session.run_study()
+
+    return Action(label, act)
+
+
+def _use_threshold(session: Session, finding: Finding, parent: QWidget) -> None:
+    if project := session.project:
+        decision = replace(project.decision, threshold=float(finding.subjects[0]))
+        session.edit(msg("Move the threshold"), replace(project, decision=decision))
+
+
+def _recalibrate(session: Session, finding: Finding, parent: QWidget) -> None:
+    if session.project:
+        spec = session.project.spec
+        session.edit_spec(msg("Recalibrate"), replace(spec, preparation=replace(spec.preparation, recalibrate=True)))
+        session.run_study()
+
+
+def _treat_as_classes(session: Session, finding: Finding, parent: QWidget) -> None:
+    if project := session.project:
+        edit = ChangeKind(finding.subjects[0], Kind.CATEGORICAL)
+        # Models for numbers may not suit classes.
+        session.apply_edits(edit.describe(), (*project.edits, edit), replace(project.spec, models=()))
+
+
+def _show_rows(session: Session, finding: Finding, parent: QWidget) -> None:
+    session.select([int(number) - 1 for number in finding.subjects[1:]])
+    session.show_panel("data", "selection")
+
+
+def _importing() -> ModuleType:
+    # Imported late: its preview shows findings, and so depends on this module.
+    return import_module("desktopml.gui.importing.opening")
+
+
+_MEND_IN_DATA = _show(msg("Mend it in Data"), "data", "health")
+_LEAVE_OUT = _give_role(msg("Leave out of the predictors"), ColumnRole.IGNORED)
+_RUN = Action(msg("Run the study"), lambda session, finding, parent: session.run_study())
+_RECALIBRATE = Action(msg("Recalibrate"), _recalibrate)
+_REVIEW_READING = Action(
+    msg("Review how it was read…"), lambda session, _, parent: _importing().review_reading(session, parent)
+)
+
+ACTIONS: dict[str, Action] = {
+    "duplicated-rows": _MEND_IN_DATA,
+    "conflicting-rows": Action(msg("Show the rows"), _show_rows),
+    "stray-cell": _MEND_IN_DATA,
+    "placeholder-value": _MEND_IN_DATA,
+    "give-away": _LEAVE_OUT,
+    "damaged-numbers": _LEAVE_OUT,
+    "likely-subject": _MEND_IN_DATA,
+    "mixed-target": _MEND_IN_DATA,
+    "one-row-class": _MEND_IN_DATA,
+    "pooled-auroc": _validate_by(msg("Run with leave-pair-out"), Scheme.PAIR),
+    "coded-target": Action(msg("Treat as classes"), _treat_as_classes),
+    "no-event-predicted": Action(msg("Use that threshold"), _use_threshold),
+    "needs-probabilities": _RECALIBRATE,
+    "distorted-risks": _RECALIBRATE,
+    "needs-recalibration": _RECALIBRATE,
+    "costs-in-weights": _show(msg("Compare the remedies"), "confusion", "imbalance"),
+    "drift": _show(msg("Compare the columns"), "predict", "drift"),
+    "not-validated": _RUN,
+    "other-versions": _RUN,
+    "genes-in-rows": Action(msg("Transpose"), lambda session, _, parent: _importing().transpose_table(session, parent)),
+    "totals-left-out": Action(
+        msg("Keep as data"), lambda session, _, parent: _importing().keep_totals(session, parent)
+    ),
+    "labels-merged": Action(
+        msg("Keep them apart"),
+        lambda session, finding, parent: _importing().keep_labels_apart(session, parent, finding.subjects),
+    ),
+}
+
+
+def action_for(finding: Finding) -> Action | None:
+    return _REVIEW_READING if finding.code.startswith("reading-") else ACTIONS.get(finding.code)

@@ -1,0 +1,1 @@
+"""What one window is working on, and the jobs that it runs."""

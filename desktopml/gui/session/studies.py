@@ -1,0 +1,140 @@
+"""Runs studies for the window, and keeps their results by table and settings, so that undo brings one back."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias
+
+from PySide6.QtCore import QObject, Signal
+
+from desktopml.engine.findings import Finding
+from desktopml.engine.spec import Computing, StudySpec
+from desktopml.gui.session.jobs import Job, Progress, Runner
+from desktopml.project.model import Project
+from desktopml.text import Message, msg
+
+if TYPE_CHECKING:
+    from desktopml.engine.modelling.study.result import StudyResult
+
+Key: TypeAlias = tuple[str, StudySpec]
+MOST_RESULTS = 12
+# Held-out predictions, summed over all kept results.
+MOST_PREDICTIONS = 20_000_000
+
+
+class Studies(QObject):
+    changed = Signal()
+    started = Signal()
+    # The first result of a run, partial or not.
+    answered = Signal(object)
+    refused = Signal(object)
+
+    def __init__(self, runner: Runner, parent: QObject) -> None:
+        super().__init__(parent)
+        self._runner = runner
+        self._results: dict[Key, StudyResult] = {}
+        self._job: Job | None = None
+        self._running_key: Key | None = None
+        # The result that holds the finished models of the run, while others remain.
+        self._first_models: Key | None = None
+        self._answered = False
+        # How the last run ended, for the status bar.
+        self.ending: Message | None = None
+        runner.progressed.connect(self._notice_end)
+
+    def result(self, project: Project) -> StudyResult | None:
+        return self._results.get(_key(project)) if self._results else None
+
+    def results(self) -> tuple[StudyResult, ...]:
+        """Oldest first."""
+        return tuple(self._results.values())
+
+    def refill(self, results: Iterable[StudyResult]) -> None:
+        self._results.clear()
+        self.ending = None
+        for result in results:
+            self._keep(result)
+
+    def is_running(self, project: Project) -> bool:
+        return self._job is not None and self._running_key == _key(project)
+
+    def run(self, project: Project, computing: Computing) -> None:
+        work = partial(_study, project, computing, self.results())
+        self._job = Job("study", work, self._take, self.refused.emit, self._take, label=msg("Fitting and validating"))
+        self._running_key, self._first_models, self._answered = _key(project), None, False
+        self._runner.submit(self._job)
+        self.started.emit()
+        self.changed.emit()
+
+    def _take(self, outcome: StudyResult | Finding) -> None:
+        if isinstance(outcome, Finding):
+            self.refused.emit(outcome)
+            return
+        key, asked = (outcome.fingerprint, outcome.spec), self._running_key
+        if self._first_models:
+            self._results.pop(self._first_models, None)
+        self._first_models = None if key == asked or key in self._results else key
+        self._keep(outcome)
+        if self._job and outcome.permutation:
+            self._job.label = _permutations_label(outcome.permutation.done, outcome.permutation.outlook.planned)
+        elif self._job and asked and key != asked:
+            self._job.label = _models_label(len(outcome.models), len(asked[1].models))
+        if key == asked and not self._answered:
+            self._answered = True
+            self.answered.emit(outcome)
+        self.changed.emit()
+
+    def _keep(self, result: StudyResult) -> None:
+        key = (result.fingerprint, result.spec)
+        self._results.pop(key, None)
+        self._results[key] = result
+        while len(self._results) > MOST_RESULTS or (len(self._results) > 1 and self._size() > MOST_PREDICTIONS):
+            del self._results[next(iter(self._results))]
+
+    def _size(self) -> int:
+        return sum(len(each.plan.rows) * len(each.models) * max(1, len(each.classes)) for each in self.results())
+
+    def _notice_end(self) -> None:
+        if self._job and self._job not in self._runner.jobs():
+            progress, self._job = self._job.progress, None
+            self.ending = _time_taken(time.monotonic() - progress.started) if self._answered else None
+            if progress.cancelled.is_set():
+                self.ending = msg("The study was cancelled.")
+            self.changed.emit()
+
+
+def verdict_panel(result: StudyResult) -> str:
+    return "chance" if result.permutation else "models"
+
+
+def _key(project: Project) -> Key:
+    return project.dataset.fingerprint, project.spec
+
+
+def _time_taken(seconds: float) -> Message:
+    if seconds < 120:
+        return msg("The study took {seconds:.1f} s.", seconds=max(0.1, seconds))
+    return msg("The study took {minutes} min.", minutes=round(seconds / 60))
+
+
+def _models_label(done: int, planned: int) -> Message:
+    return msg("Models finished: {done} of {planned}", done=done, planned=planned)
+
+
+def _permutations_label(done: int, planned: int) -> Message:
+    return msg("Permutations: {done} of {planned}", done=done, planned=planned)
+
+
+def _study(
+    project: Project, computing: Computing, earlier: tuple[StudyResult, ...], tick: Progress
+) -> StudyResult | Finding:
+    # The engine brings in SciPy, which the window does not wait for at start-up.
+    from desktopml.engine.modelling.design.design import StudyError
+    from desktopml.engine.modelling.study.run import run_study
+
+    try:
+        return run_study(project.dataset, project.spec, tick, computing, tick.publish, earlier)
+    except StudyError as error:
+        return error.finding

@@ -1,0 +1,124 @@
+"""Changing a project's edits, while keeping its roles and costs true to the table."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.spec import Columns, Decision, Imbalance, StudySpec
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.data.roles import ColumnRole, valid_roles, with_role
+from desktopml.engine.tables.data.summary import present_levels
+from desktopml.engine.tables.edits import AddColumn, ClassesFromNames, CutNumber, Edit, MergeLevels, apply_edits
+from desktopml.project.model import Project
+from desktopml.project.target import target_of
+
+
+def with_edit(project: Project, edit: Edit, tick: Tick = no_tick) -> Project:
+    """The project with one more edit. It reads the whole table, so it belongs on the worker."""
+    return adopt_edit(project, edit, apply_edits(project.dataset, (edit,), tick))
+
+
+def adopt_edit(project: Project, edit: Edit, dataset: Dataset) -> Project:
+    """The project with one more edit, whose outcome is `dataset`."""
+    columns = project.spec.columns
+    if isinstance(edit, AddColumn) and edit.computed:
+        # Clusters were found from all rows, so as a predictor they would carry held-out rows into each fit.
+        columns = with_role(columns, (edit.name,), ColumnRole.IGNORED)
+    elif isinstance(edit, AddColumn | ClassesFromNames) and columns.target is None:
+        columns = with_role(columns, (edit.name,), ColumnRole.TARGET)
+    if isinstance(edit, ClassesFromNames) and edit.column not in (columns.target, columns.group):
+        # The names spell out the new classes.
+        columns = with_role(columns, (edit.column,), ColumnRole.IGNORED)
+    if isinstance(edit, CutNumber) and edit.column == columns.target and len(edit.labels) == 2:
+        columns = replace(columns, positive=edit.labels[1])
+    project = replace(project, spec=replace(project.spec, columns=columns))
+    if isinstance(edit, MergeLevels) and edit.column == columns.target:
+        project = _rename_classes(project, lambda level: edit.into if level in edit.levels else level)
+    return adopt_edits(project, (*project.edits, edit), dataset)
+
+
+def adopt_edits(project: Project, edits: tuple[Edit, ...], dataset: Dataset) -> Project:
+    """The project with these edits, whose outcome is `dataset`. Settings that name something now gone are dropped."""
+    spec, decision = project.spec, project.decision
+    columns = valid_roles(spec.columns, dataset)
+    spec = _suited(spec, _kind(project.dataset, spec.columns.target), _kind(dataset, columns.target))
+    classes, order_by = _classes(dataset, columns.target), _if_ordered(dataset, spec.validation.order_by)
+    weights = tuple(entry for entry in spec.preparation.class_weights if entry[0] in classes)
+    spec = replace(
+        spec,
+        columns=replace(columns, positive=columns.positive if columns.positive in classes else None),
+        preparation=replace(spec.preparation, class_weights=weights),
+        validation=replace(spec.validation, order_by=None if order_by == columns.target else order_by),
+    )
+    decision = replace(
+        decision,
+        costs=tuple(cost for cost in decision.costs if classes.issuperset(cost[:2])),
+        miss_cost_column=_if_ordered(dataset, decision.miss_cost_column),
+    )
+    return replace(project, edits=edits, dataset=dataset, spec=spec, decision=decision)
+
+
+def with_column_role(project: Project, names: Sequence[str], role: ColumnRole) -> Project:
+    changed = with_columns(project, with_role(project.spec.columns, names, role))
+    return adopt_edits(changed, project.edits, project.dataset)
+
+
+def with_columns(project: Project, columns: Columns) -> Project:
+    """The project with these roles, and without the settings that were made for another target or event."""
+    earlier, preparation = project.spec.columns, project.spec.preparation
+    changed = replace(project, spec=replace(project.spec, columns=columns))
+    if columns.target == earlier.target:
+        same_event = columns.positive == earlier.positive or target_of(changed) == target_of(project)
+        return changed if same_event else replace(changed, decision=replace(project.decision, threshold=None))
+    # Costs and weights go by class name, and many targets have the classes "yes" and "no".
+    if preparation.imbalance in (Imbalance.CUSTOM, Imbalance.COSTS):
+        preparation = replace(preparation, imbalance=Imbalance.NONE, class_weights=())
+    spec = _suited(changed.spec, _kind(project.dataset, earlier.target), _kind(project.dataset, columns.target))
+    return replace(project, spec=replace(spec, preparation=preparation), decision=Decision())
+
+
+def _kind(dataset: Dataset, name: str | None) -> Kind | None:
+    return dataset.kind(name) if name is not None and name in dataset.positions else None
+
+
+def _suited(spec: StudySpec, before: Kind | None, after: Kind | None) -> StudySpec:
+    """Models and scores for classes do not apply to numbers, nor the other way round."""
+    if before is after or before is None:
+        return spec
+    return replace(spec, models=(), chance=replace(spec.chance, statistic=None))
+
+
+def without_edit(project: Project, index: int, dataset: Dataset) -> Project:
+    """The project less one edit, where `dataset` is the outcome of the others."""
+    edit = project.edits[index]
+    if isinstance(edit, MergeLevels) and edit.column == project.spec.columns.target and len(edit.levels) == 1:
+        project = _rename_classes(project, lambda level: edit.levels[0] if level == edit.into else level)
+    return adopt_edits(project, project.edits[:index] + project.edits[index + 1 :], dataset)
+
+
+def _rename_classes(project: Project, renamed: Callable[[str], str]) -> Project:
+    spec, positive = project.spec, project.spec.columns.positive
+    weights = {renamed(level): weight for level, weight in spec.preparation.class_weights}
+    costs = {
+        (renamed(true), renamed(predicted)): cost
+        for true, predicted, cost in project.decision.costs
+        # Mistaking one merged class for another is no longer an error.
+        if (true == predicted) == (renamed(true) == renamed(predicted))
+    }
+    spec = replace(
+        spec,
+        columns=replace(spec.columns, positive=None if positive is None else renamed(positive)),
+        preparation=replace(spec.preparation, class_weights=tuple(weights.items())),
+    )
+    decision = replace(project.decision, costs=tuple((*pair, cost) for pair, cost in costs.items()))
+    return replace(project, spec=spec, decision=decision)
+
+
+def _classes(dataset: Dataset, target: str | None) -> set[str]:
+    if target is None or dataset.kind(target) is not Kind.CATEGORICAL:
+        return set()
+    return set(present_levels(dataset, target))
+
+
+def _if_ordered(dataset: Dataset, name: str | None) -> str | None:
+    return name if _kind(dataset, name) in (Kind.NUMERIC, Kind.DATE) else None

@@ -1,0 +1,210 @@
+"""Tests on rows that the study never saw. They say more than its own validation, and so come before it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from desktopml.engine.analyses.decisions.findings import calibration_fault
+from desktopml.engine.analyses.predict.predictor import one_model
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.modelling.learners.registry import LEARNERS, model_name, models_of
+from desktopml.engine.modelling.scores.metrics import METRICS, Metric
+from desktopml.engine.modelling.scores.predictions import Predictions
+from desktopml.engine.modelling.study.result import StudyResult
+from desktopml.engine.spec import Decision, StudySpec
+from desktopml.project.final_model import chosen_model
+from desktopml.project.model import Project
+from desktopml.project.records import Trial
+from desktopml.text import Message, first_few, msg, plural, sentences
+from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Table, Verdict
+from desktopml.views.chart import Role
+from desktopml.views.event import event_text
+from desktopml.views.intervals import INTERVAL, limits_text, with_limits
+from desktopml.views.models.options import final_model
+from desktopml.views.models.seal import earlier_use
+
+OVERLAP = msg("Some of these rows or groups are in the training table too, so the test is not independent.")
+# The first that is defined sums a test up. Rows of one class have no AUROC, and rows of one value no R².
+HEADLINES = ("auroc", "r2", "accuracy", "rmse", "brier")
+
+
+def recorded_trials(project: Project) -> list[Trial]:
+    """Every test of the project's target, by whichever model."""
+    trials = project.records.independent_tests
+    trials = tuple(trial for trial in trials if all(model.learner in LEARNERS for model in trial.spec.models))
+    return [trial for trial in trials if trial.spec.columns.target == project.spec.columns.target]
+
+
+def is_present(trial: Trial, project: Project, result: StudyResult | None) -> bool:
+    """Whether it tested the model that predicts now."""
+
+    def spelled_out(spec: StudySpec) -> StudySpec:
+        return replace(spec, models=models_of(spec, trial.task))
+
+    now = one_model(project.spec, chosen_model(project, result))
+    return trial.fingerprint == project.dataset.fingerprint and spelled_out(trial.spec) == spelled_out(now)
+
+
+def under_decision(trial: Trial, decision: Decision) -> Trial:
+    """After a change of threshold or costs, the scores that do not depend on them still hold."""
+    if trial.decision == decision:
+        return trial
+    by_rule = {key for key, metric in METRICS.items() if metric.from_confusion}
+    return replace(trial, scores=tuple(score for score in trial.scores if score[0] not in by_rule))
+
+
+def present_trials(project: Project, result: StudyResult | None) -> list[Trial]:
+    """The tests of the model that predicts now, the worst first."""
+
+    def merit(trial: Trial) -> tuple[int, float]:
+        metric = trial_metric(trial)
+        return HEADLINES.index(metric.key), metric.direction * trial.estimates[metric.key].value
+
+    own = (trial for trial in recorded_trials(project) if is_present(trial, project, result))
+    ruled = (under_decision(trial, project.decision) for trial in own)
+    return sorted((trial for trial in ruled if trial.estimates.keys() & HEADLINES), key=merit)
+
+
+def trial_metric(trial: Trial) -> Metric:
+    return METRICS[next(key for key in HEADLINES if key in trial.estimates)]
+
+
+def judged_trial(trial: Trial, held_out: Predictions | None) -> tuple[Message, Role]:
+    """What follows a test's score, and its tone. `held_out` are the same model's predictions in the study."""
+    metric = trial_metric(trial)
+    found = trial.estimates[metric.key]
+    limits = None if found.low is None else msg("Its 95% interval is {limits}.", limits=limits_text(found))
+    if trial.overlaps:
+        return sentences(limits, OVERLAP), Role.WARNING
+    against, worse = msg("The model has never seen these rows."), False
+    if held_out is not None and metric.key in ("auroc", "r2"):
+        expected = float(metric.compute(held_out))
+        worse = found.high is not None and found.high < expected
+        against = (
+            msg("That is below the {expected:.2f} of the study: expect the lower figure.", expected=expected)
+            if worse
+            else msg("The study gave {expected:.2f}.", expected=expected)
+        )
+    fault = calibration_fault(trial.estimates)
+    return sentences(limits, against, _calibration_text(trial), fault), Role.WARNING if worse or fault else Role.ACCENT
+
+
+def leading_blocks(project: Project, result: StudyResult) -> list[Block]:
+    """What stands before a study's own verdict: its independent tests, then its opened sealed part."""
+    clean = [trial for trial in present_trials(project, result) if not trial.overlaps]
+    blocks: list[Block] = [_trial_verdict(clean, result)] if clean else []
+    if len(clean) > 1:
+        blocks.append(_trials_table(clean))
+    blocks += _sealed_verdicts(project, result)
+    if findings := tuple(uncounted_findings(project, result)):
+        blocks.append(Findings(findings))
+    if any(isinstance(block, Verdict) for block in blocks):
+        blocks.append(Paragraph(msg("The study's own validation, within its table, follows."), muted=True))
+    return blocks
+
+
+def poor_test_findings(project: Project, result: StudyResult | None) -> tuple[Finding, ...]:
+    """For pages that rest on the primary model without summing the study up."""
+    held_out = result.working_models[0][1] if result else None
+    for trial in present_trials(project, result):
+        detail, tone = judged_trial(trial, held_out)
+        if tone is Role.WARNING and not trial.overlaps:
+            return (Finding("poor-test", Severity.WARNING, sentences(_headline(trial), detail)),)
+    return ()
+
+
+def _headline(trial: Trial) -> Message:
+    metric = trial_metric(trial)
+    return msg(
+        "Independent test on {rows} rows of “{file}”: {score} {value:.2f}.",
+        rows=trial.rows,
+        file=trial.file,
+        score=metric.name,
+        value=trial.estimates[metric.key].value,
+    )
+
+
+def _calibration_text(trial: Trial) -> Message | None:
+    slope, ratio = trial.estimates.get("calibration_slope"), trial.estimates.get("observed_over_expected")
+    if slope is None or ratio is None:
+        return None
+    return msg(
+        "The calibration slope is {slope}, and observed over expected is {ratio}; both are ideally 1.",
+        slope=with_limits(slope),
+        ratio=with_limits(ratio),
+    )
+
+
+def _trial_verdict(trials: list[Trial], result: StudyResult) -> Verdict:
+    detail, tone = judged_trial(trials[0], result.working_models[0][1])
+    worst = msg("This is the worst of {count} tests.", count=len(trials)) if len(trials) > 1 else None
+    return Verdict(_headline(trials[0]), sentences(detail, _tested_text(result), worst), tone)
+
+
+def _trials_table(trials: list[Trial]) -> Table:
+    calibration = {
+        "calibration_slope": msg("Calibration slope"),
+        "observed_over_expected": msg("Observed over expected"),
+    }
+    keys = [key for key in calibration if any(key in trial.estimates for trial in trials)]
+    rows = []
+    for trial in trials:
+        metric, found = trial_metric(trial), trial.estimates
+        score, more = found[metric.key], (Cell(found[key].value if key in found else None, ".2f") for key in keys)
+        rows.append((trial.file, trial.rows, metric.name, Cell(score.value, ".2f"), limits_text(score), *more))
+    header = (msg("File"), msg("Rows"), msg("Score"), msg("Value"), INTERVAL, *map(calibration.__getitem__, keys))
+    return Table(msg("Every independent test"), header, tuple(rows))
+
+
+def _sealed_verdicts(project: Project, result: StudyResult) -> Iterator[Verdict]:
+    """From the record alone: summing a study up never opens the sealed part."""
+    looks, now = project.records.looks_at(project.spec.columns.target), final_model(project)
+    if not (look := next((each for each in looks if each.tested == now and each.metric in METRICS), None)):
+        return
+    text = msg(
+        "On the {rows} sealed rows, {score} is {value:.2f}.",
+        rows=look.rows,
+        score=METRICS[look.metric].name,
+        value=look.score,
+    )
+    doubts = [earlier_use(project)]
+    if look is not looks[0]:
+        doubts += [msg("The test part had been opened before, so this is no clean test."), _first_look_text(project)]
+    yield Verdict(text, sentences(_tested_text(result), *doubts), Role.WARNING if any(doubts) else Role.ACCENT)
+
+
+def _tested_text(result: StudyResult) -> Message:
+    model = msg("The model tested is {name}.", name=model_name(result.working_models[0][0].spec))
+    return sentences(event_text(result.classes, result.positive), model)
+
+
+def _first_look_text(project: Project) -> Message:
+    look = project.records.looks_at(project.spec.columns.target)[0]
+    score = METRICS[look.metric].name if look.metric in METRICS else look.metric
+    return msg("The first look at the sealed rows gave {score} {value:.2f}.", score=score, value=look.score)
+
+
+def uncounted_findings(project: Project, result: StudyResult) -> Iterator[Finding]:
+    """Tests that are not this model's result are still named, or a small change would hide a poor one."""
+    present = present_trials(project, result)
+    if files := tuple(dict.fromkeys(trial.file for trial in present if trial.overlaps)):
+        message = msg(
+            "The test on {files} does not count as independent: it shares rows or groups with the training table.",
+            files=first_few(files),
+        )
+        yield Finding("not-independent", Severity.NOTE, message)
+    repeated = {(trial.file, trial.rows) for trial in present}
+    others = [trial for trial in recorded_trials(project) if not is_present(trial, project, result)]
+    if others := [trial for trial in others if (trial.file, trial.rows) not in repeated]:
+        message = plural(
+            "{count} test on record, on {files}, was of another model, table or set of settings, and does not count "
+            "for this one. Test it again in Predict.",
+            "{count} tests on record, on {files}, were of another model, table or set of settings, and do not count "
+            "for this one. Test it again in Predict.",
+            len(others),
+            files=first_few(tuple(dict.fromkeys(trial.file for trial in others))),
+        )
+        yield Finding("earlier-test", Severity.NOTE, message)
+    looks = project.records.looks_at(project.spec.columns.target)
+    if looks and final_model(project) not in [look.tested for look in looks]:
+        message = msg("The sealed part was opened under other settings, so its score does not count for these.")
+        yield Finding("earlier-test", Severity.NOTE, sentences(message, _first_look_text(project)))

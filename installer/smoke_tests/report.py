@@ -1,0 +1,12 @@
+"""Prints what each trial has shown, and stops at the first thing that is not so."""
+
+from installer.shell import BuildError
+
+PASSED = "All checks passed."
+USER_FILES = {"desktopml.ini": "[lab]\nlanguage = en\n", "runtime/my results.csv": "a,b\n1,2\n"}
+
+
+def confirm(claim: str, holds: object) -> None:
+    if not holds:
+        raise BuildError(f"Not so: {claim}")
+    print(f"  ok  {claim}", flush=True)

@@ -1,0 +1,83 @@
+"""Lasso, elastic net, the forest and the Super Learner, against scikit-learn and SciPy."""
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import Lasso
+
+from desktopml.engine.modelling.design.shape import Shape
+from desktopml.engine.modelling.learners.contract import Context
+from desktopml.engine.modelling.learners.registry import LEARNERS
+from desktopml.engine.modelling.learners.super_learner import convex_weights
+from desktopml.engine.modelling.solvers.sparse_logistic import SparseLogistic
+from desktopml.text import UserError
+from tests.peers import logistic_peer
+from tests.studies import simulated
+
+
+def fitted(key, values, labels, groups=None, **given):
+    classes = len(set(labels)) if labels.dtype.kind == "i" else 0
+    settings = LEARNERS[key].settings(tuple(given.items()), Shape(*values.shape, classes, 10 * bool(classes)))
+    return LEARNERS[key].estimator(settings, Context(*values.shape, classes, 3, groups)).fit(values, labels)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "columns", "share"), [((40, 25), 6, 1.0), ((10, 10), 60, 0.5), ((20, 15, 15), 8, 0.7)]
+)
+def test_sparse_logistic_reaches_the_optimum_of_saga(sizes, columns, share):
+    values, labels = simulated(sizes, columns, 0.4)
+    values = values * np.linspace(0.5, 2, columns) + 1
+    weights = np.random.default_rng(0).uniform(0.5, 1.5, len(labels))
+    ours = SparseLogistic(0.04, share).fit(values, labels, weights)
+    saga = logistic_peer(
+        C=1 / (0.04 * len(labels)), l1_ratio=share, solver="saga", tol=1e-7, max_iter=50_000, random_state=0
+    )
+    saga.fit(values, labels, weights)
+    np.testing.assert_allclose(ours.predict_proba(values), saga.predict_proba(values), atol=2e-3)
+    assert 0 < np.count_nonzero(ours.coef_) == np.count_nonzero(saga.coef_) < ours.coef_.size + (columns == 6)
+
+
+def test_the_lasso_penalty_is_in_standard_deviations_of_the_target():
+    values, labels = simulated(60, 10, 0.3)
+    labels = 500 * labels + 40
+    ours, theirs = fitted("lasso", values, labels, alpha=0.1), Lasso(0.1 * labels.std()).fit(values, labels)
+    np.testing.assert_allclose(ours.coef_, theirs.coef_, atol=0.05)
+    assert ours.intercept_ == pytest.approx(theirs.intercept_, abs=0.05)
+
+
+def test_a_forest_grown_in_batches_is_the_forest_grown_at_once():
+    values, labels = simulated((200, 200), 200, 0.2)
+    theirs = RandomForestClassifier(7, max_features=200, max_depth=2, min_samples_leaf=2, random_state=3)
+    ours = fitted("forest", values, labels, trees=7, column_share=1, max_depth=2)
+    np.testing.assert_array_equal(ours.predict_proba(values), theirs.fit(values, labels).predict_proba(values))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_stacking_weights_are_the_best_on_the_simplex(seed):
+    rng = np.random.default_rng(seed)
+    errors = rng.normal(size=(50, 1)) * [1, 1.2, 3, 0.8] + rng.normal(size=(50, 4))
+    best = minimize(
+        lambda weights: np.mean((errors @ weights) ** 2),
+        np.full(4, 0.25),
+        bounds=[(0, 1)] * 4,
+        constraints={"type": "eq", "fun": lambda weights: weights.sum() - 1},
+        tol=1e-12,
+    )
+    np.testing.assert_allclose(convex_weights(1e-9 * errors), best.x, atol=1e-4)
+
+
+def test_the_super_learner_keeps_groups_whole():
+    """Neighbours can recall a subject's target only if its other rows are left in the training part."""
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(40), 15)
+    values = rng.normal(size=(40, 6))[groups]
+    labels = values[:, 0] + rng.normal(size=40)[groups]
+    whole, split = (fitted("superlearner", values, labels, each, forest=False, lasso=False) for each in (groups, None))
+    assert [learner.key for learner in whole.learners] == ["ridge", "knn"]
+    assert whole.weights[1] < 0.5 < split.weights[1]
+
+
+def test_a_super_learner_of_one_member_is_refused():
+    with pytest.raises(UserError, match="at least one member"):
+        fitted("superlearner", *simulated(20, 2), forest=False, lasso=False, knn=False)

@@ -1,0 +1,90 @@
+"""The corrected t test, Holm's adjustment, and the simple rival."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+
+from desktopml.engine.modelling.study.comparison import comparisons, corrected_t, holm, simple_rival
+from desktopml.engine.modelling.study.run import run_study
+from desktopml.engine.spec import ModelSpec, Scheme, Validation
+from tests.studies import request, simulated, table_of
+
+FOLDS = Validation(Scheme.KFOLD, 5, 2)
+
+
+def compared(dataset, *keys, validation=FOLDS):
+    return run_study(dataset, replace(request(), models=tuple(map(ModelSpec, keys)), validation=validation))
+
+
+def test_corrected_t_is_the_plain_t_with_a_wider_error():
+    differences = np.random.default_rng(0).normal(0.03, 0.05, 20)
+    widening = math.sqrt(1 + 20 / 4)
+    found, plain = corrected_t(differences, 1 / 4), stats.ttest_1samp(differences, 0)
+    assert found.p == pytest.approx(2 * stats.t.sf(plain.statistic / widening, 19))
+    assert found.high - found.low == pytest.approx(np.ptp(plain.confidence_interval()) * widening)
+
+
+def test_differences_that_never_vary_prove_nothing():
+    assert corrected_t(np.zeros(5), 0.25).p == 1
+    assert math.isnan(corrected_t(np.full(5, 0.1), 0.25).p)
+
+
+def test_holm_by_hand():
+    np.testing.assert_allclose(holm(np.array([0.01, 0.04, np.nan, 0.03, 0.6])), [0.04, 0.09, np.nan, 0.09, 0.6])
+
+
+def test_pairs_are_tested_on_the_scores_of_each_fold():
+    result = compared(table_of(*simulated((30, 30), 5, 0.5)), "logistic", "knn", "centroid")
+    first, second = (
+        np.array(
+            [
+                roc_auc_score(each.truth[each.blocks == fold], each.risks[each.blocks == fold].round(9))
+                for fold in range(10)
+            ]
+        )
+        for _, each in result.working_models[:2]
+    )
+    pairs = comparisons(result).pairs
+    assert [(pair.a, pair.b) for pair in pairs] == [(0, 1), (0, 2), (1, 2)]
+    assert pairs[0].p == pytest.approx(corrected_t(first - second, 12 / 48).p)
+    assert min(pair.adjusted_p for pair in pairs) == pytest.approx(min(1, 3 * min(pair.p for pair in pairs)))
+
+
+@pytest.mark.parametrize("scheme", [Scheme.LOO, Scheme.PAIR, Scheme.HOLDOUT])
+def test_says_where_the_test_does_not_apply(scheme):
+    found = comparisons(
+        compared(table_of(*simulated((7, 7), 3, 1.0)), "logistic", "knn", validation=Validation(scheme))
+    )
+    assert "corrected t test" in str(found.refusal)
+    assert math.isnan(found.pairs[0].p)
+    assert math.isfinite(found.pairs[0].difference)
+
+
+def test_a_simple_model_is_within_noise_only_when_it_is():
+    values, labels = simulated(300, 2, 2.0)
+    straight = compared(table_of(values, labels), "ridge", "linear")
+    worse = int(np.argmin([np.square(each.values - each.truth).mean() for _, each in straight.working_models]) == 0)
+    rival = simple_rival(straight, [3 - 2 * (index == worse) for index in range(2)])
+    assert rival.within_noise
+    assert rival.share == pytest.approx(1, abs=0.01)
+    curved = simple_rival(compared(table_of(values, np.abs(labels)), "ridge", "knn"), [1, 3])
+    assert (curved.simple, curved.best, curved.within_noise) == (0, 1, False)
+    assert curved.share < 0.1
+
+
+def test_no_share_of_a_gain_that_is_noise():
+    result = compared(table_of(*simulated((30, 30), 5)), "logistic", "knn")
+    assert simple_rival(result, [1, 3]) is None
+    assert simple_rival(result, [3, 1]) is None
+
+
+@pytest.mark.parametrize("scheme", [Scheme.KFOLD, Scheme.PAIR, Scheme.LOO, Scheme.HOLDOUT])
+def test_a_model_predicts_the_same_alone_and_in_company(scheme):
+    dataset, validation = table_of(*simulated((6, 5), 3, 1.0)), Validation(scheme, 3, 2)
+    for model, predictions in compared(dataset, "knn", "lasso", validation=validation).working_models:
+        alone = compared(dataset, model.spec.learner, validation=validation).working_models[0][1]
+        np.testing.assert_array_equal(predictions.outputs, alone.outputs)

@@ -1,0 +1,91 @@
+"""The permutation test on rows that are not independent: groups, and rows in time."""
+
+from dataclasses import replace
+from itertools import permutations, product
+
+import numpy as np
+import pytest
+from scipy.signal import lfilter
+
+from desktopml.engine.modelling.resampling.labelings import Exchanges, Rotations
+from desktopml.engine.modelling.study.run import run_study
+from desktopml.engine.spec import Validation
+from desktopml.text import UserError
+from tests.studies import request, table_of
+
+
+def assert_lists(labelings, observed, allowed):
+    assert labelings.count == len(allowed)
+    listed = [tuple(labeling) for labeling in labelings.others(0, 0, labelings.count - 1)]
+    assert sorted(listed) == sorted(allowed - {tuple(observed)})
+    sample = labelings.sample(0, 0, 4000)
+    drawn, times = np.unique(sample, axis=0, return_counts=True)
+    assert set(map(tuple, drawn)) == allowed
+    assert np.abs(times - times.mean()).max() <= 5 * np.sqrt(times.mean())
+    np.testing.assert_array_equal(labelings.sample(0, 70, 90), sample[70:90])
+    assert labelings.mirror_count == 1 + (tuple(1 - observed) in allowed)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_exchanges_are_the_orders_that_keep_groups_whole_within_their_blocks(seed):
+    rng = np.random.default_rng(seed)
+    groups, blocks = rng.permutation([0, 0, 1, 1, 2, 2, 3]), np.array([0, 0, seed % 2, 0])
+    if seed > 5:
+        groups = groups[groups < 3]
+    labels, allowed = rng.permutation(np.arange(len(groups)) % 2), set()
+    for order in map(list, permutations(range(len(groups)))):
+        moves = set(zip(groups, groups[order], strict=True))
+        if len(moves) == groups.max() + 1 and all(blocks[start] == blocks[end] for start, end in moves):
+            allowed.add(tuple(labels[order]))
+    assert_lists(Exchanges(labels, groups, blocks[: groups.max() + 1]), labels, allowed)
+
+
+@pytest.mark.parametrize(("early", "late"), [([0, 0, 1, 0, 1], [1, 0, 0]), ([0, 1, 0, 1], [0, 0, 1, 1])])
+def test_rotations_slide_each_part_along_its_dates(early, late):
+    dates = np.random.default_rng(0).permutation(len(early + late))
+    turns = product(range(len(early)), range(len(late)))
+    allowed = {tuple(np.append(np.roll(early, first), np.roll(late, second))[dates]) for first, second in turns}
+    labels = np.array(early + late)[dates]
+    assert_lists(Rotations(labels, (dates >= len(early)) * 1, dates * 1.0, np.arange(len(dates))), labels, allowed)
+
+
+def test_an_effect_between_groups_shows_although_labels_vary_within_them():
+    rng, subjects = np.random.default_rng(0), np.repeat(np.arange(20), 3)
+    classes = subjects % 2
+    classes[0] = 1
+    numbers = rng.normal(size=20)[subjects]
+    for model, level, labels in (("lda", classes, classes), ("ridge", numbers, numbers + 0.3 * rng.normal(size=60))):
+        dataset = table_of(0.3 * rng.normal(size=(60, 2)) + level[:, None], labels, subject=subjects * 1.0)
+        assert run_study(dataset, request(model, group="subject", permutations=99)).permutation.p == 0.01
+
+
+def test_noise_stays_at_chance_when_one_class_has_larger_groups():
+    rng, subjects = np.random.default_rng(0), np.repeat(np.arange(24), [30] * 12 + [10] * 12)
+    spec = replace(request("lda", group="subject", permutations=19), validation=Validation(folds=5))
+    tables = (table_of(rng.normal(size=(480, 3)), subjects // 12, subject=subjects * 1.0) for _ in range(40))
+    assert 0.4 < np.mean([run_study(dataset, spec).permutation.p for dataset in tables]) < 0.65
+
+
+def by_date(values, labels, **more):
+    spec = request("ridge", permutations=39, group=next(iter(more), None))
+    dataset = table_of(values, labels, day=np.arange(len(labels)) % 150.0, **more)
+    return run_study(dataset, replace(spec, validation=Validation(order_by="day")))
+
+
+def test_unrelated_drifts_are_no_discovery_and_a_real_effect_in_time_is():
+    drifts = lfilter([1], [1, -0.9], np.random.default_rng(0).normal(size=(50, 150, 3)), axis=1)
+    noise = [by_date(each[:, 1:], each[:, 0]).permutation.p for each in drifts]
+    real = [by_date(each[:, 1:], each[:, 0] / 2 + each[:, 1]).permutation.p for each in drifts[:10]]
+    assert np.mean(np.array(noise) <= 0.05) <= 0.12
+    assert np.mean(np.array(real) <= 0.05) >= 0.9
+
+
+def test_groups_that_all_begin_together_cannot_be_split_by_date():
+    values = np.random.default_rng(0).normal(size=(450, 2))
+    with pytest.raises(UserError, match="All groups begin on the same date"):
+        by_date(values[:, :1], values[:, 1], subject=np.repeat([1.0, 2.0, 3.0], 150))
+
+
+def test_a_held_out_part_whose_target_does_not_vary_is_refused():
+    with pytest.raises(UserError, match="does not vary on one side"):
+        by_date(np.random.default_rng(0).normal(size=(10, 2)), np.minimum(np.arange(10.0), 7))
