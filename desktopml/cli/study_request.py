@@ -48,6 +48,7 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     corrections = [each.value for each in Imbalance if each is not Imbalance.CUSTOM]
     add("--imbalance", msg("correct for unequal classes"), choices=corrections)
     add_switch(group, "--recalibrate", msg("correct the probabilities in an inner loop"))
+    add_switch(group, "--prepare-inner-folds", msg("learn the preparation again in each inner fold"))
 
     group = parser.add_argument_group(tr(msg("validation")))
     add("--validation", msg("how rows are held out"), choices=[each.value for each in Scheme], type=str.lower)
@@ -94,7 +95,9 @@ def _spec_from(arguments: argparse.Namespace, saved: StudySpec) -> StudySpec:
     has_grid = any(model.grid for model in models)
     if has_grid and vars(arguments).get("tune") is False:
         raise UserError(msg("--no-tune leaves no way to choose among several values. Give --model one of each."))
-    preparation = with_typed(saved.preparation, arguments, "scale", "select", "components", "recalibrate")
+    preparation = with_typed(
+        saved.preparation, arguments, "scale", "select", "components", "recalibrate", "prepare_inner_folds"
+    )
     if "imbalance" in arguments:
         preparation = replace(preparation, imbalance=Imbalance(arguments.imbalance), class_weights=())
     spec = replace(

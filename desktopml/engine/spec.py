@@ -54,6 +54,8 @@ class Preparation:
     # By class name, for `Imbalance.CUSTOM` and `Imbalance.COSTS`.
     class_weights: tuple[tuple[str, float], ...] = ()
     recalibrate: bool = False
+    # Learn the steps again in each inner fold, and not once from the outer fold's training rows.
+    prepare_inner_folds: bool = False
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ PENALTIES = {
     "logistic": ("C", [0.001, 0.01, 0.1, 1.0, 10.0]),
     "ridge": ("alpha", [10_000.0, 1000.0, 100.0, 10.0, 1.0, 0.1]),
 }
+RESAMPLING = ("oversample", "undersample")
 TYPE_NAMES = {"columns": "Columns", "preparation": "Preparation", "validation": "Validation", "chance": "Chance"}
 ENUM_NAMES = {"imbalance": "Imbalance", "scheme": "Scheme"}
 NO_TEST = {"permutations": None, "statistic": None, "reruns": None, "best_of_models": False}
@@ -49,7 +50,8 @@ def to_format_2(document: Json, array_named: ArrayNamed) -> Json:
     looks = json.loads(options.pop("seal-record", '{"looks": []}'))["looks"]
     tested = dict(_final_models(document, from_json(table, Dataset, array_named))) if looks else {}
     predicted = json.loads(options.pop("predict-record", '{"witnesses": [], "trials": []}'))
-    for entry in (*tested.values(), *predicted["witnesses"], *predicted["trials"]):
+    recorded = (*tested.values(), *predicted["witnesses"], *predicted["trials"])
+    for entry in recorded:
         entry["spec"] = _without_misplaced_order(written_out(entry["spec"]))
     project["records"] = {
         "looks": [{"tested": tested.get(look.pop("digest"))} | look for look in looks],
@@ -66,6 +68,10 @@ def to_format_2(document: Json, array_named: ArrayNamed) -> Json:
     project["spec"] = _without_misplaced_order(written_out(project["spec"]))
     _make_primary(document, json.loads(options.pop("predict", "{}")).get("model", 0))
     project["panel_options"] = list(options.items())
+    for holder in (*results, project):
+        holder["spec"] = _with_inner_preparation(holder["spec"], holder["spec"])
+    for entry in recorded:
+        entry["spec"] = _with_inner_preparation(entry["spec"], project["spec"])
     return document
 
 
@@ -117,6 +123,15 @@ def _with_penalty(model: Json, tuned: bool) -> Json:
     grid = model["grid"] or [[name, values]]
     fixed = [] if tuned and name in dict(grid) else [[name, 1.0]]
     return model | {"parameters": [*model["parameters"], *fixed], "grid": grid}
+
+
+def _with_inner_preparation(spec: Json, study: Json) -> Json:
+    """Inner folds learned the preparation again. A record names one model alone, and must still match its `study`."""
+    steps = spec["preparation"]
+    models = [*spec["models"], *(study["models"] if steps.items() <= study["preparation"].items() else ())]
+    resampled_svm = steps["imbalance"] in RESAMPLING and any(model["learner"] == "svm" for model in models)
+    again = bool(spec["tune"] or steps["recalibrate"] or resampled_svm)
+    return spec | {"preparation": steps | {"prepare_inner_folds": again}}
 
 
 def _event(spec: Json, table: Json, array_named: ArrayNamed) -> str | None:

@@ -36,6 +36,7 @@ def after(*lines):
     [
         ("--tune", "--no-tune"),
         ("--recalibrate", "--no-recalibrate"),
+        ("--prepare-inner-folds", "--no-prepare-inner-folds"),
         ("--no-scale", "--scale"),
         ("--select 2", "--no-select"),
         ("--components 2", "--no-components"),

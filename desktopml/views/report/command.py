@@ -166,6 +166,7 @@ def _spec_options(spec: StudySpec) -> Iterator[tuple[str, Value]]:
     yield from (("model", _model_word(model, spec.tune)) for model in spec.models)
     yield from (("tune", spec.tune), ("no-scale", not steps.scale), ("select", steps.select))
     yield from (("components", steps.components), ("recalibrate", steps.recalibrate))
+    yield "prepare-inner-folds", steps.prepare_inner_folds
     yield "imbalance", steps.imbalance is not Imbalance.NONE and steps.imbalance
     yield "validation", splits.scheme is not Scheme.AUTO and splits.scheme
     if splits.scheme in (Scheme.AUTO, Scheme.KFOLD):
