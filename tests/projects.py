@@ -37,7 +37,6 @@ from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.paths import PACKAGE
 from desktopml.project.file import FORMAT, Saved, load, save
 from desktopml.project.final_model import fit_project
-from desktopml.project.json_codec import EDIT_TYPES
 from desktopml.project.model import Project
 from desktopml.project.records import Look, Trial
 from desktopml.text import Message, msg, plural, tr
@@ -138,10 +137,10 @@ def facts(saved):
         kept = (metric for metric in metrics if metric.key in ("auroc", "accuracy", "brier", "rmse"))
         return {metric.key: round(float(metric.compute(predictions)), 9) for metric in kept}
 
-    project, tags = saved.project, {kind: tag for tag, kind in EDIT_TYPES.items()}
+    project = saved.project
     return {
         "tables": [project.source.fingerprint, project.dataset.fingerprint],
-        "edits": [tags[type(edit)] for edit in project.edits],
+        "edits": [edit.TAG for edit in project.edits],
         "words": [project.title, project.notes, *project.origin, *(tr(f.message) for f in project.reading_findings)],
         "decision": [project.decision.threshold, [list(cost) for cost in project.decision.costs]],
         "current": saved.results.index(saved.result),
@@ -180,12 +179,14 @@ def layout():
         fields = own.pop(kind.__name__)
         options |= {f"{kind.KEY}.{name}": f"{text} = {json.dumps(defaults[name])}" for name, text in fields.items()}
         types |= own
-    return {"edits": {tag: kind.__name__ for tag, kind in EDIT_TYPES.items()}, "types": types, "options": options}
+    return {"edits": {tag: kind.__name__ for tag, kind in edits.EDIT_TYPES.items()}, "types": types, "options": options}
 
 
 def _describe(kind, types):
     if kind is Message:
         types["Message"] = [field.name for field in dataclasses.fields(kind)]
+    elif kind is edits.Edit:
+        return " | ".join(sorted(_describe(each, types) for each in edits.EDIT_TYPES.values()))
     elif isinstance(kind, type) and issubclass(kind, Enum):
         types[kind.__name__] = [member.value for member in kind]
     elif dataclasses.is_dataclass(kind):

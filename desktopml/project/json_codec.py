@@ -11,27 +11,10 @@ from cattrs import Converter
 from numpy.typing import NDArray
 
 from desktopml.engine.spec import Value
-from desktopml.engine.tables import edits
+from desktopml.engine.tables.edits import EDIT_TYPES, Edit
 from desktopml.project.archive import Damaged
 from desktopml.text import PLACEHOLDER, Message
 
-# These names are in users' files: a class may be renamed, its name here may not.
-EDIT_TYPES: dict[str, type] = {
-    "filter-levels": edits.FilterLevels,
-    "filter-range": edits.FilterRange,
-    "drop-missing": edits.DropMissing,
-    "exclude-rows": edits.ExcludeRows,
-    "remove-duplicates": edits.RemoveDuplicates,
-    "change-kind": edits.ChangeKind,
-    "merge-levels": edits.MergeLevels,
-    "lump-levels": edits.LumpLevels,
-    "treat-as-missing": edits.TreatAsMissing,
-    "missing-as-level": edits.MissingAsLevel,
-    "cut-number": edits.CutNumber,
-    "log-transform": edits.LogTransform,
-    "classes-from-names": edits.ClassesFromNames,
-    "add-column": edits.AddColumn,
-}
 LARGEST_WHOLE_NUMBER = 10**300
 DEEPEST_MESSAGE = 30
 LONGEST_MESSAGE = 20_000_000
@@ -40,7 +23,6 @@ LONGEST_MESSAGE = 20_000_000
 def to_json(value: Any) -> tuple[Any, dict[str, NDArray[Any]]]:
     """The value as plain data, and the arrays that it refers to by name. An array is stored once."""
     stored: dict[int, tuple[str, NDArray[Any]]] = {}
-    tags = {kind: tag for tag, kind in EDIT_TYPES.items()}
 
     def refer(array: NDArray[Any]) -> str:
         return stored.setdefault(id(array), (f"arrays/{len(stored)}.npy", array))[0]
@@ -49,9 +31,7 @@ def to_json(value: Any) -> tuple[Any, dict[str, NDArray[Any]]]:
     converter.register_unstructure_hook_func(_is_array, refer)
     for kind in (bool, int, float, Value, Message):
         converter.register_unstructure_hook(kind, _plain)
-    converter.register_unstructure_hook(
-        edits.Edit, lambda edit: {"edit": tags[type(edit)], **converter.unstructure(edit)}
-    )
+    converter.register_unstructure_hook_func(_is_edit, lambda edit: {"edit": edit.TAG, **converter.unstructure(edit)})
     return converter.unstructure(value), dict(stored.values())
 
 
@@ -72,12 +52,17 @@ def from_json(data: Any, kind: Any, array_named: Callable[[str], NDArray[Any]]) 
     converter.register_structure_hook(StrEnum, lambda value, choices: choices(value))
     converter.register_structure_hook(Value, lambda value, _: _value(value))
     converter.register_structure_hook(Message, lambda fields, _: _message(fields))
-    converter.register_structure_hook(edits.Edit, edit)
+    converter.register_structure_hook_func(_is_edit, edit)
     return converter.structure(data, kind)
 
 
 def _is_array(kind: Any) -> bool:
     return get_origin(kind) is np.ndarray
+
+
+def _is_edit(kind: Any) -> bool:
+    """A hook on the class would also catch its subclasses, and call itself."""
+    return kind is Edit
 
 
 def _plain(value: Any) -> Any:

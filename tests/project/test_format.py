@@ -1,6 +1,5 @@
 import dataclasses
 import json
-import typing
 import zipfile
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,11 +13,10 @@ from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.progress import no_tick
 from desktopml.engine.spec import ModelSpec, StudySpec, Task, Validation
 from desktopml.engine.tables.data.samples import sample
-from desktopml.engine.tables.edits import Edit, apply_edits
+from desktopml.engine.tables.edits import EDIT_TYPES, apply_edits
 from desktopml.project import file
 from desktopml.project.file import FORMAT, load, save
 from desktopml.project.final_model import change_findings, fit_project
-from desktopml.project.json_codec import EDIT_TYPES
 from desktopml.project.model import Project
 from desktopml.views.explore.options import ExploreOptions
 from tests.projects import FIXTURES, ONE_JOB, facts, layout, option_types, whole_project
@@ -49,7 +47,6 @@ def test_saved_types_change_only_with_a_migration():
     assert {name: present["types"].get(name) for name in promised["types"]} == promised["types"], MIGRATE
     # A new panel or option needs none: an older file gets the default.
     assert {name: present["options"].get(name) for name in promised["options"]} == promised["options"], MIGRATE
-    assert set(EDIT_TYPES.values()) == set(typing.get_args(Edit))
 
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))

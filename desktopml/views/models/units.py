@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 
 from desktopml.engine.analyses.explain.terms import Layout
-from desktopml.engine.tables.edits import Edit, LogTransform, logs_of
+from desktopml.engine.tables.edits import Edit, Logarithm, logs_of
 from desktopml.text import Message, Text, msg
 
 
-def logged_terms(layout: Layout, edits: Sequence[Edit]) -> dict[str, tuple[LogTransform, ...]]:
+def logged_terms(layout: Layout, edits: Sequence[Edit]) -> dict[str, tuple[Logarithm, ...]]:
     """The logarithms behind each numeric term that has any. A logarithm that was cut into classes has no unit."""
-    found: dict[str, tuple[LogTransform, ...]] = {}
+    found: dict[str, tuple[Logarithm, ...]] = {}
     for edit in edits:
-        if isinstance(edit, LogTransform):
-            found |= {name: (*found.get(name, ()), edit) for name in layout.numbers.intersection(edit.columns)}
+        if log := edit.logarithm():
+            found |= {name: (*found.get(name, ()), log) for name in layout.numbers.intersection(edit.makes())}
     return found
 
 
-def log_step(name: str, logs: Sequence[LogTransform]) -> Message:
+def log_step(name: str, logs: Sequence[Logarithm]) -> Message:
     """One unit of the last logarithm. It fits after “per”."""
     base = logs[-1].base
     step = msg("doubling") if base == 2 else msg("{base}-fold rise", base=base)
@@ -41,11 +41,11 @@ def logged_target_text(target: str, edits: Sequence[Edit]) -> Message | None:
     )
 
 
-def _logarithm(logs: Sequence[LogTransform], value: Text) -> Message:
+def _logarithm(logs: Sequence[Logarithm], value: Text) -> Message:
     return msg("log{base}({inner})", base=logs[-1].base, inner=_quantity(logs, value))
 
 
-def _quantity(logs: Sequence[LogTransform], value: Text) -> Text:
+def _quantity(logs: Sequence[Logarithm], value: Text) -> Text:
     """What the last logarithm was taken of."""
     *earlier, last = logs
     if earlier:

@@ -10,7 +10,6 @@ from desktopml.engine.findings import Finding
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Decision
-from desktopml.engine.tables.edits import FilterLevels, FilterRange
 from desktopml.text import Message, msg, sentences, series
 from desktopml.views.confusion.source import trained_name, undermining
 
@@ -48,8 +47,7 @@ def acting_threshold(predictor: Predictor, decision: Decision) -> float | None:
 def _filters_text(predictor: Predictor) -> Message | None:
     """A typed case, or a file without the filtered column, cannot be checked against the filters."""
     unseen = set(filtered_columns(predictor.training)) - {*predictor.features, predictor.design.target}
-    edits = (edit for edit in predictor.training.edits if isinstance(edit, FilterLevels | FilterRange))
-    if not (filters := [edit.describe() for edit in edits if edit.column in unseen]):
+    if not (filters := [edit.describe() for edit in predictor.training.edits if edit.filtered() in unseen]):
         return None
     return msg("The predictions hold only for rows that pass the table's filters ({filters}).", filters=series(filters))
 

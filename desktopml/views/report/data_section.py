@@ -7,6 +7,7 @@ from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.roles import ColumnRole, column_roles
 from desktopml.engine.tables.data.summary import profile
 from desktopml.engine.tables.edits.kinds import KIND_NAMES
+from desktopml.engine.tables.edits.outcomes import class_sizes
 from desktopml.engine.tables.health import table_health
 from desktopml.project.model import Project
 from desktopml.text import first_few, msg
@@ -16,7 +17,6 @@ from desktopml.views.data import (
     ROLE_NAMES,
     table_size,
 )
-from desktopml.views.edits import class_sizes
 from desktopml.views.report.redaction import WITHHELD, Redaction
 
 MOST_COLUMNS = 40

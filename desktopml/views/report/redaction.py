@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from enum import Enum
+from numbers import Real
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -18,7 +19,7 @@ from desktopml.engine.modelling.design.sealing import sealed_ids
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.roles import ColumnRole, column_roles
-from desktopml.engine.tables.edits import Edit, FilterLevels, FilterRange, TreatAsMissing
+from desktopml.engine.tables.edits import Edit
 from desktopml.engine.tables.reading.journal import shortened
 from desktopml.engine.tables.reading.origin import origin_options
 from desktopml.engine.tables.reading.spellings.missing import missing_among_numbers, surely_missing
@@ -67,12 +68,10 @@ class Redaction:
         """To be described, and never applied."""
         if not self.active:
             return edit
-        if isinstance(edit, FilterRange) and edit.column in self.columns:
-            return FilterLevels(edit.column, (WITHHELD,))
-        if isinstance(edit, TreatAsMissing) and edit.column in self.columns:
-            return TreatAsMissing(edit.column, levels=(WITHHELD,))
-        private = getattr(edit, "column", None) in self.columns
-        return replace(edit, **{each.name: self._kept(getattr(edit, each.name), private) for each in fields(edit)})
+        private = not self.columns.isdisjoint(edit.reads())
+        edit = edit.without_numbers(WITHHELD) if private else edit
+        quoting = (each.name for each in fields(edit) if each.name not in edit.SETTINGS)
+        return replace(edit, **{name: self._kept(getattr(edit, name), private) for name in quoting})
 
     def _finding(self, finding: Finding) -> Finding:
         private = not self.columns.isdisjoint((*finding.subjects, *dict(finding.message.arguments).values()))
@@ -98,8 +97,10 @@ class Redaction:
     def _kept(self, value: Any, private: bool) -> Any:
         if isinstance(value, tuple):
             return tuple(self._kept(each, private) for each in value)
-        if not isinstance(value, str) or isinstance(value, Enum):
+        if isinstance(value, bool | Enum | None):
             return value
+        if not isinstance(value, str):
+            return value if isinstance(value, Real) and not private else WITHHELD
         bare = value.removeprefix("“").removesuffix("”")
         if private:
             return value if bare in self._project.dataset.positions else WITHHELD

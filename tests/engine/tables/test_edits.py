@@ -1,4 +1,3 @@
-import typing
 from dataclasses import replace
 
 import numpy as np
@@ -11,12 +10,12 @@ from desktopml.engine.spec import Columns, Decision, StudySpec
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.duplicates import repeated_rows
 from desktopml.engine.tables.edits import (
+    EDIT_TYPES,
     AddColumn,
     ChangeKind,
     ClassesFromNames,
     CutNumber,
     DropMissing,
-    Edit,
     ExcludeRows,
     FilterLevels,
     FilterRange,
@@ -87,7 +86,7 @@ def test_an_edit_gives_the_worked_answer_and_survives_json(edit, column, expecte
 
 
 def test_every_kind_of_edit_is_worked():
-    assert {type(edit) for edit, _, _ in WORKED} == set(typing.get_args(Edit))
+    assert {type(edit) for edit, _, _ in WORKED} == set(EDIT_TYPES.values())
 
 
 @pytest.mark.parametrize("seed", range(40))

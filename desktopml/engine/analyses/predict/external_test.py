@@ -14,7 +14,7 @@ from desktopml.engine.modelling.scores.predictions import Predictions, single_pr
 from desktopml.engine.progress import Tick
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.data.duplicates import repeated_rows
-from desktopml.engine.tables.edits import ClassesFromNames, apply_column_edits
+from desktopml.engine.tables.edits import apply_column_edits, derived_columns
 from desktopml.engine.tables.edits.draft import look_up
 from desktopml.text import UserError, first_few, msg, plural
 
@@ -41,9 +41,8 @@ def edited_column(predictor: Predictor, name: str | None, table: Dataset, matchi
         return None
     training = predictor.training
     needed = needed_columns(training, [name])
-    derived = any(isinstance(edit, ClassesFromNames) and edit.name == name for edit in training.edits)
     # Classes that were taken from the samples' names may also come as a column of their own.
-    for names in ((name,), needed) if derived else (needed,):
+    for names in ((name,), needed) if name in derived_columns(training.edits) else (needed,):
         if len(matching.found(names, table)) == len(names):
             return apply_column_edits(under_training_names(table, training, names, matching), training.edits)
     return None

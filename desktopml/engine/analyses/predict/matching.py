@@ -10,7 +10,7 @@ import numpy as np
 from desktopml.engine.analyses.predict.predictor import Training
 from desktopml.engine.arrays import spread_rows
 from desktopml.engine.tables.data.dataset import Dataset, Kind
-from desktopml.engine.tables.edits import ClassesFromNames, source_columns
+from desktopml.engine.tables.edits import derived_columns, source_columns
 from desktopml.engine.tables.reading.options import ReadOptions
 from desktopml.text import UserError, msg
 
@@ -64,7 +64,7 @@ def layout_of(training: Training, name: str) -> Dataset:
 def as_in_training(options: ReadOptions, training: Training, names: Iterable[str], matching: Matching) -> ReadOptions:
     """A few new rows cannot show that 1, 2 and 3 are codes, so each column is read as it was for training."""
     source, renamed = training.source, dict(matching.renamed)
-    derived = {edit.name for edit in training.edits if isinstance(edit, ClassesFromNames)}
+    derived = derived_columns(training.edits)
     identifiers = (name for name, kind in zip(source.names, source.kinds, strict=True) if kind is Kind.IDENTIFIER)
     # Renamed columns come last, so that they win over a training column of the same name.
     wanted = sorted({*identifiers, *names, *(derived & set(training.dataset.names))}, key=renamed.__contains__)

@@ -21,7 +21,7 @@ from desktopml.engine.modelling.scores.predictions import Predictions
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Decision
 from desktopml.engine.tables.data.dataset import Dataset
-from desktopml.engine.tables.edits import LogTransform, apply_column_edits, logs_of
+from desktopml.engine.tables.edits import Logarithm, apply_column_edits, logs_of
 from desktopml.engine.tables.reading.journal import line_ranges
 from desktopml.text import UserError, first_few, msg, plural
 
@@ -118,7 +118,7 @@ def forecast(
     )
 
 
-def target_logs(predictor: Predictor) -> tuple[LogTransform, ...]:
+def target_logs(predictor: Predictor) -> tuple[Logarithm, ...]:
     """The logarithms that were taken of a numeric target, in order."""
     design = predictor.design
     return () if design.classes else logs_of(predictor.training.edits, design.target)

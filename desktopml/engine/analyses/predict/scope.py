@@ -7,16 +7,15 @@ from desktopml.engine.analyses.predict.matching import Matching
 from desktopml.engine.analyses.predict.predictor import Predictor, Training
 from desktopml.engine.arrays import Bools, Ints
 from desktopml.engine.tables.data.dataset import Dataset, Kind
-from desktopml.engine.tables.edits import FilterLevels, FilterRange
 
 MOST_COLUMNS = 50
 
 
 def filtered_columns(training: Training) -> tuple[str, ...]:
     """Leaving out a few named subjects says nothing about new ones."""
-    filters = (edit for edit in training.edits if isinstance(edit, FilterLevels | FilterRange))
+    names = dict.fromkeys(edit.filtered() for edit in training.edits)
     kinds = (Kind.CATEGORICAL, Kind.NUMERIC)
-    return tuple(dict.fromkeys(edit.column for edit in filters if training.dataset.kind(edit.column) in kinds))
+    return tuple(name for name in names if name is not None and training.dataset.kind(name) in kinds)
 
 
 def foreign_rows(predictor: Predictor, table: Dataset, matching: Matching) -> dict[str, Bools]:

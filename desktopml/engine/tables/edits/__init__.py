@@ -4,11 +4,11 @@ No edit knows which column is the target, so none can leak it into the predictor
 """
 
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.edits.added import AddColumn, ClassesFromNames, NameRule
+from desktopml.engine.tables.edits.contract import Edit, Logarithm
 from desktopml.engine.tables.edits.draft import Draft
 from desktopml.engine.tables.edits.kinds import ChangeKind
 from desktopml.engine.tables.edits.levels import LumpLevels, MergeLevels, MissingAsLevel, TreatAsMissing
@@ -23,6 +23,7 @@ from desktopml.engine.tables.edits.rows import (
 )
 
 __all__ = [
+    "EDIT_TYPES",
     "AddColumn",
     "ChangeKind",
     "ClassesFromNames",
@@ -33,16 +34,17 @@ __all__ = [
     "FilterLevels",
     "FilterRange",
     "LogTransform",
+    "Logarithm",
     "LumpLevels",
     "MergeLevels",
     "MissingAsLevel",
     "NameRule",
     "RemoveDuplicates",
-    "RowEdit",
     "TreatAsMissing",
     "apply_column_edits",
     "apply_edits",
     "day_columns",
+    "derived_columns",
     "edited",
     "later_dependant",
     "logs_of",
@@ -50,9 +52,23 @@ __all__ = [
     "where_filter",
 ]
 
-RowEdit: TypeAlias = FilterLevels | FilterRange | DropMissing | ExcludeRows | RemoveDuplicates
-OneColumnEdit: TypeAlias = ChangeKind | MergeLevels | LumpLevels | TreatAsMissing | MissingAsLevel | CutNumber
-Edit: TypeAlias = RowEdit | OneColumnEdit | LogTransform | ClassesFromNames | AddColumn
+_EDITS: tuple[type[Edit], ...] = (
+    FilterLevels,
+    FilterRange,
+    DropMissing,
+    ExcludeRows,
+    RemoveDuplicates,
+    ChangeKind,
+    MergeLevels,
+    LumpLevels,
+    TreatAsMissing,
+    MissingAsLevel,
+    CutNumber,
+    LogTransform,
+    ClassesFromNames,
+    AddColumn,
+)
+EDIT_TYPES = {kind.TAG: kind for kind in _EDITS}
 
 
 def apply_edits(source: Dataset, edits: Sequence[Edit], tick: Tick = no_tick) -> Dataset:
@@ -80,13 +96,7 @@ def apply_column_edits(new_rows: Dataset, edits: Sequence[Edit]) -> Dataset:
     """
     draft = Draft(new_rows)
     for edit in edits:
-        if isinstance(edit, LogTransform):
-            edit.within(draft.positions).apply(draft)
-        elif isinstance(edit, ClassesFromNames):
-            if edit.column in draft.positions and edit.name not in draft.positions:
-                edit.apply(draft)
-        elif isinstance(edit, OneColumnEdit) and edit.column in draft.positions:
-            edit.apply(draft)
+        edit.replay(draft)
     return draft.finish()
 
 
@@ -94,43 +104,29 @@ def day_columns(source: Dataset, edits: Sequence[Edit]) -> set[str]:
     """The columns that hold days since 1970 after the edits: dates, and numbers made from dates."""
     days = {name for name, kind in zip(source.names, source.kinds, strict=True) if kind is Kind.DATE}
     for edit in edits:
-        if isinstance(edit, ChangeKind) and edit.kind is Kind.DATE:
-            days.add(edit.column)
-        elif isinstance(edit, LogTransform | CutNumber) or (isinstance(edit, ChangeKind) and edit.kind != Kind.NUMERIC):
-            days -= _columns_read(edit)
+        days = edit.days(days)
     return days
 
 
 def later_dependant(edits: Sequence[Edit], index: int) -> Edit | None:
     """The first later edit that relies on the units or levels that this one made."""
-    edit = edits[index]
-    if isinstance(edit, RowEdit | TreatAsMissing):
-        return None
-    made = {edit.name} if isinstance(edit, AddColumn | ClassesFromNames) else _columns_read(edit)
-    return next((later for later in edits[index + 1 :] if made & _columns_read(later)), None)
+    made = set(edits[index].makes())
+    return next((later for later in edits[index + 1 :] if not made.isdisjoint(later.reads())), None)
 
 
-def _columns_read(edit: Edit) -> set[str]:
-    if isinstance(edit, ExcludeRows | RemoveDuplicates | AddColumn):
-        return set()
-    return set(edit.columns) if isinstance(edit, LogTransform) else {edit.column}
-
-
-def logs_of(edits: Sequence[Edit], name: str | None) -> tuple[LogTransform, ...]:
+def logs_of(edits: Sequence[Edit], name: str | None) -> tuple[Logarithm, ...]:
     """The logarithms that were taken of a column, in order."""
-    return tuple(edit for edit in edits if isinstance(edit, LogTransform) and name in edit.columns)
+    return tuple(log for edit in edits if (log := edit.logarithm()) and name in edit.makes())
 
 
 def source_columns(edits: Sequence[Edit], names: Iterable[str]) -> tuple[str, ...]:
-    """The columns that new rows must bring, for the edits to give `names`.
-
-    No rule stands behind an `AddColumn`, so new rows must bring that column itself, as a category.
-    """
-    needed = dict.fromkeys(names)
+    """The columns that new rows must bring, for the edits to give `names`."""
+    needed = tuple(names)
     for edit in reversed(edits):
-        if isinstance(edit, ClassesFromNames) and edit.name in needed:
-            del needed[edit.name]
-            needed[edit.column] = None
-        elif isinstance(edit, LogTransform) and edit.per_million and not needed.keys().isdisjoint(edit.columns):
-            needed |= dict.fromkeys(edit.columns)
-    return tuple(needed)
+        needed = edit.needs(needed)
+    return tuple(dict.fromkeys(needed))
+
+
+def derived_columns(edits: Sequence[Edit]) -> set[str]:
+    """The added columns that new rows need not bring, since a rule makes them from others."""
+    return {name for edit in edits for name in edit.adds() if name not in edit.needs((name,))}

@@ -8,9 +8,14 @@ from enum import StrEnum
 
 import numpy as np
 
+from desktopml.engine.spec import Columns
 from desktopml.engine.tables.data.chunked import mapped
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.data.roles import ColumnRole, with_role
+from desktopml.engine.tables.edits.contract import Edit
 from desktopml.engine.tables.edits.draft import Draft
-from desktopml.text import Message, msg
+from desktopml.engine.tables.edits.outcomes import class_sizes
+from desktopml.text import Message, msg, plural
 
 _SEPARATORS = re.compile(r"[\s_.\-/:|]+")
 _NUMBER_AT_AN_END = re.compile(r"^[\d\s_.\-]+|[\d\s_.\-]+$")
@@ -28,9 +33,32 @@ class NameRule(StrEnum):
     WORDS = "words"
 
 
+class NewClasses(Edit):
+    """An edit that adds the column of classes `name`, which becomes the target if there is none."""
+
+    name: str
+
+    def makes(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    def roles(self, columns: Columns) -> Columns:
+        return with_role(columns, (self.name,), ColumnRole.TARGET) if columns.target is None else columns
+
+    def outcome(self, before: Dataset, after: Dataset) -> Message:
+        sizes, missing = class_sizes(after, self.name), int(np.isnan(after.column(self.name)).sum())
+        if not missing:
+            return msg("Classes: {sizes}.", sizes=sizes)
+        return plural(
+            "Classes: {sizes}. One row has none.", "Classes: {sizes}. {count} rows have none.", missing, sizes=sizes
+        )
+
+
 @dataclass(frozen=True)
-class ClassesFromNames:
+class ClassesFromNames(NewClasses):
     """Adds the column `name`, from the text in `column`. A name that the rule does not fit gets no class."""
+
+    TAG = "classes-from-names"
+    SETTINGS = ("count",)
 
     column: str
     name: str
@@ -57,6 +85,19 @@ class ClassesFromNames:
     def apply(self, draft: Draft) -> None:
         classes = mapped(draft.tick, self.class_of, draft.levels_of(self.column))
         draft.add_levels(self.name, draft.column(self.column), classes)
+
+    def reads(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def needs(self, wanted: tuple[str, ...]) -> tuple[str, ...]:
+        return (*(name for name in wanted if name != self.name), self.column) if self.name in wanted else wanted
+
+    def roles(self, columns: Columns) -> Columns:
+        columns = super().roles(columns)
+        if self.column in (columns.target, columns.group):
+            return columns
+        # The names spell out the new classes.
+        return with_role(columns, (self.column,), ColumnRole.IGNORED)
 
     def describe_rule(self) -> Message:
         return {
@@ -92,8 +133,10 @@ def suggest_patterns(samples: Sequence[str], column: str, name: str) -> tuple[Cl
 
 
 @dataclass(frozen=True)
-class AddColumn:
+class AddColumn(NewClasses):
     """A column of classes given row by row: typed by the user, or `computed`, as clusters are."""
+
+    TAG = "add-column"
 
     name: str
     # (class, the ids of its rows). Other rows are missing.
@@ -115,6 +158,13 @@ class AddColumn:
         for code, (_, row_ids) in enumerate(self.classes):
             codes[np.isin(draft.row_ids, row_ids)] = code
         draft.add_levels(self.name, codes, [label for label, _ in self.classes])
+
+    def replay(self, draft: Draft) -> None:
+        """No rule stands behind the column, so new rows must bring it themselves."""
+
+    def roles(self, columns: Columns) -> Columns:
+        # Clusters were found from all rows, so as a predictor they would carry held-out rows into each fit.
+        return with_role(columns, (self.name,), ColumnRole.IGNORED) if self.computed else super().roles(columns)
 
     def describe(self) -> Message:
         sizes = tuple(msg("{label} ({count})", label=label, count=len(rows)) for label, rows in self.classes[:12])

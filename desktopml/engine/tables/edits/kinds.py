@@ -1,17 +1,20 @@
 """Changing what kind of thing a column holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from desktopml.engine.tables.data.chunked import mapped
-from desktopml.engine.tables.data.dataset import Kind, iso_date, shortest, written_codes
+from desktopml.engine.tables.data.dataset import Dataset, Kind, iso_date, shortest, written_codes
+from desktopml.engine.tables.edits.contract import ColumnEdit
 from desktopml.engine.tables.edits.draft import WORDED, Draft, look_up
+from desktopml.engine.tables.edits.outcomes import cells_lost
 from desktopml.engine.tables.reading.options import DateOrder
 from desktopml.engine.tables.reading.spellings.dates import read_date
 from desktopml.engine.tables.reading.spellings.numbers import read_number
-from desktopml.text import Message, msg
+from desktopml.text import Message, catalog, msg, sentences
 
+LEVELS_TRIED = 1000
 KIND_NAMES = {
     Kind.NUMERIC: msg("Number"),
     Kind.CATEGORICAL: msg("Category"),
@@ -22,10 +25,11 @@ KIND_NAMES = {
 
 
 @dataclass(frozen=True)
-class ChangeKind:
+class ChangeKind(ColumnEdit):
     """Text that is no number or date becomes missing. A date becomes a number as days since 1970."""
 
-    column: str
+    TAG = "change-kind"
+
     kind: Kind
     decimal_comma: bool = False
     day_first: bool = True
@@ -58,5 +62,22 @@ class ChangeKind:
         value = read_date(text, order) if self.kind is Kind.DATE else read_number(text, self.decimal_comma)
         return np.nan if value is None else value
 
+    def days(self, before: set[str]) -> set[str]:
+        if self.kind is Kind.DATE:
+            return before | {self.column}
+        return before if self.kind is Kind.NUMERIC else super().days(before)
+
     def describe(self) -> Message:
         return msg("Change the kind of “{column}” to: {kind}", column=self.column, kind=KIND_NAMES[self.kind])
+
+    def outcome(self, before: Dataset, after: Dataset) -> Message:
+        return sentences(self._example(before, after), cells_lost(before, after, self.column))
+
+    def _example(self, before: Dataset, after: Dataset) -> Message | None:
+        """A cell that the other way of writing would read differently, so that a wrong choice shows."""
+        other = replace(self, decimal_comma=not self.decimal_comma, day_first=not self.day_first)
+        for text in before.levels.get(self.column, ())[:LEVELS_TRIED] if self.column not in after.levels else ():
+            if abs((value := self.read(text)) - other.read(text)) > 0:
+                shown = iso_date(value) if self.kind is Kind.DATE else catalog().localised(shortest(value))
+                return msg("“{text}” becomes {value}.", text=text, value=shown)
+        return None

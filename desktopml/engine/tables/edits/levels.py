@@ -6,21 +6,27 @@ import numpy as np
 
 from desktopml.engine.tables.data.dataset import Dataset, iso_date
 from desktopml.engine.tables.data.summary import present_levels
+from desktopml.engine.tables.edits.contract import ColumnEdit, Edit
 from desktopml.engine.tables.edits.draft import Draft
+from desktopml.engine.tables.edits.outcomes import cells_lost
 from desktopml.text import Argument, Message, first_few, msg, plural
 
 
 @dataclass(frozen=True)
-class MergeLevels:
+class MergeLevels(ColumnEdit):
     """With one level, this is a renaming."""
 
-    column: str
+    TAG = "merge-levels"
+
     levels: tuple[str, ...]
     into: str
 
     def apply(self, draft: Draft) -> None:
         merged = set(self.levels)
         draft.relabel(self.column, lambda level: self.into if level in merged else level)
+
+    def renamed_levels(self, column: str | None) -> dict[str, str]:
+        return dict.fromkeys(self.levels, self.into) if column == self.column else {}
 
     def describe(self) -> Message:
         return plural(
@@ -34,10 +40,11 @@ class MergeLevels:
 
 
 @dataclass(frozen=True)
-class LumpLevels:
+class LumpLevels(ColumnEdit):
     """Every level but the `kept` ones becomes `into`, levels first met in new rows included."""
 
-    column: str
+    TAG = "lump-levels"
+
     kept: tuple[str, ...]
     into: str
 
@@ -61,10 +68,11 @@ class LumpLevels:
 
 
 @dataclass(frozen=True)
-class TreatAsMissing:
+class TreatAsMissing(ColumnEdit):
     """`numbers` serve a column of numbers or `dates`, and `levels` any other."""
 
-    column: str
+    TAG = "treat-as-missing"
+
     numbers: tuple[float, ...] = ()
     levels: tuple[str, ...] = ()
     dates: bool = False
@@ -76,6 +84,16 @@ class TreatAsMissing:
         if dropped := set(self.levels):
             draft.relabel(self.column, lambda level: None if level in dropped else level)
 
+    def makes(self) -> tuple[str, ...]:
+        """The cells that remain keep their units and levels."""
+        return ()
+
+    def without_numbers(self, mark: str) -> Edit:
+        return TreatAsMissing(self.column, levels=(mark,))
+
+    def outcome(self, before: Dataset, after: Dataset) -> Message:
+        return cells_lost(before, after, self.column)
+
     def describe(self) -> Message:
         numbers: tuple[Argument, ...] = tuple(map(iso_date, self.numbers)) if self.dates else self.numbers
         values = (*numbers, *self.levels)
@@ -83,8 +101,9 @@ class TreatAsMissing:
 
 
 @dataclass(frozen=True)
-class MissingAsLevel:
-    column: str
+class MissingAsLevel(ColumnEdit):
+    TAG = "missing-as-level"
+
     level: str
 
     def apply(self, draft: Draft) -> None:

@@ -1,20 +1,25 @@
 """Edits of numeric columns. They replace the column, so that it cannot give its own classes away."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints, column_blocks
+from desktopml.engine.spec import Columns
 from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.edits.contract import ColumnEdit, Edit, Logarithm
 from desktopml.engine.tables.edits.draft import Draft
 from desktopml.text import Message, UserError, catalog, msg, plural
 
 
 @dataclass(frozen=True)
-class LogTransform:
+class LogTransform(Edit):
     """log(x + offset). With `per_million`, each row is first scaled so that these columns sum to a million."""
+
+    TAG = "log-transform"
+    SETTINGS = ("offset", "base")
 
     columns: tuple[str, ...]
     offset: float = 0.0
@@ -28,11 +33,6 @@ class LogTransform:
         blocks = (dataset.values[:, block] for block in column_blocks(positions, dataset.row_count))
         offset = per_million or any((cells == 0).any() or not (cells % 1 > 0).any() for cells in blocks)
         return cls(tuple(columns), float(offset), base, per_million)
-
-    def within(self, names: Container[str]) -> "LogTransform":
-        present = tuple(name for name in self.columns if name in names)
-        # A row's total over only some of the columns would be another number.
-        return self if present and self.per_million else replace(self, columns=present)
 
     def apply(self, draft: Draft) -> None:
         positions = np.array([draft.position(name) for name in self.columns], dtype=np.int64)
@@ -62,11 +62,25 @@ class LogTransform:
             totals += np.nansum(draft.values[:, block], axis=1, keepdims=True)
         return 1e6 / np.where(totals > 0, totals, 1.0)
 
-    def formula(self) -> Message:
-        inner = msg("counts per million") if self.per_million else "x"
-        if self.offset:
-            return msg("log{base}({inner} + {offset})", base=self.base, inner=inner, offset=self.offset)
-        return msg("log{base}({inner})", base=self.base, inner=inner)
+    def reads(self) -> tuple[str, ...]:
+        return self.columns
+
+    def makes(self) -> tuple[str, ...]:
+        return self.columns
+
+    def needs(self, wanted: tuple[str, ...]) -> tuple[str, ...]:
+        return wanted + self.columns if self.per_million and not set(wanted).isdisjoint(self.columns) else wanted
+
+    def replay(self, draft: Draft) -> None:
+        present = tuple(name for name in self.columns if name in draft.positions)
+        # A row's total over only some of the columns would be another number.
+        (self if present and self.per_million else replace(self, columns=present)).apply(draft)
+
+    def logarithm(self) -> Logarithm:
+        return Logarithm(self.base, self.offset, self.per_million)
+
+    def is_whole(self, dataset: Dataset) -> bool:
+        return bool(self.columns) and 1 < self.base <= 10
 
     def describe(self) -> Message:
         return plural(
@@ -75,15 +89,17 @@ class LogTransform:
             len(self.columns),
             first=self.columns[0],
             last=self.columns[-1],
-            formula=self.formula(),
+            formula=self.logarithm().formula(),
         )
 
 
 @dataclass(frozen=True)
-class CutNumber:
+class CutNumber(ColumnEdit):
     """A value equal to a point goes to the class below it. There is one more label than there are points."""
 
-    column: str
+    TAG = "cut-number"
+    SETTINGS = ("points",)
+
     points: tuple[float, ...]
     labels: tuple[str, ...]
 
@@ -102,6 +118,13 @@ class CutNumber:
         values = draft.numbers(self.column)
         codes = np.where(np.isnan(values), np.nan, np.searchsorted(self.points, values, side="left"))
         draft.set_levels(self.column, Kind.CATEGORICAL, codes, self.labels)
+
+    def roles(self, columns: Columns) -> Columns:
+        splits_target = self.column == columns.target and len(self.labels) == 2
+        return replace(columns, positive=self.labels[1]) if splits_target else columns
+
+    def is_whole(self, dataset: Dataset) -> bool:
+        return len(self.labels) == len(self.points) + 1
 
     def describe(self) -> Message:
         return msg("Cut “{column}” into classes at {points:.12g}", column=self.column, points=self.points)

@@ -7,22 +7,53 @@ import numpy as np
 
 from desktopml.engine.tables.data.dataset import Dataset, Kind, iso_date
 from desktopml.engine.tables.data.duplicates import repeated_rows
+from desktopml.engine.tables.edits.contract import Edit
 from desktopml.engine.tables.edits.draft import WORDED, Draft
 from desktopml.engine.tables.reading.spellings.dates import read_date
 from desktopml.engine.tables.reading.spellings.numbers import read_number
 from desktopml.text import Argument, Message, UserError, first_few, msg, plural
 
 
+class RowEdit(Edit):
+    """An edit that leaves rows out."""
+
+    def replay(self, draft: Draft) -> None:
+        """Every new row gets its prediction."""
+
+    def outcome(self, before: Dataset, after: Dataset) -> Message:
+        return msg("Keeps {kept} of {count} rows.", kept=after.row_count, count=before.row_count)
+
+
 @dataclass(frozen=True)
-class FilterLevels:
-    """Keep the rows with these levels; or, with `exclude`, all the other rows, the missing ones too."""
+class Filter(RowEdit):
+    """An edit that chooses rows by their values in one column."""
 
     column: str
+
+    def reads(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def filtered(self) -> str:
+        return self.column
+
+    def is_whole(self, dataset: Dataset) -> bool:
+        return self.column in dataset.positions
+
+
+@dataclass(frozen=True)
+class FilterLevels(Filter):
+    """Keep the rows with these levels; or, with `exclude`, all the other rows, the missing ones too."""
+
+    TAG = "filter-levels"
+
     levels: tuple[str, ...]
     exclude: bool = False
 
     def apply(self, draft: Draft) -> None:
         draft.keep_rows(draft.has_level(self.column, self.levels) != self.exclude)
+
+    def where(self) -> str | None:
+        return f"{self.column}={self.levels[0]}" if len(self.levels) == 1 and not self.exclude else None
 
     def describe(self) -> Message:
         levels = first_few(self.levels, 8)
@@ -32,10 +63,11 @@ class FilterLevels:
 
 
 @dataclass(frozen=True)
-class FilterRange:
+class FilterRange(Filter):
     """Both limits are included. For `dates` they are days since 1970."""
 
-    column: str
+    TAG = "filter-range"
+
     low: float | None = None
     high: float | None = None
     keep_missing: bool = False
@@ -47,6 +79,14 @@ class FilterRange:
         values = np.floor(values) if self.dates else values
         low, high = -np.inf if self.low is None else self.low, np.inf if self.high is None else self.high
         draft.keep_rows(((values >= low) & (values <= high)) | (np.isnan(values) & self.keep_missing))
+
+    def where(self) -> str | None:
+        if self.low is None or self.low != self.high or self.keep_missing:
+            return None
+        return f"{self.column}={iso_date(self.low) if self.dates else str(self.low).removesuffix('.0')}"
+
+    def without_numbers(self, mark: str) -> Edit:
+        return FilterLevels(self.column, (mark,))
 
     def describe(self) -> Message:
         low, high = self._shown(self.low), self._shown(self.high)
@@ -67,18 +107,25 @@ class FilterRange:
 
 
 @dataclass(frozen=True)
-class DropMissing:
+class DropMissing(RowEdit):
+    TAG = "drop-missing"
+
     column: str
 
     def apply(self, draft: Draft) -> None:
         draft.keep_rows(~np.isnan(draft.column(self.column)))
+
+    def reads(self) -> tuple[str, ...]:
+        return (self.column,)
 
     def describe(self) -> Message:
         return msg("Leave out rows where “{column}” is missing", column=self.column)
 
 
 @dataclass(frozen=True)
-class ExcludeRows:
+class ExcludeRows(RowEdit):
+    TAG = "exclude-rows"
+
     row_ids: tuple[int, ...]
 
     def apply(self, draft: Draft) -> None:
@@ -93,8 +140,10 @@ class ExcludeRows:
 
 
 @dataclass(frozen=True)
-class RemoveDuplicates:
+class RemoveDuplicates(RowEdit):
     """The first of each set of equal rows stays."""
+
+    TAG = "remove-duplicates"
 
     ignore_identifiers: bool = False
 
@@ -108,7 +157,7 @@ class RemoveDuplicates:
         return msg("Leave out rows that repeat an earlier row")
 
 
-def where_filter(dataset: Dataset, condition: str) -> FilterLevels | FilterRange:
+def where_filter(dataset: Dataset, condition: str) -> Filter:
     """The filter for `COLUMN=VALUE`. The name and the value may themselves contain `=`."""
     cuts = [place for place, character in enumerate(condition) if character == "="]
     if not cuts:

@@ -11,13 +11,12 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QVBoxLayout, QWidget
 from desktopml.engine.modelling.design.sealing import without_sealed_rows
 from desktopml.engine.progress import Tick
 from desktopml.engine.tables.data.dataset import Kind
-from desktopml.engine.tables.edits import Edit
+from desktopml.engine.tables.edits import Edit, edited
 from desktopml.gui.forms import field
 from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import button, label, row, set_flag
 from desktopml.render.theme import theme
 from desktopml.text import Message, Text, UserError, msg, tr
-from desktopml.views.edits import edit_outcome
 
 Control = TypeVar("Control", bound=QWidget)
 
@@ -103,7 +102,7 @@ class EditDialog(QDialog):
         def work(tick: Tick) -> tuple[int, Edit | None, Message]:
             try:
                 edit = build()
-                return this_round, edit, edit_outcome(dataset, edit, tick)
+                return this_round, edit, edit.outcome(dataset, edited(dataset, (edit,), tick))
             except UserError as error:
                 return this_round, None, error.message
 

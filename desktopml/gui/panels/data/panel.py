@@ -12,7 +12,7 @@ from desktopml.engine.spec import StudySpec
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.data.roles import ColumnRole, column_roles
 from desktopml.engine.tables.data.summary import Profile, profile
-from desktopml.engine.tables.edits import AddColumn, ClassesFromNames, Edit
+from desktopml.engine.tables.edits import Edit
 from desktopml.engine.tables.health import table_health
 from desktopml.gui.importing.opening import can_review
 from desktopml.gui.page import Page
@@ -207,5 +207,5 @@ class DataPanel(Panel):
         self.tabs.setTabText(CHECKS, tr(msg("Checks ({count})", count=len(every)) if every else msg("Checks")))
 
     def _show_new_column(self, edit: Edit) -> None:
-        if isinstance(edit, AddColumn | ClassesFromNames):
-            self.select_column(edit.name)
+        if added := edit.adds():
+            self.select_column(added[0])
