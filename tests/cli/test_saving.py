@@ -100,6 +100,34 @@ def test_an_earlier_output_is_replaced(run, name, language):
     assert Path(name).read_bytes() != before
 
 
+@pytest.fixture
+def tested(run):
+    """The project has a test on a table with a column more than its own."""
+    header, *lines = Path("other.csv").read_text(encoding="utf-8").splitlines()
+    Path("other.csv").write_text("\n".join([f"{header},site", *(f"{line},B" for line in lines)]), encoding="utf-8")
+    run(STUDY)
+    run("predict a.dml other.csv --save a.dml")
+
+
+@pytest.mark.parametrize(
+    ("name", "more"), [("other.csv", ""), ("OTHER.csv", "\n1,2,yes,B"), ("other.csv", "\0"), ("renamed.csv", "")]
+)
+def test_no_output_replaces_the_table_of_a_recorded_test(run, tested, name, more):
+    content = Path("other.csv").rename(name).read_bytes() + more.encode()
+    Path(name).write_bytes(content)
+    for line in ("report a.dml --predictions", "report a.dml --tables", "predict a.dml train.csv --out"):
+        assert "table of an independent test" in run(f"{line} {name}", 2).err
+    assert Path(name).read_bytes() == content
+
+
+@pytest.mark.parametrize("name", ["out.csv", "results/other.csv"])
+def test_an_earlier_output_is_replaced_although_it_has_the_name_or_rows_of_a_test(run, tested, name):
+    Path("results").mkdir()
+    for line in ("predict a.dml other.csv --out", "report a.dml --predictions", "predict a.dml train.csv --out"):
+        run(f"{line} {name}")
+    assert len(Path(name).read_text(encoding="utf-8").splitlines()) == 21
+
+
 @pytest.mark.parametrize(("option", "name"), [("--save", "a.dml"), ("--image", "tree.svg")])
 def test_a_link_does_not_lead_another_output_to_the_table(run, option, name):
     Path(name).symlink_to("train.csv")
