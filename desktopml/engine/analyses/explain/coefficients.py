@@ -13,12 +13,14 @@ from scipy.special import stdtr, stdtrit
 
 from desktopml.engine.analyses.explain.inference import Inference, infer
 from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.analyses.explain.serial import serially_dependent
 from desktopml.engine.analyses.explain.terms import INTERCEPT, Layout, formula_of, layout_of
 from desktopml.engine.arrays import Bools, Floats
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.study.run import THIS_MACHINE
 from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.seeds import Stream, generator
 from desktopml.engine.spec import Computing, Imbalance, ModelSpec, Preparation, StudySpec
 from desktopml.text import Message, first_few, msg, sentences
 
@@ -101,12 +103,15 @@ def coefficients_of(subject: Subject, references: tuple[tuple[str, str], ...], t
     layout, order = layout_of(design, dict(references)), _class_order(design, dict(references))
     gaps = _gaps(design, layout)
     if obstacle := _obstacle(subject, layout) or _too_few_complete(design, layout, gaps):
-        return _as_fitted(subject, layout, order, obstacle, bool(gaps.any()), tick)
+        reason = Finding("no-inference", Severity.NOTE, obstacle)
+        return _as_fitted(subject, layout, order, reason, bool(gaps.any()), tick)
     # Filling a gap hands that column's effect to its correlated neighbours, which then pass for significant.
     complete = design.take(np.flatnonzero(~gaps.any(axis=1))) if gaps.any() else design
     tested = layout_of(complete, dict(references)) if gaps.any() else layout
     labels = np.argsort(order)[complete.labels] if order else complete.labels
     inference = subject.run([partial(infer, tested.matrix, labels, len(order), complete.groups)], tick)[0]
+    if dependence := _serial_dependence(complete, inference, subject.spec.seed, tick):
+        return _as_fitted(subject, layout, order, dependence, bool(gaps.any()), tick)
     return Coefficients(
         terms=_terms(tested, _outcomes(design, order), inference.estimates, inference),
         against=design.classes[order[0]] if order else None,
@@ -121,7 +126,7 @@ def coefficients_of(subject: Subject, references: tuple[tuple[str, str], ...], t
 
 
 def _as_fitted(
-    subject: Subject, layout: Layout, order: list[int], obstacle: Message, filled: bool, tick: Tick
+    subject: Subject, layout: Layout, order: list[int], reason: Finding, filled: bool, tick: Tick
 ) -> Coefficients:
     design, recipe = subject.design, subject.recipe
     formula, outcomes = formula_of(design, subject.fitted(tick), layout), _outcomes(design, order)
@@ -138,7 +143,7 @@ def _as_fitted(
         log_odds=bool(order) and recipe.has_probabilities,
         layout=layout,
         inference=None,
-        findings=(Finding("no-inference", Severity.NOTE, obstacle),),
+        findings=(reason,),
         target=design.target,
         rows=design.row_count,
         filled=filled,
@@ -186,6 +191,19 @@ def _obstacle(subject: Subject, layout: Layout) -> Message | None:
     if design.groups is not None and design.units.count < FEWEST_GROUPS:
         return msg("Intervals and p values need at least {fewest} groups.", fewest=FEWEST_GROUPS)
     return None
+
+
+def _serial_dependence(design: Design, inference: Inference, seed: int, tick: Tick) -> Finding | None:
+    if design.order is None:
+        return None
+    rng = generator(seed, Stream.BOOTSTRAP)
+    if not serially_dependent(inference.residuals, design.order, design.groups, rng, partial(tick, 1, 1)):
+        return None
+    message = msg(
+        "The model's errors are related from one row to the next in time, so intervals and p values would mislead. "
+        "Columns that drift can seem related when they are not: trust the score on the latest rows."
+    )
+    return Finding("serial-dependence", Severity.WARNING, message)
 
 
 def _gaps(design: Design, layout: Layout) -> Bools:

@@ -32,6 +32,8 @@ class Inference:
     runaway: Bools
     # Each term's variance inflation factor.
     inflation: Floats
+    # Rows × outputs: what was observed, less what was fitted.
+    residuals: Floats
 
 
 def infer(matrix: Floats, labels: Labels, class_count: int, groups: Ints | None, pulse: Pulse) -> Inference:
@@ -56,7 +58,8 @@ def infer(matrix: Floats, labels: Labels, class_count: int, groups: Ints | None,
     inflation = np.full(len(kept), np.nan)
     inflation[kept] = np.diag(_inverse(terms.T @ terms)) * len(terms)
     estimates[runaway | ~kept[:, None]] = np.nan
-    return Inference(estimates, to_units @ covariance @ to_units.T, freedom, ~kept, runaway.sum(axis=1) > 0, inflation)
+    covariance = to_units @ covariance @ to_units.T
+    return Inference(estimates, covariance, freedom, ~kept, runaway.sum(axis=1) > 0, inflation, fit.residuals)
 
 
 @dataclass(frozen=True, eq=False)
