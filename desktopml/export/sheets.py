@@ -23,7 +23,7 @@ def table_sheets(report: Report) -> list[Sheet]:
         for block in section.blocks:
             heading = block.text if isinstance(block, Heading) else heading
             tables = (part for part in (block.blocks if isinstance(block, Row) else [block]) if isinstance(part, Table))
-            sheets += [Sheet(each.title or heading, each.header, each.rows, len(each.rows)) for each in tables]
+            sheets += [Sheet.of(each, heading) for each in tables]
     if not sheets:
         raise UserError(msg("The chosen sections hold no table. Tick more of them."))
     if caveat := report.caveat:

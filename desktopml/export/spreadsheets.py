@@ -46,6 +46,10 @@ def _lines(sheets: Sequence[Sheet], place: int, tick: Tick) -> Iterator[list[str
         if done % step == 0:
             tick(done, sheet.row_count)
         yield list(map(_plain, row))
+    if sheet.caption:
+        # The empty line keeps it out of the range that a spreadsheet sorts or filters.
+        yield []
+        yield [tr(sheet.caption)]
 
 
 def _plain(entry: Entry) -> str | float | None:

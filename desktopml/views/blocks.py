@@ -118,7 +118,8 @@ class Sheet:
     # May be a generator, so that a large table is never held cell by cell.
     rows: Iterable[Sequence[Entry]]
     row_count: int
+    caption: Text | None = None
 
     @classmethod
-    def of(cls, table: Table) -> "Sheet":
-        return cls(table.title or "", table.header, table.rows, len(table.rows))
+    def of(cls, table: Table, heading: Text = "") -> "Sheet":
+        return cls(table.title or heading, table.header, table.rows, len(table.rows), table.caption)

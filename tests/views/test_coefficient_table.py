@@ -1,6 +1,7 @@
 """The coefficient table says what a step is, and loses no term."""
 
 import math
+import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.edits import LogTransform, apply_edits
 from desktopml.export.sheets import table_sheets
+from desktopml.export.spreadsheets import save_sheets
 from desktopml.project.model import Project
 from desktopml.render.document import tables
 from desktopml.render.document.pieces import Words
@@ -78,3 +80,17 @@ def test_a_pdf_says_when_it_cuts_a_table(qapp):
     words = [ink.text for piece in pieces for ink in piece.inks if isinstance(ink, Words)]
     assert words.count("gene") == 100
     assert "first 100 of 20,000 rows" in " ".join(words)
+
+
+def test_exported_coefficients_say_which_rows_they_come_from(qapp, tmp_path):
+    values, labels = simulated(120, 2, 0.5)
+    values[:36, 0] = np.nan
+    dataset, spec = table_of(values, labels), request("linear")
+    choices = tuple((topic.key, topic.key == "models") for topic in TOPICS)
+    project = Project("t", dataset, dataset, spec=spec).with_options(ReportOptions(choices=choices))
+    sheets = table_sheets(build_report(project, run_study(dataset, spec)))
+    for name in ("t.csv", "t.xlsx"):
+        save_sheets(tmp_path / name, sheets)
+    with zipfile.ZipFile(tmp_path / "t.xlsx") as book:
+        for content in (book.read("xl/sharedStrings.xml"), (tmp_path / "t.csv").read_bytes()):
+            assert b"Fitted on the 84 complete rows of 120." in content
