@@ -74,3 +74,50 @@ def test_classes_alone_go_in_order():
 def test_what_is_ambiguous_is_refused_with_its_cause(text, cause):
     with pytest.raises(UserError, match=cause):
         pasted_classes(TABLE, text, (0,))
+
+
+@pytest.mark.parametrize(
+    "form", ["{id} {label}", "{label} {id}", "  {id}   {label} ", '"{id}" "{label}"', "{id}\t{label}"]
+)
+@pytest.mark.parametrize("spell", [str, str.lower])
+@pytest.mark.parametrize("pair", [("a", "b"), ("not treated", "treated"), ("wild type", "knock out")])
+@pytest.mark.parametrize("count", [2, 3, 6])
+@pytest.mark.parametrize("header", [False, True])
+def test_the_rest_of_a_line_is_the_class_of_its_id(form, spell, pair, count, header):
+    rows = [1, 0, 5, 2, 4, 3][:count]
+    lines = [form.format(id="sample", label="arm")] * header
+    lines += [form.format(id=spell(IDS[row]), label=pair[row % 2]) for row in rows]
+    expected = [pair[row % 2] if row in rows else None for row in range(6)]
+    assert classes_of("\n".join(lines), selected=range(count)) == expected
+
+
+def test_ids_may_have_spaces_or_differ_by_capitals_alone():
+    mice = Dataset.from_columns({"mouse": ["mouse 1", "mouse 1 b", "Mouse 1"]})
+    assert classes_of("Mouse 1 wild type\nmouse 1 b ko\nmouse 1 het", mice) == ["het", "ko", "wild type"]
+    with pytest.raises(UserError, match="not in the table: MOUSE 1"):
+        classes_of("mouse 1 b\tko\nMOUSE 1\tko", mice)
+
+
+@pytest.mark.parametrize(
+    "labels", [["stage 1", "stage 2", "stage 3"] * 2, ["group A", "group B"] * 3, ["1 mg", "2 mg"]]
+)
+def test_a_class_may_hold_a_word_that_is_also_an_id(labels):
+    table = Dataset.from_columns({"well": list("ABCDEF"), "tube": [3, 1, 2, 6, 5, 4]})
+    assert classes_of("\n".join(labels), table, range(len(labels)))[: len(labels)] == labels
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("S2 a\ns2 b\nS1 a\nS3 b\nS4 a\nS5 b", "more than once: S2"),
+        ("S2 a\nS9 b\nS1 a\nS3 b\nS4 a\nS5 b", "not in the table: S9"),
+        ("".join(f"T{row} not treated\n" for row in range(6)), "None of the 2 pasted columns"),
+        ("".join(f"{each}=a\n" for each in IDS), "cannot be told"),
+        ("".join(f"x {each} a\n" for each in IDS), "cannot be told"),
+        ("S2,a\nS1,b\nS3,\nS4,a\nS5,b\nS6,a", "cannot be told"),
+        ("\n".join(IDS).lower(), "ids alone"),
+    ],
+)
+def test_lines_with_ids_are_never_filled_by_position(text, cause):
+    with pytest.raises(UserError, match=cause):
+        pasted_classes(TABLE, text, (0,))

@@ -2,9 +2,12 @@
 
 import csv
 import io
+import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -14,12 +17,32 @@ from desktopml.engine.tables.reading.columns.column_names import Naming, naming
 from desktopml.text import Message, Text, UserError, first_few, msg, plural, sentences
 
 Lines: TypeAlias = list[list[str]]
-# For each id, the rows that have it.
-Key: TypeAlias = dict[str, list[int]]
 
 # An id that was read as a number stands among the first columns.
 FIRST_COLUMNS = 5
 MOST_KEYS = 50
+MOST_WORDS_IN_ID = 8
+_BETWEEN_WORDS = re.compile(r"[\s,;:=|\"]+")
+
+
+@dataclass(frozen=True)
+class Key:
+    """A column by which a sheet may name the rows."""
+
+    # For each id, the rows that have it.
+    rows: dict[str, list[int]]
+
+    @cached_property
+    def _by_folded(self) -> dict[str, str]:
+        counts = Counter(map(str.casefold, self.rows))
+        return {each.casefold(): each for each in self.rows if counts[each.casefold()] == 1}
+
+    def id_of(self, cell: str) -> str | None:
+        """Return the id that the cell spells. Capitals matter only where they tell two ids apart."""
+        return cell if cell in self.rows else self._by_folded.get(cell.casefold())
+
+    def ids_among(self, cells: Iterable[str]) -> set[str]:
+        return {found for cell in cells if (found := self.id_of(cell))}
 
 
 @dataclass(frozen=True)
@@ -38,8 +61,13 @@ def pasted_classes(dataset: Dataset, text: str, selected: Sequence[int]) -> Past
     if len(lines[0]) > 1:
         return _by_id([line for line in lines if any(line)], keys, dataset)
     labels = [line[0] for line in lines]
-    if len(set(labels)) == len(labels) > 2 and any(key.keys() >= set(labels[1:]) for key in keys.values()):
+    if len(set(labels)) == len(labels) > 2 and any(all(map(key.id_of, labels[1:])) for key in keys.values()):
         raise UserError(msg("These are the samples' ids alone. Copy the column of classes with them."))
+    words = [parts for label in labels if len(parts := _BETWEEN_WORDS.split(label)) > 1]
+    if any(_name_samples(key.ids_among(chain(*words)), key, sum(map(bool, labels))) for key in keys.values()):
+        raise UserError(
+            msg("The pasted lines hold ids that cannot be told from the classes. Start each with its id and a space.")
+        )
     return _in_order(labels, selected, dataset.row_count)
 
 
@@ -50,35 +78,76 @@ def _keys(dataset: Dataset) -> Iterator[tuple[str, Key]]:
     # A measurement could match a sheet's numbers by chance.
     serials = [name for name in numbers if len(np.unique(dataset.column(name))) == dataset.row_count]
     for name in worded + serials:
-        key: Key = {}
+        rows: dict[str, list[int]] = {}
         for row in range(dataset.row_count):
             if (cell := dataset.cell(row, dataset.positions[name])) is not None:
-                key.setdefault(cell.strip() if isinstance(cell, str) else shortest(cell), []).append(row)
-        yield name, key
+                rows.setdefault(cell.strip() if isinstance(cell, str) else shortest(cell), []).append(row)
+        yield name, Key(rows)
 
 
 def _lines(text: str, keys: Mapping[str, Key]) -> Lines:
     """Spreadsheets copy with tabs. A comma, semicolon or space may be part of a class, so it needs more evidence."""
-    if "\t" not in text:
-        for separator in ",; ":
-            lines = _split(text, separator)
-            full = [line for line in lines[1:] or lines if any(line)]
-            if len(lines[0]) == 1 or not all(line[0] and any(line[1:]) for line in full):
-                continue
-            # Classes repeat, and the lines of a sheet do not.
-            distinct = len(set(map(tuple, full))) == len(full) > 2
-            named = any(line[0] in key for line in full for key in keys.values() if len(key) > len(full) / 2)
-            if (distinct and named) if separator == " " else (distinct or named):
-                return lines
-    return _split(text, "\t")
+    if "\t" in text:
+        return _split(text, "\t")
+    for separator in ",;":
+        lines = _split(text, separator)
+        full = [line for line in lines[1:] or lines if any(line)]
+        if len(lines[0]) == 1 or not all(line[0] and any(line[1:]) for line in full):
+            continue
+        # Classes repeat, and the lines of a sheet do not.
+        distinct = len(set(map(tuple, full))) == len(full) > 2
+        if distinct or any(key.id_of(line[0]) for line in full for key in _finer(keys, len(full))):
+            return lines
+    return _split_at_ids(text, keys) or _split(text, "\t")
+
+
+def _finer(keys: Mapping[str, Key], line_count: int) -> list[Key]:
+    """Return the keys with enough ids to name that many lines."""
+    return [key for key in keys.values() if len(key.rows) > line_count / 2]
+
+
+def _name_samples(ids: set[str], key: Key, line_count: int) -> bool:
+    """Return whether these ids, found in that many lines, are more than words that a class has by chance."""
+    worded = sum(any(map(str.isalpha, each)) for each in ids)
+    return worded > line_count / 2 and (worded > 2 or all(len(rows) == 1 for rows in key.rows.values()))
+
+
+def _split_at_ids(text: str, keys: Mapping[str, Key]) -> Lines | None:
+    """Return each line as its id and the rest, if the lines start or end with ids. Both may have spaces."""
+    lines = [words for line in _cells(text.replace("\xa0", " "), " ") if (words := list(filter(None, line)))]
+    if all(len(words) == 1 for words in lines):
+        return None
+    readings = [(key, [_cut(words, key, last) for words in lines]) for key in keys.values() for last in (False, True)]
+    if readings:
+        key, cut = max(readings, key=lambda reading: len(reading[0].ids_among(each for each, _ in reading[1])))
+        ids = key.ids_among(each for each, rest in cut if rest)
+        distinct = len(set(map(tuple, lines))) == len(lines) > 3
+        if _name_samples(ids, key, len(lines)) or (ids and distinct and key in _finer(keys, len(lines))):
+            return cut
+    # Ids that the table lacks still show themselves: they never repeat, and what follows them does.
+    cut = [_cut(words, Key({}), False) for words in lines]
+    firsts, rests = (set(column) for column in zip(*cut, strict=True))
+    return cut if len(firsts) == len(lines) > max(3, len(rests)) else None
+
+
+def _cut(words: list[str], key: Key, last: bool) -> list[str]:
+    """Return the longest id at one end of the words, or else the word at that end, and then the rest."""
+    sizes = range(min(len(words), MOST_WORDS_IN_ID), 0, -1)
+    parts = ((words[-size:], words[:-size]) if last else (words[:size], words[size:]) for size in sizes)
+    cuts = [[" ".join(own), " ".join(rest)] for own, rest in parts]
+    return next((cut for cut in cuts if key.id_of(cut[0])), cuts[-1])
+
+
+def _cells(text: str, separator: str) -> Lines:
+    try:
+        return list(csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise UserError(msg("The pasted text is no table ({reason}).", reason=str(error))) from error
 
 
 def _split(text: str, separator: str) -> Lines:
     """Lines of one length, without the columns that are empty."""
-    try:
-        lines = list(csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True))
-    except csv.Error as error:
-        raise UserError(msg("The pasted text is no table ({reason}).", reason=str(error))) from error
+    lines = _cells(text, separator)
     width = max(map(len, lines))
     # R writes no title above its row names.
     if len(lines) > 2 and len(lines[0]) == width - 1 and all(len(line) in (0, width) for line in lines[1:]):
@@ -94,12 +163,12 @@ def _by_id(lines: Lines, keys: Mapping[str, Key], dataset: Dataset) -> Pasted:
     first = lines[0]
     # A first line with an unknown id and a known class is a sample, and is refused below.
     like_data = any(first[other] and first[other] == line[other] for line in lines[1:] for other in others)
-    has_header = first[place] not in key and (not like_data or naming(first[place] or "id") is not Naming.OTHER)
+    has_header = not key.id_of(first[place]) and (not like_data or naming(first[place] or "id") is not Naming.OTHER)
     body = lines[has_header:]
-    ids = Counter(line[place] for line in body)
+    ids = Counter(key.id_of(line[place]) or line[place] for line in body)
     if "" in ids:
         raise UserError(msg("A pasted line has no id. Give it one, or leave it out."))
-    if unknown := tuple(each for each in ids if each not in key):
+    if unknown := tuple(each for each in ids if each not in key.rows):
         raise UserError(
             msg(
                 "These pasted ids are not in the table: {ids}. Correct them, or leave their lines out.",
@@ -113,7 +182,7 @@ def _by_id(lines: Lines, keys: Mapping[str, Key], dataset: Dataset) -> Pasted:
     columns = tuple(
         (
             (has_header and first[other]) or msg("the one that starts with “{cell}”", cell=body[0][other]),
-            {row: line[other] for line in body for row in key[line[place]]},
+            {row: line[other] for each, line in zip(ids, body, strict=True) for row in key.rows[each]},
         )
         for other in others
     )
@@ -124,15 +193,15 @@ def _by_id(lines: Lines, keys: Mapping[str, Key], dataset: Dataset) -> Pasted:
 
 
 def _id_column(lines: Lines, keys: Mapping[str, Key], dataset: Dataset) -> tuple[int, Text, Key]:
-    """The pasted column and the table's column that share the most ids."""
+    """The pasted column and the table's column that share the most ids, and then the most exact spellings."""
     pasted = [set(cells) for cells in zip(*lines, strict=True)]
     candidates: list[tuple[Text, Key]] = list(keys.items())
-    if dataset.identifier is None and not any(cells & key.keys() for cells in pasted for key in keys.values()):
+    if dataset.identifier is None and not any(key.ids_among(cells) for cells in pasted for key in keys.values()):
         # The numbers that the dialog shows in place of names.
-        candidates.append((msg("row number"), {dataset.row_name(row): [row] for row in range(dataset.row_count)}))
+        candidates.append((msg("row number"), Key({dataset.row_name(row): [row] for row in range(dataset.row_count)})))
     pairs = [(place, name, key) for name, key in candidates for place in range(len(pasted))]
-    shared = [len(pasted[place] & key.keys()) for place, _, key in pairs]
-    if not (most := max(shared)):
+    shared = [(len(key.ids_among(pasted[place])), len(pasted[place] & key.rows.keys())) for place, _, key in pairs]
+    if not any(most := max(shared)):
         raise UserError(
             msg(
                 "None of the {count} pasted columns holds this table's ids, such as “{example}”. "
@@ -142,7 +211,7 @@ def _id_column(lines: Lines, keys: Mapping[str, Key], dataset: Dataset) -> tuple
             )
         )
     best = [pair for pair, count in zip(pairs, shared, strict=True) if count == most]
-    readings = [[key.get(line[place]) for line in lines] for place, _, key in best]
+    readings = [[key.rows.get(key.id_of(line[place]) or "") for line in lines] for place, _, key in best]
     if any(reading != readings[0] for reading in readings):
         raise UserError(
             msg(
