@@ -21,6 +21,8 @@ class _Vocabulary:
     negations: frozenset[str]
     prefixes: tuple[str, ...]
     pairs: tuple[tuple[str, ...], ...]
+    # For each, the words beside which it means something else.
+    healthy_abbreviations: dict[str, frozenset[str]]
 
 
 @cache
@@ -28,7 +30,8 @@ def _vocabulary() -> _Vocabulary:
     lists = tomllib.loads((RESOURCES / "vocabulary" / "events.toml").read_text("utf-8"))
     weights = dict.fromkeys(lists["event"].split(), EVENT) | dict.fromkeys(lists["reference"].split(), REFERENCE)
     negations, prefixes = frozenset(lists["negation"].split()), tuple(lists["negating_prefixes"].split())
-    return _Vocabulary(weights, negations, prefixes, tuple(map(tuple, lists["pairs"])))
+    healthy = {short: frozenset(unless.split()) for short, unless in lists["healthy_abbreviations"].items()}
+    return _Vocabulary(weights, negations, prefixes, tuple(map(tuple, lists["pairs"])), healthy)
 
 
 def default_event(classes: tuple[str, ...], counts: Ints) -> int:
@@ -39,7 +42,14 @@ def default_event(classes: tuple[str, ...], counts: Ints) -> int:
             return int(second == [event])
     if lead := _eventfulness(second, first) - _eventfulness(first, second):
         return int(lead > 0)
+    if lead := _abbreviates_healthy(first, second) - _abbreviates_healthy(second, first):
+        return int(lead > 0)
     return int(counts[1] <= counts[0])
+
+
+def _abbreviates_healthy(words: list[str], other: list[str]) -> bool:
+    unless = _vocabulary().healthy_abbreviations.get(" ".join(words))
+    return unless is not None and unless.isdisjoint(other) and any(len(word) > 1 for word in (*words, *other))
 
 
 def _words(label: str) -> list[str]:

@@ -15,7 +15,8 @@ abnormal/normal; anormal/normal; infected/uninfected; treated/untreated; not hea
 relapse/disease-free; Primary Tumor/Solid Tissue Normal; malignant tumour/benign tumour; lung cancer/no cancer; KO/WT;
 com diabetes/sem diabetes; óbito/vivo; M/B; T/N; bad/good; lupus/HealthyControl; Parkinson/Controle; asthma/none;
 detectável/indetectável; positive control/negative control; cachexic/control; drug/placebo; grade 3/grade 0;
-1_yes/0_no; caso/controle; growth/negative (no growth)
+1_yes/0_no; caso/controle; growth/negative (no growth); AD/CN; MCI/CN; CRC/H; Crohn/h; AD/NC; AD/CU; T2D/NGT; RA/HV;
+D/H; H/N; H/control; HD/HC; tumor/NAT
 """
 
 
@@ -26,8 +27,15 @@ def test_the_labels_decide_whichever_class_is_rarer_or_first(pair):
         assert {classes[default_event(classes, np.array(counts))] for counts in ((9, 1), (1, 9), (5, 5))} == {event}
 
 
-@pytest.mark.parametrize("classes", [("ALL", "AML"), ("F", "M"), ("B cell", "T cell"), ("stage 1", "stage 2")])
-def test_the_rarer_class_is_the_event_when_the_labels_say_nothing(classes):
+SILENT = """
+ALL/AML; F/M; B cell/T cell; stage 1/stage 2; H/M; H/L; L/H; H/F; H/A; H/Low; H/Mulher; C/NC; HV/LV; Cu/Zn; CN/H;
+CN gain/diploid
+"""
+
+
+@pytest.mark.parametrize("pair", SILENT.split(";"), ids=str.strip)
+def test_the_rarer_class_is_the_event_when_the_labels_say_nothing(pair):
+    classes = tuple(pair.strip().split("/"))
     assert [default_event(classes, np.array(counts)) for counts in ((1, 9), (9, 1), (5, 5))] == [0, 1, 1]
 
 
