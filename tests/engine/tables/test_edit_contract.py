@@ -162,6 +162,13 @@ def test_a_report_quotes_no_cell_of_an_unused_column(edit):
     assert shown.reads() == edit.reads()
 
 
+@pytest.mark.parametrize(("features", "points"), [((), "…, …"), (("dose",), "71.5, 72")])
+def test_a_report_has_the_cut_points_of_a_used_column_only(features, points):
+    edit = edits.CutNumber.at("dose", [71.5, 72])
+    project = Project("t", TABLE, apply_edits(TABLE, [edit]), (edit,), spec=StudySpec(Columns(features=features)))
+    assert str(Redaction(project).edit(edit).describe()) == f"Cut “dose” into classes at {points}"
+
+
 def test_an_edit_that_declares_nothing_is_redacted():
     @dataclass(frozen=True)
     class Join(Edit):

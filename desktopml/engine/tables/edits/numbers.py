@@ -98,7 +98,6 @@ class CutNumber(ColumnEdit):
     """A value equal to a point goes to the class below it. There is one more label than there are points."""
 
     TAG = "cut-number"
-    SETTINGS = ("points",)
 
     points: tuple[float, ...]
     labels: tuple[str, ...]
