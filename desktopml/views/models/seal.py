@@ -67,9 +67,12 @@ def seal_status(project: Project) -> Message:
     return msg("The test part has never been opened.")
 
 
+def late_seal_findings(project: Project) -> tuple[Finding, ...]:
+    return (Finding("sealed-late", Severity.WARNING, used),) if (used := earlier_use(project)) else ()
+
+
 def record_blocks(project: Project) -> list[Block]:
-    used = earlier_use(project)
-    late: list[Block] = [Findings((Finding("sealed-late", Severity.WARNING, used),))] if used else []
+    late: list[Block] = [Findings(findings)] if (findings := late_seal_findings(project)) else []
     looks = project.records.looks_at(project.spec.columns.target)
     if not looks:
         return late
