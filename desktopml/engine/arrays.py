@@ -43,3 +43,16 @@ def spread_rows(count: int, most: int) -> Ints:
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def tallies(codes: Labels, count: int, weights: Floats | Ints | Bools | None = None) -> NDArray[Any]:
+    """Return how often each code from 0 to `count` - 1 occurs in each line, or with what total weight."""
+    cells = codes + count * np.arange(len(codes))[:, None]
+    totals = np.bincount(cells.ravel(), None if weights is None else weights.ravel(), count * len(codes))
+    return totals.reshape(len(codes), count)
+
+
+def equal_lines(lines: NDArray[Any]) -> Iterator[tuple[NDArray[Any], Ints]]:
+    """Yield each distinct line, with the places of the lines that equal it."""
+    kinds, of_line = np.unique(lines, axis=0, return_inverse=True)
+    return ((line, np.flatnonzero(of_line == place)) for place, line in enumerate(kinds))

@@ -1,6 +1,6 @@
 """Permutation studies beside scikit-learn's `permutation_test_score`, in one run.
 
-    python -m tests.benchmarks.permutations [--only WORD ...] [--table FILE TARGET ...] [--growth]
+    python -m tests.benchmarks.permutations [--only WORD ...] [--table FILE TARGET ...] [--growth] [--options]
 
 DesktopML runs the whole study with 999 permutations. The peer runs on two processes, already started, on as many
 permutations as fit in a few seconds, and its time is scaled to 999.
@@ -28,10 +28,10 @@ from sklearn.tree import DecisionTreeClassifier
 
 from desktopml.cli.study_options import parse_model
 from desktopml.engine.modelling.design.design import study_design
-from desktopml.engine.modelling.learners.contract import Context
-from desktopml.engine.modelling.learners.registry import LEARNERS
+from desktopml.engine.modelling.learners import boosting, forest, neural_net
+from desktopml.engine.modelling.solvers.estimators import Context
 from desktopml.engine.modelling.study.run import run_study
-from desktopml.engine.spec import Chance, Columns, Preparation, Scheme, StudySpec, Validation
+from desktopml.engine.spec import Chance, Columns, Imbalance, Preparation, Scheme, StudySpec, Validation
 from desktopml.engine.tables.reading.read import read_table
 from tests.peers import logistic_peer
 from tests.studies import simulated, table_of
@@ -47,7 +47,7 @@ class Case:
     target: float | None
     scheme: Scheme = Scheme.LOO
     select: int | None = None
-    # Learners without a batched path are timed on fewer, like the peer.
+    # Learners that fit one labeling at a time are timed on fewer, like the peer.
     permutations: int = PERMUTATIONS
 
 
@@ -60,6 +60,12 @@ CASES += [Case("wide, best 50", model, target, select=50) for model, target in S
 CASES += [Case("tall", model, target, Scheme.KFOLD) for model, target in TALL.items()]
 CASES += [Case("tall", model, 1, Scheme.KFOLD, permutations=29) for model in ("forest", "boosting", "neural-net")]
 CASES += [Case("tall", "svm:kernel=rbf", 1, Scheme.KFOLD, permutations=199)]
+OPTIONS = {
+    "Class weights": {"imbalance": Imbalance.BALANCED},
+    "Oversampling": {"imbalance": Imbalance.OVERSAMPLE},
+    "Undersampling": {"imbalance": Imbalance.UNDERSAMPLE},
+    "Recalibration": {"recalibrate": True},
+}
 
 
 def peer_estimator(key, settings, design):
@@ -87,7 +93,9 @@ def peer_estimator(key, settings, design):
                 min_samples_split=settings["min_split"],
                 min_samples_leaf=settings["min_leaf"],
             )
-    own = LEARNERS[key].estimator(settings, Context(rows, columns, len(design.classes), seed=0))
+    own = {"forest": forest, "boosting": boosting, "neural-net": neural_net}[key]._estimator(
+        settings, Context(rows, columns, len(design.classes), seed=0)
+    )
     # The slow learners wrap scikit-learn's own, so that they can be cancelled; the peer is that one, in a single fit.
     bare = getattr(own, "model", own).set_params(warm_start=False)
     return bare.set_params(max_iter=settings["passes"]) if key == "neural-net" else bare
@@ -173,11 +181,25 @@ def growth():
             spec = spec_of(Case("", model, None, Scheme.KFOLD, permutations=permutations))
             spec = replace(spec, validation=Validation(Scheme.KFOLD, folds=2))
             if not run_study(dataset, replace(spec, chance=Chance(0))).models[0].batched:
-                cells.append("plain path")
+                cells.append("not batched")
                 continue
             cells.append(f"{own_seconds(dataset, spec)[0]:.2g} s, {peak_megabytes(dataset, spec):.0f} MB")
         tiny = own_seconds(table_of(*simulated((3, 3), 20_000)), spec_of(Case("", model, None, Scheme.AUTO)))[0]
         print(f"| `{model}` | {' | '.join(cells)} | {tiny:.2g} s |", flush=True)
+
+
+def options():
+    """What each option multiplies the time of a logistic study by, on the breast tumour sample."""
+    dataset, plain = (
+        table_of(*load_breast_cancer(return_X_y=True)),
+        StudySpec(Columns("y"), chance=Chance(PERMUTATIONS)),
+    )
+    specs = {"None": plain, "Tuning": replace(plain, tune=True)}
+    specs |= {name: replace(plain, preparation=Preparation(**given)) for name, given in OPTIONS.items()}
+    seconds = {name: own_seconds(dataset, spec)[0] for name, spec in specs.items()}
+    print("| Option | Time | Against none |\n|---|---|---|")
+    for name, own in seconds.items():
+        print(f"| {name} | {own:.2g} s | {own / seconds['None']:.1f}× |")
 
 
 def main():
@@ -186,7 +208,10 @@ def main():
     parser.add_argument("--only", nargs="+", help="run the cases whose 'work model' holds one of these")
     parser.add_argument("--table", nargs=2, action="append", metavar=("FILE", "TARGET"), help="a table of your own")
     parser.add_argument("--growth", action="store_true", help="only the growth with rows, columns and permutations")
+    parser.add_argument("--options", action="store_true", help="only the cost of weights, resampling and inner loops")
     arguments = parser.parse_args()
+    if arguments.options:
+        return options()
     if arguments.growth:
         return growth()
 

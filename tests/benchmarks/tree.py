@@ -16,10 +16,11 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from desktopml.engine.modelling.cart.growing import Growth, grow
 from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.compute.workers import Workers
 from desktopml.engine.modelling.design.design import study_design
-from desktopml.engine.modelling.pipeline.folds import BatchedFolds
 from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
 from desktopml.engine.modelling.resampling.plan import make_plan
+from desktopml.engine.modelling.study.validator import Validator
 from desktopml.engine.progress import no_tick
 from desktopml.engine.spec import Preparation
 from tests.studies import request, simulated, table_of
@@ -54,7 +55,7 @@ def many_small_trees(sizes, select=None):
     plan = make_plan(design, spec.validation, 0)
     recipe = make_recipe(design, spec, spec.models[0], training_shape(design, spec.preparation, plan))
     labelings = np.random.default_rng(0).permuted(np.tile(labels, (LABELINGS, 1)), axis=1)
-    ours = seconds(partial(BatchedFolds(design, recipe, recipe.batched).predict, plan, labelings, no_tick)) / LABELINGS
+    ours = seconds(partial(Validator(design, recipe, 0, Workers(1)).predict, plan, labelings, 1, no_tick)) / LABELINGS
     peer = DecisionTreeClassifier(max_depth=recipe.settings["max_depth"], min_samples_leaf=recipe.settings["min_leaf"])
     peer = make_pipeline(SelectKBest(k=select), peer) if select else peer
     theirs = seconds(partial(cross_val_predict, peer, values, labelings[0], cv=LeaveOneOut())) / 2

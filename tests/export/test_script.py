@@ -76,10 +76,23 @@ CASES = {
     ),
     "oversampled": (THREE, spec_of(preparation=Preparation(imbalance=Imbalance.OVERSAMPLE))),
     "undersampled": (TWO, spec_of(preparation=Preparation(imbalance=Imbalance.UNDERSAMPLE))),
-    "tuned in groups": (TWO, spec_of("knn:k=9/1", "ridge:alpha=1000/1", "centroid", group="subject", tune=True)),
+    "tuned in groups": (
+        TWO,
+        spec_of(
+            "knn:k=9/1",
+            "ridge:alpha=1000/1",
+            "centroid",
+            group="subject",
+            tune=True,
+            preparation=Preparation(prepare_inner_folds=True),
+        ),
+    ),
     "tuned for a number": (NUMBER, spec_of("ridge:alpha=30/10", tune=True)),
     "tuned on one split": ((3100, 3000), spec_of("logistic:C=0.003/0.01/0.03/1", tune=True)),
-    "recalibrated": (THREE, spec_of("ridge", "naive-bayes", preparation=Preparation(recalibrate=True))),
+    "recalibrated": (
+        THREE,
+        spec_of("ridge", "naive-bayes", preparation=Preparation(recalibrate=True, prepare_inner_folds=True)),
+    ),
 }
 
 

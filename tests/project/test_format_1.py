@@ -83,7 +83,9 @@ def test_a_damaged_record_of_looks_is_never_taken_for_an_empty_one(text, tmp_pat
 def test_a_result_whose_folds_ignored_time_says_so_and_is_not_reused(capsys):
     assert "folds-ignore-time" in [finding.code for finding in opened("folds-with-order").result.findings]
     main(["study", str(FOLDER / "folds-with-order.dml"), "--json"])
-    assert json.loads(capsys.readouterr().out)["validation"] == "holdout"
+    found = json.loads(capsys.readouterr().out)
+    main(["study", str(FOLDER / "folds-with-order.dml"), "--json", "--afresh"])
+    assert (found["validation"], found["models"]) == ("holdout", json.loads(capsys.readouterr().out)["models"])
 
 
 def test_the_model_that_predicted_leads_the_summary_with_its_independent_test():

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners import boosting, forest, logistic, neural_net, svm
-from desktopml.engine.modelling.learners.least_squares import COLLINEAR
+from desktopml.engine.modelling.learners import boosting, forest, neural_net, svm
 from desktopml.engine.modelling.pipeline.pipeline import Recipe
+from desktopml.engine.modelling.solvers.least_squares import COLLINEAR
 from desktopml.engine.modelling.solvers.smo import TOLERANCE
 from desktopml.engine.parameters import Settings
 from desktopml.export.script.code import bracketed, literal
@@ -66,7 +66,7 @@ def _logistic(settings: Settings, shape: Shape) -> Estimator:
     penalty = settings["penalty"]
     if penalty in ("l1", "elasticnet"):
         return _sparse_logistic(settings["C"], 1.0 if penalty == "l1" else settings["l1_ratio"])
-    tolerance = 1e-9 if shape.rows <= logistic.EXACT_ROWS else 1e-6
+    tolerance = 1e-9
     arguments = {"C": settings["C"], "solver": '"newton-cg"', "tol": tolerance}
     if penalty == "none":
         caveat = msg("without a penalty, classes that separate have no single best fit, so the scores may differ")

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 
-from desktopml.engine.modelling.pipeline.fit import fold_seed
+from desktopml.engine.modelling.pipeline.folds import fold_seed
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick
 from desktopml.engine.tables.data.dataset import Dataset

@@ -13,7 +13,11 @@ from desktopml.engine.modelling.cart.pruning import READABLE_LEAVES
 from desktopml.engine.modelling.design.design import Design, study_design
 from desktopml.engine.modelling.design.units import units_of
 from desktopml.engine.modelling.learners.neural_net import RATES
-from desktopml.engine.modelling.pipeline.fit import FEW_INNER_FOLDS_ROWS, ONE_SPLIT_CLASS_SAMPLES, ONE_SPLIT_SAMPLES
+from desktopml.engine.modelling.pipeline.inner_loop import (
+    FEW_INNER_FOLDS_ROWS,
+    ONE_SPLIT_CLASS_SAMPLES,
+    ONE_SPLIT_SAMPLES,
+)
 from desktopml.engine.modelling.pipeline.pipeline import Recipe, recipes_of
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.scores.metrics import headline_metric

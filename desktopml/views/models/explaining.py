@@ -13,7 +13,8 @@ from desktopml.engine.analyses.explain.refit import Subject
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.compute.background import attended_if_large
 from desktopml.engine.modelling.learners.registry import model_name
-from desktopml.engine.modelling.learners.super_learner import SUPER_LEARNER, SuperLearner
+from desktopml.engine.modelling.learners.super_learner import SUPER_LEARNER
+from desktopml.engine.modelling.pipeline.stacking import Blend
 from desktopml.engine.modelling.scores.metrics import METRICS, headline_metric
 from desktopml.engine.progress import Tick
 from desktopml.engine.tables.edits import Edit
@@ -73,7 +74,9 @@ def _explanation(subject: Subject, options: ModelsOptions, edits: Sequence[Edit]
         case Explanation.LEARNING:
             return _learning(subject, tick)
         case Explanation.WEIGHTS:
-            return _weights(subject.fitted(tick).estimator)
+            blend = subject.fitted(tick).fitted.model
+            assert isinstance(blend, Blend)
+            return _weights(blend)
 
 
 def _coefficients(own: Subject, options: ModelsOptions, edits: Sequence[Edit], tick: Tick) -> list[Block]:
@@ -154,7 +157,7 @@ def _learning(subject: Subject, tick: Tick) -> list[Block]:
     return [Verdict(TRENDS[curve.trend], how, Role.WARNING if curve.trend is Trend.NO_SIGNAL else Role.ACCENT), chart]
 
 
-def _weights(stack: SuperLearner) -> list[Block]:
+def _weights(stack: Blend) -> list[Block]:
     order = np.argsort(-stack.weights, kind="stable")
     names: list[Text] = [stack.learners[index].name for index in order]
     weights = stack.weights[order].tolist()

@@ -8,7 +8,8 @@ from desktopml.engine.analyses.explain.coefficients import is_plain
 from desktopml.engine.modelling.design.design import Design, sealed_design, study_design
 from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.modelling.learners.super_learner import SUPER_LEARNER
-from desktopml.engine.modelling.pipeline.fit import most_inner_folds, tunes_on_one_split
+from desktopml.engine.modelling.pipeline.fit import training_set
+from desktopml.engine.modelling.pipeline.inner_loop import inner_folds_of
 from desktopml.engine.modelling.pipeline.pipeline import Recipe, recipes_of
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.study.result import ModelResult, StudyResult
@@ -133,12 +134,13 @@ def _tuning(result: StudyResult, design: Design, recipe: Recipe) -> Message:
             "Tuning was nested: settings were chosen within each training set, by predicting its later samples from "
             "its earlier ones."
         )
-    if tunes_on_one_split(smallest, recipe.preparation):
+    folds = inner_folds_of(training_set(smallest), smallest.labels[None], recipe.preparation.recalibrate, 0).counts[0]
+    if folds == 1:
         return msg("Tuning was nested: settings were chosen within each training set, on a held-out third of it.")
     return msg(
         "Tuning was nested: settings were chosen within each training set, by an inner cross-validation of up to "
         "{folds} folds.",
-        folds=most_inner_folds(smallest),
+        folds=int(folds),
     )
 
 

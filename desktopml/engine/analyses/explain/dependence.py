@@ -9,7 +9,8 @@ from desktopml.engine.analyses.explain.coefficients import Coefficients
 from desktopml.engine.analyses.explain.refit import Subject
 from desktopml.engine.arrays import Floats
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.steps.chain import fit_transform
+from desktopml.engine.modelling.pipeline.fit import features_kept
+from desktopml.engine.modelling.steps.registry import steps_of
 from desktopml.engine.progress import Tick, part_of
 from desktopml.engine.seeds import Stream, generator
 from desktopml.engine.spec import Preparation
@@ -45,8 +46,7 @@ class LogisticCurve:
 
 def likeliest_feature(design: Design) -> str:
     """The column most related to the target on its own: a place to start looking."""
-    transform, _ = fit_transform(design, Preparation(select=1))
-    return design.features[transform.sources(len(design.features))[0][0]]
+    return design.features[int(features_kept(design, steps_of(Preparation(select=1)))[0])]
 
 
 def partial_dependence(subject: Subject, name: str, tick: Tick) -> Dependence:

@@ -1,7 +1,7 @@
 """Permutation importance: how much worse held-out predictions get when one column is shuffled."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -10,10 +10,10 @@ from desktopml.engine.analyses.explain.refit import Subject
 from desktopml.engine.analyses.explain.scoring import fold_score
 from desktopml.engine.arrays import Floats, Ints, distinct
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.pipeline.fit import fit_model, fit_seed, tuning_metric
+from desktopml.engine.modelling.pipeline.fit import features_kept, fit_model, fit_seed
 from desktopml.engine.modelling.pipeline.pipeline import Recipe
 from desktopml.engine.modelling.scores.metrics import headline_metric
-from desktopml.engine.modelling.steps.chain import fit_transform
+from desktopml.engine.modelling.steps.registry import steps_of
 from desktopml.engine.modelling.study.comparison import baseline_of, corrected_t
 from desktopml.engine.progress import Pulse, Tick
 from desktopml.engine.seeds import Stream, generator
@@ -62,7 +62,7 @@ def permutation_importance(subject: Subject, tick: Tick) -> Importance:
     order = np.argsort(-samples.mean(axis=1), kind="stable")
     samples = samples[order]
     return Importance(
-        metric=tuning_metric(recipe).key,
+        metric=recipe.tuning_metric.key,
         names=tuple(design.features[feature] for feature in order),
         mean=samples.mean(axis=1),
         low=samples.min(axis=1),
@@ -87,7 +87,7 @@ def beats_baseline(subject: Subject, scores: Floats) -> bool:
 
 
 def _fold_losses(design: Design, recipe: Recipe, train: Ints, test: Ints, seed: int, pulse: Pulse) -> _FoldLosses:
-    rng, training, metric = generator(seed, Stream.BOOTSTRAP), design.take(train), tuning_metric(recipe)
+    rng, training, metric = generator(seed, Stream.BOOTSTRAP), design.take(train), recipe.tuning_metric
     fitted = fit_model(training, recipe, seed, pulse)
     test = _sample(design, test, rng)
     score = partial(fold_score, design=design, truth=design.labels[test], has_probabilities=recipe.has_probabilities)
@@ -95,16 +95,15 @@ def _fold_losses(design: Design, recipe: Recipe, train: Ints, test: Ints, seed: 
     donors = test if len(test) >= FEWEST_DONORS else np.arange(design.row_count)
     drawn = np.concatenate([rng.permutation(donors)[: len(test)] for _ in range(SHUFFLES)])
     # Rows are encoded once, and a column is shuffled by swapping its terms.
-    encoding, projection = replace(fitted.transform, projection=None), fitted.transform.projection
-    own, given = np.tile(encoding.apply(design.values[test]), (SHUFFLES, 1)), encoding.apply(design.values[drawn])
-    source = np.array([feature for feature, _ in encoding.sources(len(design.features))])
+    own, given = np.tile(fitted.terms(design.values[test]), (SHUFFLES, 1)), fitted.terms(design.values[drawn])
+    source = fitted.term_features
     terms, intact = own.copy(), score(metric, outputs=outputs)
     losses = np.zeros((len(design.features), SHUFFLES))
     for feature in _worth_trying(training, set(source.tolist())):
         pulse()
         places = np.flatnonzero(source == feature)
         terms[:, places] = given[:, places]
-        shuffled = fitted.predict_terms(projection.transform(terms) if projection else terms)
+        shuffled = fitted.predict_terms(terms)
         losses[feature] = metric.direction * (intact - score(metric, outputs=shuffled.reshape(SHUFFLES, len(test), -1)))
         terms[:, places] = own[:, places]
     return _FoldLosses(np.nan_to_num(losses), float(score(headline_metric(len(design.classes)), outputs=outputs)))
@@ -121,6 +120,5 @@ def _sample(design: Design, rows: Ints, rng: np.random.Generator) -> Ints:
 def _worth_trying(training: Design, used: set[int]) -> list[int]:
     """Screened on the training rows only: held-out rows that helped to choose a column would vouch for it."""
     if len(used) > MOST_COLUMNS:
-        screen, _ = fit_transform(training, Preparation(select=MOST_COLUMNS))
-        used &= {feature for feature, _ in screen.sources(len(training.features))}
+        used &= set(features_kept(training, steps_of(Preparation(select=MOST_COLUMNS))).tolist())
     return sorted(used)

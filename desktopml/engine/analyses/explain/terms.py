@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from desktopml.engine.arrays import Floats
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.pipeline.fit import FittedModel
-from desktopml.engine.modelling.steps.chain import Transform, level_counts_of
-from desktopml.engine.modelling.steps.encode import fit_encoder
+from desktopml.engine.modelling.pipeline.fit import FittedModel, training_set
+from desktopml.engine.modelling.pipeline.recalibration import Recalibration
+from desktopml.engine.modelling.solvers.contract import linear_before
+from desktopml.engine.modelling.solvers.linear import Linear
+from desktopml.engine.modelling.steps.encode import Encoding
+from desktopml.engine.modelling.steps.impute import Impute
 
 INTERCEPT = "(Intercept)"
 
@@ -36,9 +38,7 @@ class Layout:
 
 def layout_of(design: Design, wanted: Mapping[str, str]) -> Layout:
     """`wanted` names reference levels by column. The default is the first of two levels, and the commonest of more."""
-    encoder, _ = fit_encoder(design.values, level_counts_of(design), scale=False, gaps=design.columns_with_gaps)
-    values = design.values.copy()
-    values[:, encoder.filled] = np.where(np.isnan(values[:, encoder.filled]), encoder.fills, values[:, encoder.filled])
+    values = Impute().fit(training_set(design, gaps=design.columns_with_gaps))[1].values[0]
     names, sources, references = [INTERCEPT], list[tuple[int, int | None]](), {}
     for feature in np.flatnonzero(np.ptp(values, axis=0) > 0).tolist():
         name = design.features[feature]
@@ -72,14 +72,17 @@ class Formula:
 
 def formula_of(design: Design, fitted: FittedModel, layout: Layout) -> Formula:
     """What the model predicts by, after any class weights and recalibration."""
-    own, calibration = _fitted_parts(fitted)
-    weights = _in_own_units(design, fitted.transform, own, layout)
-    if calibration is None:
+    steps, class_count = fitted.fitted.transformers, len(design.classes)
+    after, encoding = next((place + 1, each) for place, each in enumerate(steps) if isinstance(each, Encoding))
+    weights = _by_reference(_stacked(linear_before(fitted.fitted, after), class_count), encoding, layout)
+    recalibration = next((each for each in fitted.fitted.corrections if isinstance(each, Recalibration)), None)
+    if recalibration is None or (recalibration.of_probabilities and recalibration.unlearned.all()):
         return Formula(weights)
+    calibration = _stacked(recalibration.model, class_count)
     if len(design.classes) == 2:
         # The calibrator reads the log odds or else the gap between the scores, which are s and -s.
-        evidence = (weights[:, 1:] - weights[:, :1]) * (1 if fitted.gives_probabilities else 2)
-    elif fitted.gives_probabilities:
+        evidence = (weights[:, 1:] - weights[:, :1]) * (1 if recalibration.of_probabilities else 2)
+    elif recalibration.of_probabilities:
         # The logarithm of one probability among several is not linear in the terms.
         return Formula(weights, calibration)
     else:
@@ -89,40 +92,15 @@ def formula_of(design: Design, fitted: FittedModel, layout: Layout) -> Formula:
     return Formula(recalibrated)
 
 
-def _fitted_parts(fitted: FittedModel) -> tuple[Floats, Floats | None]:
-    """The estimator's weights and the calibrator's, each with its intercept as the first row."""
-
-    def weights_of(model: Any) -> Floats:
-        slopes = np.atleast_2d(model.coef_).T
-        weights = np.vstack([np.broadcast_to(model.intercept_, slopes.shape[1]), slopes])
-        return np.hstack([np.zeros_like(weights), weights]) if fitted.class_count > weights.shape[1] else weights
-
-    own = weights_of(fitted.estimator)
-    if fitted.prior_shift is not None and fitted.gives_probabilities:
-        own[0] += np.log(fitted.prior_shift)
-    if fitted.calibrator is None:
-        return own, None
-    if hasattr(fitted.calibrator, "shares"):
-        # With too few rows to calibrate on, every row gets the shares of the classes.
-        slopes = np.zeros((1 if fitted.class_count == 2 else fitted.class_count, fitted.class_count))
-        return own, np.vstack([np.log(fitted.calibrator.shares), slopes])
-    return own, weights_of(fitted.calibrator)
+def _stacked(model: Linear, class_count: int) -> Floats:
+    """Return the intercept and then each coefficient, × outputs. Where two classes share a score, the first gets 0."""
+    weights = np.hstack([model.intercepts[0], model.coefficients[0]]).T
+    return np.hstack([np.zeros_like(weights), weights]) if class_count > weights.shape[1] else weights
 
 
-def _in_own_units(design: Design, transform: Transform, own: Floats, layout: Layout) -> Floats:
-    """The weights taken back through the model's components, selection and scaling."""
-    intercept, weights = own[0], own[1:]
-    if transform.projection:
-        weights = transform.projection.axes @ weights
-        intercept = intercept - transform.projection.centre @ weights
-    encoder = transform.encoder
-    assert encoder is not None
-    if not encoder.kept.any():
-        return np.atleast_2d(intercept)
-    used = np.flatnonzero(encoder.kept)[slice(None) if transform.chosen is None else transform.chosen]
-    weights = weights * encoder.factor[used, None]
-    intercept = intercept - encoder.centre[used] @ weights
-    by_source = dict(zip(transform.sources(len(design.features)), weights, strict=True))
+def _by_reference(own: Floats, encoding: Encoding, layout: Layout) -> Floats:
+    """Return the weights of the encoded terms as those of the layout's, with each level set against its reference."""
+    intercept, by_source = own[0], dict(zip(encoding.sources, own[1:], strict=True))
     zero = np.zeros_like(intercept)
 
     def effect(feature: int, level: int | None) -> Floats:

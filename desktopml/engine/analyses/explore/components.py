@@ -7,7 +7,7 @@ import numpy as np
 from desktopml.engine.analyses.explore.space import Space
 from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.findings import Finding, Severity
-from desktopml.engine.modelling.steps.chain import fit_projection
+from desktopml.engine.modelling.solvers import bases
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.text import msg
 
@@ -46,17 +46,18 @@ class NoiseLevel:
 def principal_components(terms: Floats, tick: Tick = no_tick) -> Components:
     sampled = min(terms.shape) > LONGEST_SHORT_SIDE
     fitted = terms[spread_rows(len(terms), LONGEST_SHORT_SIDE)] if sampled else terms
-    projection = fit_projection(fitted, min(len(fitted) - 1, terms.shape[1]))
+    shift, rotation = bases.principal_components(fitted[None], min(len(fitted) - 1, terms.shape[1]))
+    centre, axes = shift.centre[0], rotation.axes[0]
     tick(1, 3)
-    deviations = fitted - projection.centre
-    scores = deviations @ projection.axes
+    deviations = fitted - centre
+    scores = deviations @ axes
     tick(2, 3)
     proportion = np.einsum("nk,nk->k", scores, scores) / np.einsum("nd,nd->", deviations, deviations)
     kept = int(np.clip(SCORE_CELLS // len(terms), 10, MOST_SCORES))
-    scores = (terms - projection.centre) @ projection.axes[:, :kept] if sampled else scores[:, :kept]
+    scores = (terms - centre) @ axes[:, :kept] if sampled else scores[:, :kept]
     note = msg("The components were found from {count} rows drawn at random.", count=LONGEST_SHORT_SIDE)
     return Components(
-        loadings=projection.axes.T,
+        loadings=axes.T,
         proportion=proportion,
         scores=np.pad(scores, ((0, 0), (0, max(0, 2 - scores.shape[1])))),
         findings=(Finding("rows-sampled", Severity.NOTE, note),) if sampled else (),

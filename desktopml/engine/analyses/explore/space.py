@@ -1,14 +1,17 @@
 """A table's columns as coordinates, prepared as a study would prepare them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.design.design import check_magnitudes, feature_names
+from desktopml.engine.modelling.solvers.contract import TrainingSet
 from desktopml.engine.modelling.solvers.distances import ColumnMix
-from desktopml.engine.modelling.steps.encode import fit_encoder, term_count
+from desktopml.engine.modelling.steps.encode import Encode, term_count
+from desktopml.engine.modelling.steps.impute import Impute
+from desktopml.engine.modelling.steps.scale import Scale
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Columns
 from desktopml.engine.tables.data.dataset import Dataset
@@ -59,23 +62,24 @@ def make_space(
     gaps = np.isnan(values).sum(axis=0)
     mix = column_mix(values, level_counts)
     tick(2, 5)
-    encoder, terms = fit_encoder(values, level_counts, scale, np.flatnonzero(gaps), overwrite=True)
+    levels = np.array([[level_counts.get(place, 0) for place in range(len(features))]])
+    rows = TrainingSet(values[None], 0, level_counts=levels, gaps=np.flatnonzero(gaps), scratch=True)
+    encoding, encoded = Encode().fit(Impute().fit(rows)[1])
+    scaling, scaled = Scale({"scale": scale}).fit(encoded)
     tick(4, 5)
-    if not encoder.kept.any():
+    if not scaling.factor.any():
         raise UserError(msg("All rows are alike in these columns, so there is nothing to explore. Choose others."))
-    if not scale and not encoder.kept.all():
-        # A constant column still bears on angles and on shared sets.
-        encoder = replace(encoder, kept=np.ones_like(encoder.kept))
-        terms = encoder.transform(values)
-    sources = encoder.sources(len(features))
+    # Unscaled, a constant column still bears on angles and on shared sets.
+    terms, kept = (scaled.values[0], scaling.kept) if scale else (encoded.values[0], np.arange(encoded.column_count))
+    sources = [encoding.sources[term] for term in kept]
     owners = np.array([feature for feature, _ in sources])
     return Space(
         terms=np.ascontiguousarray(terms, dtype=np.float64),
         features=features,
         sources=tuple((features[place], _level_name(dataset, features[place], level)) for place, level in sources),
         indicators=tuple(np.flatnonzero(owners == place) for place, count in level_counts.items() if count > 2),
-        centre=encoder.centre[encoder.kept],
-        factor=encoder.factor[encoder.kept],
+        centre=scaling.centre[0, 0, kept],
+        factor=scaling.factor[0, 0, kept] if scale else np.ones(len(kept)),
         mix=mix,
         findings=(*findings, *_filled(int(gaps.sum())), *(() if scale else _dominance(terms, features, owners))),
     )

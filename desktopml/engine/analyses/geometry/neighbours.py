@@ -7,8 +7,8 @@ import numpy as np
 from desktopml.engine.analyses.geometry.metric import contour
 from desktopml.engine.analyses.geometry.plane import Plane
 from desktopml.engine.arrays import Floats, Ints
-from desktopml.engine.modelling.learners.knn import TIE_SHARE, vote_shares
 from desktopml.engine.modelling.solvers.distances import DISTANCES, check_applies, pairwise_distances
+from desktopml.engine.modelling.solvers.neighbours import TIE_SHARE, vote_shares
 
 
 @dataclass(frozen=True, eq=False)

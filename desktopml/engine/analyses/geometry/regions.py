@@ -1,7 +1,8 @@
 """What a learner predicts all over a plane."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -10,8 +11,10 @@ from desktopml.engine.analyses.geometry.isolines import zero_line
 from desktopml.engine.analyses.geometry.plane import Plane
 from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.modelling.design.design import MOST_CLASSES, Design
+from desktopml.engine.modelling.learners.svm import LIBSVM, SVM
 from desktopml.engine.modelling.pipeline.fit import FittedModel, fit_model
 from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
+from desktopml.engine.modelling.solvers.estimators import Estimator
 from desktopml.engine.progress import Pulse, no_pulse
 from desktopml.engine.spec import ModelSpec, Preparation, StudySpec
 from desktopml.text import UserError, msg
@@ -44,14 +47,18 @@ class Regions:
 def decision_regions(plane: Plane, model: ModelSpec, pulse: Pulse = no_pulse) -> Regions:
     design, rows = _design(plane)
     spec = StudySpec(preparation=Preparation(scale=plane.scale))
-    fitted = fit_model(
-        design, make_recipe(design, spec, model, training_shape(design, spec.preparation)), spec.seed, pulse
+    recipe = make_recipe(design, spec, model, training_shape(design, spec.preparation))
+    # libsvm is the quicker for one fit, and tells its support vectors and the margin of each pair of classes.
+    recipe = replace(recipe, fixed_algorithm=LIBSVM if recipe.learner is SVM and design.classes else None)
+    fitted, present = fit_model(design, recipe, spec.seed, pulse), np.unique(design.labels)
+    machine = (
+        fitted.fitted.model.estimator if recipe.fixed_algorithm and isinstance(fitted.fitted.model, Estimator) else None
     )
     side = COARSE_CELLS * FINENESS + 1
     x, y = (low + (high - low) * (np.arange(side) + 0.5) / side for low, high in plane.limits)
     nodes = np.dstack(np.meshgrid(x, y))
     own, nothing = fitted.predict(design.values), np.empty((0, 2))
-    support = rows[fitted.estimator.support_] if hasattr(fitted.estimator, "support_") else rows[:0]
+    support = rows[:0] if machine is None else rows[machine.support_]
     if not design.classes:
         score = 1 - float(np.mean((own[:, 0] - design.labels) ** 2) / design.labels.var())
         surface = fitted.predict(nodes[::2, ::2].reshape(-1, 2)).reshape(side // 2 + 1, -1)
@@ -60,14 +67,12 @@ def decision_regions(plane: Plane, model: ModelSpec, pulse: Pulse = no_pulse) ->
     ranked = np.sort(outputs, axis=2)
     lead, winners = ranked[..., -1] - ranked[..., -2], outputs.argmax(axis=2)
     # Each border is drawn once, by the earlier of its two classes.
-    signed = (
-        np.where(winners == code, lead + 1e-9, np.where(winners > code, -lead, np.nan)) for code in fitted.present
-    )
+    signed = (np.where(winners == code, lead + 1e-9, np.where(winners > code, -lead, np.nan)) for code in present)
     return Regions(
         predicted=winners.astype(np.float64),
-        certainty=lead.clip(0, 1) if fitted.gives_probabilities else np.tanh(lead / 2),
+        certainty=lead.clip(0, 1) if recipe.has_probabilities else np.tanh(lead / 2),
         boundary=np.concatenate([zero_line(heights, x, y) for heights in signed]),
-        margins=_margins(fitted, nodes[::2, ::2], outputs[::2, ::2]) if len(support) else nothing,
+        margins=_margins(fitted, machine, present, nodes[::2, ::2], outputs[::2, ::2]) if len(support) else nothing,
         support_rows=support,
         training_score=float(np.mean(own.argmax(axis=1) == design.labels)),
         baseline=float(np.bincount(design.labels).max() / design.row_count),
@@ -121,15 +126,15 @@ def _outputs(fitted: FittedModel, nodes: Floats, points: Floats, own_classes: In
     return outputs
 
 
-def _margins(fitted: FittedModel, nodes: Floats, outputs: Floats) -> Floats:
+def _margins(fitted: FittedModel, machine: Any, present: Ints, nodes: Floats, outputs: Floats) -> Floats:
     """Where the machine for a pair of classes scores 1 or -1, as long as those two classes lead."""
-    if len(fitted.present) > MOST_MARGIN_CLASSES:
+    if len(present) > MOST_MARGIN_CLASSES:
         return np.empty((0, 2))
-    machine = fitted.estimator.set_params(decision_function_shape="ovo")
-    scores = machine.decision_function(fitted.transform.apply(nodes.reshape(-1, 2))).reshape(*nodes.shape[:2], -1)
+    machine.set_params(decision_function_shape="ovo")
+    scores = machine.decision_function(fitted.terms(nodes.reshape(-1, 2))).reshape(*nodes.shape[:2], -1)
     leading = np.sort(np.argsort(outputs, axis=2)[..., -2:], axis=2)
     lines = []
-    for index, pair in enumerate(combinations(fitted.present, 2)):
+    for index, pair in enumerate(combinations(present, 2)):
         heights = np.where((leading == pair).all(axis=2), scores[..., index], np.nan)
         lines += [zero_line(heights - side, nodes[0, :, 0], nodes[:, 0, 1]) for side in (-1, 1)]
     return np.concatenate(lines)

@@ -14,7 +14,7 @@ from desktopml.engine.modelling.pipeline.fit import FittedModel, fit_model
 from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.scores.predictions import Predictions, single_predictions
-from desktopml.engine.modelling.solvers.contract import Stack
+from desktopml.engine.modelling.solvers.contract import TrainingSet
 from desktopml.engine.progress import Pulse, no_pulse
 from desktopml.engine.spec import ModelSpec, Preparation, StudySpec, Value
 from desktopml.engine.tables.data.dataset import Dataset, Kind
@@ -88,19 +88,22 @@ def fit(
 
 
 def fit_many(spec: ModelSpec, train: Floats, labels: Labels, test: Floats, pulse: Pulse = no_pulse) -> Floats:
-    """Many samples at once, on the learner's batched path. The axes are those of `Stack` and `Predictor`."""
+    """Return samples × test rows × outputs, from samples × rows × columns (or one set of columns for them all)."""
     learner, class_count = LEARNERS[spec.learner], 0 if labels.dtype.kind == "f" else 2
-    assert learner.batched is not None
+    assert learner.algorithm is not None
     pulse()
-    settings = learner.settings(spec.parameters, Shape(train.shape[1], train.shape[2], class_count, 0))
-    test = np.broadcast_to(test, (len(train), *test.shape[-2:]))
-    return learner.batched.prepare(Stack(train, test, class_count, pulse), settings)(labels)
+    shape = Shape(train.shape[1], train.shape[2], class_count, 0)
+    candidates = [learner.settings(spec.parameters, shape)]
+    prepared = learner.algorithm(candidates[0], shape).prepare(TrainingSet(train, class_count, pulse), candidates)
+    return next(prepared.fit(labels, None, candidates, 0)).predict(
+        np.broadcast_to(test, (len(train), *test.shape[-2:]))
+    )
 
 
 def predictions_of(fitted: FittedModel, values: Floats, labels: Labels) -> Predictions:
     design = design_of(values, labels)
     outputs = fitted.predict(design.values)
-    return single_predictions(labels, outputs, design.classes, design.positive, fitted.gives_probabilities)
+    return single_predictions(labels, outputs, design.classes, design.positive, fitted.recipe.has_probabilities)
 
 
 def score(predictions: Predictions, metric: str = "accuracy") -> float:

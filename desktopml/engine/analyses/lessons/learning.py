@@ -69,7 +69,7 @@ def cultures(rows: int, correlation: float, seed: int, pulse: Pulse) -> Cultures
     (new_inputs, new_salaries), (inputs, salaries) = survey(NEW_ROWS), survey(SURVEYS, rows)
     # A linear model's weights are what it predicts one unit along each input, less what it predicts at the origin.
     places = np.vstack([np.zeros(2), np.eye(2), new_inputs])
-    predicted = fit_many(model("linear"), inputs, salaries[:, None], places, pulse)[:, 0, :, 0]
+    predicted = fit_many(model("linear"), inputs, salaries, places, pulse)[..., 0]
     weights, errors = predicted[:, 1:3] - predicted[:, :1], np.sqrt(np.mean((predicted[:, 3:] - new_salaries) ** 2, 1))
     least = float(np.sqrt(np.mean((STUDY_WEIGHT * new_inputs[:, 0] - new_salaries) ** 2)))
     return Cultures(weights, errors, float(np.mean(weights[:, 1] > weights[:, 0])), float(np.median(errors)), least)

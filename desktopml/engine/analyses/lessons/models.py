@@ -20,6 +20,8 @@ from desktopml.engine.analyses.lessons.fitting import (
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.pipeline.fit import FittedModel
+from desktopml.engine.modelling.solvers.contract import linear_before
+from desktopml.engine.modelling.steps.chain import columnwise
 from desktopml.engine.modelling.study.simulation import Population
 from desktopml.engine.progress import Pulse
 from desktopml.engine.spec import ModelSpec, Preparation, StudySpec
@@ -112,7 +114,7 @@ def penalised(strength: float, seed: int, pulse: Pulse) -> Penalised:
     """The errors are Brier scores."""
     own = wide_table(seed)
     fitted = fit(*own, model("logistic", C=strength), pulse)
-    weights = np.ravel(fitted.estimator.coef_)
+    weights = linear_before(fitted.fitted, len(columnwise(fitted.fitted.transformers))).coefficients.ravel()
     errors = (score(predictions_of(fitted, *table), "brier") for table in (own, wide_table(seed, 20)))
     return Penalised(weights, float(np.abs(weights).max()), *errors)
 

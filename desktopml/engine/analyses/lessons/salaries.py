@@ -58,7 +58,7 @@ def fit_curves(family: str, setting: int, years: Floats, salaries: Floats, at: F
         return np.repeat(salaries.mean(axis=1, keepdims=True), len(at), axis=1)
     spec = model("knn", k=setting) if family == "knn" else model("linear")
     train, test = (_terms(family, setting, places) for places in (years, at))
-    return fit_many(spec, train, salaries[:, None], test, pulse)[:, 0, :, 0]
+    return fit_many(spec, train, salaries, test, pulse)[..., 0]
 
 
 def fit_polynomial(degree: int, years: Floats, salaries: Floats, at: Floats = YEARS) -> Floats:

@@ -151,7 +151,9 @@ def _noise_reruns(random: np.random.Generator, pulse: Pulse) -> Floats:
     train, test = random.permuted(np.tile(half, (2, SHUFFLES + 1, 1)), axis=2)
     seen = random.permuted(np.tile(np.arange(columns), (MOST_RERUNS, 1)), axis=1)[:, : columns // 2]
     parts = np.moveaxis(values[:, :, seen], 2, 1)
-    outputs = fit_many(model("centroid"), parts[0], np.tile(train, (MOST_RERUNS, 1, 1)), parts[1], pulse)
+    outputs = np.stack(
+        [fit_many(model("centroid"), own[None], train, new, pulse) for own, new in zip(*parts, strict=True)]
+    )
     scores: Floats = (outputs.argmax(axis=3) == test).mean(axis=2).T
     return scores
 
@@ -184,8 +186,8 @@ def selection_leak(per_class: int, columns: int, kept: int, seed: int, pulse: Pu
         chosen = values[:, Selector(values, 2).best(labels[None], kept)[0]]
         for train, test in folds:
             both = np.stack([chosen, values[:, Selector(values[train], 2).best(labels[None, train], kept)[0]]])
-            outputs = fit_many(spec.models[0], both[:, train], np.tile(labels[train], (2, 1, 1)), both[:, test], pulse)
-            hits[number] += (outputs[:, 0].argmax(axis=2) == labels[test]).sum(axis=1)
+            outputs = fit_many(spec.models[0], both[:, train], np.tile(labels[train], (2, 1)), both[:, test], pulse)
+            hits[number] += (outputs.argmax(axis=2) == labels[test]).sum(axis=1)
     turned = chosen * np.sign((labels - 0.5) @ chosen)
     points = np.column_stack([part.sum(axis=1) for part in np.array_split(turned, 2, axis=1)])
     outside, inside = hits.T / len(labels)

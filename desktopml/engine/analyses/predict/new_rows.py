@@ -76,7 +76,7 @@ class Forecast:
         rule = setting_findings(classes, predictor.has_probabilities, self.decision, predictor.spec.preparation)
         # These rows played no part in choosing the threshold.
         found = [finding for finding in rule if classes and finding.code != "optimistic-threshold"]
-        if not predictor.fitted.converged:
+        if not predictor.fitted.fitted.converged:
             message = msg("The fit on all rows stopped before it had settled, so its predictions may be a little off.")
             found.append(Finding("not-converged", Severity.WARNING, message))
         return tuple(found)

@@ -46,7 +46,7 @@ class Predictor:
     @cached_property
     def used(self) -> Ints:
         """The features that reach the model. Those that were constant, or not selected, are not asked of new rows."""
-        return np.unique([feature for feature, _ in self.fitted.transform.sources(len(self.design.features))])
+        return np.unique(self.fitted.term_features)
 
     @cached_property
     def features(self) -> tuple[str, ...]:

@@ -23,9 +23,8 @@ from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.learners.tree import TREE, growth_of
 from desktopml.engine.modelling.pipeline.fit import fit_seed
 from desktopml.engine.modelling.pipeline.imbalance import class_weights
-from desktopml.engine.modelling.pipeline.pipeline import training_shape
+from desktopml.engine.modelling.pipeline.pipeline import level_counts_of, training_shape
 from desktopml.engine.modelling.resampling.plan import Plan, make_plan
-from desktopml.engine.modelling.steps.chain import level_counts_of
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Imbalance, Preparation, StudySpec
 
@@ -135,6 +134,10 @@ def _weighing(spec: StudySpec, options: TreeOptions) -> Preparation:
 
 
 def sample_of(design: Design, weighing: Preparation) -> Sample:
-    weights = class_weights(weighing, design.classes, design.labels) if design.classes else None
+    weights = (
+        class_weights(weighing, design.classes, np.bincount(design.labels, minlength=len(design.classes)))
+        if design.classes
+        else None
+    )
     weights = np.ones(len(design.classes)) if weights is None else weights
     return Sample(design.values, design.labels, weights, level_counts_of(design), design.groups, design.order)

@@ -1,4 +1,4 @@
-"""The tree's batched path: many labelings at once, and only the branches that held-out rows go down.
+"""Grows trees for many labelings at once, and only the branches that held-out rows go down.
 
 A cell becomes one small integer, its rank in the column followed by its row's class. Sorting a node is then a fixed
 series of minima and maxima over whole arrays, for every column of many nodes together.
@@ -17,7 +17,7 @@ from desktopml.engine.modelling.cart.criteria import TIE_SHARE, class_cost
 from desktopml.engine.modelling.cart.growing import Growth
 from desktopml.engine.modelling.cart.model import midpoint
 from desktopml.engine.modelling.cart.sample import count_gains
-from desktopml.engine.modelling.solvers.contract import Stack
+from desktopml.engine.modelling.solvers.contract import TrainingSet
 
 Small: TypeAlias = NDArray[Any]
 # Past this, the series of comparisons grows too long.
@@ -40,23 +40,25 @@ class _Nodes:
         return _Nodes(self.labeling[which], self.members[which], self.visitors[which])
 
 
-class BatchedTrees:
-    def __init__(self, stack: Stack, growth: Growth) -> None:
-        self._stack, self._growth = stack, growth
-        self._class_bits = (stack.class_count - 1).bit_length()
-        key_type = np.min_scalar_type(stack.train.shape[1] << self._class_bits)
-        self._ranks = _dense_ranks(stack.train, key_type) << self._class_bits
+def class_ranks(training: TrainingSet) -> Small:
+    """Return each cell's rank in its column, shifted to leave room for a class."""
+    class_bits = (training.class_count - 1).bit_length()
+    return _dense_ranks(training.values, np.min_scalar_type(training.row_count << class_bits)) << class_bits
 
-    def __call__(self, labels: Labels) -> Floats:
-        stack, growth = self._stack, self._growth
-        _, per_set, rows = labels.shape
-        flat = labels.reshape(-1, rows)
-        count, held_out = len(flat), stack.test.shape[1]
-        outputs = np.empty((count, held_out, stack.class_count))
+
+class BatchedTrees:
+    def __init__(self, training: TrainingSet, ranks: Small, targets: Labels, growth: Growth) -> None:
+        self._training, self._ranks, self._targets, self._growth = training, ranks, targets, growth
+        self._class_bits = (training.class_count - 1).bit_length()
+
+    def predict(self, values: Floats) -> Floats:
+        class_count, growth = self._training.class_count, self._growth
+        (count, rows), held_out = self._targets.shape, values.shape[1]
+        outputs = np.empty((count, held_out, class_count))
         nodes = _Nodes(np.arange(count), np.ones((count, rows), dtype=bool), np.ones((count, held_out), dtype=bool))
         for depth in range(growth.max_depth + 1):
-            classes = flat[nodes.labeling]
-            counts = np.stack([(nodes.members & (classes == code)).sum(axis=1) for code in range(stack.class_count)])
+            classes = self._targets[nodes.labeling]
+            counts = np.stack([(nodes.members & (classes == code)).sum(axis=1) for code in range(class_count)])
             sizes = counts.sum(axis=0)
             node, visitor = np.nonzero(nodes.visitors)
             outputs[nodes.labeling[node], visitor] = (counts / sizes).T[node]
@@ -64,18 +66,19 @@ class BatchedTrees:
             if depth == growth.max_depth or not open_.any():
                 break
             nodes = nodes.take(open_)
-            nodes = self._children(nodes, nodes.labeling // per_set, classes[open_], counts[:, open_])
-        return outputs.reshape(-1, per_set, held_out, stack.class_count)
+            nodes = self._children(nodes, values, classes[open_], counts[:, open_])
+        return outputs
 
-    def _children(self, nodes: _Nodes, sets: Ints, classes: Ints, counts: Ints) -> _Nodes:
+    def _children(self, nodes: _Nodes, values: Floats, classes: Ints, counts: Ints) -> _Nodes:
         """Those that a held-out row reaches."""
+        sets = nodes.labeling % len(values)
         columns, cuts = self._best_cuts(nodes.members, sets, classes, counts)
         found = cuts >= 0
         nodes, sets, columns, cuts = nodes.take(found), sets[found], columns[found], cuts[found]
-        cells, lines = self._stack.train[sets, :, columns], np.arange(len(sets))
+        cells, lines = self._training.values[sets, :, columns], np.arange(len(sets))
         ordered = np.sort(np.where(nodes.members, cells, np.inf), axis=1)
         thresholds = midpoint(ordered[lines, cuts], ordered[lines, cuts + 1])[:, None]
-        left, visits_left = cells <= thresholds, self._stack.test[sets, :, columns] <= thresholds
+        left, visits_left = cells <= thresholds, values[sets, :, columns] <= thresholds
         children = _Nodes(
             np.tile(nodes.labeling, 2),
             np.vstack([nodes.members & left, nodes.members & ~left]),
@@ -113,7 +116,7 @@ class BatchedTrees:
 
     def _column_parts(self) -> Iterator[slice]:
         for start in range(0, self._ranks.shape[2], CELLS_AT_ONCE):
-            self._stack.pulse()
+            self._training.pulse()
             yield slice(start, start + CELLS_AT_ONCE)
 
     def _sorted_keys(self, members: Bools, sets: Ints, classes: Ints, part: slice) -> list[Small]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools, Floats, Ints, Labels
+from desktopml.engine.arrays import Bools, Floats, Ints, Labels, tallies
 from desktopml.text import UserError, msg
 
 
@@ -28,16 +28,25 @@ class Units:
 
 def units_of(labels: Labels, groups: Ints | None, class_count: int) -> Units:
     if groups is None:
-        strata = labels if class_count else np.zeros(len(labels), dtype=np.int64)
-        return Units(np.arange(len(labels)), labels, strata, np.bincount(strata, minlength=class_count)[:class_count])
+        strata, counts = strata_of(labels[None], None, class_count)
+        return Units(np.arange(len(labels)), labels, strata[0], counts[0])
     _, first_rows, of_row = np.unique(groups, return_index=True, return_inverse=True)
     unit_labels = labels[first_rows] if np.array_equal(labels[first_rows][of_row], labels) else None
+    strata, counts = strata_of(labels[None], of_row, class_count)
+    return Units(of_row, unit_labels, strata[0], counts[0])
+
+
+def strata_of(labelings: Labels, unit_of_row: Ints | None, class_count: int) -> tuple[Ints, Ints]:
+    """Return `Units.strata` and `Units.class_counts` for each labeling. Without `unit_of_row`, each row is a unit."""
+    shape = len(labelings), labelings.shape[1] if unit_of_row is None else int(unit_of_row.max(initial=-1)) + 1
     if not class_count:
-        return Units(of_row, unit_labels, np.zeros(len(first_rows), dtype=np.int64), np.zeros(0, dtype=np.int64))
-    holds = np.zeros((len(first_rows), class_count), dtype=bool)
-    holds[of_row, labels] = True
-    class_counts = holds.sum(axis=0)
-    return Units(of_row, unit_labels, np.where(holds, class_counts, np.inf).argmin(axis=1), class_counts)
+        return np.zeros(shape, dtype=np.int64), np.zeros((len(labelings), 0), dtype=np.int64)
+    if unit_of_row is None:
+        return labelings, tallies(labelings, class_count)
+    holds = np.zeros((*shape, class_count), dtype=bool)
+    holds[np.arange(len(labelings))[:, None], unit_of_row, labelings] = True
+    counts = holds.sum(axis=1)
+    return np.where(holds, counts[:, None], np.inf).argmin(axis=2), counts
 
 
 def held_out_part(units: Units, share: float, order: Floats | None, shuffled: Callable[[Ints], Ints]) -> Bools:

@@ -12,8 +12,9 @@ from sklearn.ensemble import (
 
 from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Context, Family, Learner
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Learner
 from desktopml.engine.modelling.learners.target_scaling import Delegate, unit_free
+from desktopml.engine.modelling.solvers.estimators import Context, one_by_one
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.text import msg
 
@@ -47,6 +48,9 @@ def _estimator(settings: Settings, context: Context) -> Any:
     return unit_free(
         _ExactBoosting(exact(n_estimators=settings["rounds"], max_features=tried, **shared), context), context
     )
+
+
+_ALGORITHM = one_by_one(_estimator)
 
 
 def _fit_to_table(settings: Settings, shape: Shape) -> Settings:
@@ -86,7 +90,7 @@ BOOSTING = Learner(
             whole=True,
         ),
     ),
-    estimator=_estimator,
+    algorithm=lambda settings, shape: _ALGORITHM,
     fit_to_table=_fit_to_table,
     grid=lambda settings, shape: {"max_depth": (1, 2, 4) if shape.rows <= BINNED_ROWS else (2, 3, 5, 8)},
     ignores_units=lambda settings, shape: True,

@@ -1,15 +1,13 @@
-"""What a learner declares, and what its two paths receive."""
+"""What a learner declares."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.solvers.contract import Predictor, Stack
+from desktopml.engine.modelling.solvers.contract import Algorithm
 from desktopml.engine.parameters import Parameter, Settings
-from desktopml.engine.progress import Pulse, no_pulse
 from desktopml.engine.spec import Task, Value
 from desktopml.text import Message, UserError, msg
 
@@ -27,40 +25,10 @@ class Family(StrEnum):
     STACK = "stack"
 
 
-@dataclass(frozen=True, eq=False)
-class Context:
-    """What an estimator may need to know about the rows it is about to fit."""
-
-    rows: int
-    columns: int
-    # The classes among these rows, coded from 0; 0 for regression.
-    class_count: int
-    seed: int
-    # An estimator that cross-validates inside keeps these whole; see `engine.study.splits.inner_folds`.
-    groups: Ints | None = None
-    # For a learner with `raw_columns`: the number of levels of each categorical column, by position.
-    level_counts: Mapping[int, int] = field(default_factory=dict)
-    pulse: Pulse = no_pulse
-    # How many of the last columns are the indicators of whole categorical columns.
-    indicators: int = 0
-    # Each row's date. An estimator that cross-validates inside predicts only later rows from earlier ones.
-    order: Floats | None = None
-    # For a stack, when the labels chose the columns: from an inner split to its two parts, with the choice made anew.
-    reselect: Callable[[Ints, Ints], tuple[Floats, Floats]] | None = None
-
-
-@dataclass(frozen=True)
-class BatchedPath:
-    """Does a fold's label-free work once, and returns what turns many labelings into predictions."""
-
-    prepare: Callable[[Stack, Settings], Predictor]
-    suits: Callable[[Settings, Shape], bool] = lambda settings, shape: True
-    # Whether the predictor holds on to every column, which limits how many folds stay in memory.
-    keeps_columns: bool = False
-
-
 @dataclass(frozen=True)
 class Learner:
+    """A kind of model: its parameters, its defaults for a table, and the algorithm that fits it."""
+
     key: str
     name: Message
     family: Family
@@ -68,15 +36,16 @@ class Learner:
     when: Message
     tasks: tuple[Task, ...]
     parameters: tuple[Parameter, ...]
-    # The plain path: an object with scikit-learn's `fit`, and `predict`, `predict_proba` or `decision_function`.
-    estimator: Callable[[Settings, Context], Any]
+    # The algorithm for these settings and this table. A stack has none of its own.
+    algorithm: Callable[[Settings, Shape], Algorithm] | None
     # Fills in the automatic (None) values, and raises `UserError` for a value that this table makes impossible.
     fit_to_table: Callable[[Settings, Shape], Settings] = lambda settings, shape: settings
     # The values to tune over, simplest model first.
     grid: Callable[[Settings, Shape], Grid] = lambda settings, shape: {}
-    # For tuning, where that saves work: the outputs of several estimators that were fitted to the same rows.
-    predict_together: Callable[[Sequence[Any], Floats], list[Floats]] | None = None
-    batched: BatchedPath | None = None
+    # For a stack: the learners that it blends, given its settings and the number of classes.
+    members: Callable[[Settings, int], tuple["Learner", ...]] = lambda settings, class_count: ()
+    # Whether class weights shift its probabilities as a prior would, in place of weighing its rows.
+    weighs_by_prior: bool = False
     # Otherwise its outputs are scores without units, higher for the likelier class.
     gives_probabilities: bool = True
     # Whether two fits with different seeds differ.
@@ -92,6 +61,10 @@ class Learner:
     most_rows: int | None = None
     # From 1, for a model that can be read off a page, to 5.
     complexity: int = 1
+
+    def batches(self, shape: Shape) -> bool:
+        """Return whether, with its defaults, it fits many labelings of such a table at once."""
+        return self.algorithm is not None and self.algorithm(self.settings((), shape), shape).batched
 
     def checked(self, name: str, value: Value) -> Value:
         declared = {parameter.name.lower(): parameter for parameter in self.parameters}

@@ -8,8 +8,9 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Context, Family, Grid, Learner
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner
 from desktopml.engine.modelling.learners.target_scaling import Delegate, unit_free
+from desktopml.engine.modelling.solvers.estimators import Context, one_by_one
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.text import msg
 
@@ -41,6 +42,9 @@ def _estimator(settings: Settings, context: Context) -> Any:
         warm_start=True,
     )
     return unit_free(_Forest(forest, context), context)
+
+
+_ALGORITHM = one_by_one(_estimator)
 
 
 def _fit_to_table(settings: Settings, shape: Shape) -> Settings:
@@ -89,7 +93,7 @@ FOREST = Learner(
             whole=True,
         ),
     ),
-    estimator=_estimator,
+    algorithm=lambda settings, shape: _ALGORITHM,
     fit_to_table=_fit_to_table,
     grid=_grid,
     ignores_units=lambda settings, shape: True,

@@ -6,8 +6,9 @@ from typing import Any
 from sklearn.linear_model import ElasticNet
 
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Context, Family, Grid, Learner
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner
 from desktopml.engine.modelling.learners.target_scaling import StandardTarget
+from desktopml.engine.modelling.solvers.estimators import Context, one_by_one
 from desktopml.engine.modelling.solvers.sparse_logistic import SparseLogistic
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.text import msg
@@ -33,6 +34,9 @@ def _estimator(settings: Settings, context: Context) -> Any:
     )
 
 
+_ALGORITHM = one_by_one(_estimator, linear=True)
+
+
 def _fit_to_table(settings: Settings, shape: Shape) -> Settings:
     """The default follows the largest correlation that noise would reach, eased where rows far outnumber columns."""
     noise, easing = math.sqrt(math.log(2 * shape.columns) / shape.rows), min(1, shape.columns / shape.rows) ** 0.25
@@ -51,7 +55,7 @@ LASSO = Learner(
     when=msg("A linear model that keeps only a few columns. Suits many columns of which few matter."),
     tasks=BOTH_TASKS,
     parameters=(PENALTY,),
-    estimator=_estimator,
+    algorithm=lambda settings, shape: _ALGORITHM,
     fit_to_table=_fit_to_table,
     grid=_grid,
 )
@@ -66,7 +70,7 @@ ELASTIC_NET = Learner(
         PENALTY,
         Parameter("l1_ratio", msg("Lasso share"), msg("0 is all ridge and 1 is all lasso."), 0.5, limits=(0.01, 1)),
     ),
-    estimator=_estimator,
+    algorithm=lambda settings, shape: _ALGORITHM,
     fit_to_table=_fit_to_table,
     grid=_grid,
 )

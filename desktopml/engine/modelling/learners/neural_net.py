@@ -11,9 +11,11 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Context, Family, Learner
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Learner
 from desktopml.engine.modelling.learners.target_scaling import Delegate, unit_free
-from desktopml.engine.modelling.steps.chain import fit_projection
+from desktopml.engine.modelling.solvers.bases import principal_components
+from desktopml.engine.modelling.solvers.contract import transform
+from desktopml.engine.modelling.solvers.estimators import Context, one_by_one
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.text import msg
 
@@ -28,8 +30,8 @@ RATES = (0.01, 0.01, 0.005, 0.002, 0.0005)
 class _Network(Delegate):
     def fit(self, values: Floats, labels: Labels, sample_weight: Floats | None = None) -> Self:
         # A wide table is turned onto the span of its rows. Weights outside it would never be trained, only add noise.
-        self.projection = fit_projection(values, len(values)) if values.shape[1] > len(values) else None
-        turned = self.projection.transform(values) if self.projection else values
+        self.span = principal_components(values[None], len(values)) if values.shape[1] > len(values) else ()
+        turned = transform(self.span, values[None])[0]
         self.centre, self.spread = turned.mean(axis=0), turned.std(axis=0).max() or 1.0
         inputs = self._inputs(values)
         with warnings.catch_warnings():
@@ -47,7 +49,7 @@ class _Network(Delegate):
         return super().predict_proba(self._inputs(values))
 
     def _inputs(self, values: Floats) -> Floats:
-        turned = self.projection.transform(values) if self.projection else values
+        turned = transform(self.span, values[None])[0]
         inputs: Floats = (turned - self.centre) / self.spread
         return inputs
 
@@ -65,6 +67,9 @@ def _estimator(settings: Settings, context: Context) -> Any:
         warm_start=True,
     )
     return unit_free(_Network(network, context), context)
+
+
+_ALGORITHM = one_by_one(_estimator)
 
 
 def _fit_to_table(settings: Settings, shape: Shape) -> Settings:
@@ -107,7 +112,7 @@ NEURAL_NET = Learner(
             log=True,
         ),
     ),
-    estimator=_estimator,
+    algorithm=lambda settings, shape: _ALGORITHM,
     fit_to_table=_fit_to_table,
     grid=lambda settings, shape: {"alpha": (30.0, 3.0, 0.3)},
     random=True,

@@ -9,8 +9,11 @@ from sklearn.svm import SVC, SVR
 
 from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import BOTH_TASKS, BatchedPath, Context, Family, Learner
-from desktopml.engine.modelling.solvers.smo import prepare_svm
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Learner
+from desktopml.engine.modelling.solvers.contract import Algorithm
+from desktopml.engine.modelling.solvers.estimators import Context, one_by_one
+from desktopml.engine.modelling.solvers.linear import Output
+from desktopml.engine.modelling.solvers.smo import SMO
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.text import msg
 
@@ -62,10 +65,13 @@ def _estimator(settings: Settings, context: Context) -> Any:
     return TransformedTargetRegressor(CentredSVR(**options), transformer=StandardScaler(), check_inverse=False)
 
 
-def _suits(settings: Settings, shape: Shape) -> bool:
+LIBSVM = one_by_one(_estimator, Output.SCORES)
+
+
+def _algorithm(settings: Settings, shape: Shape) -> Algorithm:
     # With many more rows than columns, a linear problem takes so many steps that libsvm does as well.
     few_steps = settings["kernel"] == "rbf" or shape.rows <= max(20, 2 * shape.columns)
-    return 0 < shape.class_count <= 10 and shape.rows < BATCHED_ROWS and few_steps
+    return SMO if 0 < shape.class_count <= 10 and shape.rows < BATCHED_ROWS and few_steps else LIBSVM
 
 
 SVM = Learner(
@@ -99,9 +105,8 @@ SVM = Learner(
             only_with=("kernel", ("rbf",)),
         ),
     ),
-    estimator=_estimator,
+    algorithm=_algorithm,
     grid=lambda settings, shape: {"C": (0.1, 1.0, 10.0) if settings["kernel"] == "rbf" else (0.001, 0.01, 0.1, 1.0)},
-    batched=BatchedPath(prepare_svm, _suits),
     gives_probabilities=False,
     most_rows=MOST_ROWS,
     complexity=3,

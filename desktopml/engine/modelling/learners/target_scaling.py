@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from desktopml.engine.arrays import Floats
-from desktopml.engine.modelling.learners.contract import Context
+from desktopml.engine.modelling.solvers.estimators import Context
 
 
 @dataclass

@@ -1,19 +1,23 @@
 """The decision tree as a learner. It is the very tree that the Tree panel draws."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Labels
-from desktopml.engine.modelling.cart.batched import MOST_ROWS, BatchedTrees
+from desktopml.engine.modelling.cart.batched import MOST_ROWS, BatchedTrees, Small, class_ranks
 from desktopml.engine.modelling.cart.criteria import CRITERIA, criteria_for
 from desktopml.engine.modelling.cart.growing import MOST_DEPTH, Growth
 from desktopml.engine.modelling.cart.pruning import READABLE, RULES, fit_tree
 from desktopml.engine.modelling.cart.sample import Sample
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import BOTH_TASKS, BatchedPath, Context, Family, Grid, Learner
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner
+from desktopml.engine.modelling.solvers.contract import Algorithm, Fitted, Prepared, TrainingSet, Weights
+from desktopml.engine.modelling.solvers.estimators import Context, one_by_one
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.text import UserError, msg
 
@@ -51,6 +55,28 @@ class DecisionTree:
         return self.tree.predict(values)[:, 0]
 
 
+_GROWN = one_by_one(DecisionTree)
+
+
+@dataclass(frozen=True, eq=False)
+class _SmallTrees:
+    """A batch of unpruned trees on few rows. Only the branches that new rows go down are grown, when those come."""
+
+    training: TrainingSet
+
+    def fit(self, targets: Labels, weights: Weights, candidates: Sequence[Settings], seed: int) -> Iterator[Fitted]:
+        if len(targets) == 1:
+            return _GROWN.prepare(self.training, candidates).fit(targets, weights, candidates, seed)
+        return (Fitted(BatchedTrees(self.training, self._ranks, targets, growth_of(each))) for each in candidates)
+
+    @cached_property
+    def _ranks(self) -> Small:
+        return class_ranks(self.training)
+
+
+_BATCHED = Algorithm(lambda training, candidates: Prepared(_SmallTrees(training)), weighted=False, keeps_columns=True)
+
+
 def _fit_to_table(settings: Settings, shape: Shape) -> Settings:
     suitable = criteria_for(shape.class_count)
     criterion = settings["criterion"] or suitable[0]
@@ -82,10 +108,11 @@ def _grid(settings: Settings, shape: Shape) -> Grid:
     return {"max_depth": depths}
 
 
-def _suits_batches(settings: Settings, shape: Shape) -> bool:
+def _algorithm(settings: Settings, shape: Shape) -> Algorithm:
     scorable = shape.class_count == 2 or settings["criterion"] == "gini"
     branches_are_independent = settings["prune"] == 0 and settings["max_leaves"] is None
-    return scorable and branches_are_independent and shape.plain_numbers and shape.rows <= MOST_ROWS
+    small = shape.plain_numbers and shape.rows <= MOST_ROWS
+    return _BATCHED if scorable and branches_are_independent and small else _GROWN
 
 
 TREE = Learner(
@@ -148,9 +175,8 @@ TREE = Learner(
             choices=tuple(RULES.items()),
         ),
     ),
-    estimator=DecisionTree,
+    algorithm=_algorithm,
     fit_to_table=_fit_to_table,
     grid=_grid,
-    batched=BatchedPath(lambda stack, settings: BatchedTrees(stack, growth_of(settings)), _suits_batches, True),
     raw_columns=True,
 )

@@ -1,273 +1,170 @@
-"""The plain path: one complete fit, with tuning and recalibration in loops of their own."""
+"""The one way to fit: the steps, the inner loop, the correction for imbalance and the learner, each round the next."""
 
-import inspect
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain
-from typing import Any
+from functools import cached_property, partial
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 
-from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.arrays import Floats, Ints, Labels
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.learners.contract import Context, Family
-from desktopml.engine.modelling.learners.logistic import strength
+from desktopml.engine.modelling.design.shape import Shape
+from desktopml.engine.modelling.learners.contract import Learner
 from desktopml.engine.modelling.learners.registry import models_of
-from desktopml.engine.modelling.pipeline.imbalance import class_weights, resampled_rows
-from desktopml.engine.modelling.pipeline.pipeline import Recipe, make_recipe, training_shape
-from desktopml.engine.modelling.resampling.plan import Plan, make_plan
-from desktopml.engine.modelling.resampling.splits import inner_folds
-from desktopml.engine.modelling.scores.metrics import METRICS, Metric
-from desktopml.engine.modelling.scores.predictions import single_predictions
-from desktopml.engine.modelling.steps.chain import Transform, fit_transform
+from desktopml.engine.modelling.pipeline.imbalance import RESAMPLING, rebalanced
+from desktopml.engine.modelling.pipeline.inner_loop import InnerLoop
+from desktopml.engine.modelling.pipeline.one_at_a_time import each_alone
+from desktopml.engine.modelling.pipeline.pipeline import Recipe, level_counts_of, make_recipe, training_shape
+from desktopml.engine.modelling.pipeline.stacking import Member, Stacking
+from desktopml.engine.modelling.resampling.plan import make_plan
+from desktopml.engine.modelling.solvers.contract import Fitted, Prepare, Prepared, TrainingSet, Weights, transform
+from desktopml.engine.modelling.steps.chain import after_steps, columnwise, label_free, origins_of
+from desktopml.engine.modelling.steps.contract import Step
+from desktopml.engine.modelling.steps.scale import Scale
 from desktopml.engine.parameters import Settings
 from desktopml.engine.progress import Pulse, no_pulse
 from desktopml.engine.seeds import Stream, generator
-from desktopml.engine.spec import Preparation, Scheme, StudySpec
+from desktopml.engine.spec import Imbalance, StudySpec
 
-# Above this many rows, three inner folds choose as well as five.
-FEW_INNER_FOLDS_ROWS = 1000
-# With this many samples, and this many in each class, the first of the three holds enough to choose by.
-ONE_SPLIT_SAMPLES = 3000
-ONE_SPLIT_CLASS_SAMPLES = 600
+# Working arrays of about this many numbers stay in the processor's cache.
+NUMBERS_AT_ONCE = 100_000
+# With selection, each labeling has its own distances between rows: to the held-out ones, or in a small fold to all.
+DISTANCES_AT_ONCE = 2_000_000
+SMALL_FOLD_ROWS = 200
 
 
 @dataclass(frozen=True, eq=False)
 class FittedModel:
-    settings: Settings
-    transform: Transform
-    # None when the training rows held a single class.
-    estimator: Any
-    class_count: int
-    # The classes that the estimator saw; it knows them as 0, 1, ...
-    present: Ints
-    gives_probabilities: bool
-    # Class weights for an estimator that takes none: they shift its probabilities as a prior would.
-    prior_shift: Floats | None = None
-    calibrator: Any = None
-    converged: bool = True
+    """One model, fitted to the real labels of a design."""
+
+    recipe: Recipe
+    fitted: Fitted
+    feature_count: int
 
     def predict(self, values: Floats) -> Floats:
-        """Rows × classes, or rows × 1 for regression, from values laid out as in the training `Design`."""
-        return self.predict_terms(self.transform.apply(values))
-
-    def predict_terms(self, terms: Floats) -> Floats:
-        return self.completed(self._own_outputs(terms))
-
-    def completed(self, own: Floats) -> Floats:
-        """From the estimator's own outputs."""
-        if not self.class_count:
-            return own
-        if self.prior_shift is not None and self.gives_probabilities:
-            own = own * self.prior_shift / (own @ self.prior_shift)[:, None]
-        if self.calibrator is not None:
-            own = self.calibrator.predict_proba(_evidence(own, self.gives_probabilities))
-        absent = 0.0 if self.gives_probabilities or self.calibrator is not None else -np.inf
-        outputs = np.full((len(own), self.class_count), absent)
-        outputs[:, self.present] = own
+        """Return rows × classes, or rows × 1 for regression, from values laid out as in the training `Design`."""
+        outputs: Floats = self.fitted.predict(values[None])[0]
         return outputs
 
-    def _own_outputs(self, terms: Floats) -> Floats:
-        if not self.class_count:
-            return np.asarray(self.estimator.predict(terms), dtype=np.float64).reshape(-1, 1)
-        if self.estimator is None:
-            return np.ones((len(terms), 1))
-        if not self.gives_probabilities:
-            scores: Floats = self.estimator.decision_function(terms)
-            return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-        return np.asarray(self.estimator.predict_proba(terms), dtype=np.float64)
+    @cached_property
+    def term_features(self) -> Ints:
+        """The feature behind each *term*: the columns as they are before any step that works across a row."""
+        return origins_of(self.fitted.transformers, self.feature_count)
+
+    def terms(self, values: Floats) -> Floats:
+        terms: Floats = transform(columnwise(self.fitted.transformers), values[None])[0]
+        return terms
+
+    def predict_terms(self, terms: Floats) -> Floats:
+        later = self.fitted.transformers[len(columnwise(self.fitted.transformers)) :]
+        outputs: Floats = replace(self.fitted, transformers=later).predict(terms[None])[0]
+        return outputs
 
 
 def fit_seed(seed: int, fold: int = 0, rerun: int = 0) -> int:
-    """The same for every labeling, so that reruns on real and shuffled labels are alike."""
+    """Return the seed of a fit. It is the same for every labeling, so that real and shuffled labels fare alike."""
     return int(generator(seed, Stream.FIT, fold, rerun).integers(2**31))
 
 
-def fold_seed(seed: int, plan: Plan, fold: int, rerun: int = 0) -> int:
-    # Pairs are numbered differently for real and shuffled labels, so they go by their rows.
-    first, *_, last = plan.test_rows(fold) if plan.scheme is Scheme.PAIR else (0, fold)
-    return fit_seed(seed, int(first * plan.row_count + last), rerun)
-
-
-def tuning_metric(recipe: Recipe) -> Metric:
-    """A proper score where there is one: it rewards honest risks, and moves even when no decision changes."""
-    if not recipe.shape.class_count:
-        return METRICS["rmse"]
-    return METRICS["brier" if recipe.learner.gives_probabilities else "auroc"]
-
-
 def fit_on_all_rows(design: Design, spec: StudySpec, model: int = 0, pulse: Pulse = no_pulse) -> FittedModel:
-    """The study's model of that index, with the very settings that were validated."""
+    """Fit the study's model of that index, with the very settings that were validated."""
     shape = training_shape(design, spec.preparation, make_plan(design, spec.validation, spec.seed))
     recipe = make_recipe(design, spec, models_of(spec, design.task)[model], shape)
     return fit_model(design, recipe, fit_seed(spec.seed), pulse)
 
 
-def fit_model(
-    training: Design, recipe: Recipe, seed: int, pulse: Pulse = no_pulse, gaps: Ints | None = None
-) -> FittedModel:
-    """For `gaps`, see `fit_encoder`."""
-    settings, inner = recipe.settings, None
-    if splits := _inner_splits(training, recipe, seed):
-        outputs = np.empty((len(recipe.candidates), training.row_count, max(1, len(training.classes))))
-        for train, test in splits:
-            outputs[:, test] = predict_candidates(
-                training.take(train), training.values[test], recipe, seed, pulse, gaps
-            )
-        best = _best_candidate(training, recipe, outputs, [test for _, test in splits])
-        rows = np.sort(np.concatenate([test for _, test in splits]))
-        settings, inner = recipe.candidates[best], (outputs[best, rows], training.labels[rows])
-    fitted = next(_fit_each(training, recipe, [settings], seed, pulse, gaps))
-    if recipe.preparation.recalibrate:
-        return replace(fitted, calibrator=_calibrator(training, fitted, inner))
-    return fitted
-
-
-def most_inner_folds(training: Design) -> int:
-    return 3 if training.row_count > FEW_INNER_FOLDS_ROWS else 5
-
-
-def tunes_on_one_split(training: Design, preparation: Preparation) -> bool:
-    """Recalibration learns from every row, so it keeps all the inner folds."""
-    units = training.units
-    rarest = units.class_counts[units.class_counts > 0].min(initial=units.count)
-    return bool(units.count >= ONE_SPLIT_SAMPLES and rarest >= ONE_SPLIT_CLASS_SAMPLES and not preparation.recalibrate)
-
-
-def _inner_splits(training: Design, recipe: Recipe, seed: int) -> list[tuple[Ints, Ints]]:
-    if not (recipe.grid or recipe.preparation.recalibrate):
-        return []
-    folds = inner_folds(
-        training.labels, training.groups, len(training.classes), seed, most_inner_folds(training), training.order
+def fit_model(design: Design, recipe: Recipe, seed: int, pulse: Pulse = no_pulse) -> FittedModel:
+    """Fit the preparation steps and the learner on all rows of the design, as a batch of one labeling."""
+    prepared = prepare_fit(training_set(design, pulse), recipe, design.classes)
+    return FittedModel(
+        recipe, next(prepared.fit(design.labels[None], None, recipe.candidates, seed)), len(design.features)
     )
-    return folds[:1] if tunes_on_one_split(training, recipe.preparation) else folds
 
 
-def predict_candidates(
-    training: Design,
-    values: Floats,
-    recipe: Recipe,
-    seed: int,
-    pulse: Pulse,
-    gaps: Ints | None,
-    chosen: FittedModel | None = None,
-) -> Floats:
-    """Candidates × rows × outputs, before any recalibration. `chosen` is one that is already fitted to these rows."""
-    known = replace(chosen, calibrator=None) if chosen else None
-    others = [each for each in recipe.candidates if not known or each != known.settings]
-    fits = _fit_each(training, recipe, others, seed, pulse, gaps)
-    # One at a time, as a forest can be large.
-    models = (known if known and each == known.settings else next(fits) for each in recipe.candidates)
-    first = next(models)
-    terms, every = first.transform.apply(values), chain([first], models)
-    if recipe.learner.predict_together and first.estimator is not None:
-        return np.stack(
-            list(map(first.completed, recipe.learner.predict_together([each.estimator for each in every], terms)))
+def features_kept(design: Design, steps: Sequence[Step], gaps: Ints | None = None) -> Ints:
+    """Return the features that remain once these steps have been learned from the design's rows."""
+    prepared = after_steps(steps, lambda training, _: Prepared(_NoLearner()))(training_set(design, gaps=gaps), ())
+    return np.unique(
+        origins_of(next(prepared.fit(design.labels[None], None, (), 0)).transformers, len(design.features))
+    )
+
+
+class _NoLearner:
+    def fit(self, targets: Labels, weights: Weights, candidates: Sequence[Settings], seed: int) -> Iterator[Fitted]:
+        yield Fitted(self)
+
+    def predict(self, values: Floats) -> Floats:
+        return values
+
+
+def training_set(design: Design, pulse: Pulse = no_pulse, gaps: Ints | None = None) -> TrainingSet:
+    level_counts, counted = np.zeros((1, len(design.features)), dtype=np.int64), level_counts_of(design)
+    level_counts[0, list(counted)] = list(counted.values())
+    return TrainingSet(
+        design.values[None], len(design.classes), pulse, level_counts, gaps, groups=design.groups, order=design.order
+    )
+
+
+def prepare_fit(training: TrainingSet, recipe: Recipe, classes: tuple[str, ...]) -> Prepared:
+    """Do all the label-free work of a fit, and return the solver of the rest."""
+    shared = label_free(steps := recipe.steps)
+    prepare = _learning(recipe, steps[len(shared) :], classes)
+    if recipe.nested and recipe.preparation.prepare_inner_folds:
+        shared, prepare = [], each_alone(after_steps(shared, prepare))
+    if recipe.nested:
+        prepare = partial(_with_inner_loop, prepare, recipe)
+    return after_steps(shared, prepare)(training, recipe.candidates)
+
+
+def labelings_at_once(recipe: Recipe, training: TrainingSet, held_out: int) -> int:
+    """Return how many labelings a solver should be given at a time."""
+    rows, steps = training.row_count, recipe.steps
+    numbers = rows * max(1, training.class_count // 2)
+    if len(label_free(steps)) < len(steps):
+        distances = rows * max(held_out, min(rows, SMALL_FOLD_ROWS)) * NUMBERS_AT_ONCE // DISTANCES_AT_ONCE
+        numbers = max(
+            numbers,
+            distances,
+            max(rows * (recipe.preparation.select or recipe.shape.columns), training.column_count) // 2,
         )
-    return np.stack([each.predict_terms(terms) for each in every])
+    return max(1, NUMBERS_AT_ONCE // numbers) if recipe.batched else 1
 
 
-def _fit_each(
-    training: Design, recipe: Recipe, candidates: list[Settings], seed: int, pulse: Pulse, gaps: Ints | None
-) -> Iterator[FittedModel]:
-    learner, class_count = recipe.learner, len(training.classes)
-    transform, terms = fit_transform(training, recipe.preparation, learner.raw_columns, gaps)
-    labels, groups, order, weights = training.labels, training.groups, training.order, None
-    present, rows = np.zeros(0, dtype=np.int64), None
-    if class_count:
-        weights = class_weights(recipe.preparation, training.classes, labels)
-        present, labels = np.unique(labels, return_inverse=True)
-        weights = None if weights is None else weights[present]
-        rows = resampled_rows(recipe.preparation.imbalance, labels, generator(seed, Stream.FIT))
-        if rows is not None:
-            # Copies of a row form a group, so that no inner split puts them on both sides.
-            terms, labels, groups = terms[rows], labels[rows], rows if groups is None else groups[rows]
-            order = None if order is None else order[rows]
-    context = Context(
-        len(terms),
-        terms.shape[1],
-        len(present),
-        seed,
-        groups,
-        transform.level_counts,
-        pulse,
-        transform.indicators,
-        order,
-    )
-    if recipe.preparation.select and learner.family is Family.STACK:
-        used = training if rows is None else training.take(rows)
-        context = replace(context, reselect=partial(_prepared_split, used, recipe.preparation, gaps))
-    for settings in candidates:
-        pulse()
-        fitted = FittedModel(settings, transform, None, class_count, present, learner.gives_probabilities)
-        if len(present) == 1:
-            yield fitted
-            continue
-        estimator = learner.estimator(settings, context)
-        weighted = weights is not None and "sample_weight" in inspect.signature(estimator.fit).parameters
-        with _library_warnings() as caught:
-            estimator.fit(
-                terms, labels, **({"sample_weight": weights[labels]} if weights is not None and weighted else {})
-            )
-        converged = not any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
-        yield replace(fitted, estimator=estimator, prior_shift=None if weighted else weights, converged=converged)
+def _with_inner_loop(
+    prepare: Prepare, recipe: Recipe, training: TrainingSet, candidates: Sequence[Settings]
+) -> Prepared:
+    inner, at_once = prepare(training, candidates), labelings_at_once(recipe, training, training.row_count)
+    how = recipe.tuning_metric, recipe.learner.gives_probabilities, recipe.preparation.recalibrate
+    return replace(inner, solver=InnerLoop(training, inner, *how, at_once))
 
 
-def _prepared_split(
-    design: Design, preparation: Preparation, gaps: Ints | None, train: Ints, test: Ints
-) -> tuple[Floats, Floats]:
-    transform, terms = fit_transform(design.take(train), preparation, gaps=gaps)
-    return terms, transform.apply(design.values[test])
+def _learning(recipe: Recipe, supervised: Sequence[Step], classes: tuple[str, ...]) -> Prepare:
+    """Return all that reads the labels, apart from the inner loop."""
+    learner, preparation = recipe.learner, recipe.preparation
+    if (algorithm := recipe.algorithm) is None:
+        members = partial(_member, supervised)
+        supervised, prepare = (), each_alone(lambda training, _: Prepared(Stacking(training, learner, members)))
+    else:
+        prepare = _unit_free(algorithm.prepare, learner, recipe.candidates, recipe.shape)
+        prepare = prepare if recipe.batched else each_alone(prepare)
+    # Scores have no prior to shift.
+    weighable = learner.gives_probabilities or not learner.weighs_by_prior
+    if preparation.imbalance in RESAMPLING or (preparation.imbalance is not Imbalance.NONE and weighable):
+        prepare = rebalanced(prepare, preparation, classes, learner.weighs_by_prior)
+    return after_steps(supervised, prepare)
 
 
-@contextmanager
-def _library_warnings() -> Iterator[list[warnings.WarningMessage]]:
-    """Failure to converge becomes a finding. The rest report fallbacks that the library has already taken."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        warnings.simplefilter("always", RuntimeWarning)
-        yield caught
+def _member(supervised: Sequence[Step], learner: Learner) -> Prepare:
+    def own(settings: Settings, shape: Shape) -> Prepare:
+        assert learner.algorithm is not None
+        return _unit_free(learner.algorithm(settings, shape).prepare, learner, [settings], shape)
+
+    return after_steps(supervised, lambda training, _: Prepared(Member(training, learner, own)))
 
 
-def _best_candidate(training: Design, recipe: Recipe, outputs: Floats, held_out: list[Ints]) -> int:
-    metric, rows = tuning_metric(recipe), np.concatenate(held_out)
-    predictions = single_predictions(
-        training.labels[rows], outputs[:, rows], training.classes, training.positive, recipe.learner.gives_probabilities
-    )
-    blocks = np.repeat(np.arange(len(held_out)), [len(part) for part in held_out])
-    scores = metric.compute(replace(predictions, blocks=blocks))
-    merits = np.nan_to_num(metric.direction * scores, nan=-np.inf)
-    # Grids run from the simplest model, which therefore wins a tie.
-    return int(np.argmax(merits >= merits.max() - 1e-9 * abs(merits.max())))
-
-
-def _evidence(outputs: Floats, are_probabilities: bool) -> Floats:
-    evidence = np.log(np.maximum(outputs, 1e-4)) if are_probabilities else np.maximum(outputs, -1e3)
-    return evidence[:, 1:] - evidence[:, :1] if outputs.shape[1] == 2 else evidence
-
-
-@dataclass(frozen=True, eq=False)
-class _ClassShares:
-    """Stands in for a calibrator when a class is too small for an inner split."""
-
-    shares: Floats
-
-    def predict_proba(self, evidence: Floats) -> Floats:
-        return np.tile(self.shares, (len(evidence), 1))
-
-
-def _calibrator(training: Design, fitted: FittedModel, inner: tuple[Floats, Ints] | None) -> Any:
-    """A logistic model from the inner loop's held-out outputs to the true classes."""
-    if inner is None or len(fitted.present) == 1 or len(np.unique(inner[1])) < len(fitted.present):
-        shares = np.bincount(training.labels)[fitted.present] / training.row_count
-        return None if fitted.gives_probabilities else _ClassShares(shares)
-    evidence = _evidence(inner[0][:, fitted.present], fitted.gives_probabilities)
-    # A penalty in proportion to the evidence's spread keeps separable classes from getting risks of 0 and 1.
-    calibrator = LogisticRegression(**strength(10 / (evidence.var() or 1.0)), solver="newton-cg")
-    with _library_warnings():
-        return calibrator.fit(evidence, inner[1])
+def _unit_free(prepare: Prepare, learner: Learner, candidates: Sequence[Settings], shape: Shape) -> Prepare:
+    """Solvers are exact only on columns of a like size, so those are given to a learner that units cannot affect."""
+    if not all(learner.ignores_units(settings, shape) for settings in candidates):
+        return prepare
+    scaling = after_steps([Scale({"scale": True})], prepare)
+    return lambda training, candidates: (prepare if training.scaled else scaling)(training, candidates)

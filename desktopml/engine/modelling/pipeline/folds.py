@@ -1,116 +1,127 @@
-"""The batched path's driver: each fold's label-free work is done once and serves every labeling."""
+"""Fits and predicts one fold at a time. A fold's label-free work is done once, and serves every labeling."""
 
-from collections.abc import Callable
-from functools import partial
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints, Labels
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.learners.contract import BatchedPath
+from desktopml.engine.modelling.pipeline.fit import fit_seed, labelings_at_once, prepare_fit, training_set
+from desktopml.engine.modelling.pipeline.inner_loop import InnerLoop
 from desktopml.engine.modelling.pipeline.pipeline import Recipe
 from desktopml.engine.modelling.resampling.plan import Plan
-from desktopml.engine.modelling.solvers.contract import Stack
-from desktopml.engine.modelling.steps.best_columns import Selector
-from desktopml.engine.modelling.steps.chain import fit_projection, level_counts_of
-from desktopml.engine.modelling.steps.encode import fit_encoder
-from desktopml.engine.progress import Pulse, Tick, no_pulse
+from desktopml.engine.modelling.solvers.algebra import parts
+from desktopml.engine.modelling.solvers.contract import (
+    Fitted,
+    Solver,
+    predict_each,
+    transform,
+)
+from desktopml.engine.modelling.steps.chain import label_free
+from desktopml.engine.parameters import Settings
+from desktopml.engine.progress import Pulse, no_pulse
+from desktopml.engine.spec import Scheme
 
 # Prepared folds are kept for the next block of labelings while they hold fewer numbers than this.
 KEPT_NUMBERS = 10_000_000
-# Working arrays of about this many numbers stay in the processor's cache.
-NUMBERS_AT_ONCE = 100_000
-# With selection, each labeling has its own distances between rows: to the held-out ones, or in a small fold to all.
-DISTANCES_AT_ONCE = 2_000_000
-SMALL_FOLD_ROWS = 200
-
-# From labelings × training rows to labelings × held-out rows × outputs.
-FoldPredictor = Callable[[Labels], Floats]
 
 
-class BatchedFolds:
-    def __init__(self, design: Design, recipe: Recipe, path: BatchedPath, room: int = KEPT_NUMBERS) -> None:
-        self._design, self._recipe, self._path = design, recipe, path
-        self._class_count = len(design.classes)
-        self._kept: dict[bytes, FoldPredictor] = {}
-        self._room = room
+@dataclass(frozen=True, eq=False)
+class FoldTask:
+    fold: int
+    # Labelings × all rows.
+    labelings: Labels
+    seed: int
+    # Also predict with every candidate of the grid, for the validation curve of one labeling.
+    with_candidates: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class FoldOutcome:
+    # Labelings × held-out rows × outputs.
+    outputs: Floats
+    converged: bool
+    seconds: float
+    # With candidates: the place of the chosen one, and candidates × held-out rows × outputs before any recalibration.
+    chosen: int = 0
+    candidate_outputs: Floats | None = None
+
+
+def fold_seed(seed: int, plan: Plan, fold: int, rerun: int = 0) -> int:
+    # Pairs are numbered differently for real and shuffled labels, so they go by their rows.
+    first, *_, last = plan.test_rows(fold) if plan.scheme is Scheme.PAIR else (0, fold)
+    return fit_seed(seed, int(first * plan.row_count + last), rerun)
+
+
+@dataclass(frozen=True, eq=False)
+class _Fold:
+    solver: Solver
+    # The held-out rows, as the solver views them.
+    view: Any
+    at_once: int
+
+
+class Folds:
+    """The folds of one model. `room` is how many numbers of prepared folds may be kept."""
+
+    def __init__(self, design: Design, recipe: Recipe, room: int = 0) -> None:
+        self._design, self._recipe, self._room = design, recipe, room if recipe.batched else 0
+        self._kept: dict[bytes, _Fold] = {}
         self._pulse: Pulse = no_pulse
 
-    def predict(self, plan: Plan, labelings: Labels, tick: Tick) -> Floats:
-        """Labelings × entries × outputs; zero in the folds that a labeling does not use."""
-        outputs = np.zeros((len(labelings), len(plan.rows), max(1, self._class_count)))
-        serves = plan.serves(labelings)
-        needed = np.flatnonzero(serves.any(axis=0)).tolist()
-        for done, fold in enumerate(needed):
-            self._pulse = partial(tick, done, len(needed))
-            self._pulse()
-            train, served = plan.train_rows(fold), np.flatnonzero(serves[:, fold])
-            predictor = self._predictor(train, plan.test_rows(fold))
-            labels = labelings[served][:, train]
-            if self._class_count:
-                lone = (labels == labels[:, :1]).all(axis=1)
-                if lone.any():
-                    outputs[served[lone], plan.entries(fold)] = self._certain(labels[lone, 0])
-                    served, labels = served[~lone], labels[~lone]
-            step = self._labelings_at_once(len(train))
-            for start in range(0, len(served), step):
-                self._pulse()
-                outputs[served[start : start + step], plan.entries(fold)] = predictor(labels[start : start + step])
-            # It holds the fold's rows, which must not stay while the next fold is prepared.
-            del predictor
-        return outputs
+    def run(self, plan: Plan, task: FoldTask, pulse: Pulse) -> FoldOutcome:
+        self._pulse, started, candidates = pulse, time.perf_counter(), self._recipe.candidates
+        pulse()
+        train = plan.train_rows(task.fold)
+        fold, targets = self._prepared(train, plan.test_rows(task.fold)), task.labelings[:, train]
+        if task.with_candidates and isinstance(fold.solver, InnerLoop):
+            return _with_candidates(fold.solver, fold.view, targets, candidates, task.seed, started)
+        runs, all_converged = [], True
+        for run in parts(len(targets), 1, fold.at_once):
+            pulse()
+            fitted = next(fold.solver.fit(targets[run], None, candidates, task.seed))
+            runs.append(fitted.predict(fold.view))
+            all_converged &= fitted.converged
+        return FoldOutcome(np.concatenate(runs), all_converged, time.perf_counter() - started)
 
-    def _certain(self, classes: Ints) -> Floats:
-        other = 0.0 if self._recipe.has_probabilities else -np.inf
-        return np.where(classes[:, None, None] == np.arange(self._class_count), 1.0, other)
-
-    def _labelings_at_once(self, rows: int) -> int:
-        per_labeling = rows * max(1, self._class_count // 2)
-        if select := self._recipe.preparation.select:
-            distances = rows * max(self._design.row_count - rows, min(rows, SMALL_FOLD_ROWS))
-            terms = max(rows * select, len(self._design.features)) // 2
-            per_labeling = max(per_labeling, terms, distances * NUMBERS_AT_ONCE // DISTANCES_AT_ONCE)
-        return max(1, NUMBERS_AT_ONCE // per_labeling)
-
-    def _predictor(self, train_rows: Ints, test_rows: Ints) -> FoldPredictor:
-        key = test_rows.tobytes()
-        if key in self._kept:
+    def _prepared(self, train: Ints, test: Ints) -> _Fold:
+        if (key := test.tobytes()) in self._kept:
             return self._kept[key]
-        design, steps = self._design, self._recipe.preparation
-        encoder, train = fit_encoder(
-            design.values[train_rows], level_counts_of(design), steps.scale, design.columns_with_gaps, overwrite=True
-        )
-        test = encoder.transform(design.values[test_rows])
-        if steps.components:
-            projection = fit_projection(train, steps.components)
-            train, test = projection.transform(train), projection.transform(test)
-        if steps.select:
-            predictor = self._selecting(train, test, steps.select)
-        else:
-            predictor = self._sharing(train, test, 0 if steps.components else encoder.indicators)
-        rows, columns = train.shape
-        width = columns if steps.select or self._path.keeps_columns else max(min(rows, columns), len(test))
-        if (size := 2 * design.row_count * width) <= self._room:
+        design, recipe = self._design, self._recipe
+        # The pulse is looked up at each call, since a kept fold outlives the tick that it was made under.
+        training = training_set(design, lambda: self._pulse(), design.columns_with_gaps).take(train)
+        prepared = prepare_fit(training, recipe, design.classes)
+        view = transform(prepared.transformers, design.values[None, test])
+        fold = _Fold(prepared.solver, view, labelings_at_once(recipe, training, len(test)))
+        if self._room and (size := 2 * design.row_count * self._width(len(train), len(test))) <= self._room:
             self._room -= size
-            self._kept[key] = predictor
-        return predictor
+            self._kept[key] = fold
+        return fold
 
-    def _stack(self, train: Floats, test: Floats, indicators: int = 0) -> Stack:
-        # Looked up at each call, since a kept predictor outlives the tick that it was made under.
-        return Stack(train, test, self._class_count, lambda: self._pulse(), self._recipe.preparation.scale, indicators)
+    def _width(self, rows: int, held_out: int) -> int:
+        """Return about how many numbers a prepared fold holds for each row."""
+        recipe = self._recipe
+        columns = max(len(self._design.features), recipe.shape.columns)
+        whole = recipe.nested or len(label_free(recipe.steps)) < len(recipe.steps)
+        if whole or (recipe.algorithm and recipe.algorithm.keeps_columns):
+            return columns
+        return max(min(rows, recipe.shape.columns), held_out)
 
-    def _sharing(self, train: Floats, test: Floats, indicators: int) -> FoldPredictor:
-        predictor = self._path.prepare(self._stack(train[None], test[None], indicators), self._recipe.settings)
-        return lambda labels: predictor(labels[None])[0]
 
-    def _selecting(self, train: Floats, test: Floats, count: int) -> FoldPredictor:
-        selector = Selector(train, self._class_count)
-        # Gathering whole rows of the transpose is several times faster than gathering columns.
-        train_terms, test_terms = np.ascontiguousarray(train.T), np.ascontiguousarray(test.T)
+def _with_candidates(
+    loop: InnerLoop, view: Any, targets: Labels, candidates: Sequence[Settings], seed: int, started: float
+) -> FoldOutcome:
+    choice, converged = loop.choose(targets, None, candidates, seed), []
 
-        def predict(labels: Labels) -> Floats:
-            chosen = selector.best(labels, count)
-            stack = self._stack(train_terms[chosen].mT, test_terms[chosen].mT)
-            return self._path.prepare(stack, self._recipe.settings)(labels[:, None])[:, 0]
+    def fits() -> Iterator[Fitted]:
+        """Yield one at a time, as a forest can be large."""
+        for fitted in loop.inner.solver.fit(targets, None, candidates, seed):
+            converged.append(fitted.converged)
+            yield fitted
 
-        return predict
+    every, best = np.concatenate(list(predict_each(fits(), view))), int(choice.best[0])
+    outputs = choice.recalibration(every[None, best]) if choice.recalibration else every[None, best]
+    return FoldOutcome(outputs, converged[best], time.perf_counter() - started, best, every)

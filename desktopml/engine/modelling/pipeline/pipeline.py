@@ -8,11 +8,18 @@ import numpy as np
 
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import BatchedPath, Grid, Learner
+from desktopml.engine.modelling.learners.contract import Grid, Learner
 from desktopml.engine.modelling.learners.registry import LEARNERS, learner_for, models_of
+from desktopml.engine.modelling.pipeline.imbalance import RESAMPLING
+from desktopml.engine.modelling.pipeline.one_at_a_time import by_candidate
 from desktopml.engine.modelling.resampling.plan import Plan
-from desktopml.engine.modelling.steps.chain import level_counts_of
+from desktopml.engine.modelling.scores.metrics import METRICS, Metric
+from desktopml.engine.modelling.solvers.contract import (
+    Algorithm,
+)
+from desktopml.engine.modelling.steps.contract import Step
 from desktopml.engine.modelling.steps.encode import term_count
+from desktopml.engine.modelling.steps.registry import steps_of
 from desktopml.engine.parameters import Settings
 from desktopml.engine.spec import Imbalance, ModelSpec, Preparation, StudySpec
 from desktopml.text import UserError, msg
@@ -34,6 +41,8 @@ class Recipe:
     # Empty unless the model is tuned.
     grid: Grid = field(default_factory=dict)
     tuning_skipped: bool = False
+    # In place of the learner's own choice, for a caller that looks inside the fit.
+    fixed_algorithm: Algorithm | None = None
 
     @property
     def learner(self) -> Learner:
@@ -52,19 +61,42 @@ class Recipe:
         return [{**self.settings, **dict(zip(self.grid, row, strict=True))} for row in product(*self.grid.values())]
 
     @property
-    def batched(self) -> BatchedPath | None:
-        path, steps = self.learner.batched, self.preparation
-        needs_plain_path = (
-            self.grid
-            or steps.recalibrate
-            or steps.imbalance is not Imbalance.NONE
-            or (steps.select and steps.components)
-        )
-        return path if path and not needs_plain_path and path.suits(self.settings, self.shape) else None
+    def steps(self) -> tuple[Step, ...]:
+        return steps_of(self.preparation, self.learner.raw_columns)
+
+    @property
+    def algorithm(self) -> Algorithm | None:
+        """None for a stack."""
+        if self.fixed_algorithm or (choose := self.learner.algorithm) is None:
+            return self.fixed_algorithm
+        first, *others = dict.fromkeys(choose(settings, self.shape) for settings in self.candidates)
+        return by_candidate(lambda settings: choose(settings, self.shape)) if others else first
+
+    @property
+    def nested(self) -> bool:
+        """Whether a fit has an inner loop."""
+        return bool(self.grid) or self.preparation.recalibrate
+
+    @property
+    def tuning_metric(self) -> Metric:
+        """A proper score where there is one: it rewards honest risks, and moves even when no decision changes."""
+        if not self.shape.class_count:
+            return METRICS["rmse"]
+        return METRICS["brier" if self.learner.gives_probabilities else "auroc"]
+
+    @property
+    def batched(self) -> bool:
+        """Whether many labelings share each fold's label-free work."""
+        algorithm, imbalance = self.algorithm, self.preparation.imbalance
+        if algorithm is None or not algorithm.batched:
+            return False
+        if self.nested or imbalance in RESAMPLING:
+            return algorithm.weighted and not self.preparation.prepare_inner_folds
+        return algorithm.weighted or imbalance is Imbalance.NONE or self.learner.weighs_by_prior
 
 
 def is_random(learner: Learner, preparation: Preparation) -> bool:
-    return learner.random or preparation.imbalance in (Imbalance.OVERSAMPLE, Imbalance.UNDERSAMPLE)
+    return learner.random or preparation.imbalance in RESAMPLING
 
 
 def recipes_of(design: Design, spec: StudySpec, plan: Plan) -> list[Recipe]:
@@ -87,9 +119,9 @@ def make_recipe(design: Design, spec: StudySpec, model: ModelSpec, shape: Shape)
         )
     settings = learner.settings(model.parameters, shape)
     preparation = spec.preparation
-    if learner.ignores_units(settings, shape) and not preparation.components:
-        preparation = replace(preparation, scale=True)
-    if not learner.takes_scaling(settings) or (learner.raw_columns and not preparation.components):
+    if not learner.takes_scaling(settings) or not any(
+        step.encodes for step in steps_of(preparation, learner.raw_columns)
+    ):
         preparation = replace(preparation, scale=False)
     if not design.classes:
         preparation = replace(preparation, imbalance=Imbalance.NONE, recalibrate=False)
@@ -122,22 +154,18 @@ def tuning_grid(learner: Learner, model: ModelSpec, settings: Settings, shape: S
 
 def training_shape(design: Design, preparation: Preparation, plan: Plan | None = None) -> Shape:
     """The smallest training set of the plan or, without one, the whole design."""
-    terms = _checked_term_count(design, preparation)
-    class_count = len(design.classes)
+    terms, class_count = _checked_term_count(design), len(design.classes)
+    plain_numbers = terms == len(design.features) and not len(design.columns_with_gaps)
+    shape = Shape(design.row_count, terms, class_count, 0, plain_numbers, _is_binary(design))
+    for step in steps_of(preparation):
+        shape = step.shape_after(shape)
     rows, class_sizes = design.row_count, np.bincount(design.labels) if class_count else np.zeros(1, dtype=np.int64)
     if plan is not None:
         rows -= int(np.diff(plan.starts).max())
     if plan is not None and class_count:
         cells = plan.folds * class_count + design.labels[plan.rows]
         class_sizes = class_sizes - np.bincount(cells, minlength=plan.fold_count * class_count).reshape(-1, class_count)
-    return Shape(
-        rows=rows,
-        columns=min(terms, preparation.select or terms, preparation.components or terms),
-        class_count=class_count,
-        smallest_class=max(int(class_sizes.min()), 1) if class_count else 0,
-        plain_numbers=terms == len(design.features) and not len(design.columns_with_gaps),
-        binary=not preparation.components and _is_binary(design),
-    )
+    return replace(shape, rows=rows, smallest_class=max(int(class_sizes.min()), 1) if class_count else 0)
 
 
 def _is_binary(design: Design) -> bool:
@@ -147,7 +175,11 @@ def _is_binary(design: Design) -> bool:
     return all(((part == 0) | (part == 1) | np.isnan(part)).all() for part in parts)
 
 
-def _checked_term_count(design: Design, preparation: Preparation) -> int:
+def level_counts_of(design: Design) -> dict[int, int]:
+    return {index: len(levels) for index, levels in design.levels.items()}
+
+
+def _checked_term_count(design: Design) -> int:
     level_counts = level_counts_of(design)
     terms = term_count(len(design.features), level_counts)
     if terms * design.row_count > MOST_ENCODED_CELLS and level_counts:
@@ -158,14 +190,5 @@ def _checked_term_count(design: Design, preparation: Preparation) -> int:
                 name=design.features[widest],
                 count=level_counts[widest],
             )
-        )
-    if preparation.select is not None and not 1 <= preparation.select <= terms:
-        raise UserError(
-            msg("The best {count} columns cannot be chosen: use 1 to {most}.", count=preparation.select, most=terms)
-        )
-    most = min(preparation.select or terms, design.row_count - 1)
-    if preparation.components is not None and not 1 <= preparation.components <= most:
-        raise UserError(
-            msg("{count} components cannot be found: use 1 to {most}.", count=preparation.components, most=most)
         )
     return terms

@@ -54,9 +54,6 @@ class SparseLogistic:
         self.intercept_ = weights[0] - self.coef_ @ centre
         return self
 
-    def predict_proba(self, values: Floats) -> Floats:
-        return _shares(values @ self.coef_.T + self.intercept_)
-
 
 @dataclass(frozen=True, eq=False)
 class _Problem:

@@ -6,18 +6,22 @@ from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
 
+import numpy as np
+
 from desktopml.engine.modelling.compute.background import attended
 from desktopml.engine.modelling.compute.executor import workers_for
 from desktopml.engine.modelling.compute.limits import LARGE_CELLS
 from desktopml.engine.modelling.compute.workers import Workers
 from desktopml.engine.modelling.design.design import Design, study_design
 from desktopml.engine.modelling.learners.registry import models_of
+from desktopml.engine.modelling.pipeline.fit import features_kept
 from desktopml.engine.modelling.pipeline.folds import KEPT_NUMBERS
 from desktopml.engine.modelling.pipeline.pipeline import Recipe, recipes_of
 from desktopml.engine.modelling.resampling.labelings import allowed_shuffles
 from desktopml.engine.modelling.resampling.plan import MOST_FOLDS, Plan, make_plan, permutation_plan
 from desktopml.engine.modelling.scores.metrics import metrics_for
-from desktopml.engine.modelling.steps.chain import fit_transform
+from desktopml.engine.modelling.steps.chain import label_free
+from desktopml.engine.modelling.steps.registry import steps_of
 from desktopml.engine.modelling.study.findings import floor_cautions, model_cautions, table_cautions
 from desktopml.engine.modelling.study.permutation import PermutationTest, check_chance, outlook_of, statistic_of
 from desktopml.engine.modelling.study.result import ModelResult, Outlook, Permutation, StudyPreview, StudyResult
@@ -61,6 +65,8 @@ def _run(
     watch: Callable[[StudyResult], None],
 ) -> StudyResult:
     design, plan, recipes = _set_up(dataset, spec)
+    # The same request may have been given other folds when it was saved.
+    earlier = [result for result in earlier if np.array_equal(result.plan.rows, plan.rows)]
     models = models_of(spec, design.task)
     known = {model.spec: model for result in earlier for model, _ in result.working_models}
     selection = earlier[0].selection if earlier else _selection(design, spec, plan, lambda: tick(0, 1))
@@ -179,16 +185,16 @@ def _wants_test(chance: Chance, outlook: Outlook | None, design: Design, recipes
         return False
     if chance.permutations is not None:
         return chance.permutations > 0
-    return design.row_count <= AUTOMATIC_TEST_ROWS and all(recipe.batched for recipe in recipes)
+    return design.row_count <= AUTOMATIC_TEST_ROWS and all(recipe.batched and not recipe.grid for recipe in recipes)
 
 
 def _selection(design: Design, spec: StudySpec, plan: Plan, pulse: Callable[[], None]) -> tuple[tuple[str, float], ...]:
-    if not spec.preparation.select:
+    steps = steps_of(spec.preparation)
+    if (shared := len(label_free(steps))) == len(steps):
         return ()
-    choosing = replace(spec.preparation, components=None)
     times_chosen: Counter[int] = Counter()
     for fold in range(plan.fold_count):
         pulse()
-        transform, _ = fit_transform(design.take(plan.train_rows(fold)), choosing, gaps=design.columns_with_gaps)
-        times_chosen.update(sorted({feature for feature, _ in transform.sources(len(design.features))}))
+        training = design.take(plan.train_rows(fold))
+        times_chosen.update(features_kept(training, steps[: shared + 1], design.columns_with_gaps).tolist())
     return tuple((design.features[feature], count / plan.fold_count) for feature, count in times_chosen.most_common())

@@ -10,12 +10,12 @@ import numpy as np
 
 from desktopml.engine.modelling.compute.workers import Workers
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.pipeline.fit import tuning_metric
+from desktopml.engine.modelling.pipeline.folds import FoldOutcome
 from desktopml.engine.modelling.pipeline.pipeline import Recipe
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.scores.metrics import metrics_for
 from desktopml.engine.modelling.study.result import ModelResult, Tuning
-from desktopml.engine.modelling.study.validator import FitOutcome, Observed, Validator, predictions_of
+from desktopml.engine.modelling.study.validator import Validator, predictions_of
 from desktopml.engine.progress import Cancelled, Pulse, Tick, known_cause, no_pulse
 from desktopml.engine.spec import ModelSpec
 from desktopml.text import Message, Text, UserError, msg
@@ -53,7 +53,7 @@ class _Trial:
     plan: Plan
     deliver: Callable[[ModelResult], None]
     # By their first fold.
-    parts: dict[int, Observed] = field(default_factory=dict)
+    parts: dict[int, list[FoldOutcome]] = field(default_factory=dict)
     # When each of the calls under way began.
     running: dict[range, float] = field(default_factory=dict)
     handed_out: int = 0
@@ -80,20 +80,20 @@ class _Trial:
         self.running[folds := range(start, self.handed_out)] = time.perf_counter()
         return folds
 
-    def take(self, folds: range, part: Observed | Text) -> None:
+    def take(self, folds: range, part: list[FoldOutcome] | Text) -> None:
         if self.ended:
             return
         name = self.validator.recipe.learner.name
-        if not isinstance(part, Observed):
+        if not isinstance(part, list):
             self._fail(msg("{name} could not be fitted. {cause}", name=name, cause=part))
-        elif np.isnan(part.outputs).any() or np.isposinf(part.outputs).any():
+        elif not all((each.outputs < np.inf).all() for each in part):
             self._fail(msg("{name} gave predictions that are not numbers. Turn scaling on.", name=name))
         else:
             del self.running[folds]
             self.parts[folds.start] = part
             self.folds_done += len(folds)
-            self.seconds += part.seconds
-            self.validator.record(part.fits)
+            self.seconds += sum(each.seconds for each in part)
+            self.validator.record(part)
             self.validator.expect(self.plan.fold_count - self.handed_out)
             if self.folds_done == self.plan.fold_count:
                 self._end(self._result())
@@ -108,16 +108,16 @@ class _Trial:
 
     def _result(self) -> ModelResult:
         design, recipe = self.validator.design, self.validator.recipe
-        parts = [self.parts[start] for start in sorted(self.parts)]
-        outputs, fits = np.concatenate([part.outputs for part in parts]), [fit for part in parts for fit in part.fits]
+        fits = [fit for start in sorted(self.parts) for fit in self.parts[start]]
+        outputs = np.concatenate([fit.outputs[0] for fit in fits])
         return ModelResult(
             self.model,
             recipe.settings,
             predictions_of(design, self.plan, design.labels, outputs, recipe.has_probabilities),
             tuning=_tuning(design, recipe, self.plan, fits) if recipe.grid else None,
             converged=all(fit.converged for fit in fits),
-            batched=recipe.batched is not None,
-            seconds=sum(fit.seconds for fit in fits) or self.seconds,
+            batched=recipe.batched,
+            seconds=self.seconds,
         )
 
 
@@ -150,7 +150,7 @@ def _share_out(trials: list[_Trial], workers: Workers, pulse: Pulse) -> None:
     """One queue serves all models, so that no worker waits for the last fold of one."""
     handed: list[tuple[_Trial, range]] = []
 
-    def calls() -> Iterator[Callable[[], Observed | Text]]:
+    def calls() -> Iterator[Callable[[], list[FoldOutcome] | Text]]:
         while trial := _most_urgent(trials):
             handed.append((trial, folds := trial.hand_out()))
             yield partial(_attempt, trial.validator.observer(trial.plan, folds), no_pulse)
@@ -164,7 +164,7 @@ def _share_out(trials: list[_Trial], workers: Workers, pulse: Pulse) -> None:
             trial.take(range(0), error.message)
 
 
-def _attempt(observe: Callable[[Pulse], Observed], pulse: Pulse) -> Observed | Text:
+def _attempt(observe: Callable[[Pulse], list[FoldOutcome]], pulse: Pulse) -> list[FoldOutcome] | Text:
     """Or the cause of a failure: whatever a library raises on an odd table, the other models' results still stand."""
     try:
         return observe(pulse)
@@ -174,16 +174,15 @@ def _attempt(observe: Callable[[Pulse], Observed], pulse: Pulse) -> Observed | T
         return known_cause(error) or f"{type(error).__name__}: {error}"
 
 
-def _tuning(design: Design, recipe: Recipe, plan: Plan, fits: list[FitOutcome]) -> Tuning:
+def _tuning(design: Design, recipe: Recipe, plan: Plan, fits: list[FoldOutcome]) -> Tuning:
     candidates = [tuple(settings[name] for name in recipe.grid) for settings in recipe.candidates]
-    chosen = [tuple(fit.settings[name] for name in recipe.grid) for fit in fits]
     outputs = np.concatenate([fit.candidate_outputs for fit in fits if fit.candidate_outputs is not None], axis=1)
     probabilities = recipe.learner.gives_probabilities
     predictions = predictions_of(design, plan, design.labels, outputs, probabilities)
     return Tuning(
         names=tuple(recipe.grid),
         candidates=tuple(candidates),
-        metric=tuning_metric(recipe).key,
+        metric=recipe.tuning_metric.key,
         scores={metric.key: metric.compute(predictions) for metric in metrics_for(len(design.classes), probabilities)},
-        chosen=np.array([candidates.index(values) for values in chosen if values in candidates], dtype=np.int64),
+        chosen=np.array([fit.chosen for fit in fits], dtype=np.int64),
     )

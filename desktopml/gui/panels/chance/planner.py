@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QLineEdit
 
+from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.modelling.study.planner import (
     MOST_COLUMNS,
@@ -25,6 +26,8 @@ from desktopml.gui.widgets import button
 from desktopml.text import msg
 from desktopml.views.chance.planning import plan_blocks
 
+TINY = Shape(rows=10, columns=100, class_count=2, smallest_class=5)
+
 
 class Planner(QObject):
     def __init__(self, panel: Panel, page: Page) -> None:
@@ -35,7 +38,7 @@ class Planner(QObject):
         self.sizes = group.add(
             msg("Class sizes"), msg("The number of samples in each class, such as 4, 6."), QLineEdit()
         )
-        quick = [each for each in LEARNERS.values() if each.batched and Task.CLASSIFICATION in each.tasks]
+        quick = [each for each in LEARNERS.values() if Task.CLASSIFICATION in each.tasks and each.batches(TINY)]
         self.fields: dict[str, NumberField | Choice] = {
             "columns": group.add(
                 msg("Columns"),

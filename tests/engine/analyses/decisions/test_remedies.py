@@ -11,7 +11,7 @@ from desktopml.engine.analyses.decisions.imbalance_comparison import (
     run_trials,
 )
 from desktopml.engine.analyses.decisions.rule import decision_from_costs
-from desktopml.engine.modelling.pipeline.imbalance import balanced_weights, resampled_rows
+from desktopml.engine.modelling.pipeline.imbalance import balanced_weights, resampled
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.spec import Computing, Decision, Imbalance, Preparation, Scheme, Validation
 from tests.peers import logistic_peer
@@ -57,8 +57,11 @@ def test_weights_come_from_each_folds_training_rows(steps, peer_weights):
 
 
 def test_resampling_evens_the_classes():
-    labels, rng = np.repeat([0, 1, 2], [20, 5, 3]), np.random.default_rng(0)
-    more, fewer = (resampled_rows(way, labels, rng) for way in (Imbalance.OVERSAMPLE, Imbalance.UNDERSAMPLE))
+    labels = np.repeat([0, 1, 2], [20, 5, 3])
+    more, fewer = (
+        np.arange(len(labels)).repeat(resampled(way, labels[None], True, labels.max() + 1, 0)[0])
+        for way in (Imbalance.OVERSAMPLE, Imbalance.UNDERSAMPLE)
+    )
     assert (np.bincount(labels[more]).tolist(), len(set(more))) == ([20, 20, 20], 28)
     assert (np.bincount(labels[fewer]).tolist(), len(set(fewer))) == ([3, 3, 3], 9)
 

@@ -178,7 +178,7 @@ def test_the_panels_tree_and_score_are_those_of_the_studys_tree_model():
     spec = replace(request("tree"), validation=Validation(folds=3))
     pruned = pruned_on(dataset, spec=spec)
     assert isinstance(pruned.rule, str)
-    assert fit_on_all_rows(pruned.design, spec).estimator.tree.splits == pruned.tree.splits
+    assert fit_on_all_rows(pruned.design, spec).fitted.model.estimator.tree.splits == pruned.tree.splits
     studied = METRICS["brier"].compute(run_study(dataset, spec).models[0].predictions)
     assert outer_score(pruned).held_out["brier"].value == pytest.approx(studied)
 

@@ -98,7 +98,7 @@ def test_a_call_whose_process_dies_is_tried_once_more(tmp_path):
 
 
 def test_a_long_test_of_a_model_validated_earlier_keeps_all_workers_busy(monkeypatch):
-    spec, handed = request("logistic", "holdout", penalty="none"), []
+    spec, handed = request("logistic", "holdout", penalty="l1"), []
     earlier = run_study(DATASET, spec)
 
     def run_here(self, calls, pulse):

@@ -11,6 +11,7 @@ from desktopml.engine.modelling.pipeline.fit import fit_model
 from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
 from desktopml.engine.modelling.scores.metrics import headline_metric
 from desktopml.engine.modelling.scores.predictions import single_predictions
+from desktopml.engine.modelling.solvers.estimators import one_by_one
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.progress import Cancelled
 from desktopml.engine.spec import Computing, Imbalance, ModelSpec, Preparation, Scheme, Task, Validation
@@ -120,7 +121,8 @@ def test_one_failure_leaves_the_other_models_standing(monkeypatch):
     def broken(settings, context):
         raise FloatingPointError("overflow")
 
-    monkeypatch.setitem(LEARNERS, "lasso", replace(LEARNERS["lasso"], estimator=broken))
+    failing = one_by_one(broken)
+    monkeypatch.setitem(LEARNERS, "lasso", replace(LEARNERS["lasso"], algorithm=lambda settings, shape: failing))
     spec = replace(request(), models=(ModelSpec("lasso"), ModelSpec("knn")))
     result = run_study(table_of(*simulated((15, 15), 3, 1.0)), spec)
     assert [model.spec.learner for model, _ in result.working_models] == ["knn"]

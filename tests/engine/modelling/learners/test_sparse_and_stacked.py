@@ -1,25 +1,30 @@
 """Lasso, elastic net, the forest and the Super Learner, against scikit-learn and SciPy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.optimize import minimize
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Lasso
 
-from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import Context
-from desktopml.engine.modelling.learners.registry import LEARNERS
-from desktopml.engine.modelling.learners.super_learner import convex_weights
+from desktopml.engine.analyses.lessons.fitting import design_of
+from desktopml.engine.modelling.pipeline.fit import fit_model
+from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
+from desktopml.engine.modelling.pipeline.stacking import convex_weights
+from desktopml.engine.modelling.solvers.linear import Linear, Output
 from desktopml.engine.modelling.solvers.sparse_logistic import SparseLogistic
+from desktopml.engine.spec import ModelSpec, Preparation, StudySpec
 from desktopml.text import UserError
 from tests.peers import logistic_peer
 from tests.studies import simulated
 
 
 def fitted(key, values, labels, groups=None, **given):
-    classes = len(set(labels)) if labels.dtype.kind == "i" else 0
-    settings = LEARNERS[key].settings(tuple(given.items()), Shape(*values.shape, classes, 10 * bool(classes)))
-    return LEARNERS[key].estimator(settings, Context(*values.shape, classes, 3, groups)).fit(values, labels)
+    design = replace(design_of(values, labels), groups=groups)
+    spec = StudySpec(preparation=Preparation(scale=False))
+    recipe = make_recipe(design, spec, ModelSpec(key, tuple(given.items())), training_shape(design, spec.preparation))
+    return fit_model(design, recipe, 3)
 
 
 @pytest.mark.parametrize(
@@ -34,7 +39,8 @@ def test_sparse_logistic_reaches_the_optimum_of_saga(sizes, columns, share):
         C=1 / (0.04 * len(labels)), l1_ratio=share, solver="saga", tol=1e-7, max_iter=50_000, random_state=0
     )
     saga.fit(values, labels, weights)
-    np.testing.assert_allclose(ours.predict_proba(values), saga.predict_proba(values), atol=2e-3)
+    model = Linear(ours.coef_[None], ours.intercept_[None, :, None], Output.PROBABILITIES)
+    np.testing.assert_allclose(model.predict(values[None])[0], saga.predict_proba(values), atol=2e-3)
     assert 0 < np.count_nonzero(ours.coef_) == np.count_nonzero(saga.coef_) < ours.coef_.size + (columns == 6)
 
 
@@ -42,15 +48,14 @@ def test_the_lasso_penalty_is_in_standard_deviations_of_the_target():
     values, labels = simulated(60, 10, 0.3)
     labels = 500 * labels + 40
     ours, theirs = fitted("lasso", values, labels, alpha=0.1), Lasso(0.1 * labels.std()).fit(values, labels)
-    np.testing.assert_allclose(ours.coef_, theirs.coef_, atol=0.05)
-    assert ours.intercept_ == pytest.approx(theirs.intercept_, abs=0.05)
+    np.testing.assert_allclose(ours.predict(values)[:, 0], theirs.predict(values), atol=0.2)
 
 
 def test_a_forest_grown_in_batches_is_the_forest_grown_at_once():
     values, labels = simulated((200, 200), 200, 0.2)
     theirs = RandomForestClassifier(7, max_features=200, max_depth=2, min_samples_leaf=2, random_state=3)
     ours = fitted("forest", values, labels, trees=7, column_share=1, max_depth=2)
-    np.testing.assert_array_equal(ours.predict_proba(values), theirs.fit(values, labels).predict_proba(values))
+    np.testing.assert_array_equal(ours.predict(values), theirs.fit(values, labels).predict_proba(values))
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -73,7 +78,9 @@ def test_the_super_learner_keeps_groups_whole():
     groups = np.repeat(np.arange(40), 15)
     values = rng.normal(size=(40, 6))[groups]
     labels = values[:, 0] + rng.normal(size=40)[groups]
-    whole, split = (fitted("superlearner", values, labels, each, forest=False, lasso=False) for each in (groups, None))
+    whole, split = (
+        fitted("superlearner", values, labels, each, forest=False, lasso=False).fitted.model for each in (groups, None)
+    )
     assert [learner.key for learner in whole.learners] == ["ridge", "knn"]
     assert whole.weights[1] < 0.5 < split.weights[1]
 

@@ -6,9 +6,9 @@ from sklearn.preprocessing import StandardScaler
 from desktopml.engine.analyses.explore.matrix import MOST_ROWS, clustered_order, distance_matrix
 from desktopml.engine.analyses.explore.space import make_space
 from desktopml.engine.modelling.design.design import study_design
-from desktopml.engine.modelling.learners.knn import vote_shares
 from desktopml.engine.modelling.pipeline.fit import fit_on_all_rows
 from desktopml.engine.modelling.solvers.distances import ColumnMix, Fit, advise, best_distance, pairwise_distances
+from desktopml.engine.modelling.solvers.neighbours import vote_shares
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.spec import Chance, Columns, ModelSpec, Scheme, StudySpec, Validation
 from desktopml.engine.tables.data.dataset import Dataset

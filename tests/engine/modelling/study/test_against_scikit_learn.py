@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn import metrics
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -23,6 +24,7 @@ from desktopml.engine.modelling.resampling.splits import inner_folds
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.spec import ModelSpec, Preparation, Scheme, Validation
+from tests.peers import logistic_peer
 from tests.studies import request, simulated, table_of
 
 EXACT_LOGISTIC = LogisticRegression(solver="newton-cg", tol=1e-10)
@@ -110,16 +112,40 @@ def test_missing_cells_and_levels_are_learned_inside_each_fold():
 
 
 @pytest.mark.parametrize(("rows", "most", "used"), [(40, 5, 5), (4000, 3, 1)])
-def test_tuning_is_nested(rows, most, used):
+@pytest.mark.parametrize("afresh", [False, True])
+def test_tuning_is_nested_and_chooses_its_columns_again(rows, most, used, afresh):
     values, target = simulated(rows, 30, 0.2)
     alphas = (1000.0, 100.0, 30.0, 1.0)
-    spec = replace(request("ridge", "kfold"), tune=True, models=(ModelSpec("ridge", grid=(("alpha", alphas),)),))
+    steps = Preparation(select=12, prepare_inner_folds=afresh)
+    spec = replace(
+        request("ridge", "kfold", steps=steps), tune=True, models=(ModelSpec("ridge", grid=(("alpha", alphas),)),)
+    )
     own, folds = held_out(table_of(values, target), spec)
     for fold, (train, test) in enumerate(folds):
         inner = inner_folds(target[train], None, 0, fit_seed(0, fold), most)[:used]
-        pipeline = make_pipeline(StandardScaler(), Ridge())
+        pipeline = make_pipeline(StandardScaler(with_std=afresh), SelectKBest(f_regression, k=12), Ridge())
         search = GridSearchCV(pipeline, {"ridge__alpha": alphas}, scoring="neg_mean_squared_error", cv=inner)
-        np.testing.assert_allclose(own.values[test], search.fit(values[train], target[train]).predict(values[test]))
+        search = make_pipeline(StandardScaler(), search).fit(values[train], target[train])
+        np.testing.assert_allclose(own.values[test], search.predict(values[test]))
+
+
+@pytest.mark.parametrize("sizes", [(30, 14), (15, 12, 13)])
+def test_recalibration_is_a_logistic_model_of_inner_predictions(sizes):
+    values, labels = simulated(sizes, 10, 0.3)
+    own, folds = held_out(table_of(values, labels), request("logistic", "kfold", steps=Preparation(recalibrate=True)))
+
+    def evidence(risks):
+        return np.diff(np.log(risks.clip(1e-4))) if len(sizes) == 2 else np.log(risks.clip(1e-4))
+
+    for fold, (train, test) in enumerate(folds):
+        terms = StandardScaler().fit(values[train]).transform(values)
+        inner = inner_folds(labels[train], None, len(sizes), fit_seed(0, fold))
+        seen = evidence(
+            cross_val_predict(EXACT_LOGISTIC, terms[train], labels[train], cv=inner, method="predict_proba")
+        )
+        calibrator = logistic_peer(10 / seen.var(), solver="newton-cg", tol=1e-10).fit(seen, labels[train])
+        risks = clone(EXACT_LOGISTIC).fit(terms[train], labels[train]).predict_proba(terms[test])
+        np.testing.assert_allclose(own.outputs[test], calibrator.predict_proba(evidence(risks)), atol=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,7 +1,7 @@
 import pytest
 
 from desktopml.engine.modelling.design.design import study_design
-from desktopml.engine.modelling.learners import super_learner
+from desktopml.engine.modelling.pipeline import stacking
 from desktopml.engine.modelling.pipeline.fit import fit_on_all_rows
 from desktopml.engine.spec import Imbalance, Preparation
 from tests.reports import spec_of
@@ -10,8 +10,8 @@ from tests.studies import simulated, table_of
 
 @pytest.mark.parametrize("imbalance", [Imbalance.NONE, Imbalance.OVERSAMPLE])
 def test_members_are_judged_on_rows_that_did_not_choose_the_columns(monkeypatch, imbalance):
-    judged, weigh = [], super_learner.convex_weights
-    monkeypatch.setattr(super_learner, "convex_weights", lambda errors: judged.append(errors) or weigh(errors))
+    judged, weigh = [], stacking.convex_weights
+    monkeypatch.setattr(stacking, "convex_weights", lambda errors: judged.append(errors) or weigh(errors))
     spec = spec_of("superlearner:forest=false", preparation=Preparation(select=10, imbalance=imbalance))
     fit_on_all_rows(study_design(table_of(*simulated((32, 28), 2000, 0.0)), spec), spec)
     # Guessing has a Brier score of 0.25.

@@ -1,0 +1,82 @@
+"""Wrappers that make up for what a solver cannot do: batches, weights, or candidates of another algorithm."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from desktopml.engine.arrays import Floats, Ints, Labels
+from desktopml.engine.modelling.solvers.contract import (
+    Algorithm,
+    Fitted,
+    Prepare,
+    Prepared,
+    TrainingSet,
+    Weights,
+)
+from desktopml.engine.parameters import Settings
+
+
+def each_alone(prepare: Prepare) -> Prepare:
+    """Return what prepares and fits each labeling by itself, on the rows that its weights leave in."""
+    return lambda training, candidates: Prepared(_EachAlone(replace(training, scratch=False), prepare))
+
+
+@dataclass(frozen=True, eq=False)
+class _EachAlone:
+    training: TrainingSet
+    prepare: Prepare
+
+    def fit(self, targets: Labels, weights: Weights, candidates: Sequence[Settings], seed: int) -> Iterator[Fitted]:
+        own = [None] * len(targets) if weights is None else weights
+        fits = [
+            self._fit_one(index, *each, candidates, seed) for index, each in enumerate(zip(targets, own, strict=True))
+        ]
+        return (together(alike, [np.array([index]) for index in range(len(fits))]) for alike in zip(*fits, strict=True))
+
+    def _fit_one(
+        self, index: int, labels: Labels, weights: Weights, candidates: Sequence[Settings], seed: int
+    ) -> Iterator[Fitted]:
+        training = self.training.of_labeling(index)
+        if weights is not None:
+            copies = weights.dtype.kind != "f"
+            rows = np.arange(len(labels)).repeat(weights.astype(np.int64) if copies else weights > 0)
+            training, labels, weights = training.take(rows), labels[rows], None if copies else weights[None, rows]
+            if training.groups is None and not np.diff(rows).all():
+                # Copies of a row form a group, so that no inner split puts them on both sides.
+                training = replace(training, groups=rows)
+        return self.prepare(training, candidates).fit(labels[None], weights, candidates, seed)
+
+
+@dataclass(frozen=True, eq=False)
+class _Together:
+    fits: Sequence[Fitted]
+    # The labelings that each of the fits is for.
+    places: Sequence[Ints]
+
+    def predict(self, rows: Any) -> Floats:
+        apart = isinstance(rows, np.ndarray) and len(rows) > 1
+        outputs = [fit.predict(rows[own] if apart else rows) for fit, own in zip(self.fits, self.places, strict=True)]
+        return np.concatenate(outputs)[np.argsort(np.concatenate(self.places))]
+
+
+def together(fits: Sequence[Fitted], places: Sequence[Ints]) -> Fitted:
+    """Return as one fit those of several groups of labelings, given the places of each group's labelings."""
+    return fits[0] if len(fits) == 1 else Fitted(_Together(fits, places), converged=all(fit.converged for fit in fits))
+
+
+def by_candidate(algorithm_of: Callable[[Settings], Algorithm]) -> Algorithm:
+    """Return the algorithm for a grid whose candidates need different ones."""
+    return Algorithm(lambda training, _: Prepared(_ByCandidate(training, algorithm_of)), batched=False, weighted=False)
+
+
+@dataclass(frozen=True, eq=False)
+class _ByCandidate:
+    training: TrainingSet
+    algorithm_of: Callable[[Settings], Algorithm]
+
+    def fit(self, targets: Labels, weights: Weights, candidates: Sequence[Settings], seed: int) -> Iterator[Fitted]:
+        for settings in candidates:
+            prepared = self.algorithm_of(settings).prepare(self.training, [settings])
+            yield from prepared.fit(targets, weights, [settings], seed)

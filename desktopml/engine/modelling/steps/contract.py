@@ -1,0 +1,67 @@
+"""What a preparation step declares."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+from typing import ClassVar, TypeAlias
+
+from desktopml.engine.arrays import Labels
+from desktopml.engine.modelling.design.shape import Shape
+from desktopml.engine.modelling.solvers.contract import (
+    TrainingSet,
+    Transformer,
+    Weights,
+)
+from desktopml.engine.parameters import Parameter, Settings
+
+# From labelings and their weights to the fitted step, with one set of columns for each labeling, and its outcome.
+Choose: TypeAlias = Callable[[Labels, Weights], tuple[Transformer, TrainingSet]]
+
+
+class Stage(IntEnum):
+    """Steps run in this order. Those before `SELECT` see one set of columns, and the later ones may see several."""
+
+    FILL = auto()
+    ENCODE = auto()
+    SCALE = auto()
+    SELECT = auto()
+    REDUCE = auto()
+
+
+@dataclass(frozen=True)
+class Step(ABC):
+    """One part of the preparation, which is learned from the training rows of each fold."""
+
+    stage: ClassVar[Stage]
+    parameters: ClassVar[tuple[Parameter, ...]] = ()
+    # Whether a learner that takes the columns as they are does without it, and whether even that one needs encoding.
+    encodes: ClassVar[bool] = False
+    needs_encoding: ClassVar[bool] = False
+
+    settings: Settings = field(default_factory=dict)
+
+    @property
+    def active(self) -> bool:
+        """A step with parameters runs once one of them is set."""
+        return not self.parameters or any(self.settings[each.name] is not None for each in self.parameters)
+
+    def shape_after(self, shape: Shape) -> Shape:
+        """Return the shape that this step leaves, or raise `UserError` if the table makes it impossible."""
+        return shape
+
+
+class LabelFreeStep(Step):
+    """A step that never sees the labels, so that one fit serves every labeling."""
+
+    @abstractmethod
+    def fit(self, training: TrainingSet) -> tuple[Transformer, TrainingSet]:
+        """Return the fitted step, and the training rows after it."""
+
+
+class SupervisedStep(Step):
+    """A step that reads the labels, so that it is learned again for each labeling and each inner fold."""
+
+    @abstractmethod
+    def prepare(self, training: TrainingSet) -> Choose:
+        """Do the label-free work, and return what fits the step to labelings."""

@@ -1,0 +1,53 @@
+"""Fills missing cells with the median, or the commonest level."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from desktopml.engine.arrays import Bools, Floats, Ints
+from desktopml.engine.modelling.solvers.contract import TrainingSet, Transformer
+from desktopml.engine.modelling.steps.contract import LabelFreeStep, Stage
+
+
+@dataclass(frozen=True, eq=False)
+class Filling(Transformer):
+    column_count: int
+    # The columns that can be missing, and the value for each.
+    columns: Ints
+    fills: Floats
+    # Which of them have two levels. One 0/1 term has no place for a third, so an unseen level is filled too.
+    two_levelled: Bools
+
+    def apply(self, values: Floats) -> Floats:
+        if not len(self.columns):
+            return values
+        some, complete = values[..., self.columns], values.copy()
+        complete[..., self.columns] = np.where(np.isnan(some) | (self.two_levelled & (some < 0)), self.fills, some)
+        return complete
+
+    @property
+    def origins(self) -> Ints:
+        return np.arange(self.column_count)
+
+
+class Impute(LabelFreeStep):
+    stage, encodes = Stage.FILL, True
+
+    def fit(self, training: TrainingSet) -> tuple[Filling, TrainingSet]:
+        columns = np.arange(training.column_count) if training.gaps is None else training.gaps
+        levels = np.zeros_like(columns) if training.level_counts is None else training.level_counts[0, columns]
+        fills = _typical_values(training.values[0][:, columns], levels)
+        filling = Filling(training.column_count, columns, fills, (levels > 0) & (levels <= 2))
+        return filling, replace(training, values=filling.apply(training.values), gaps=columns[:0])
+
+
+def _typical_values(values: Floats, level_counts: Ints) -> Floats:
+    # Sorting puts NaN last, and unlike `nanmedian` it is quick on many columns and quiet on empty ones.
+    ordered = np.sort(values, axis=0)
+    known = (~np.isnan(values)).sum(axis=0)
+    columns = np.arange(values.shape[1])
+    typical: Floats = np.nan_to_num((ordered[(known - 1) // 2, columns] + ordered[known // 2, columns]) / 2)
+    for index in np.flatnonzero(level_counts):
+        codes = ordered[: known[index], index].astype(np.int64)
+        typical[index] = np.bincount(codes, minlength=level_counts[index]).argmax()
+    return typical
