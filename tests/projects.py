@@ -28,9 +28,9 @@ from desktopml.engine.spec import (
     Imbalance,
     ModelSpec,
     Preparation,
-    Scheme,
     StudySpec,
     Validation,
+    roles_of,
 )
 from desktopml.engine.tables import edits
 from desktopml.engine.tables.data.dataset import Dataset, Kind
@@ -41,6 +41,7 @@ from desktopml.project.model import Project
 from desktopml.project.records import Look, Trial
 from desktopml.text import Message, msg, plural, tr
 from desktopml.views.models.options import final_model
+from tests.studies import in_time
 
 FIXTURES = Path(__file__).parent / "fixtures" / "projects"
 ONE_JOB = Computing(jobs=1)
@@ -86,13 +87,13 @@ def whole_project():
         Columns("arm", "case", ignore=("family",)),
         models=(ModelSpec("logistic", (("C", 0.5),)), tuned, ModelSpec("svm")),
         tune=False,
-        validation=Validation(Scheme.KFOLD, folds=3, repeats=2),
+        validation=Validation.by("kfold", folds=3, repeats=2),
         chance=Chance(permutations=500),
         seed=7,
     )
     message = plural("{count} {a}", "{count} {a}s", 2, a=msg("{b} {c}", b=("x", 1, 2.5, None), c=float("nan")))
     findings = (Finding("reading-example", Severity.NOTE, message, ("age",)),)
-    decision = Decision(0.3, (("case", "control", 4.0), ("control", "case", 1.0)), "age")
+    decision = Decision(0.3, (("case", "control", 4.0), ("control", "case", 1.0)), (("miss-cost", "age"),))
     origin = ("simulated.csv", "--decimal=comma")
     project = Project("simulated.csv", source, dataset, EDITS, findings, origin, spec, decision, "Simulated.\n“é” 🙂")
     for kind in option_types():
@@ -107,14 +108,19 @@ def whole_project():
 
 
 def _results(dataset, spec, tuned):
-    untested = replace(spec, models=(), validation=Validation(folds=3), chance=Chance(0))
+    untested = replace(spec, models=(), validation=Validation.by(folds=3), chance=Chance(0))
     weights = Preparation(imbalance=Imbalance.CUSTOM, class_weights=(("case", 2.0), ("control", 1.0)), components=2)
     specs = (
         replace(untested, models=(tuned,), tune=True),
-        replace(untested, preparation=weights, validation=Validation(order_by="visit", sealed_share=0.2)),
-        replace(untested, columns=Columns("arm", group="family"), validation=Validation(Scheme.PAIR), chance=Chance(9)),
+        in_time(replace(untested, preparation=weights, validation=Validation(sealed_share=0.2)), "visit"),
+        replace(
+            untested,
+            columns=Columns("arm", roles=roles_of(group="family")),
+            validation=Validation("pair"),
+            chance=Chance(9),
+        ),
         replace(untested, columns=Columns("stage", features=("age", "marker")), preparation=Preparation(select=1)),
-        replace(untested, columns=Columns("marker", ignore=("family",)), validation=Validation(Scheme.LOO)),
+        replace(untested, columns=Columns("marker", ignore=("family",)), validation=Validation("loo")),
     )
     results = [run_study(dataset, each, computing=ONE_JOB) for each in specs]
 

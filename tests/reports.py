@@ -7,7 +7,7 @@ import numpy as np
 
 from desktopml.cli.study_options import parse_model
 from desktopml.engine.modelling.study.run import run_study
-from desktopml.engine.spec import Chance, Columns, Computing, Decision, Scheme, StudySpec, Validation
+from desktopml.engine.spec import Chance, Columns, Computing, Decision, StudySpec, Validation, roles_of
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.reading.read import read_table
 from desktopml.project.model import Project
@@ -15,7 +15,7 @@ from tests.studies import simulated, table_of
 
 MARKUP_FILE = Path(__file__).parent / "fixtures" / "files" / "13_formula_and_html_cells.csv"
 LIKELIEST = Decision()
-THREE_FOLDS = Validation(Scheme.KFOLD, 3, 1)
+THREE_FOLDS = Validation.by("kfold", folds=3, repeats=1)
 
 
 def mixed_table(sizes, gaps=True):
@@ -31,7 +31,7 @@ def mixed_table(sizes, gaps=True):
 
 
 def spec_of(*models, group=None, **changes):
-    spec = StudySpec(Columns("y", group=group), validation=THREE_FOLDS, chance=Chance(0), seed=5)
+    spec = StudySpec(Columns("y", roles=roles_of(group=group)), validation=THREE_FOLDS, chance=Chance(0), seed=5)
     return replace(spec, models=tuple(map(parse_model, models)), **changes)
 
 

@@ -1,9 +1,12 @@
 """Small simulated tables and requests for the tests of studies."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from desktopml.engine.spec import Chance, Columns, ModelSpec, Preparation, Scheme, StudySpec, Validation
+from desktopml.engine.spec import Chance, Columns, ModelSpec, Preparation, StudySpec, Validation, roles_of
 from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.data.roles.order import ORDER
 
 
 def table_of(values, labels, **more):
@@ -21,14 +24,18 @@ def simulated(sizes, columns, effect=0.0, seed=0):
     return rng.normal(size=(len(labels), columns)) + effect * labels[:, None], labels
 
 
+def in_time(spec, column="day"):
+    return replace(spec, columns=ORDER.given_to(column, spec.columns))
+
+
 def request(
     model="logistic", scheme="auto", permutations=0, group=None, statistic=None, seed=0, steps=None, **parameters
 ):
     return StudySpec(
-        columns=Columns("y", group=group),
+        columns=Columns("y", roles=roles_of(group=group)),
         preparation=steps or Preparation(),
         models=(ModelSpec(model, tuple(parameters.items())),),
-        validation=Validation(Scheme(scheme)),
+        validation=Validation(scheme),
         chance=Chance(permutations, statistic),
         seed=seed,
     )

@@ -18,7 +18,7 @@ from desktopml.engine.findings import Finding
 from desktopml.engine.modelling.solvers.distances import DEFAULT_POWER, DISTANCES, POWER_LIMITS
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.progress import Tick
-from desktopml.engine.tables.data.roles import ColumnRole, with_role
+from desktopml.engine.tables.data.roles import TARGET, with_role
 from desktopml.project.changes import with_columns
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr
@@ -91,7 +91,7 @@ def _with_columns(project: Project, arguments: argparse.Namespace) -> Project:
     if not arguments.compared:
         return with_columns(project, replace(project.spec.columns, target=None, positive=None))
     project.dataset.position(arguments.compared)
-    return with_columns(project, with_role(project.spec.columns, (arguments.compared,), ColumnRole.TARGET))
+    return with_columns(project, with_role(project.spec.columns, (arguments.compared,), TARGET))
 
 
 def _with_settings(project: Project, options: ExploreOptions, arguments: argparse.Namespace) -> Project:

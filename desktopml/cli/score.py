@@ -12,8 +12,7 @@ from desktopml.cli.failures import Failures
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options
 from desktopml.cli.saving import add_save_option, load_saved
-from desktopml.cli.study_options import with_typed_columns
-from desktopml.cli.switches import add_removable
+from desktopml.cli.study_options import add_role_option, with_typed_columns
 from desktopml.engine.analyses.decisions.assessment import threshold_metrics
 from desktopml.engine.analyses.decisions.score_columns import ExistingScores, Pair
 from desktopml.engine.analyses.decisions.sweep import NET_BENEFIT_THRESHOLDS
@@ -21,6 +20,7 @@ from desktopml.engine.modelling.scores.intervals import estimates
 from desktopml.engine.progress import Tick, part_of
 from desktopml.engine.spec import Decision
 from desktopml.engine.tables.data.dataset import Kind
+from desktopml.engine.tables.data.roles.group import GROUP
 from desktopml.engine.tables.edits import ChangeKind
 from desktopml.project.changes import with_edit
 from desktopml.project.decision_changes import with_decision
@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = columns.add_argument
     add("--target", metavar="COLUMN", required=True, help=tr(msg("the column with what really happened")))
     add("--positive", metavar="CLASS", help=tr(msg("the class that counts as the event")))
-    add_removable(columns, "--group", msg("rows that share this value count as one sample"), metavar="COLUMN")
+    add_role_option(columns, GROUP, msg("rows that share this value count as one sample"))
     add(
         "--risk",
         metavar="COLUMN",

@@ -19,7 +19,7 @@ from desktopml.engine.modelling.compute.limits import LARGE_ROWS
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.progress import no_tick
-from desktopml.engine.spec import Chance, Columns, Computing, Decision, ModelSpec, Scheme, StudySpec, Validation
+from desktopml.engine.spec import Chance, Columns, Computing, Decision, ModelSpec, StudySpec, Validation
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.data.samples import SAMPLES
 from desktopml.engine.tables.reading.read import read_table
@@ -89,7 +89,9 @@ def _study_on_the_pool() -> None:
     # With this many rows, every fit goes to another process.
     sides = np.resize([-1.0, 1.0], LARGE_ROWS + 2)
     dataset = Dataset.from_columns({"dose": sides * np.linspace(1, 2, len(sides)), "side": sides.astype(str)})
-    spec = StudySpec(Columns("side"), models=(ModelSpec("forest"),), validation=Validation(Scheme.KFOLD, 2, 1))
+    spec = StudySpec(
+        Columns("side"), models=(ModelSpec("forest"),), validation=Validation.by("kfold", folds=2, repeats=1)
+    )
     _, predictions = run_study(dataset, spec, computing=Computing(jobs=2)).working_models[0]
     _expect(bool(multiprocessing.active_children()), True)
     _expect(float(METRICS["accuracy"].compute(predictions)), 1.0)

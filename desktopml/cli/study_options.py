@@ -1,14 +1,17 @@
 """Command-line options that several commands share: the columns' roles, and models."""
 
 import argparse
+from dataclasses import replace
 from typing import Any
 
 from desktopml.cli.switches import add_removable
-from desktopml.engine.spec import Columns, ModelSpec, Value
-from desktopml.engine.tables.data.roles import MODELLED, ColumnRole, with_role
-from desktopml.project.changes import with_columns
+from desktopml.engine.spec import ModelSpec, Value
+from desktopml.engine.tables.data.roles import MODELLED, PREDICTOR, reserved_columns, with_role
+from desktopml.engine.tables.data.roles.contract import DeclaredRole
+from desktopml.engine.tables.data.roles.registry import ROLES
+from desktopml.project.changes import with_columns, with_declared_role
 from desktopml.project.model import Project
-from desktopml.text import UserError, msg, tr
+from desktopml.text import Message, UserError, msg, tr
 
 
 def add_column_options(parser: argparse.ArgumentParser, target: bool = True) -> None:
@@ -16,7 +19,8 @@ def add_column_options(parser: argparse.ArgumentParser, target: bool = True) -> 
     if target:
         group.add_argument("--target", metavar="COLUMN", help=tr(msg("the column to predict")))
         group.add_argument("--positive", metavar="CLASS", help=tr(msg("the class that counts as the event")))
-        add_removable(group, "--group", msg("rows that share this value stay together"), metavar="COLUMN")
+        for role in ROLES.values():
+            add_role_option(group, role)
     several: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN"}
     chosen = group.add_mutually_exclusive_group()
     chosen.add_argument("--features", help=tr(msg("use only these columns")), **several)
@@ -24,6 +28,12 @@ def add_column_options(parser: argparse.ArgumentParser, target: bool = True) -> 
     chosen.add_argument("--all-features", action="store_true", help=tr(every))
     group.add_argument("--ignore", help=tr(msg("leave these columns out")), **several)
     group.add_argument("--use", help=tr(msg("bring back columns that were left out")), **several)
+
+
+def add_role_option(parser: argparse._ActionsContainer, role: DeclaredRole, purpose: Message | None = None) -> None:
+    if role.flag:
+        several = {"nargs": "+", "action": "extend"} if role.many else {}
+        add_removable(parser, f"--{role.flag}", purpose or role.help, dest=role.flag, metavar="COLUMN", **several)
 
 
 def with_typed_columns(project: Project, arguments: argparse.Namespace) -> Project:
@@ -36,20 +46,24 @@ def with_typed_columns(project: Project, arguments: argparse.Namespace) -> Proje
     kept = None if typed.get("all_features") else saved.features
     # Naming a column as a predictor brings it back.
     still_ignored = (name for name in saved.ignore if name not in features)
-    columns = Columns(
+    columns = replace(
+        saved,
         target=target,
         positive=typed.get("positive") or (saved.positive if target == saved.target else None),
         features=features or (kept and tuple(name for name in kept if name != target)),
         ignore=tuple(dict.fromkeys((*still_ignored, *ignored))),
-        group=typed.get("group", saved.group),
     )
-    order_by = typed.get("order_by", project.spec.validation.order_by)
+    project = with_columns(project, columns)
+    for role in ROLES.values():
+        if role.flag in typed:
+            project = with_declared_role(project, typed[role.flag], role)
+    columns = project.spec.columns
     for name in used:
         if project.dataset.kind(name) not in MODELLED:
             raise UserError(msg("“{name}” is neither numeric nor categorical, so --use cannot take it.", name=name))
-        if name in (columns.target, columns.group, order_by, typed.get("compared"), *ignored):
+        if name in (*reserved_columns(columns), typed.get("compared"), *ignored):
             raise UserError(msg("“{name}” has another role, so --use cannot make it a predictor.", name=name))
-    return with_columns(project, with_role(columns, used, ColumnRole.PREDICTOR))
+    return with_columns(project, with_role(columns, used, PREDICTOR))
 
 
 def parse_model(typed: str) -> ModelSpec:

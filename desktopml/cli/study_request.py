@@ -1,82 +1,37 @@
 """The options of `desktopml study`, and the request that they make. What is not typed comes from the project."""
 
 import argparse
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from desktopml.cli.decision_options import add_decision_options, typed_decision, without_dropped_costs
 from desktopml.cli.study_options import add_column_options, parse_model, with_typed_columns
-from desktopml.cli.switches import add_removable, add_switch, with_typed
+from desktopml.cli.switches import add_setting
 from desktopml.engine.modelling.design.design import Design, study_design
-from desktopml.engine.spec import Imbalance, Scheme, StudySpec, Validation
+from desktopml.engine.modelling.resampling.schemes.contract import Scheme
+from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES, asked_scheme, with_scheme
+from desktopml.engine.spec import AUTO, StudySpec, Validation
+from desktopml.engine.tables.data.roles.order import ORDER
 from desktopml.project.decision_changes import with_decision
 from desktopml.project.model import Project
-from desktopml.text import Message, UserError, msg, sentences, tr
-
-AUTO = "auto"
-# The scheme that each of these options belongs to, and implies.
-SCHEME_OF = {
-    "folds": Scheme.KFOLD,
-    "repeats": Scheme.KFOLD,
-    "holdout_share": Scheme.HOLDOUT,
-}
-BELONGING = {
-    Scheme.KFOLD: msg("--folds and --repeats belong to --validation kfold."),
-    Scheme.HOLDOUT: msg("--holdout-share belongs to --validation holdout."),
-}
+from desktopml.project.options import CHANCE, MODELS, all_settings, scheme_parameters, sections
+from desktopml.text import UserError, msg, sentences, tr
 
 
 def add_study_options(parser: argparse.ArgumentParser) -> None:
-    def add(name: str, purpose: Message, default: str | None = argparse.SUPPRESS, **options: Any) -> None:
-        group.add_argument(name, help=tr(purpose), default=default, **options)
-
     add_column_options(parser)
-    group = parser.add_argument_group(tr(msg("models")))
-    add(
-        "--model",
-        msg("repeatable; the first is the primary model; name=a/b/c gives values to tune over"),
-        default=None,
-        action="append",
-        metavar="KEY[:name=value,…]",
-    )
-    add_switch(group, "--tune", msg("choose the settings in an inner loop"))
-
-    group = parser.add_argument_group(tr(msg("preparation, learned inside each fold")))
-    add_switch(group, "--scale", msg("whether columns are brought to one scale, or keep their own units"))
-    add_removable(group, "--select", msg("keep the best K columns"), type=int, metavar="K")
-    add_removable(group, "--components", msg("keep K principal components"), type=int, metavar="K")
-    corrections = [each.value for each in Imbalance if each is not Imbalance.CUSTOM]
-    add("--imbalance", msg("correct for unequal classes"), choices=corrections)
-    add_switch(group, "--recalibrate", msg("correct the probabilities in an inner loop"))
-    add_switch(group, "--prepare-inner-folds", msg("learn the preparation again in each inner fold"))
-
-    group = parser.add_argument_group(tr(msg("validation")))
-    add("--validation", msg("how rows are held out"), choices=[each.value for each in Scheme], type=str.lower)
-    add("--folds", msg("the number of folds"), type=int, metavar="K")
-    add("--repeats", msg("how often the folds are drawn"), type=int, metavar="R")
-    add("--holdout-share", msg("the share of rows in a hold-out part"), type=float, metavar="SHARE")
-    add_removable(group, "--order-by", msg("hold out the latest rows by this column"), metavar="COLUMN")
-    add("--sealed-share", msg("set this share of rows aside, unseen"), type=float, metavar="SHARE")
-    add("--seed", msg("the seed of all random draws"), type=int, metavar="N")
-
-    group = parser.add_argument_group(tr(msg("chance")))
-    add("--permutations", msg("the number of shuffled labelings; 0 skips the test"), type=count, metavar="N")
-    add("--statistic", msg("the score that is tested"), type=_metric, metavar="METRIC")
-    add("--reruns", msg("fits per labeling, for models that draw random numbers"), type=count, metavar="N")
-    add_switch(group, "--best-of-models", msg("test the best of the models, not the first"))
-    add("--jobs", msg("the number of processes; all cores by default"), None, type=int, metavar="N")
-    add("--scheduler", msg("send the work to this Dask scheduler"), None, metavar="ADDRESS")
-
+    table = sections()
+    groups = {heading: parser.add_argument_group(tr(heading)) for heading in table}
+    purpose = msg("repeatable; the first is the primary model; name=a/b/c gives values to tune over")
+    groups[MODELS].add_argument("--model", action="append", metavar="KEY[:name=value,…]", help=tr(purpose))
+    for heading, settings in table.items():
+        for setting in settings:
+            add_setting(groups[heading], setting)
+    add = groups[CHANCE].add_argument
+    add("--jobs", type=int, metavar="N", help=tr(msg("the number of processes; all cores by default")))
+    add("--scheduler", metavar="ADDRESS", help=tr(msg("send the work to this Dask scheduler")))
     add_decision_options(parser)
-
-
-def count(word: str) -> int | None:
-    """argparse gives this function's name to the kind of value, when it refuses one."""
-    return None if word.lower() == AUTO else int(word)
-
-
-def _metric(word: str) -> str | None:
-    return None if word.lower() == AUTO else word.lower()
 
 
 def requested(arguments: argparse.Namespace, project: Project) -> tuple[Project, Design]:
@@ -95,39 +50,44 @@ def _spec_from(arguments: argparse.Namespace, saved: StudySpec) -> StudySpec:
     has_grid = any(model.grid for model in models)
     if has_grid and vars(arguments).get("tune") is False:
         raise UserError(msg("--no-tune leaves no way to choose among several values. Give --model one of each."))
-    preparation = with_typed(
-        saved.preparation, arguments, "scale", "select", "components", "recalibrate", "prepare_inner_folds"
-    )
-    if "imbalance" in arguments:
-        preparation = replace(preparation, imbalance=Imbalance(arguments.imbalance), class_weights=())
-    spec = replace(
-        saved,
-        models=models or saved.models,
-        tune=saved.tune or has_grid,
-        preparation=preparation,
-        validation=_validation_from(arguments, saved.validation),
-        chance=with_typed(saved.chance, arguments, "permutations", "statistic", "reruns", "best_of_models"),
-    )
-    return with_typed(spec, arguments, "seed", "tune")
+    typed, spec = vars(arguments), replace(saved, models=models or saved.models, tune=saved.tune or has_grid)
+    for setting in all_settings():
+        if setting.parameter.name in typed:
+            spec = setting.set_to(typed[setting.parameter.name], spec)
+    if "imbalance" in typed:
+        spec = replace(spec, preparation=replace(spec.preparation, class_weights=()))
+    return replace(spec, validation=_with_asked_scheme(typed, spec))
 
 
-def _validation_from(arguments: argparse.Namespace, saved: Validation) -> Validation:
+def _with_asked_scheme(typed: Mapping[str, Any], spec: StudySpec) -> Validation:
     """A saved scheme gives way to the one that the typed options ask for."""
-    typed = vars(arguments)
-    named = Scheme(arguments.validation) if "validation" in typed else None
-    asking: dict[str, Scheme] = {f"--validation {named}": named} if named and named is not Scheme.AUTO else {}
-    asking |= {f"--{name.replace('_', '-')}": each for name, each in SCHEME_OF.items() if typed.get(name) is not None}
+    validation, named, ordered = spec.validation, typed.get("validation"), spec.columns.order is not None
+    asked = _typed_scheme(typed)
+    if asked is None and typed.get(ORDER.flag or "") is not None:
+        asked = asked_scheme(Validation(), ordered)
+    if asked is None:
+        return with_scheme(validation, named) if named else validation
+    validation = with_scheme(validation, asked.key)
+    automatic = replace(validation, scheme=AUTO)
+    # Unless it was named or saved, the choice stays automatic as long as that leads to the same scheme.
+    return (
+        automatic if spec.validation.scheme != asked.key and asked_scheme(automatic, ordered) is asked else validation
+    )
+
+
+def _typed_scheme(typed: Mapping[str, Any]) -> Scheme | None:
+    """Return the one scheme that the typed options name or belong to."""
+    named, parameters = typed.get("validation"), scheme_parameters()
+    asking = {f"--validation {named}": SCHEMES[named]} if named in SCHEMES else {}
+    asking |= {
+        f"--{each.flag}": each.scheme
+        for each in parameters
+        if each.scheme and typed.get(each.parameter.name) is not None
+    }
     first, asked = next(iter(asking.items()), ("", None))
-    if other := next((option for option, scheme in asking.items() if scheme is not asked), None):
-        clash = msg("{first} cannot go with {second}.", first=other, second=first)
-        raise UserError(sentences(clash, BELONGING[asking[other]]))
-    validation = with_typed(saved, arguments, *SCHEME_OF, "order_by", "sealed_share")
-    if asked is None and typed.get("order_by") is not None:
-        asked = Scheme.HOLDOUT
-    scheme = named or (saved.scheme if asked in (None, saved.scheme) else Scheme.AUTO)
-    # The automatic scheme follows folds and an order column, but not a share.
-    if "holdout_share" in typed and validation.order_by is None:
-        scheme = Scheme.HOLDOUT
-    if asked is not Scheme.KFOLD and (named or asked):
-        validation = replace(validation, folds=None, repeats=None)
-    return replace(validation, scheme=scheme)
+    for option, scheme in asking.items():
+        if scheme is not asked:
+            clash = msg("{first} cannot go with {second}.", first=option, second=first)
+            belonging = msg("{option} belongs to --validation {scheme}.", option=option, scheme=scheme.key)
+            raise UserError(sentences(clash, belonging))
+    return asked

@@ -24,9 +24,17 @@ class Parameter:
     whole: bool = False
     # Whether sliders and tuning curves should step by ratios.
     log: bool = False
+    # Whether it is a share, which a form shows in whole percents.
+    percent: bool = False
     choices: tuple[tuple[str, Text], ...] = ()
     # (another parameter, its values): this one matters only then.
     only_with: tuple[str, tuple[Value, ...]] | None = None
+
+    @property
+    def kind(self) -> type[bool | int | float | str]:
+        if self.limits is not None:
+            return int if self.whole else float
+        return str if self.choices else bool
 
     def applies(self, settings: Settings) -> bool:
         return self.only_with is None or settings.get(self.only_with[0]) in self.only_with[1]

@@ -5,20 +5,17 @@ from enum import StrEnum
 from typing import TypeAlias
 
 Value: TypeAlias = bool | int | float | str | None
+# (a role's key, a column that has it), in order of key. The roles are declared in `tables.data.roles`.
+Roles: TypeAlias = tuple[tuple[str, str], ...]
 DEFAULT_PERMUTATIONS = 999
+MOST_PERMUTATIONS = 1_000_000
+MOST_RERUNS = 100
+AUTO = "auto"
 
 
 class Task(StrEnum):
     CLASSIFICATION = "classification"
     REGRESSION = "regression"
-
-
-class Scheme(StrEnum):
-    AUTO = "auto"
-    LOO = "loo"
-    PAIR = "pair"
-    KFOLD = "kfold"
-    HOLDOUT = "holdout"
 
 
 class Imbalance(StrEnum):
@@ -28,6 +25,11 @@ class Imbalance(StrEnum):
     COSTS = "costs"
     OVERSAMPLE = "oversample"
     UNDERSAMPLE = "undersample"
+
+
+def roles_of(**columns: str | None) -> Roles:
+    """Return the roles that give each of these keys its column."""
+    return tuple(sorted((key, name) for key, name in columns.items() if name is not None))
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,15 @@ class Columns:
     # None means every numeric and categorical column that has no other role and is not ignored.
     features: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
-    group: str | None = None
+    roles: Roles = ()
+
+    @property
+    def group(self) -> str | None:
+        return dict(self.roles).get("group")
+
+    @property
+    def order(self) -> str | None:
+        return dict(self.roles).get("order")
 
 
 @dataclass(frozen=True)
@@ -69,14 +79,16 @@ class ModelSpec:
 
 @dataclass(frozen=True)
 class Validation:
-    scheme: Scheme = Scheme.AUTO
-    folds: int | None = None
-    repeats: int | None = None
-    holdout_share: float = 0.3
-    # With a date or number column here, the held-out and the sealed rows are the latest ones.
-    order_by: str | None = None
+    # The key of one of the schemes in `modelling.resampling.schemes`.
+    scheme: str = AUTO
+    # Only what the user set, in order of name.
+    parameters: tuple[tuple[str, Value], ...] = ()
     # The share of rows set aside as a test part, which the study never sees.
     sealed_share: float = 0.0
+
+    @classmethod
+    def by(cls, scheme: str = AUTO, *, sealed_share: float = 0.0, **parameters: Value) -> "Validation":
+        return cls(scheme, tuple(sorted(pair for pair in parameters.items() if pair[1] is not None)), sealed_share)
 
 
 @dataclass(frozen=True)
@@ -110,8 +122,12 @@ class Decision:
     threshold: float | None = None
     # (true class, predicted class, cost). When there are any, a pair that is not listed costs 0.
     costs: tuple[tuple[str, str, float], ...] = ()
-    # A column with each row's cost of a missed event.
-    miss_cost_column: str | None = None
+    # The roles that no fit depends on.
+    roles: Roles = ()
+
+    @property
+    def miss_cost_column(self) -> str | None:
+        return dict(self.roles).get("miss-cost")
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,11 @@ from types import ModuleType
 from PySide6.QtWidgets import QWidget
 
 from desktopml.engine.findings import Finding
-from desktopml.engine.spec import Scheme
+from desktopml.engine.modelling.resampling.schemes.pair import LeavePairOut
+from desktopml.engine.modelling.resampling.schemes.registry import with_scheme
 from desktopml.engine.tables.data.dataset import Kind
-from desktopml.engine.tables.data.roles import ColumnRole, with_role
+from desktopml.engine.tables.data.roles import IGNORED, with_role
+from desktopml.engine.tables.data.roles.contract import ColumnRole
 from desktopml.engine.tables.edits import ChangeKind
 from desktopml.gui.session.session import Session
 from desktopml.text import Message, msg
@@ -36,11 +38,11 @@ def _give_role(label: Message, role: ColumnRole) -> Action:
     return Action(label, act)
 
 
-def _validate_by(label: Message, scheme: Scheme) -> Action:
+def _validate_by(label: Message, scheme: str) -> Action:
     def act(session: Session, finding: Finding, parent: QWidget) -> None:
         if session.project:
             spec = session.project.spec
-            session.edit_spec(label, replace(spec, validation=replace(spec.validation, scheme=scheme)))
+            session.edit_spec(label, replace(spec, validation=with_scheme(spec.validation, scheme)))
             session.run_study()
 
     return Action(label, act)
@@ -77,7 +79,7 @@ def _importing() -> ModuleType:
 
 
 _MEND_IN_DATA = _show(msg("Mend it in Data"), "data", "health")
-_LEAVE_OUT = _give_role(msg("Leave out of the predictors"), ColumnRole.IGNORED)
+_LEAVE_OUT = _give_role(msg("Leave out of the predictors"), IGNORED)
 _RUN = Action(msg("Run the study"), lambda session, finding, parent: session.run_study())
 _RECALIBRATE = Action(msg("Recalibrate"), _recalibrate)
 _REVIEW_READING = Action(
@@ -94,7 +96,7 @@ ACTIONS: dict[str, Action] = {
     "likely-subject": _MEND_IN_DATA,
     "mixed-target": _MEND_IN_DATA,
     "one-row-class": _MEND_IN_DATA,
-    "pooled-auroc": _validate_by(msg("Run with leave-pair-out"), Scheme.PAIR),
+    "pooled-auroc": _validate_by(msg("Run with leave-pair-out"), LeavePairOut.key),
     "coded-target": Action(msg("Treat as classes"), _treat_as_classes),
     "no-event-predicted": Action(msg("Use that threshold"), _use_threshold),
     "needs-probabilities": _RECALIBRATE,

@@ -6,7 +6,8 @@ from dataclasses import replace
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Columns, Decision, Imbalance, StudySpec
 from desktopml.engine.tables.data.dataset import Dataset, Kind
-from desktopml.engine.tables.data.roles import ColumnRole, valid_roles, with_role
+from desktopml.engine.tables.data.roles import IGNORED, TARGET, reserved_columns, valid_columns, valid_roles, with_role
+from desktopml.engine.tables.data.roles.contract import ColumnRole, DeclaredRole
 from desktopml.engine.tables.data.summary import present_levels
 from desktopml.engine.tables.edits import AddColumn, ClassesFromNames, CutNumber, Edit, MergeLevels, apply_edits
 from desktopml.project.model import Project
@@ -23,12 +24,12 @@ def adopt_edit(project: Project, edit: Edit, dataset: Dataset) -> Project:
     columns = project.spec.columns
     if isinstance(edit, AddColumn) and edit.computed:
         # Clusters were found from all rows, so as a predictor they would carry held-out rows into each fit.
-        columns = with_role(columns, (edit.name,), ColumnRole.IGNORED)
+        columns = with_role(columns, (edit.name,), IGNORED)
     elif isinstance(edit, AddColumn | ClassesFromNames) and columns.target is None:
-        columns = with_role(columns, (edit.name,), ColumnRole.TARGET)
-    if isinstance(edit, ClassesFromNames) and edit.column not in (columns.target, columns.group):
+        columns = with_role(columns, (edit.name,), TARGET)
+    if isinstance(edit, ClassesFromNames) and edit.column not in reserved_columns(columns):
         # The names spell out the new classes.
-        columns = with_role(columns, (edit.column,), ColumnRole.IGNORED)
+        columns = with_role(columns, (edit.column,), IGNORED)
     if isinstance(edit, CutNumber) and edit.column == columns.target and len(edit.labels) == 2:
         columns = replace(columns, positive=edit.labels[1])
     project = replace(project, spec=replace(project.spec, columns=columns))
@@ -40,20 +41,19 @@ def adopt_edit(project: Project, edit: Edit, dataset: Dataset) -> Project:
 def adopt_edits(project: Project, edits: tuple[Edit, ...], dataset: Dataset) -> Project:
     """The project with these edits, whose outcome is `dataset`. Settings that name something now gone are dropped."""
     spec, decision = project.spec, project.decision
-    columns = valid_roles(spec.columns, dataset)
+    columns = valid_columns(spec.columns, dataset)
     spec = _suited(spec, _kind(project.dataset, spec.columns.target), _kind(dataset, columns.target))
-    classes, order_by = _classes(dataset, columns.target), _if_ordered(dataset, spec.validation.order_by)
+    classes = _classes(dataset, columns.target)
     weights = tuple(entry for entry in spec.preparation.class_weights if entry[0] in classes)
     spec = replace(
         spec,
         columns=replace(columns, positive=columns.positive if columns.positive in classes else None),
         preparation=replace(spec.preparation, class_weights=weights),
-        validation=replace(spec.validation, order_by=None if order_by == columns.target else order_by),
     )
     decision = replace(
         decision,
         costs=tuple(cost for cost in decision.costs if classes.issuperset(cost[:2])),
-        miss_cost_column=_if_ordered(dataset, decision.miss_cost_column),
+        roles=valid_roles(decision, dataset),
     )
     return replace(project, edits=edits, dataset=dataset, spec=spec, decision=decision)
 
@@ -61,6 +61,13 @@ def adopt_edits(project: Project, edits: tuple[Edit, ...], dataset: Dataset) -> 
 def with_column_role(project: Project, names: Sequence[str], role: ColumnRole) -> Project:
     changed = with_columns(project, with_role(project.spec.columns, names, role))
     return adopt_edits(changed, project.edits, project.dataset)
+
+
+def with_declared_role(project: Project, names: str | Sequence[str] | None, role: DeclaredRole) -> Project:
+    """The project in which these columns, and no others, have the role. Their other roles stay."""
+    if role.shapes_fit:
+        return replace(project, spec=replace(project.spec, columns=role.given_to(names, project.spec.columns)))
+    return replace(project, decision=role.given_to(names, project.decision))
 
 
 def with_columns(project: Project, columns: Columns) -> Project:
@@ -118,7 +125,3 @@ def _classes(dataset: Dataset, target: str | None) -> set[str]:
     if target is None or dataset.kind(target) is not Kind.CATEGORICAL:
         return set()
     return set(present_levels(dataset, target))
-
-
-def _if_ordered(dataset: Dataset, name: str | None) -> str | None:
-    return name if _kind(dataset, name) in (Kind.NUMERIC, Kind.DATE) else None

@@ -7,12 +7,14 @@ from numpy.typing import NDArray
 
 from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.scores.predictions import Predictions
 from desktopml.engine.modelling.study.result import ModelResult, Permutation, StudyResult, Tuning
 from desktopml.engine.progress import Tick
-from desktopml.engine.spec import StudySpec
+from desktopml.engine.spec import AUTO, Columns, Decision, StudySpec, Validation
 from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.data.roles.registry import ROLES
 from desktopml.engine.tables.edits import CutNumber, Edit, FilterLevels, FilterRange, LogTransform
 from desktopml.engine.tables.edits.draft import WORDED
 from desktopml.engine.tables.reading.formats.fields import LONGEST_NUMBER
@@ -30,7 +32,7 @@ def check_project(project: Project, tick: Tick) -> None:
         _check_dataset(dataset, tick)
     _require("rows", np.isin(project.dataset.row_ids, project.source.row_ids).all())
     _check_spec(project.spec, project.dataset)
-    _require("decision", project.decision.miss_cost_column in (None, *project.dataset.names))
+    _check_roles(project.decision, project.dataset)
     _require("records", all(_are_indexes(each.row_ids, MAX_CELLS) for each in project.records.studied))
     _require("records", all(each.row_ids.ndim == 1 for each in project.records.studied))
     _require("edits", all(_is_whole(edit, project.dataset) for edit in project.edits))
@@ -83,10 +85,26 @@ def _check_dataset(dataset: Dataset, tick: Tick) -> None:
 def _check_spec(spec: StudySpec, dataset: Dataset) -> None:
     """Values out of range are left to the study, which names them."""
     columns = spec.columns
-    named = (columns.target, columns.group, spec.validation.order_by, *(columns.features or ()), *columns.ignore)
+    named = (columns.target, *(columns.features or ()), *columns.ignore)
     _require("roles", all(name is None or name in dataset.positions for name in named))
+    _check_roles(columns, dataset)
+    _check_validation(spec.validation)
     _require("models", all(model.learner in LEARNERS for model in spec.models))
     _require("statistic", spec.chance.statistic in (None, *METRICS))
+
+
+def _check_roles(holder: Columns | Decision, dataset: Dataset) -> None:
+    for key, name in holder.roles:
+        _require("roles", key in ROLES and name in dataset.positions)
+        role = ROLES[key]
+        _require("roles", role.shapes_fit == isinstance(holder, Columns))
+        _require("roles", role.many or role.columns(holder) == (name,))
+
+
+def _check_validation(validation: Validation) -> None:
+    kinds = {parameter.name: parameter.kind for scheme in SCHEMES.values() for parameter in scheme.parameters}
+    _require("validation", validation.scheme in (AUTO, *SCHEMES))
+    _require("validation", all(type(value) is kinds.get(name) for name, value in validation.parameters))
 
 
 def _is_whole(edit: Edit, dataset: Dataset) -> bool:
@@ -98,9 +116,15 @@ def _is_whole(edit: Edit, dataset: Dataset) -> bool:
 
 
 def _check_plan(plan: Plan) -> None:
+    _require("folds", plan.scheme in SCHEMES)
     _require("folds", plan.rows.shape == plan.folds.shape == (plan.rows.size,) and plan.rows.size)
     _require("folds", _are_indexes(plan.rows, plan.row_count) and np.isin(np.diff(plan.folds), (0, 1)).all())
     _require("folds", plan.folds[0] == 0 and plan.repeats > 0 and plan.fold_count % plan.repeats == 0)
+    if plan.training is not None:
+        _require("folds", len(plan.training) == plan.fold_count)
+        for fold, rows in enumerate(plan.training):
+            _require("folds", rows.ndim == 1 and rows.size and _are_indexes(rows, plan.row_count))
+            _require("folds", not np.isin(plan.test_rows(fold), rows).any())
 
 
 def _check_model(model: ModelResult, result: StudyResult) -> None:

@@ -23,6 +23,7 @@ from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.modelling.study.run import library_versions
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Computing
+from desktopml.engine.tables.data.roles.registry import ROLES
 from desktopml.engine.tables.reading.columns.date_columns import ORDER_NAMES
 from desktopml.engine.tables.reading.options import Reading
 from desktopml.engine.tables.reading.origin import origin_options
@@ -51,13 +52,14 @@ def training_of(project: Project) -> Training:
 
 
 def offered_columns(project: Project) -> tuple[str, ...]:
-    return feature_names(project.dataset, project.spec.columns, project.spec.validation.order_by)
+    return feature_names(project.dataset, project.spec.columns)
 
 
 def known_columns(project: Project) -> tuple[str, ...]:
     """All that any of the project's models could ask of new rows."""
     columns = project.spec.columns
-    roles = (*offered_columns(project), columns.target, columns.group, project.decision.miss_cost_column)
+    declared = (name for role in ROLES.values() if role.in_new_rows for name in role.columns(columns, project.decision))
+    roles = (*offered_columns(project), columns.target, *declared)
     training = training_of(project)
     return needed_columns(training, (*roles, *filtered_columns(training)))
 

@@ -30,6 +30,7 @@ PENALTIES = {
     "logistic": ("C", [0.001, 0.01, 0.1, 1.0, 10.0]),
     "ridge": ("alpha", [10_000.0, 1000.0, 100.0, 10.0, 1.0, 0.1]),
 }
+HOLDOUT_SHARE = 0.3
 RESAMPLING = ("oversample", "undersample")
 TYPE_NAMES = {"columns": "Columns", "preparation": "Preparation", "validation": "Validation", "chance": "Chance"}
 ENUM_NAMES = {"imbalance": "Imbalance", "scheme": "Scheme"}
@@ -61,6 +62,7 @@ def to_format_2(document: Json, array_named: ArrayNamed) -> Json:
 
     for result in results:
         spec = result["spec"] = written_out(result["spec"])
+        result["plan"]["paired"] = result["plan"]["scheme"] == "pair"
         for model in result["models"]:
             model["spec"] = _with_penalty(model["spec"], spec["tune"])
         if spec["validation"]["order_by"] is not None and result["plan"]["scheme"] != "holdout":
@@ -72,6 +74,12 @@ def to_format_2(document: Json, array_named: ArrayNamed) -> Json:
         holder["spec"] = _with_inner_preparation(holder["spec"], holder["spec"])
     for entry in recorded:
         entry["spec"] = _with_inner_preparation(entry["spec"], project["spec"])
+    for holder in (*results, project, *recorded):
+        holder["spec"] = _with_declarations(holder["spec"])
+        if "decision" in holder:
+            decision = dict(holder["decision"])
+            roles = _pairs({"miss-cost": decision.pop("miss_cost_column")})
+            holder["decision"] = decision | {"roles": roles}
     return document
 
 
@@ -132,6 +140,20 @@ def _with_inner_preparation(spec: Json, study: Json) -> Json:
     resampled_svm = steps["imbalance"] in RESAMPLING and any(model["learner"] == "svm" for model in models)
     again = bool(spec["tune"] or steps["recalibrate"] or resampled_svm)
     return spec | {"preparation": steps | {"prepare_inner_folds": again}}
+
+
+def _with_declarations(spec: Json) -> Json:
+    """Each role, and each parameter of a scheme, had a field of its own."""
+    columns, validation = dict(spec["columns"]), dict(spec["validation"])
+    roles = _pairs({"group": columns.pop("group"), "order": validation.pop("order_by")})
+    parameters = {name: validation.pop(name) for name in ("folds", "repeats")}
+    if (share := validation.pop("holdout_share")) != HOLDOUT_SHARE:
+        parameters["holdout_share"] = share
+    return spec | {"columns": columns | {"roles": roles}, "validation": validation | {"parameters": _pairs(parameters)}}
+
+
+def _pairs(values: Json) -> list[list[Any]]:
+    return [[name, value] for name, value in sorted(values.items()) if value is not None]
 
 
 def _event(spec: Json, table: Json, array_named: ArrayNamed) -> str | None:

@@ -3,18 +3,13 @@
 from desktopml.engine.findings import Finding, Severity, most_serious_first
 from desktopml.engine.spec import Columns
 from desktopml.engine.tables.data.dataset import Dataset, Kind
-from desktopml.engine.tables.data.roles import MODELLED, ColumnRole
+from desktopml.engine.tables.data.roles import IGNORED, MODELLED, PREDICTOR
+from desktopml.engine.tables.data.roles.contract import ColumnRole
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, msg, plural
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
 
-ROLE_NAMES = {
-    ColumnRole.PREDICTOR: msg("Predictor"),
-    ColumnRole.TARGET: msg("Target"),
-    ColumnRole.GROUP: msg("Group"),
-    ColumnRole.IGNORED: msg("Ignored"),
-}
 FIRST_FINDINGS = 3
 ROUTINE = ("reading-encoding", "reading-decimal", "reading-dates", "reading-transposed", "value-labels")
 
@@ -61,7 +56,7 @@ def pressing_findings(project: Project, roles: list[ColumnRole], health: tuple[F
         if told.severity is Severity.NOTE:
             return told.code in ROUTINE
         about = [roles[positions[name]] for name in told.subjects if name in positions]
-        return project.spec.columns.target is not None and set(about) == {ColumnRole.IGNORED}
+        return project.spec.columns.target is not None and set(about) == {IGNORED}
 
     return most_serious_first((*health, *(told for told in project.reading_findings if not is_past(told))))
 
@@ -87,7 +82,7 @@ def next_step(
         )
     if columns.target is None:
         return Verdict(msg("Choose the column to predict."), size)
-    predictors = roles.count(ColumnRole.PREDICTOR)
+    predictors = roles.count(PREDICTOR)
     if not predictors:
         return Verdict(msg("No column is left to predict from. Give one the role Predictor."), size, Role.BAD)
     if any(finding.severity is Severity.ERROR for finding in findings):

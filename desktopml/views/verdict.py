@@ -7,13 +7,13 @@ from desktopml.engine.analyses.decisions.held_out import under_rule
 from desktopml.engine.estimate import Estimate
 from desktopml.engine.findings import Finding, most_serious_first
 from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.intervals import estimates_of
 from desktopml.engine.modelling.scores.metrics import METRICS, headline_metric
 from desktopml.engine.modelling.study.result import SIGNIFICANCE, Permutation, StudyResult
 from desktopml.engine.progress import Tick, no_tick
-from desktopml.engine.spec import Scheme
 from desktopml.project.model import Project
-from desktopml.text import Message, Text, msg, plural, sentences
+from desktopml.text import Message, Text, msg, sentences
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.source import log_findings, trained_name
@@ -67,19 +67,7 @@ def study_findings(project: Project, result: StudyResult) -> tuple[Finding, ...]
 
 def scheme_text(plan: Plan) -> Message:
     """Fits into “validated by …”."""
-    if plan.scheme is Scheme.LOO:
-        grouped = plan.fold_count < plan.row_count
-        return msg("leaving out one group at a time") if grouped else msg("leaving out one row at a time")
-    if plan.scheme is Scheme.PAIR:
-        return msg("leaving out each of {count} pairs, one from each class", count=plan.fold_count)
-    if plan.scheme is Scheme.HOLDOUT:
-        return msg("holding out {held} of the {rows} rows", held=len(plan.rows), rows=plan.row_count)
-    return plural(
-        "{folds}-fold cross-validation",
-        "{folds}-fold cross-validation, repeated {count} times",
-        plan.repeats,
-        folds=plan.fold_count // plan.repeats,
-    )
+    return SCHEMES[plan.scheme].describe(plan)
 
 
 def _how_scored(name: Text, result: StudyResult, estimate: Estimate) -> Message:

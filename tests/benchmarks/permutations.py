@@ -31,7 +31,7 @@ from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.learners import boosting, forest, neural_net
 from desktopml.engine.modelling.solvers.estimators import Context
 from desktopml.engine.modelling.study.run import run_study
-from desktopml.engine.spec import Chance, Columns, Imbalance, Preparation, Scheme, StudySpec, Validation
+from desktopml.engine.spec import Chance, Columns, Imbalance, Preparation, StudySpec, Validation
 from desktopml.engine.tables.reading.read import read_table
 from tests.peers import logistic_peer
 from tests.studies import simulated, table_of
@@ -45,7 +45,7 @@ class Case:
     work: str
     model: str
     target: float | None
-    scheme: Scheme = Scheme.LOO
+    scheme: str = "loo"
     select: int | None = None
     # Learners that fit one labeling at a time are timed on fewer, like the peer.
     permutations: int = PERMUTATIONS
@@ -57,9 +57,9 @@ SELECTED = {"knn": 75, "naive-bayes": 75, "logistic": 25}
 TALL = {"knn": 50, "ridge": 50, "centroid": 50, "lda": 50, "naive-bayes": 50, "logistic": 30}
 CASES = [Case("wide", model, target) for model, target in WIDE.items()]
 CASES += [Case("wide, best 50", model, target, select=50) for model, target in SELECTED.items()]
-CASES += [Case("tall", model, target, Scheme.KFOLD) for model, target in TALL.items()]
-CASES += [Case("tall", model, 1, Scheme.KFOLD, permutations=29) for model in ("forest", "boosting", "neural-net")]
-CASES += [Case("tall", "svm:kernel=rbf", 1, Scheme.KFOLD, permutations=199)]
+CASES += [Case("tall", model, target, "kfold") for model, target in TALL.items()]
+CASES += [Case("tall", model, 1, "kfold", permutations=29) for model in ("forest", "boosting", "neural-net")]
+CASES += [Case("tall", "svm:kernel=rbf", 1, "kfold", permutations=199)]
 OPTIONS = {
     "Class weights": {"imbalance": Imbalance.BALANCED},
     "Oversampling": {"imbalance": Imbalance.OVERSAMPLE},
@@ -106,7 +106,7 @@ def spec_of(case, target="y"):
         columns=Columns(target),
         preparation=Preparation(select=case.select),
         models=(parse_model(case.model),),
-        validation=Validation(case.scheme, folds=10 if case.scheme is Scheme.KFOLD else None),
+        validation=Validation.by(case.scheme, folds=10 if case.scheme == "kfold" else None),
         chance=Chance(case.permutations, reruns=1),
     )
 
@@ -135,7 +135,7 @@ def peak_megabytes(dataset, spec):
 def peer_seconds(case, design, settings):
     steps = [StandardScaler(), *([SelectKBest(k=case.select)] if case.select else [])]
     pipeline = make_pipeline(*steps, peer_estimator(case.model.partition(":")[0], settings, design))
-    folds = LeaveOneOut() if case.scheme is Scheme.LOO else StratifiedKFold(10, shuffle=True, random_state=0)
+    folds = LeaveOneOut() if case.scheme == "loo" else StratifiedKFold(10, shuffle=True, random_state=0)
 
     def run(count):
         return timed(
@@ -178,13 +178,13 @@ def growth():
         cells = []
         for rows, columns, permutations in ((20, 500, 999), (200, 500, 999), (20, 5000, 999), (20, 500, 9999)):
             dataset = table_of(*simulated((rows // 2, rows // 2), columns))
-            spec = spec_of(Case("", model, None, Scheme.KFOLD, permutations=permutations))
-            spec = replace(spec, validation=Validation(Scheme.KFOLD, folds=2))
+            spec = spec_of(Case("", model, None, "kfold", permutations=permutations))
+            spec = replace(spec, validation=Validation.by("kfold", folds=2))
             if not run_study(dataset, replace(spec, chance=Chance(0))).models[0].batched:
                 cells.append("not batched")
                 continue
             cells.append(f"{own_seconds(dataset, spec)[0]:.2g} s, {peak_megabytes(dataset, spec):.0f} MB")
-        tiny = own_seconds(table_of(*simulated((3, 3), 20_000)), spec_of(Case("", model, None, Scheme.AUTO)))[0]
+        tiny = own_seconds(table_of(*simulated((3, 3), 20_000)), spec_of(Case("", model, None, "auto")))[0]
         print(f"| `{model}` | {' | '.join(cells)} | {tiny:.2g} s |", flush=True)
 
 

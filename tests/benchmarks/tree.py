@@ -19,7 +19,7 @@ from desktopml.engine.modelling.cart.sample import Sample
 from desktopml.engine.modelling.compute.workers import Workers
 from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
-from desktopml.engine.modelling.resampling.plan import make_plan
+from desktopml.engine.modelling.resampling.schemes.registry import make_plan
 from desktopml.engine.modelling.study.validator import Validator
 from desktopml.engine.progress import no_tick
 from desktopml.engine.spec import Preparation

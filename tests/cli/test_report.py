@@ -12,7 +12,7 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 
 from desktopml.cli.main import main
 from desktopml.engine.modelling.scores.metrics import METRICS
-from desktopml.engine.spec import Columns, Decision, StudySpec
+from desktopml.engine.spec import Columns, Decision, StudySpec, roles_of
 from desktopml.engine.tables.reading.read import read_table
 from desktopml.project.file import save
 from desktopml.views.models.scores import ruled_result
@@ -26,7 +26,7 @@ def folder(tmp_path, monkeypatch):
     """With a project on the table of formulas and markup, saved without its result."""
     monkeypatch.chdir(tmp_path)
     table = Path(shutil.copy(MARKUP_FILE, tmp_path / "table.csv")).resolve()
-    project, _ = studied(table, spec_of(columns=Columns("cruzes", group="nota")))
+    project, _ = studied(table, spec_of(columns=Columns("cruzes", roles=roles_of(group="nota"))))
     save(tmp_path / "a.dml", project)
     return tmp_path
 

@@ -15,7 +15,7 @@ import pytest
 from desktopml.cli.main import main
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.scores.metrics import METRICS
-from desktopml.engine.spec import Chance, Columns, Computing
+from desktopml.engine.spec import Chance, Columns, Computing, roles_of
 from desktopml.engine.tables import edits
 from desktopml.engine.tables.reading.read import read_table
 from desktopml.export.sheets import table_sheets
@@ -69,7 +69,7 @@ def planted(folder, target, sealed_share=0.0, group="family"):
     path.parent.mkdir()
     path.write_text(f"Export by zqabove\n{table.to_csv(index=False)}Note: zqbelow left the study\n", "utf-8")
     reading = read_table(path)
-    columns = Columns(target, ignore=("doctor", "salary", *["family"] * (group is None)), group=group)
+    columns = Columns(target, ignore=("doctor", "salary", *["family"] * (group is None)), roles=roles_of(group=group))
     validation = replace(THREE_FOLDS, sealed_share=sealed_share)
     spec = spec_of("ridge", "knn", columns=columns, validation=validation, chance=Chance(19))
     project = Project(path.name, reading.dataset, reading.dataset, (), reading.findings, (str(path),), spec)

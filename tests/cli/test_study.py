@@ -73,7 +73,7 @@ def test_text_opens_with_the_verdict(capsys, table, language, opening):
     [
         (["--model", "magic"], "no model “magic”"),
         (["--model", "logistic:C=0,5"], "Decimals take a point"),
-        (["--validation", "loo", "--folds", "3"], "belong to --validation kfold"),
+        (["--validation", "loo", "--folds", "3"], "belongs to --validation kfold"),
         (["--features", "a", "z"], "no column “z”"),
         (["--threshold", "2"], "from 0 to 1"),
         (["--jobs", "0"], "at least 1"),

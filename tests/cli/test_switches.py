@@ -8,7 +8,7 @@ import pytest
 from desktopml.cli.main import main
 from desktopml.cli.study_request import add_study_options, requested
 from desktopml.engine.analyses.trees.options import TreeOptions
-from desktopml.engine.spec import Scheme, Validation
+from desktopml.engine.spec import Validation
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.project.file import load, save
 from desktopml.project.model import Project
@@ -77,13 +77,13 @@ def test_the_predictors(lines, features):
 @pytest.mark.parametrize(
     ("lines", "validation"),
     [
-        (("--holdout-share 0.2",), Validation(Scheme.HOLDOUT, holdout_share=0.2)),
-        (("--validation kfold --folds 3", "--holdout-share 0.2"), Validation(Scheme.HOLDOUT, holdout_share=0.2)),
-        (("--validation loo", "--folds 3"), Validation(folds=3)),
-        (("--validation kfold --repeats 2", "--folds 3"), Validation(Scheme.KFOLD, 3, 2)),
-        (("--validation kfold --folds 3", "--order-by day"), Validation(order_by="day")),
-        (("--validation holdout", "--order-by day"), Validation(Scheme.HOLDOUT, order_by="day")),
-        (("--order-by day", "--no-order-by --folds 3"), Validation(folds=3)),
+        (("--holdout-share 0.2",), Validation.by("holdout", holdout_share=0.2)),
+        (("--validation kfold --folds 3", "--holdout-share 0.2"), Validation.by("holdout", holdout_share=0.2)),
+        (("--validation loo", "--folds 3"), Validation.by(folds=3)),
+        (("--validation kfold --repeats 2", "--folds 3"), Validation.by("kfold", folds=3, repeats=2)),
+        (("--validation kfold --folds 3", "--order-by day"), Validation()),
+        (("--validation holdout", "--order-by day"), Validation("holdout")),
+        (("--order-by day", "--no-order-by --folds 3"), Validation.by(folds=3)),
     ],
 )
 def test_a_saved_validation_gives_way(lines, validation):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from desktopml.engine.modelling.scores.metrics import METRICS
-from desktopml.engine.spec import Columns, Decision, Imbalance, Preparation, Scheme, Validation
+from desktopml.engine.spec import Columns, Decision, Imbalance, Preparation, Validation
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.edits.rows import FilterLevels
 from desktopml.export.script.write import export_script
@@ -16,7 +16,7 @@ from desktopml.project.changes import with_edit
 from desktopml.text import UserError, tr
 from desktopml.views.models.scores import ruled_result
 from tests.reports import MARKUP_FILE, mixed_table, result_of, spec_of, studied
-from tests.studies import simulated, table_of
+from tests.studies import in_time, simulated, table_of
 
 TWO, THREE, NUMBER = (36, 24), (21, 18, 15), 48
 COSTS = Decision(costs=(("a", "b", 1.0), ("b", "a", 4.0)))
@@ -61,11 +61,11 @@ CASES = {
     "three classes": (THREE, spec_of(*CLASSIFIERS, "lda:shrinkage=0")),
     "a number": (NUMBER, spec_of(*REGRESSORS, *ENSEMBLES)),
     "gaps and levels": (TWO, spec_of("logistic", "forest:trees=5", "knn")),
-    "repeats": (TWO, spec_of("lda", validation=Validation(Scheme.KFOLD, 2, 3))),
+    "repeats": (TWO, spec_of("lda", validation=Validation.by("kfold", folds=2, repeats=3))),
     "pairs": ((3, 2), spec_of("centroid", "forest:trees=2", validation=Validation())),
-    "one group out": ((9, 9), spec_of("logistic", group="subject", validation=Validation(Scheme.LOO))),
-    "latest rows, sealed": (THREE, spec_of(validation=Validation(order_by="day", sealed_share=0.2))),
-    "hold-out": (NUMBER, spec_of(group="subject", validation=Validation(Scheme.HOLDOUT))),
+    "one group out": ((9, 9), spec_of("logistic", group="subject", validation=Validation("loo"))),
+    "latest rows, sealed": (THREE, in_time(spec_of(validation=Validation(sealed_share=0.2)))),
+    "hold-out": (NUMBER, spec_of(group="subject", validation=Validation("holdout"))),
     "own units": (TWO, spec_of("knn", "ridge", preparation=Preparation(scale=False))),
     "selection": (THREE, spec_of("lda", preparation=Preparation(select=5, components=2))),
     "selection for a number": (NUMBER, spec_of(preparation=Preparation(select=3))),
@@ -143,7 +143,7 @@ def test_ties_among_neighbours_and_features_are_broken_alike(run_script):
         (TWO, COSTS),
         (TWO, Decision(0.7)),
         (THREE, Decision(costs=(*COSTS.costs, ("c", "a", 9.0), ("c", "b", 9.0)))),
-        (TWO, replace(COSTS, miss_cost_column="day")),
+        (TWO, replace(COSTS, roles=(("miss-cost", "day"),))),
     ],
 )
 def test_the_decision_rule_is_repeated(run_script, sizes, decision):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix
 
-from desktopml.engine.spec import Chance, Columns, Decision, Imbalance, ModelSpec, Scheme, StudySpec, Validation
+from desktopml.engine.spec import Chance, Columns, Decision, Imbalance, ModelSpec, StudySpec, Validation
 from desktopml.engine.tables.data.samples import sample
 from desktopml.gui.panels.confusion.costs import CostDialog
 from desktopml.text import tr
@@ -13,7 +13,7 @@ from desktopml.views.chart import Handle
 from tests.gui.driver import drag, process_events, send_mouse
 from tests.studies import simulated, table_of
 
-ONCE = Validation(Scheme.KFOLD, 3, 1)
+ONCE = Validation.by("kfold", folds=3, repeats=1)
 
 
 def open_study(driver, sizes=(340, 60), models=("lda",), effect=0.7, run=True, **more):

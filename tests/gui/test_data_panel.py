@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 from desktopml.engine.modelling.design.design import sealed_design
 from desktopml.engine.spec import Columns, StudySpec, Validation
 from desktopml.engine.tables.data.dataset import Dataset, Kind
-from desktopml.engine.tables.data.roles import ColumnRole
+from desktopml.engine.tables.data.roles import PREDICTOR
 from desktopml.engine.tables.data.summary import present_levels
 from desktopml.engine.tables.reading.read import read_table
 from desktopml.gui.panels.data.column_dialogs import MergeDialog
@@ -261,7 +261,7 @@ def test_roles_are_given_to_one_column_or_to_all_that_match(driver):
     select_column(driver, "petal width")
     choose(driver, panel.column_tools.role, "Target")
     assert driver.header.target.value() == "petal width (cm)"
-    assert panel.columns.columns.roles.count(ColumnRole.PREDICTOR) == 2
+    assert panel.columns.columns.roles.count(PREDICTOR) == 2
 
 
 def test_the_grid_sorts_shares_its_selection_and_shows_text_as_typed(driver):

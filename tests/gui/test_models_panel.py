@@ -8,7 +8,7 @@ import pytest
 
 from desktopml.engine.modelling.learners.contract import BatchedPath
 from desktopml.engine.modelling.learners.registry import LEARNERS
-from desktopml.engine.spec import Chance, Columns, Decision, ModelSpec, Scheme, StudySpec, Validation
+from desktopml.engine.spec import Chance, Columns, Decision, ModelSpec, StudySpec, Validation
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.edits import ExcludeRows
 from desktopml.gui.panels.models import explain_tab
@@ -19,7 +19,7 @@ from desktopml.views.chart import Chart
 from desktopml.views.models.section import models_section
 from tests.studies import simulated, table_of
 
-SPEC = StudySpec(Columns("y"), validation=Validation(Scheme.KFOLD, 3), chance=Chance(0))
+SPEC = StudySpec(Columns("y"), validation=Validation.by("kfold", folds=3), chance=Chance(0))
 
 
 @pytest.fixture

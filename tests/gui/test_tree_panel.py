@@ -26,7 +26,7 @@ from desktopml.views.tree.words import column_axis, rules_text
 from tests.gui.driver import drag
 from tests.studies import simulated, table_of
 
-SPEC = StudySpec(Columns("y"), validation=Validation(folds=2))
+SPEC = StudySpec(Columns("y"), validation=Validation.by(folds=2))
 TOPICS = ("tree", "growth", "splits", "pruning", "importance", "rules")
 
 

@@ -62,7 +62,7 @@ def press(driver, key, modifier=Qt.KeyboardModifier.ControlModifier):
 
 def use_three_folds(driver):
     driver.pick(driver.header.scheme, "Cross-validation")
-    driver.type_into(driver.header.details.folds, "3")
+    driver.type_into(driver.header.details.controls["folds"], "3")
 
 
 def chart(driver, title):

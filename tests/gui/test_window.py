@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QFileDialog, QLabel, QPushButton
 
 from desktopml import paths
-from desktopml.engine.spec import Chance, Columns, Computing, Scheme, StudySpec, Validation
+from desktopml.engine.spec import Chance, Columns, Computing, StudySpec, Validation
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.gui import settings
 from desktopml.gui.forms import NumberField
@@ -64,11 +64,11 @@ def test_a_changed_setting_hides_the_result_and_undo_brings_it_back(driver, sess
     driver.open_dataset(small_table(), spec=quick())
     result = driver.run()
     qtbot.keyClick(driver.header.scheme, Qt.Key.Key_Down)
-    assert session.project.spec.validation.scheme is Scheme.LOO
+    assert session.project.spec.validation.scheme == "loo"
     assert session.result is None
     driver.window.menus.undo.trigger()
     assert session.result is result
-    assert driver.header.scheme.value() is Scheme.AUTO
+    assert driver.header.scheme.value() == "auto"
 
 
 def test_only_so_many_results_are_kept_and_saved_ones_come_back(driver, session, monkeypatch):
@@ -84,19 +84,19 @@ def test_only_so_many_results_are_kept_and_saved_ones_come_back(driver, session,
 
 
 def test_a_drag_of_a_slider_is_one_step_to_undo(driver, session):
-    driver.open_dataset(small_table(), spec=replace(quick(), validation=Validation(Scheme.HOLDOUT)))
+    driver.open_dataset(small_table(), spec=replace(quick(), validation=Validation("holdout")))
     for position in (10, 20, 35):
-        driver.header.details.share.track.setValue(position)
-    assert (session.undo_stack.count(), session.project.spec.validation.holdout_share) == (1, 0.4)
+        driver.header.details.controls["holdout_share"].percent.track.setValue(position)
+    assert (session.undo_stack.count(), session.project.spec.validation.parameters) == (1, (("holdout_share", 0.4),))
     session.undo_stack.undo()
-    assert driver.header.details.share.value() == 30
+    assert driver.header.details.controls["holdout_share"].percent.value() == 30
 
 
 def test_a_number_still_being_typed_counts_when_run_is_pressed(driver, qtbot):
     driver.open_dataset(small_table(), spec=quick())
     field = NumberField(whole=True)
     field.setParent(driver.window)
-    field.edited.connect(driver.header.details.seed.edited)
+    field.edited.connect(driver.header.details.controls["seed"].edited)
     field.show()
     driver.window.activateWindow()
     field.setFocus()

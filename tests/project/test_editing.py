@@ -7,7 +7,7 @@ import pytest
 from desktopml.cli.main import main
 from desktopml.engine.spec import Chance, Columns, Decision, Imbalance, Preparation, StudySpec
 from desktopml.engine.tables.data.dataset import Dataset
-from desktopml.engine.tables.data.roles import ColumnRole
+from desktopml.engine.tables.data.roles import IGNORED, TARGET
 from desktopml.project.changes import with_column_role
 from desktopml.project.file import load, save
 from desktopml.project.model import Project
@@ -37,12 +37,12 @@ def after(project, tmp_path):
 
 
 def test_costs_do_not_pass_to_another_target_with_the_same_class_names(project):
-    changed = with_column_role(project, ("smokes",), ColumnRole.TARGET)
+    changed = with_column_role(project, ("smokes",), TARGET)
     assert (changed.decision, changed.spec.preparation) == (Decision(), Preparation())
 
 
 def test_another_role_leaves_the_rule_alone(project):
-    changed = with_column_role(project, ("smokes",), ColumnRole.IGNORED)
+    changed = with_column_role(project, ("smokes",), IGNORED)
     assert changed == replace(project, spec=replace(project.spec, columns=Columns("died", ignore=("smokes",))))
 
 

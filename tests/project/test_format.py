@@ -83,7 +83,7 @@ def test_every_field_comes_back(tmp_path):
 def test_the_results_of_every_learner_come_back(task, tmp_path):
     table = table_of(*simulated((8, 8) if task is Task.CLASSIFICATION else 16, 2, effect=1.0))
     models = tuple(ModelSpec(key) for key, each in LEARNERS.items() if task in each.tasks and key != "superlearner")
-    spec = replace(request(), models=models, validation=Validation(folds=2))
+    spec = replace(request(), models=models, validation=Validation.by(folds=2))
     result = run_study(table, spec, computing=ONE_JOB)
     save(tmp_path / "a.dml", Project("t", table, table, spec=spec), [result])
     assert_same(result, load(tmp_path / "a.dml").result)

@@ -20,11 +20,12 @@ from desktopml.engine.modelling.pipeline.inner_loop import (
 )
 from desktopml.engine.modelling.pipeline.pipeline import Recipe, recipes_of
 from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.metrics import headline_metric
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.seeds import Stream
-from desktopml.engine.spec import Imbalance, Preparation, Scheme
+from desktopml.engine.spec import Imbalance, Preparation
 from desktopml.export.script.code import bracketed, comment, filled_template, literal
 from desktopml.export.script.estimators import Estimator, Unmatched, estimators_of
 from desktopml.export.script.inputs import folds_csv, guarded, levels_in_use, table_csv
@@ -116,6 +117,8 @@ def _matched_models(result: StudyResult, design: Design, fewest: Ints) -> tuple[
         try:
             if model.predictions is None:
                 raise Unmatched(msg("it could not be fitted"))
+            if result.plan.training is not None:
+                raise Unmatched(msg("its folds do not train on all the other rows"))
             splits_again = _has_inner_loop(recipe) or _prunes_by_rule(recipe)
             if (fewest > 0).sum(axis=1).min() < 2 or (splits_again and fewest.min() < 2):
                 raise Unmatched(msg("a fold has too few rows of a class for scikit-learn"))
@@ -223,7 +226,7 @@ def _model_parts(models: list[_Model], design: Design, result: StudyResult) -> d
         "readable_leaves": READABLE_LEAVES,
         "oversample": steps.imbalance is Imbalance.OVERSAMPLE,
         "recalibrate": steps.recalibrate,
-        "parts": "np.zeros(len(truth))" if result.plan.scheme is Scheme.LOO else "folds.fold",
+        "parts": "np.zeros(len(truth))" if SCHEMES[result.plan.scheme].pooled else "folds.fold",
         "event": None if event is None else str(event),
         "other": None if event is None else 1 - event,
         "network": "MLPClassifier" if classes else "MLPRegressor",

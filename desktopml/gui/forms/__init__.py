@@ -1,7 +1,7 @@
 """Controls for options. Each has `value()`, a silent `set_value()`, and an `edited` signal for the user's changes."""
 
 from desktopml.gui.forms.choices import Check, Choice, Segments
-from desktopml.gui.forms.groups import Group, ParameterForm, field
+from desktopml.gui.forms.groups import Group, ParameterForm, control_for, field
 from desktopml.gui.forms.names import ColumnChooser
 from desktopml.gui.forms.numbers import NumberField, Slider, parse_number
 
@@ -14,6 +14,7 @@ __all__ = [
     "ParameterForm",
     "Segments",
     "Slider",
+    "control_for",
     "field",
     "parse_number",
 ]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QLineEdit, QVBox
 
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.gui.forms.choices import Check, Choice
-from desktopml.gui.forms.numbers import NumberField, Slider
+from desktopml.gui.forms.numbers import NumberField, ShareSlider, Slider
 from desktopml.gui.term_hints import after_text, offer_terms
 from desktopml.gui.widgets import button, column, set_tip
 from desktopml.gui.widgets import label as text_label
@@ -17,7 +17,7 @@ from desktopml.render.icons import icon
 from desktopml.text import Text, msg, tr
 
 Control = TypeVar("Control", bound=QWidget)
-_ParameterControl: TypeAlias = Check | Choice | NumberField | Slider
+ParameterControl: TypeAlias = Check | Choice | NumberField | ShareSlider | Slider
 SPACING = 10
 
 
@@ -70,6 +70,9 @@ class Group(QWidget):
         self._fields[control] = self.add_widget(field(label, help, control))
         return control
 
+    def add_for(self, parameter: Parameter, control: Control) -> Control:
+        return self.add(parameter.label, parameter.help, control)
+
     def add_widget(self, widget: Control) -> Control:
         self._stack.addWidget(widget)
         return widget
@@ -95,14 +98,14 @@ class ParameterForm(QWidget):
     def __init__(self, parameters: Sequence[Parameter], sliders: bool = False) -> None:
         super().__init__()
         self._parameters = parameters
-        self.controls: dict[str, _ParameterControl] = {}
+        self.controls: dict[str, ParameterControl] = {}
         self._fields: dict[str, QWidget] = {}
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(SPACING)
         for parameter in parameters:
             slides = sliders and isinstance(parameter.default, int | float)
-            control = self.controls[parameter.name] = _control(parameter, slides)
+            control = self.controls[parameter.name] = control_for(parameter, slides)
             control.edited.connect(partial(self._edited, parameter.name))
             self._fields[parameter.name] = field(parameter.label, parameter.help, control)
             layout.addWidget(self._fields[parameter.name])
@@ -127,8 +130,10 @@ class ParameterForm(QWidget):
         self.changed.emit(name, value)
 
 
-def _control(parameter: Parameter, slider: bool) -> _ParameterControl:
+def control_for(parameter: Parameter, slider: bool = False) -> ParameterControl:
     automatic = parameter.default is None
+    if parameter.limits and parameter.percent:
+        return ShareSlider(*parameter.limits)
     if parameter.limits and slider:
         return Slider(*parameter.limits, parameter.whole, parameter.log)
     if parameter.limits:

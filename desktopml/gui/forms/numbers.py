@@ -177,3 +177,27 @@ class Slider(QWidget):
     def _typed(self, value: float) -> None:
         self.set_value(value)
         self.edited.emit(value)
+
+
+class ShareSlider(QWidget):
+    """A slider in whole percents, whose value is a share of 1."""
+
+    edited = Signal(object)
+
+    def __init__(self, low: float, high: float) -> None:
+        super().__init__()
+        self.percent = Slider(round(100 * low), round(100 * high), whole=True)
+        self.percent.edited.connect(self._edited)
+        self.setFocusProxy(self.percent)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.percent)
+
+    def value(self) -> Any:
+        return self.percent.value() / 100
+
+    def set_value(self, share: Any) -> None:
+        self.percent.set_value(100 * share)
+
+    def _edited(self) -> None:
+        self.edited.emit(self.value())

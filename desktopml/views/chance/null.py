@@ -7,9 +7,9 @@ from desktopml.engine.modelling.learners.contract import Family
 from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.modelling.resampling.labelings import COUNTLESS
 from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.study.result import Outlook, Permutation, StudyResult
-from desktopml.engine.spec import Scheme
 from desktopml.engine.tables.data.summary import bin_edges
 from desktopml.text import Message, msg, sentences
 from desktopml.views.blocks import Cell, Table
@@ -154,11 +154,7 @@ def reruns_chart(test: Permutation, key: str) -> Chart:
 def _shuffling_text(result: StudyResult) -> Message:
     if result.spec.columns.group is not None:
         return msg("Labels move with whole groups. Where a group has mixed labels, they also move within it.")
-    if result.plan.scheme is Scheme.HOLDOUT and result.spec.validation.order_by is not None:
-        return msg("Labels slide along the dates of each part, so that neighbours in time stay together.")
-    if result.plan.scheme in (Scheme.KFOLD, Scheme.HOLDOUT):
-        return msg("Labels are shuffled within each fold or part, so that its class sizes stay the same.")
-    return msg("Labels are shuffled freely among the rows.")
+    return SCHEMES[result.plan.scheme].shuffling_caption(result.spec.columns)
 
 
 def _bins(scores: Floats) -> tuple[Floats, float]:

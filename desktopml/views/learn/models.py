@@ -123,7 +123,7 @@ def _penalty(given: Given) -> Outcome:
 
 def _penalty_set_up(given: Given) -> SetUp:
     spec = StudySpec(
-        Columns(TARGET), models=(model("logistic"),), tune=True, validation=Validation(repeats=1), chance=Chance(0)
+        Columns(TARGET), models=(model("logistic"),), tune=True, validation=Validation.by(repeats=1), chance=Chance(0)
     )
     return SetUp(table_of(*models.wide_table(given.seed)), spec)
 
@@ -152,7 +152,7 @@ def _returns(given: Given) -> Outcome:
 
 def _returns_set_up(given: Given) -> SetUp:
     chosen = sample(given["table"])
-    spec = StudySpec(chosen.columns, models=models.LADDER, validation=Validation(repeats=1), chance=Chance(0))
+    spec = StudySpec(chosen.columns, models=models.LADDER, validation=Validation.by(repeats=1), chance=Chance(0))
     return SetUp(chosen.load(), spec, simulated=chosen.simulated)
 
 

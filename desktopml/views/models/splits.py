@@ -3,8 +3,8 @@
 import numpy as np
 
 from desktopml.engine.modelling.design.design import Design, sealed_design, study_design
-from desktopml.engine.modelling.resampling.plan import Plan, make_plan
-from desktopml.engine.spec import Scheme
+from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.resampling.schemes.registry import make_plan
 from desktopml.engine.tables.data.dataset import Kind, iso_date
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, msg
@@ -31,7 +31,7 @@ def split_blocks(project: Project) -> list[Block]:
 
 
 def _time_remark(project: Project, design: Design, plan: Plan, sealed: Design | None) -> Message | None:
-    name = project.spec.validation.order_by
+    name = project.spec.columns.order
     if name is None or design.order is None:
         return None
 
@@ -49,12 +49,13 @@ def _picture(plan: Plan, sealed_rows: int) -> Chart:
     count = min(MOST_FOLDS_DRAWN, plan.fold_count // plan.repeats)
     rows, total, sizes = plan.row_count, plan.row_count + sealed_rows, np.diff(plan.starts)[:count].tolist()
     training, held_out = list[tuple[int, int, int]](), list[tuple[int, int, int]]()
-    pair_order = list(dict.fromkeys(plan.rows.tolist())) if plan.scheme is Scheme.PAIR else []
+    pair_order = list(dict.fromkeys(plan.rows.tolist())) if plan.paired else []
     for fold, size in enumerate(sizes):
-        start = rows - size if plan.scheme is Scheme.HOLDOUT else int(plan.starts[fold])
+        trained = int(plan.train_counts[fold])
+        start = trained if plan.fold_count == 1 else min(trained, int(plan.starts[fold]))
         places = map(pair_order.index, plan.test_rows(fold).tolist())
         spans = [(place, place + 1) for place in places] if pair_order else [(start, start + size)]
-        training.append((fold, 0, rows))
+        training.append((fold, 0, trained + size))
         held_out += [(fold, first, last) for first, last in spans]
     names: list[Text] = (
         [msg("Fold {number}", number=fold + 1) for fold in range(count)] if count > 1 else [msg("Split")]

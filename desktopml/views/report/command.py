@@ -9,10 +9,12 @@ from pathlib import Path, PureWindowsPath
 
 from desktopml.engine.analyses.decisions.costs import cost_weights
 from desktopml.engine.analyses.decisions.rule import cost_matrix, has_costs
+from desktopml.engine.modelling.resampling.schemes.registry import asked_scheme
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick, no_tick
-from desktopml.engine.spec import Imbalance, ModelSpec, Scheme, StudySpec, Validation, Value
+from desktopml.engine.spec import Imbalance, ModelSpec, StudySpec, Value
 from desktopml.engine.tables.data.dataset import iso_date
+from desktopml.engine.tables.data.roles.registry import ROLES
 from desktopml.engine.tables.edits import Edit, where_filter
 from desktopml.engine.tables.edits.rows import FilterLevels, FilterRange
 from desktopml.engine.tables.reading.options import hidden_columns
@@ -20,6 +22,7 @@ from desktopml.engine.tables.reading.origin import origin_options, origin_words
 from desktopml.engine.tables.reading.read import read_table
 from desktopml.project.final_model import offered_columns
 from desktopml.project.model import Project
+from desktopml.project.options import SEED, all_settings
 from desktopml.text import Message, UserError, msg
 from desktopml.views.report.redaction import WITHHELD
 
@@ -110,7 +113,12 @@ def _line_of_options(project: Project, result: StudyResult, file: str, windows: 
     # Rebuilt, so that a project from elsewhere cannot slip other options in.
     reading = origin_words(Path(file), origin_options(project.origin))[1:]
     filters = [f"--where={_condition(project, edit)}" for edit in project.edits]
-    given = [*_spec_options(project.spec), *_hidden_predictors(project), *_decision_options(project, result)]
+    given = [
+        *_column_options(project),
+        *_spec_options(project.spec),
+        *_hidden_predictors(project),
+        *_decision_options(project, result),
+    ]
     # After an equals sign, a value that starts with a dash is not taken for an option.
     options = [f"--{name}" if value is True else f"--{name}={value}" for name, value in given if _is_set(value)]
     line = _quoted(("desktopml", "study", _beside(file), *reading, *filters, *options), windows)
@@ -158,24 +166,26 @@ def _condition(project: Project, edit: Edit) -> str:
     raise _NoOption(msg("a command cannot state the changes made to the table"))
 
 
-def _spec_options(spec: StudySpec) -> Iterator[tuple[str, Value]]:
-    columns, steps, splits, chance = spec.columns, spec.preparation, spec.validation, spec.chance
-    yield from (("target", columns.target), ("positive", columns.positive), ("group", columns.group))
+def _column_options(project: Project) -> Iterator[tuple[str, Value]]:
+    columns = project.spec.columns
+    yield from (("target", columns.target), ("positive", columns.positive))
+    for key, name in (*columns.roles, *project.decision.roles):
+        role = ROLES[key]
+        if role.flag is None:
+            raise _NoOption(msg("a command cannot name a column to {duty}", duty=role.duty))
+        yield role.flag, name
     yield from (("features", name) for name in columns.features or ())
     yield from (("ignore", name) for name in columns.ignore)
+
+
+def _spec_options(spec: StudySpec) -> Iterator[tuple[str, Value]]:
     yield from (("model", _model_word(model, spec.tune)) for model in spec.models)
-    yield from (("tune", spec.tune), ("no-scale", not steps.scale), ("select", steps.select))
-    yield from (("components", steps.components), ("recalibrate", steps.recalibrate))
-    yield "prepare-inner-folds", steps.prepare_inner_folds
-    yield "imbalance", steps.imbalance is not Imbalance.NONE and steps.imbalance
-    yield "validation", splits.scheme is not Scheme.AUTO and splits.scheme
-    if splits.scheme in (Scheme.AUTO, Scheme.KFOLD):
-        yield from (("folds", splits.folds), ("repeats", splits.repeats))
-    if splits.scheme is Scheme.HOLDOUT or (splits.order_by and splits.scheme is Scheme.AUTO and not splits.folds):
-        yield "holdout-share", splits.holdout_share != Validation().holdout_share and splits.holdout_share
-    yield from (("order-by", splits.order_by), ("sealed-share", splits.sealed_share or None))
-    yield from (("permutations", chance.permutations), ("statistic", chance.statistic), ("reruns", chance.reruns))
-    yield from (("best-of-models", chance.best_of_models), ("seed", spec.seed))
+    scheme = asked_scheme(spec.validation, spec.columns.order is not None)
+    for setting in all_settings():
+        value = setting.value(spec)
+        # The seed is always stated, so that a reader finds it.
+        if setting is SEED or (value != setting.parameter.default and setting.scheme in (None, scheme)):
+            yield (f"no-{setting.flag}", True) if value is False else (setting.flag, value)
 
 
 def _model_word(model: ModelSpec, tuned: bool) -> str:
@@ -196,7 +206,7 @@ def _decision_options(project: Project, result: StudyResult) -> Iterator[tuple[s
     costed = has_costs(decision, result.classes)
     if costed:
         matrix = cost_matrix(decision, result.classes)
-        if event is None or decision.miss_cost_column is not None or matrix.diagonal().any():
+        if event is None or matrix.diagonal().any():
             raise _NoOption(_NO_OPTION_FOR_COSTS)
         yield from (("cost-fp", float(matrix[1 - event, event])), ("cost-fn", float(matrix[event, 1 - event])))
     follows_costs = costed and steps.class_weights == cost_weights(decision, result.classes)

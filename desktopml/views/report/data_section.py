@@ -4,7 +4,8 @@ from desktopml.engine.modelling.design.sealing import without_sealed_rows
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Columns
 from desktopml.engine.tables.data.dataset import Dataset, Kind
-from desktopml.engine.tables.data.roles import ColumnRole, column_roles
+from desktopml.engine.tables.data.roles import column_roles
+from desktopml.engine.tables.data.roles.contract import ColumnRole
 from desktopml.engine.tables.data.summary import profile
 from desktopml.engine.tables.edits.kinds import KIND_NAMES
 from desktopml.engine.tables.edits.outcomes import class_sizes
@@ -14,7 +15,6 @@ from desktopml.text import first_few, msg
 from desktopml.views.blocks import Block, Cell, Findings, Heading, Paragraph, Section, Table
 from desktopml.views.column import column_facts
 from desktopml.views.data import (
-    ROLE_NAMES,
     table_size,
 )
 from desktopml.views.report.redaction import WITHHELD, Redaction
@@ -56,7 +56,7 @@ def _column_table(dataset: Dataset, columns: Columns, missing: list[float], with
         for name, role, kind in zip(dataset.names, roles, dataset.kinds, strict=True):
             names.setdefault((role, kind), []).append(name)
         groups = tuple(
-            (ROLE_NAMES[role], KIND_NAMES[kind], len(found), msg("{names}", names=first_few(tuple(found))))
+            (role.name, KIND_NAMES[kind], len(found), msg("{names}", names=first_few(tuple(found))))
             for (role, kind), found in names.items()
         )
         return Table(None, (msg("Role"), msg("Kind"), msg("Columns"), msg("Names")), groups)
@@ -66,5 +66,5 @@ def _column_table(dataset: Dataset, columns: Columns, missing: list[float], with
         share = Cell(missing[position], ".1%")
         # The ends of a range are cells. Of words, there is only a count.
         facts = WITHHELD if name in withheld and name not in dataset.levels else column_facts(dataset, name)
-        rows.append((name, KIND_NAMES[kind], ROLE_NAMES[role], share, facts))
+        rows.append((name, KIND_NAMES[kind], role.name, share, facts))
     return Table(None, (msg("Column"), msg("Kind"), msg("Role"), msg("Missing"), msg("Values")), tuple(rows))

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from desktopml.engine.analyses.decisions.rule import cost_matrix, has_costs, regrets, rule_for, sets_rule, threshold_of
 from desktopml.engine.arrays import distinct
 from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.intervals import JACKKNIFE_BUNDLES, MOST_RESAMPLED_UNITS, RESAMPLED_BUNDLES
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.study.comparison import comparisons
 from desktopml.engine.modelling.study.result import Permutation, StudyResult
-from desktopml.engine.spec import Scheme
+from desktopml.engine.tables.data.roles.registry import fitted_roles
 from desktopml.project.model import Project
 from desktopml.text import Message, msg
 from desktopml.views.verdict import scheme_text
@@ -42,22 +45,10 @@ def evaluation_sentences(project: Project, result: StudyResult, design: Design) 
 def _validation(result: StudyResult, design: Design) -> Iterator[Message]:
     plan, spec = result.plan, result.spec
     yield msg("Performance was estimated by {scheme}.", scheme=scheme_text(plan))
-    if plan.scheme is Scheme.HOLDOUT and spec.validation.order_by is not None:
-        yield msg("The held-out samples were the latest by “{name}”.", name=spec.validation.order_by)
-    elif plan.scheme in (Scheme.KFOLD, Scheme.HOLDOUT) and not design.classes:
-        yield msg("The splits were random.")
-    elif plan.scheme in (Scheme.KFOLD, Scheme.HOLDOUT):
-        yield (
-            msg("The splits were random, and stratified by the rarest class in each group.")
-            if design.units.labels is None
-            else msg("The splits were random, and stratified by class.")
-        )
-    if spec.columns.group is not None:
-        yield msg(
-            "Samples that shared a value of “{name}” formed a group ({count} in all), and no split divided a group.",
-            name=spec.columns.group,
-            count=design.units.count,
-        )
+    yield from SCHEMES[plan.scheme].sentences(design, spec.columns)
+    for role in fitted_roles():
+        if role.sentence and (names := role.columns(spec.columns)):
+            yield role.sentence(names, len(np.unique(design.roles[role.key], axis=0)))
 
 
 def _scores(result: StudyResult) -> Iterator[Message]:
@@ -68,12 +59,7 @@ def _scores(result: StudyResult) -> Iterator[Message]:
             "percentile bootstrap, widened because the validated fits only stand in for the final model."
         )
         return
-    how = {
-        Scheme.LOO: msg("pooled over all held-out samples"),
-        Scheme.PAIR: msg("averaged over the held-out pairs"),
-        Scheme.KFOLD: msg("averaged over the folds"),
-        Scheme.HOLDOUT: msg("computed on the held-out samples"),
-    }[result.plan.scheme]
+    how = SCHEMES[result.plan.scheme].scoring
     if len(result.classes) > 2:
         how = msg("{how}, as the mean of each class against the rest", how=how)
     yield msg("The main score was the area under the ROC curve (AUROC), {how}.", how=how)
@@ -156,9 +142,5 @@ def _test(result: StudyResult, test: Permutation, design: Design) -> Iterator[Me
 def _shuffling(result: StudyResult, design: Design) -> Message:
     if design.units.labels is None:
         return msg("shuffled within groups and swapped among groups of equal size")
-    if result.plan.scheme is Scheme.HOLDOUT and design.order is not None:
-        return msg("shifted circularly in time on each side of the split")
     among = msg("shuffled among samples") if design.groups is None else msg("shuffled among whole groups")
-    if result.plan.scheme is Scheme.KFOLD:
-        return msg("{among} within each fold", among=among)
-    return msg("{among} on each side of the split", among=among) if result.plan.scheme is Scheme.HOLDOUT else among
+    return SCHEMES[result.plan.scheme].shuffling(design, among)

@@ -102,7 +102,7 @@ def _rows_not_used(project: Project, design: Design) -> Iterator[Message]:
             names=names,
         )
     if sealed:
-        order = spec.validation.order_by
+        order = spec.columns.order
         yield msg(
             "Another {count} samples, {which}, were set aside as a test part. {use} {status}",
             count=sealed,
@@ -128,7 +128,7 @@ def _models(result: StudyResult) -> Iterator[Message]:
 def _tuning(result: StudyResult, design: Design, recipe: Recipe) -> Message:
     if not any(model.tuning for model in result.models):
         return msg("No setting was tuned over a grid.")
-    smallest = design.take(result.plan.train_rows(int(np.diff(result.plan.starts).argmax())))
+    smallest = design.take(result.plan.train_rows(int(result.plan.train_counts.argmin())))
     if design.order is not None:
         return msg(
             "Tuning was nested: settings were chosen within each training set, by predicting its later samples from "

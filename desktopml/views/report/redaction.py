@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from enum import Enum
+from functools import reduce
 from numbers import Real
 from pathlib import PureWindowsPath
 from typing import Any
@@ -18,7 +19,8 @@ from desktopml.engine.findings import Finding
 from desktopml.engine.modelling.design.sealing import sealed_ids
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.tables.data.dataset import Dataset, Kind
-from desktopml.engine.tables.data.roles import ColumnRole, column_roles
+from desktopml.engine.tables.data.roles import PREDICTOR, TARGET, column_roles, reserved_columns
+from desktopml.engine.tables.data.roles.registry import ROLES
 from desktopml.engine.tables.edits import Edit
 from desktopml.engine.tables.reading.journal import shortened
 from desktopml.engine.tables.reading.origin import origin_options
@@ -41,7 +43,7 @@ class Redaction:
 
     def __init__(self, project: Project) -> None:
         self._project, self.active = project, not project.options(ReportOptions).identifiers
-        # The columns whose cells are withheld. The group is one, since its names are those of subjects.
+        # The columns whose cells are withheld. Those of a private role are, since they may name subjects.
         self.columns = set(project.dataset.names) - _used_columns(project) if self.active else set()
         self._words = _safe_words(project, self.columns) if self.active else set()
 
@@ -110,18 +112,18 @@ class Redaction:
         """Every column keeps its place and every category its code, so that no result changes."""
         spec = self._project.spec
         withheld, group = self.columns.intersection(table.names), spec.columns.group or ""
-        blank = withheld - {group}
+        numbered = withheld & _private_columns(self._project)
+        blank = withheld - numbered
         values = table.values.copy("F")
         values[:, [table.positions[name] for name in blank]] = np.nan
         levels = {name: () if name in blank else self._levels(each) for name, each in table.levels.items()}
         # Rows are named by an identifier, so none may be left.
         kinds = tuple(Kind.TEXT if kind is Kind.IDENTIFIER else kind for kind in table.kinds)
-        if spec.validation.sealed_share and group in levels:
+        if spec.validation.sealed_share:
             # The sealed part is drawn by the groups' names, so there they must stay.
-            levels[group] = table.levels[group]
-        shown = replace(table, values=values, levels=levels, kinds=kinds)
-        if group in withheld and not spec.validation.sealed_share:
-            shown = with_numbered_groups(shown, group)
+            numbered.discard(group)
+            levels |= {group: table.levels[group]} if group in levels else {}
+        shown = reduce(with_numbered_groups, numbered, replace(table, values=values, levels=levels, kinds=kinds))
         # Results, tests and looks at the sealed part are on record under the real table's fingerprint.
         vars(shown)["fingerprint"] = table.fingerprint
         return shown
@@ -145,23 +147,26 @@ def with_numbered_groups(dataset: Dataset, group: str) -> Dataset:
     return replace(dataset, values=values, kinds=kinds, levels=levels)
 
 
-def _used_columns(project: Project) -> set[str | None]:
+def _private_columns(project: Project) -> set[str]:
+    holders = project.spec.columns, project.decision
+    return {name for role in ROLES.values() if role.private for name in role.columns(*holders)}
+
+
+def _used_columns(project: Project) -> set[str]:
     columns, judged = project.spec.columns, project.options(ConfusionOptions)
     roles = zip(project.dataset.names, column_roles(project.dataset, columns), strict=True)
     return {
-        *(name for name, role in roles if role in (ColumnRole.PREDICTOR, ColumnRole.TARGET)),
+        *(name for name, role in roles if role in (PREDICTOR, TARGET)),
         # A date is a predictor only when it is named.
-        *set(columns.features or ()).difference(columns.ignore, [columns.group]),
+        *set(columns.features or ()).difference(columns.ignore, _private_columns(project)),
         *(judged.score_columns if judged.judges_columns else ()),
-        project.spec.validation.order_by,
-        project.decision.miss_cost_column,
+        *(name for key, name in (*columns.roles, *project.decision.roles) if not ROLES[key].private),
     }
 
 
 def _used_rows(project: Project) -> Ints:
     dataset, spec = project.dataset, project.spec
-    names = (spec.columns.target, spec.columns.group, spec.validation.order_by)
-    needed = [dataset.position(name) for name in names if name is not None]
+    needed = [dataset.position(name) for name in reserved_columns(spec.columns)]
     complete = dataset.row_ids[~np.isnan(dataset.values[:, needed]).any(axis=1)]
     return np.setdiff1d(complete, sealed_ids(dataset, spec))
 

@@ -9,7 +9,7 @@ import pytest
 from desktopml.engine.spec import Columns, StudySpec
 from desktopml.engine.tables import edits
 from desktopml.engine.tables.data.dataset import Dataset, Kind
-from desktopml.engine.tables.data.roles import valid_roles
+from desktopml.engine.tables.data.roles import valid_columns
 from desktopml.engine.tables.edits import EDIT_TYPES, Edit, apply_column_edits, apply_edits
 from desktopml.project.json_codec import from_json, to_json
 from desktopml.project.model import Project
@@ -123,7 +123,7 @@ def test_roles_and_renamed_levels_fit_the_edited_table(edit):
     after = apply_edits(TABLE, [edit])
     for target in (None, "town", "dose"):
         columns = edit.roles(Columns(target))
-        assert valid_roles(columns, after) == columns
+        assert valid_columns(columns, after) == columns
         assert columns.positive in (None, *after.levels.get(columns.target, ()))
     for name in TABLE.names:
         if renamed := edit.renamed_levels(name):

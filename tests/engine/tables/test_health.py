@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 
-from desktopml.engine.spec import Columns
+from desktopml.engine.spec import Columns, roles_of
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.sample_generators import genes
 from desktopml.engine.tables.data.samples import SAMPLES, sample
@@ -52,7 +52,7 @@ def test_each_fault_is_named_and_its_innocent_twin_is_not(extra, expected):
 
 
 def test_acting_on_a_finding_clears_it():
-    assert check({"subject": np.arange(ROWS) // 4}, Columns("y", group="subject")) == {}
+    assert check({"subject": np.arange(ROWS) // 4}, Columns("y", roles=roles_of(group="subject"))) == {}
     assert check({"z": EVENT * 1.0}, Columns("y", ignore=("z",))) == {}
 
 

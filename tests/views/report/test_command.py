@@ -17,7 +17,7 @@ from desktopml.cli.main import main
 from desktopml.cli.reading import load_project
 from desktopml.cli.study_request import requested
 from desktopml.engine.modelling.scores.metrics import METRICS
-from desktopml.engine.spec import Chance, Columns, Decision, Imbalance, ModelSpec, Preparation, Scheme, Validation
+from desktopml.engine.spec import Chance, Columns, Decision, Imbalance, ModelSpec, Preparation, Validation, roles_of
 from desktopml.engine.tables.edits import where_filter
 from desktopml.engine.tables.edits.rows import ExcludeRows
 from desktopml.project.changes import with_edit
@@ -25,7 +25,7 @@ from desktopml.project.file import save
 from desktopml.text import UserError, tr
 from desktopml.views.report.command import printed_command, study_command
 from tests.reports import MARKUP_FILE, result_of, spec_of, studied
-from tests.studies import simulated
+from tests.studies import in_time, simulated
 
 NAMES = ("--seed", "it's $(exit) `dose`", "a;b *", "-y")
 
@@ -80,16 +80,22 @@ def test_every_setting_comes_back_from_the_options(awkward, seed):
     tuned = ModelSpec("svm", (("kernel", "rbf"),), (("C", (0.1, 1e-5)),))
     spec = replace(
         project.spec,
-        columns=Columns("-y", pick(None, "-yes"), pick(None, NAMES[:3]), pick((), NAMES[:1]), pick(None, "pair")),
+        columns=Columns(
+            "-y", pick(None, "-yes"), pick(None, NAMES[:3]), pick((), NAMES[:1]), roles_of(group=pick(None, "pair"))
+        ),
         preparation=Preparation(pick(True, False), pick(None, 2), pick(None, 1), imbalance, weights, pick(True, False)),
         models=(models := pick((), (ModelSpec("superlearner", (("knn", False),)), ModelSpec("lda")), (tuned,))),
         tune=tuned in models or pick(True, False),
-        validation=pick(Validation(folds=4), Validation(Scheme.HOLDOUT, None, None, 0.4, "dose", 0.2), Validation()),
+        validation=pick(
+            Validation.by(folds=4), Validation.by("holdout", holdout_share=0.4, sealed_share=0.2), Validation()
+        ),
         chance=Chance(pick(None, 0, 9), pick(None, "auroc"), pick(None, 2), pick(True, False)),
         seed=seed,
     )
     project = replace(project, spec=spec, decision=decision)
-    if seed % 2 and not spec.validation.order_by:
+    if spec.validation.sealed_share:
+        spec = in_time(spec, "dose")
+    elif seed % 2:
         project = with_edit(project, where_filter(project.dataset, "dose=4.5"))
     line = study_command(project, result, None, windows=False).line
     assert understood(line) == (project.dataset.fingerprint, project.spec, project.decision)
@@ -110,7 +116,7 @@ def test_the_printed_command_names_no_folder(awkward, tmp_path, monkeypatch):
         (lambda project: with_edit(project, ExcludeRows((0, 1))), "changes made to the table"),
         (lambda project: replace(project, origin=()), "does not come from a file"),
         (lambda project: replace(project, origin=(str(MARKUP_FILE),)), "moved or changed"),
-        (lambda project: replace(project, decision=Decision(miss_cost_column="pair")), "costs"),
+        (lambda project: replace(project, decision=Decision(roles=(("miss-cost", "pair"),))), "costs"),
         (
             lambda project: replace(
                 project, spec=replace(project.spec, preparation=Preparation(imbalance=Imbalance.CUSTOM))

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from desktopml.engine.spec import Chance, Columns, Decision, Imbalance, Preparation, Scheme, Validation
+from desktopml.engine.spec import Chance, Columns, Decision, Imbalance, Preparation, Validation
 from desktopml.engine.tables.edits.rows import FilterLevels
 from desktopml.export.sheets import table_sheets
 from desktopml.project.changes import with_edit
@@ -15,7 +15,7 @@ from desktopml.views.report.document import build_report, cache_for
 from desktopml.views.report.methods import methods_text
 from desktopml.views.report.options import ReportOptions
 from tests.reports import mixed_table, result_of, spec_of, studied
-from tests.studies import simulated, table_of
+from tests.studies import in_time, simulated, table_of
 
 COSTS = Decision(costs=(("a", "b", 1.0), ("b", "a", 4.0)))
 
@@ -122,13 +122,13 @@ METHODS = {
     ),
     "a number in time": (
         mixed_table(40, gaps=False),
-        spec_of(validation=Validation(order_by="day", sealed_share=0.25), preparation=Preparation(True, 4, 2)),
+        in_time(spec_of(validation=Validation(sealed_share=0.25), preparation=Preparation(True, 4, 2))),
         ["in 30 samples", "Another 10 samples, the latest by “day”", "never been opened", "4 columns", "first 2"],
         ["AUROC", "event", "random,", "stratified"],
     ),
     "a tree alone": (
         PLAIN,
-        spec_of("tree:prune=cv", validation=Validation(Scheme.LOO)),
+        spec_of("tree:prune=cv", validation=Validation("loo")),
         ["pooled", "own units", "pruned", "No permutation test"],
         ["unit variance", "Preparation"],
     ),

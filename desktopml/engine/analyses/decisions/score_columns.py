@@ -1,7 +1,7 @@
 """Scores that were made elsewhere and are already columns of the table."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -15,6 +15,7 @@ from desktopml.engine.modelling.study.comparison import holm
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Columns, StudySpec
 from desktopml.engine.tables.data.dataset import Dataset, Kind, level_order
+from desktopml.engine.tables.data.roles.order import ORDER
 from desktopml.engine.tables.edits.draft import look_up
 from desktopml.text import UserError, first_few, msg, plural
 
@@ -83,7 +84,7 @@ def _numbers(dataset: Dataset, columns: Columns, name: str) -> Floats:
 
 def _outcomes(dataset: Dataset, columns: Columns, names: tuple[str, ...], scored: Bools) -> Design:
     """The event is settled on the whole table, so that a score's missing cells cannot switch it."""
-    roles = Columns(columns.target, columns.positive, names[:1], group=columns.group)
+    roles = ORDER.given_to(None, replace(columns, features=names[:1], ignore=()))
     whole = study_design(dataset, StudySpec(roles))
     if len(whole.classes) > 2:
         raise UserError(

@@ -13,11 +13,12 @@ from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.learners.registry import models_of
 from desktopml.engine.modelling.pipeline.fit import FittedModel, fit_model, fit_seed
 from desktopml.engine.modelling.pipeline.pipeline import Recipe, make_recipe, training_shape
-from desktopml.engine.modelling.resampling.plan import Plan, make_plan
+from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES, make_plan
 from desktopml.engine.modelling.resampling.splits import inner_folds
 from desktopml.engine.modelling.study.result import Tuning
 from desktopml.engine.progress import Pulse, Tick, no_pulse
-from desktopml.engine.spec import Computing, ModelSpec, Scheme, StudySpec
+from desktopml.engine.spec import Computing, ModelSpec, StudySpec
 
 Outcome = TypeVar("Outcome")
 MOST_FOLDS = 10
@@ -92,11 +93,9 @@ class Subject:
     @property
     def _shared_folds(self) -> int:
         plan, per_repeat = self.plan, self.plan.fold_count // self.plan.repeats
-        if plan.scheme is Scheme.KFOLD and plan.row_count > TALL_ROWS:
-            return min(plan.fold_count, TALL_FOLDS)
-        if plan.scheme is Scheme.KFOLD:
-            return min(plan.fold_count, MOST_FOLDS // per_repeat * per_repeat)
-        return int(plan.scheme is Scheme.HOLDOUT)
+        if not SCHEMES[plan.scheme].large_folds:
+            return 0
+        return min(plan.fold_count, TALL_FOLDS if plan.row_count > TALL_ROWS else MOST_FOLDS // per_repeat * per_repeat)
 
     def _within_memory(self) -> Computing:
         """Each process holds several copies of the table."""

@@ -8,15 +8,15 @@ from scipy.stats import ttest_ind_from_stats
 from desktopml.engine.analyses.lessons.fitting import TARGET, UNSCALED, design_of, fit_many, model, remembered, table_of
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.modelling.design.design import study_design
-from desktopml.engine.modelling.resampling.labelings import Shuffles, allowed_shuffles
-from desktopml.engine.modelling.resampling.plan import make_plan
+from desktopml.engine.modelling.resampling.labelings import Shuffles
+from desktopml.engine.modelling.resampling.schemes.registry import allowed_shuffles, make_plan
 from desktopml.engine.modelling.steps.best_columns import Selector
 from desktopml.engine.modelling.study.permutation import outlook_of
 from desktopml.engine.modelling.study.result import SIGNIFICANCE, Outlook, Permutation, StudyResult
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.modelling.study.simulation import Population
 from desktopml.engine.progress import Pulse
-from desktopml.engine.spec import Chance, Columns, Computing, Preparation, Scheme, StudySpec, Validation
+from desktopml.engine.spec import Chance, Columns, Computing, Preparation, StudySpec, Validation
 
 CLASS_SIZES = range(2, 9)
 SIX = (3, 3)
@@ -32,12 +32,12 @@ def study(values: Floats, labels: Ints, spec: StudySpec, pulse: Pulse) -> StudyR
 
 
 def loo_spec(k: int) -> StudySpec:
-    return StudySpec(Columns(TARGET), UNSCALED, (model("knn", k=k),), False, Validation(Scheme.LOO), Chance(0))
+    return StudySpec(Columns(TARGET), UNSCALED, (model("knn", k=k),), False, Validation("loo"), Chance(0))
 
 
 def selection_spec(kept: int) -> StudySpec:
     """Folds with equal classes, so that an honest score on noise centres on one half."""
-    preparation, validation = Preparation(scale=False, select=kept), Validation(Scheme.KFOLD, folds=5, repeats=1)
+    preparation, validation = Preparation(scale=False, select=kept), Validation.by("kfold", folds=5, repeats=1)
     return StudySpec(Columns(TARGET), preparation, (model("centroid"),), False, validation, Chance(0))
 
 

@@ -1,7 +1,5 @@
 """Fits a saved study's first folds again. Its held-out predictions are a record of what the model used to say."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from desktopml.engine.analyses.predict.predictor import Predictor
@@ -25,8 +23,7 @@ def replayed_gap(predictor: Predictor, result: StudyResult | None, computing: Co
         return None
     design, spec, plan = predictor.design, predictor.spec, result.plan
     recipe = make_recipe(design, spec, predictor.model, training_shape(design, spec.preparation, plan))
-    end = plan.starts[min(MOST_FOLDS, plan.fold_count, int(np.searchsorted(plan.starts, ENOUGH_ROWS)))]
-    first_folds = replace(plan, rows=plan.rows[:end], folds=plan.folds[:end])
+    first_folds = plan.part(0, min(MOST_FOLDS, plan.fold_count, int(np.searchsorted(plan.starts, ENOUGH_ROWS))))
     with workers_for(computing, lambda: tick(0, 1)) as workers:
         outputs = Validator(design, recipe, spec.seed, workers).predict(first_folds, design.labels[None], 1, tick)[0, 0]
     gaps = np.maximum(outputs, LOWEST_OUTPUT) - np.maximum(before.outputs[: len(outputs)], LOWEST_OUTPUT)

@@ -24,7 +24,8 @@ from desktopml.engine.modelling.learners.tree import TREE, growth_of
 from desktopml.engine.modelling.pipeline.fit import fit_seed
 from desktopml.engine.modelling.pipeline.imbalance import class_weights
 from desktopml.engine.modelling.pipeline.pipeline import level_counts_of, training_shape
-from desktopml.engine.modelling.resampling.plan import Plan, make_plan
+from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.resampling.schemes.registry import make_plan
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Imbalance, Preparation, StudySpec
 

@@ -25,7 +25,7 @@ FEWEST_OF_A_CLASS = 10
 
 def drawn_design(dataset: Dataset, spec: StudySpec) -> Design:
     """The study's design or, of a very large table, a draw from it that keeps the classes in proportion."""
-    features = feature_names(dataset, spec.columns, spec.validation.order_by)
+    features = feature_names(dataset, spec.columns)
     most = int(np.clip(MOST_CELLS // max(1, len(features)) // 100 * 100, *ROW_LIMITS))
     if dataset.row_count <= most:
         return study_design(dataset, spec)

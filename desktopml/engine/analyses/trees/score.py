@@ -10,14 +10,17 @@ from desktopml.engine.analyses.trees.analysis import Pruned, sample_of
 from desktopml.engine.estimate import Estimate
 from desktopml.engine.modelling.cart.pruning import fit_tree
 from desktopml.engine.modelling.pipeline.fit import fit_seed
-from desktopml.engine.modelling.resampling.plan import Plan, make_plan
+from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.resampling.schemes.holdout import HoldOut
+from desktopml.engine.modelling.resampling.schemes.kfold import KFold
+from desktopml.engine.modelling.resampling.schemes.registry import make_plan
 from desktopml.engine.modelling.scores.baselines import Baseline, baselines
 from desktopml.engine.modelling.scores.intervals import estimates_of
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.scores.predictions import single_predictions
 from desktopml.engine.modelling.study.validator import predictions_of
 from desktopml.engine.progress import Tick, no_tick, part_of
-from desktopml.engine.spec import Scheme, Validation
+from desktopml.engine.spec import Validation
 
 CLASS_SCORES = ("accuracy", "balanced_accuracy", "auroc", "brier")
 NUMBER_SCORES = ("rmse", "mae", "r2")
@@ -61,7 +64,7 @@ def _affordable_plan(pruned: Pruned) -> Plan:
     """The study's folds; or else one round of the usual few; or else one held-out part."""
     analysis, plan = pruned.analysis, pruned.analysis.plan
     effort = analysis.effort(analysis.path.tree) * (GROWTHS_FOR_A_RULE if isinstance(pruned.rule, str) else 1)
-    for scheme in (Scheme.KFOLD, Scheme.HOLDOUT):
+    for scheme in (KFold.key, HoldOut.key):
         if plan.fold_count > 1 and plan.fold_count * effort > MOST_EFFORT:
-            plan = make_plan(analysis.design, Validation(scheme, repeats=1), analysis.seed)
+            plan = make_plan(analysis.design, Validation.by(scheme, repeats=1), analysis.seed)
     return plan

@@ -1,7 +1,7 @@
 """The rows, predictors and target that a study works on."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -14,7 +14,11 @@ from desktopml.engine.modelling.design.units import Units, held_out_part, units_
 from desktopml.engine.seeds import Stream, generator
 from desktopml.engine.spec import Columns, StudySpec, Task
 from desktopml.engine.tables.data.dataset import Dataset, Kind, shortest
-from desktopml.engine.tables.data.roles import MODELLED
+from desktopml.engine.tables.data.roles import MODELLED, reserved_columns
+from desktopml.engine.tables.data.roles.group import GROUP
+from desktopml.engine.tables.data.roles.order import ORDER
+from desktopml.engine.tables.data.roles.registry import ROLES, fitted_roles
+from desktopml.engine.tables.edits.kinds import KIND_NAMES
 from desktopml.text import Message, UserError, first_few, msg, plural
 
 MOST_CLASSES = 100
@@ -45,9 +49,8 @@ class Design:
     # The event's index, when there are two classes.
     positive: int | None
     row_ids: Ints
-    groups: Ints | None = None
-    # The column that orders rows in time, if any.
-    order: Floats | None = None
+    # By role: the value of each row, or rows × columns for a role that takes several.
+    roles: Mapping[str, Labels] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
     # The features to be written as dates, by position, each with its step in days.
     dates: Mapping[int, float] = field(default_factory=dict)
@@ -59,6 +62,14 @@ class Design:
     @property
     def row_count(self) -> int:
         return len(self.labels)
+
+    @property
+    def groups(self) -> Ints | None:
+        return self.roles.get(GROUP.key)
+
+    @property
+    def order(self) -> Floats | None:
+        return self.roles.get(ORDER.key)
 
     @cached_property
     def units(self) -> Units:
@@ -74,8 +85,7 @@ class Design:
             values=self.values[rows],
             labels=self.labels[rows],
             row_ids=self.row_ids[rows],
-            groups=None if self.groups is None else self.groups[rows],
-            order=None if self.order is None else self.order[rows],
+            roles={key: values[rows] for key, values in self.roles.items()},
         )
 
 
@@ -94,7 +104,7 @@ def sealed_design(dataset: Dataset, spec: StudySpec) -> Design:
 
 def with_one_predictor(dataset: Dataset, spec: StudySpec) -> StudySpec:
     """Which rows take part does not depend on the predictors, and one is quicker to copy than all."""
-    features = feature_names(dataset, spec.columns, spec.validation.order_by)
+    features = feature_names(dataset, spec.columns)
     return replace(spec, columns=replace(spec.columns, features=features[:1]))
 
 
@@ -105,10 +115,10 @@ def for_rows_of(design: Design, spec: StudySpec) -> StudySpec:
     return replace(spec, columns=columns, validation=validation)
 
 
-def feature_names(dataset: Dataset, columns: Columns, order_by: str | None = None) -> tuple[str, ...]:
+def feature_names(dataset: Dataset, columns: Columns) -> tuple[str, ...]:
     for name in columns.ignore:
         dataset.position(name)
-    taken = {columns.target, columns.group, order_by, *columns.ignore}
+    taken = {*reserved_columns(columns), *columns.ignore}
     if columns.features is None:
         usable = (name for name, kind in zip(dataset.names, dataset.kinds, strict=True) if kind in MODELLED)
         return tuple(name for name in usable if name not in taken)
@@ -123,16 +133,13 @@ def feature_names(dataset: Dataset, columns: Columns, order_by: str | None = Non
 
 
 def _whole_design(dataset: Dataset, spec: StudySpec) -> Design:
-    columns, order_by = spec.columns, spec.validation.order_by
+    columns = spec.columns
     target = _checked_target(dataset, columns)
-    if order_by is not None and dataset.kind(order_by) not in (Kind.DATE, Kind.NUMERIC):
-        raise UserError(msg("“{name}” holds neither dates nor numbers, so it cannot order the rows.", name=order_by))
-    if order_by == target:
-        raise UserError(msg("“{name}” is the target, so it cannot also order the rows.", name=target))
-    features = feature_names(dataset, columns, order_by)
+    _check_roles(columns, dataset)
+    features = feature_names(dataset, columns)
     if not features:
         raise UserError(msg("No column is left to predict from. Make a numeric or categorical column a predictor."))
-    rows, findings = _complete_rows(dataset, [name for name in (target, columns.group, order_by) if name is not None])
+    rows, findings = _complete_rows(dataset, reserved_columns(columns))
     labels, classes = _labels(dataset, target, rows)
     values = dataset.values[np.ix_(rows, np.array([dataset.positions[name] for name in features]))]
     check_magnitudes(features, values)
@@ -146,10 +153,7 @@ def _whole_design(dataset: Dataset, spec: StudySpec) -> Design:
         classes=classes,
         positive=_positive(columns, classes, labels),
         row_ids=dataset.row_ids[rows],
-        groups=None
-        if columns.group is None
-        else np.unique(dataset.as_codes(columns.group)[rows], return_inverse=True)[1],
-        order=None if order_by is None else dataset.column(order_by)[rows],
+        roles=dict(_role_values(dataset, columns, rows)),
         findings=findings,
     )
 
@@ -165,9 +169,30 @@ def _checked_target(dataset: Dataset, columns: Columns) -> str:
                 name=columns.target,
             )
         )
-    if columns.group == columns.target:
-        raise UserError(msg("“{name}” cannot be both the target and the group.", name=columns.target))
     return columns.target
+
+
+def _check_roles(columns: Columns, dataset: Dataset) -> None:
+    """Refuse a declared role on a column that cannot play it."""
+    for key, name in columns.roles:
+        duty = ROLES[key].duty
+        if name == columns.target:
+            raise UserError(msg("“{name}” is the target, so it cannot also {duty}.", name=name, duty=duty))
+        if dataset.kind(name) not in ROLES[key].kinds:
+            raise UserError(
+                msg(
+                    "“{name}” is of a kind that cannot {duty}. Choose a column of one of these kinds: {kinds}.",
+                    name=name,
+                    duty=duty,
+                    kinds=tuple(KIND_NAMES[kind] for kind in ROLES[key].kinds),
+                )
+            )
+
+
+def _role_values(dataset: Dataset, columns: Columns, rows: Ints) -> Iterator[tuple[str, Labels]]:
+    for role in fitted_roles():
+        if values := [role.read(dataset, name, rows) for name in role.columns(columns)]:
+            yield role.key, np.column_stack(values) if role.many else values[0]
 
 
 def check_magnitudes(names: tuple[str, ...], values: Labels) -> None:
@@ -182,7 +207,7 @@ def check_magnitudes(names: tuple[str, ...], values: Labels) -> None:
         )
 
 
-def _complete_rows(dataset: Dataset, needed: list[str]) -> tuple[Ints, tuple[Finding, ...]]:
+def _complete_rows(dataset: Dataset, needed: tuple[str, ...]) -> tuple[Ints, tuple[Finding, ...]]:
     keep = np.ones(dataset.row_count, dtype=bool)
     findings = []
     for name in needed:
@@ -197,7 +222,7 @@ def _complete_rows(dataset: Dataset, needed: list[str]) -> tuple[Ints, tuple[Fin
             findings.append(Finding("rows-left-out", Severity.NOTE, message, (name,)))
         keep &= ~lacking
     if not keep.any():
-        raise UserError(msg("No row has a value in {names}. Choose another column.", names=tuple(needed)))
+        raise UserError(msg("No row has a value in {names}. Choose another column.", names=needed))
     return np.flatnonzero(keep), tuple(findings)
 
 

@@ -16,7 +16,7 @@ from desktopml.engine.modelling.pipeline.inner_loop import InnerLoop
 from desktopml.engine.modelling.pipeline.one_at_a_time import each_alone
 from desktopml.engine.modelling.pipeline.pipeline import Recipe, level_counts_of, make_recipe, training_shape
 from desktopml.engine.modelling.pipeline.stacking import Member, Stacking
-from desktopml.engine.modelling.resampling.plan import make_plan
+from desktopml.engine.modelling.resampling.schemes.registry import make_plan
 from desktopml.engine.modelling.solvers.contract import Fitted, Prepare, Prepared, TrainingSet, Weights, transform
 from desktopml.engine.modelling.steps.chain import after_steps, columnwise, label_free, origins_of
 from desktopml.engine.modelling.steps.contract import Step

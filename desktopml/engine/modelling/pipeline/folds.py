@@ -23,7 +23,6 @@ from desktopml.engine.modelling.solvers.contract import (
 from desktopml.engine.modelling.steps.chain import label_free
 from desktopml.engine.parameters import Settings
 from desktopml.engine.progress import Pulse, no_pulse
-from desktopml.engine.spec import Scheme
 
 # Prepared folds are kept for the next block of labelings while they hold fewer numbers than this.
 KEPT_NUMBERS = 10_000_000
@@ -52,7 +51,7 @@ class FoldOutcome:
 
 def fold_seed(seed: int, plan: Plan, fold: int, rerun: int = 0) -> int:
     # Pairs are numbered differently for real and shuffled labels, so they go by their rows.
-    first, *_, last = plan.test_rows(fold) if plan.scheme is Scheme.PAIR else (0, fold)
+    first, *_, last = plan.test_rows(fold) if plan.paired else (0, fold)
     return fit_seed(seed, int(first * plan.row_count + last), rerun)
 
 

@@ -161,10 +161,9 @@ def training_shape(design: Design, preparation: Preparation, plan: Plan | None =
         shape = step.shape_after(shape)
     rows, class_sizes = design.row_count, np.bincount(design.labels) if class_count else np.zeros(1, dtype=np.int64)
     if plan is not None:
-        rows -= int(np.diff(plan.starts).max())
+        rows = int(plan.train_counts.min())
     if plan is not None and class_count:
-        cells = plan.folds * class_count + design.labels[plan.rows]
-        class_sizes = class_sizes - np.bincount(cells, minlength=plan.fold_count * class_count).reshape(-1, class_count)
+        class_sizes = plan.train_class_counts(design.labels, class_count)
     return replace(shape, rows=rows, smallest_class=max(int(class_sizes.min()), 1) if class_count else 0)
 
 

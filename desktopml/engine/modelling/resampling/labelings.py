@@ -10,11 +10,7 @@ from itertools import permutations
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints, Labels
-from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.design.units import first_dates
-from desktopml.engine.modelling.resampling.plan import Plan, permutation_plan
 from desktopml.engine.seeds import Stream, generator
-from desktopml.engine.spec import Scheme
 
 # Counts beyond this are reported as this: they are far past anything that could be enumerated.
 COUNTLESS = 10**15
@@ -208,20 +204,6 @@ class Rotations(Labelings):
         for units, step in zip(self._parts, steps.T, strict=True):
             labelings[:, units] = self._labels[units][(np.arange(len(units)) + step[:, None]) % len(units)]
         return labelings[:, self._unit_of_row]
-
-
-def allowed_shuffles(design: Design, plan: Plan) -> Labelings:
-    """Folds drawn by class stay valid only if labels move within them: within those of the first repeat."""
-    units = design.units
-    blocks = np.zeros(units.count, dtype=np.int64)
-    if plan.scheme in (Scheme.KFOLD, Scheme.HOLDOUT):
-        first = permutation_plan(design, plan)
-        blocks[units.of_row[first.rows]] = first.folds + 1
-    if units.labels is None:
-        return Exchanges(design.labels, units.of_row, blocks)
-    if plan.scheme is Scheme.HOLDOUT and design.order is not None:
-        return Rotations(units.labels, blocks, first_dates(units, design.order), units.of_row)
-    return Shuffles(units.labels, blocks, units.of_row)
 
 
 def _random_keys(seed: int, stream: Stream, start: int, stop: int, width: int) -> Floats:

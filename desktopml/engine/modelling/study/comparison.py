@@ -9,12 +9,12 @@ from scipy.special import stdtr, stdtrit
 
 from desktopml.engine.arrays import Floats
 from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.intervals import estimates_of
 from desktopml.engine.modelling.scores.metrics import METRICS, Metric, headline_metric, metric_named
 from desktopml.engine.modelling.scores.predictions import Predictions
 from desktopml.engine.modelling.study.result import SCORE_TIE, SIGNIFICANCE, StudyResult
-from desktopml.engine.spec import Scheme
-from desktopml.text import Message, msg
+from desktopml.text import Message
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def comparisons(result: StudyResult, metric: str | None = None) -> Comparisons:
     models, plan, class_count = fitted_models(result), result.plan, len(result.classes)
     probabilities = all(predictions.has_probabilities for predictions in models.values())
     chosen = metric_named(metric, class_count, probabilities) if metric else headline_metric(class_count)
-    refusal = _refusal(plan)
+    refusal = SCHEMES[plan.scheme].no_comparison
     if len(models) < 2:
         return Comparisons(chosen.key, (), None)
     scores = {
@@ -98,7 +98,7 @@ def comparisons(result: StudyResult, metric: str | None = None) -> Comparisons:
     pairs = []
     for first, second in combinations(models, 2):
         differences = scores[first] - scores[second]
-        test = corrected_t(differences[~np.isnan(differences)], held_out / (plan.row_count - held_out))
+        test = corrected_t(differences[~np.isnan(differences)], held_out / plan.train_counts.mean())
         pairs.append(Pair(test.difference, test.low, test.high, test.p, a=first, b=second))
     adjusted = holm(np.array([pair.p for pair in pairs])).tolist()
     return Comparisons(
@@ -142,17 +142,3 @@ def _fold_scores(predictions: Predictions, plan: Plan, metric: Metric) -> Floats
         return np.array([metric.compute(fold) for fold in folds])
     # Against the variance of all rows: that of a small fold can be near zero.
     return np.array([1 - METRICS["rmse"].compute(fold) ** 2 / predictions.truth.var() for fold in folds])
-
-
-def _refusal(plan: Plan) -> Message | None:
-    if plan.scheme is Scheme.KFOLD:
-        return None
-    if plan.scheme is Scheme.HOLDOUT:
-        return msg(
-            "The corrected t test needs several splits, and this study has one. Choose cross-validation to test "
-            "the differences."
-        )
-    return msg(
-        "The corrected t test does not apply when single samples or pairs are left out: each fold is too small "
-        "to have a score of its own. With enough rows, choose cross-validation to test the differences."
-    )

@@ -10,6 +10,7 @@ from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.learners.contract import Family
 from desktopml.engine.modelling.pipeline.pipeline import Recipe
 from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES, asked_scheme
 from desktopml.engine.modelling.study.result import SIGNIFICANCE, ModelResult, Outlook
 from desktopml.engine.modelling.study.sample_size import (
     MOST_CLASSES,
@@ -19,7 +20,7 @@ from desktopml.engine.modelling.study.sample_size import (
     sizes_text,
 )
 from desktopml.engine.progress import Tick
-from desktopml.engine.spec import Scheme, StudySpec
+from desktopml.engine.spec import StudySpec
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.health import study_health
 from desktopml.text import msg, plural
@@ -34,11 +35,11 @@ def table_cautions(dataset: Dataset, spec: StudySpec, design: Design, plan: Plan
     yield from study_health(
         dataset if whole else dataset.take_rows(np.isin(dataset.row_ids, design.row_ids)), spec.columns, tick
     )
-    asked = spec.validation
-    if design.order is not None and (asked.scheme not in (Scheme.AUTO, Scheme.HOLDOUT) or asked.folds or asked.repeats):
+    asked = asked_scheme(spec.validation)
+    if design.order is not None and asked and not asked.follows_time:
         message = msg(
             "Folds would let later rows predict earlier ones, so the latest rows by “{name}” were held out instead.",
-            name=asked.order_by,
+            name=spec.columns.order,
         )
         yield Finding("folds-ignore-time", Severity.NOTE, message)
     if design.units.count < FEW_SAMPLES:
@@ -48,12 +49,7 @@ def table_cautions(dataset: Dataset, spec: StudySpec, design: Design, plan: Plan
             count=design.units.count,
         )
         yield Finding("few-samples", Severity.WARNING, message)
-    if plan.scheme is Scheme.LOO and len(design.classes) == 2 and design.units.labels is not None:
-        message = msg(
-            "Under leave-one-out, AUROC is pooled over different fits, which biases it downwards. "
-            "Leaving out pairs has no such bias."
-        )
-        yield Finding("pooled-auroc", Severity.NOTE, message)
+    yield from SCHEMES[plan.scheme].cautions(design)
 
 
 def floor_cautions(design: Design, outlook: Outlook | None, statistic: str | None) -> Iterator[Finding]:

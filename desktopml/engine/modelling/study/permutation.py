@@ -11,18 +11,17 @@ from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.learners.registry import LEARNERS, models_of
 from desktopml.engine.modelling.pipeline.pipeline import Recipe, is_random
-from desktopml.engine.modelling.resampling.labelings import COUNTLESS, Labelings, allowed_shuffles
+from desktopml.engine.modelling.resampling.labelings import COUNTLESS, Labelings
 from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES, allowed_shuffles
 from desktopml.engine.modelling.scores.metrics import Metric, gap_within_folds, metric_named, metrics_for
 from desktopml.engine.modelling.study.result import Outlook, Permutation, StudyResult
 from desktopml.engine.modelling.study.validator import Validator, predictions_of
 from desktopml.engine.progress import Tick, part_of
-from desktopml.engine.spec import DEFAULT_PERMUTATIONS, Chance, Scheme, StudySpec, Task
+from desktopml.engine.spec import DEFAULT_PERMUTATIONS, MOST_PERMUTATIONS, MOST_RERUNS, Chance, StudySpec, Task
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.text import UserError, msg
 
-MOST_PERMUTATIONS = 1_000_000
-MOST_RERUNS = 100
 DEFAULT_RERUNS = 5
 # Beyond this many rows a random learner's score hardly moves between reruns.
 RERUN_ROWS = 100
@@ -84,7 +83,7 @@ def expected_seconds(result: StudyResult, cores: int) -> float:
 def _null_metrics(design: Design, plan: Plan, probabilities: bool) -> list[Metric]:
     """Moving labels among unequal groups unbalances the folds, which would lower a pooled gap for shuffles only."""
     metrics = metrics_for(len(design.classes), probabilities)
-    if design.groups is None or design.units.labels is None or plan.scheme not in (Scheme.PAIR, Scheme.KFOLD):
+    if design.groups is None or design.units.labels is None or SCHEMES[plan.scheme].pooled or plan.fold_count == 1:
         return metrics
     return [replace(each, compute=gap_within_folds) if each.key == "probability_gap" else each for each in metrics]
 

@@ -17,8 +17,13 @@ from desktopml.engine.modelling.learners.registry import models_of
 from desktopml.engine.modelling.pipeline.fit import features_kept
 from desktopml.engine.modelling.pipeline.folds import KEPT_NUMBERS
 from desktopml.engine.modelling.pipeline.pipeline import Recipe, recipes_of
-from desktopml.engine.modelling.resampling.labelings import allowed_shuffles
-from desktopml.engine.modelling.resampling.plan import MOST_FOLDS, Plan, make_plan, permutation_plan
+from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.resampling.schemes.registry import (
+    SCHEMES,
+    allowed_shuffles,
+    make_plan,
+    permutation_plan,
+)
 from desktopml.engine.modelling.scores.metrics import metrics_for
 from desktopml.engine.modelling.steps.chain import label_free
 from desktopml.engine.modelling.steps.registry import steps_of
@@ -28,7 +33,7 @@ from desktopml.engine.modelling.study.result import ModelResult, Outlook, Permut
 from desktopml.engine.modelling.study.scheduler import validate_models
 from desktopml.engine.modelling.study.validator import Validator
 from desktopml.engine.progress import Tick, no_tick
-from desktopml.engine.spec import Chance, Computing, Scheme, StudySpec
+from desktopml.engine.spec import Chance, Computing, StudySpec
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.text import UserError, msg
 
@@ -171,7 +176,7 @@ def _longest_test(earlier: list[StudyResult], result: StudyResult) -> Permutatio
 
 
 def _outlook(design: Design, plan: Plan, spec: StudySpec) -> Outlook | None:
-    if plan.scheme is Scheme.PAIR and design.units.count * (design.units.count - 1) // 2 > MOST_FOLDS:
+    if not SCHEMES[plan.scheme].can_permute(design):
         return None
     return outlook_of(allowed_shuffles(design, plan), spec.chance.permutations)
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.resampling.labelings import allowed_shuffles
-from desktopml.engine.modelling.resampling.plan import Plan, make_plan
+from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.resampling.schemes.registry import allowed_shuffles, make_plan
 from desktopml.engine.modelling.study.permutation import outlook_of
 from desktopml.engine.modelling.study.result import SIGNIFICANCE, Outlook
 from desktopml.engine.spec import Validation

@@ -17,7 +17,7 @@ from desktopml.engine.modelling.scores.predictions import single_predictions
 from desktopml.engine.modelling.study.result import SIGNIFICANCE, StudyResult
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.progress import Tick, no_tick, part_of
-from desktopml.engine.spec import Chance, Columns, Computing, ModelSpec, Preparation, Scheme, StudySpec, Validation
+from desktopml.engine.spec import Chance, Columns, Computing, ModelSpec, Preparation, StudySpec, Validation, roles_of
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.text import Message, msg
 
@@ -124,7 +124,7 @@ SCENARIOS = {
             Population((30, 30), 5, 3, 1.2),
             StudySpec(
                 models=(ModelSpec("forest", (("trees", 3),)),),
-                validation=Validation(Scheme.HOLDOUT),
+                validation=Validation("holdout"),
                 chance=Chance(permutations=19, reruns=2),
             ),
         ),
@@ -180,7 +180,7 @@ def simulated_study(population: Population, spec: StudySpec, rng: np.random.Gene
     columns["y"] = labels if labels.dtype.kind == "f" else CLASS_NAMES[labels]
     if subjects is not None:
         columns["subject"] = subjects.astype(np.float64)
-    roles = Columns("y", group=None if subjects is None else "subject")
+    roles = Columns("y", roles=roles_of(group=None if subjects is None else "subject"))
     return Dataset.from_columns(columns), replace(spec, columns=roles, seed=int(rng.integers(2**31)))
 
 

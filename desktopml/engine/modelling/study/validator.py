@@ -14,9 +14,9 @@ from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.pipeline.folds import FoldOutcome, Folds, FoldTask, fold_seed
 from desktopml.engine.modelling.pipeline.pipeline import Recipe
 from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.predictions import Predictions
 from desktopml.engine.progress import Pulse, Tick, no_pulse, no_tick
-from desktopml.engine.spec import Scheme
 
 # Starting the workers takes a few seconds.
 WORTH_WORKERS_SECONDS = 6.0
@@ -32,7 +32,7 @@ def predictions_of(design: Design, plan: Plan, labelings: Labels, outputs: Float
         outputs=outputs,
         weights=weights if labelings.ndim == 2 else weights[0],
         rows=plan.rows,
-        blocks=np.zeros_like(plan.folds) if plan.scheme is Scheme.LOO else plan.folds,
+        blocks=np.zeros_like(plan.folds) if SCHEMES[plan.scheme].pooled else plan.folds,
         units=design.units.of_row[plan.rows],
         classes=design.classes,
         positive=design.positive,

@@ -11,7 +11,7 @@ import numpy as np
 from desktopml.engine.spec import Columns
 from desktopml.engine.tables.data.chunked import mapped
 from desktopml.engine.tables.data.dataset import Dataset
-from desktopml.engine.tables.data.roles import ColumnRole, with_role
+from desktopml.engine.tables.data.roles import IGNORED, TARGET, with_role
 from desktopml.engine.tables.edits.contract import Edit
 from desktopml.engine.tables.edits.draft import Draft
 from desktopml.engine.tables.edits.outcomes import class_sizes
@@ -42,7 +42,7 @@ class NewClasses(Edit):
         return (self.name,)
 
     def roles(self, columns: Columns) -> Columns:
-        return with_role(columns, (self.name,), ColumnRole.TARGET) if columns.target is None else columns
+        return with_role(columns, (self.name,), TARGET) if columns.target is None else columns
 
     def outcome(self, before: Dataset, after: Dataset) -> Message:
         sizes, missing = class_sizes(after, self.name), int(np.isnan(after.column(self.name)).sum())
@@ -97,7 +97,7 @@ class ClassesFromNames(NewClasses):
         if self.column in (columns.target, columns.group):
             return columns
         # The names spell out the new classes.
-        return with_role(columns, (self.column,), ColumnRole.IGNORED)
+        return with_role(columns, (self.column,), IGNORED)
 
     def describe_rule(self) -> Message:
         return {
@@ -164,7 +164,7 @@ class AddColumn(NewClasses):
 
     def roles(self, columns: Columns) -> Columns:
         # Clusters were found from all rows, so as a predictor they would carry held-out rows into each fit.
-        return with_role(columns, (self.name,), ColumnRole.IGNORED) if self.computed else super().roles(columns)
+        return with_role(columns, (self.name,), IGNORED) if self.computed else super().roles(columns)
 
     def describe(self) -> Message:
         sizes = tuple(msg("{label} ({count})", label=label, count=len(rows)) for label, rows in self.classes[:12])

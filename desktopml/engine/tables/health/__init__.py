@@ -6,7 +6,7 @@ from desktopml.engine.findings import Finding, most_serious_first
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Columns
 from desktopml.engine.tables.data.dataset import Dataset
-from desktopml.engine.tables.data.roles import ColumnRole, column_roles
+from desktopml.engine.tables.data.roles import PREDICTOR, column_roles
 from desktopml.engine.tables.health import cells, repeats, target
 from desktopml.engine.tables.health.leakage import give_aways
 from desktopml.engine.tables.health.slips import slips
@@ -28,7 +28,7 @@ def table_health(
 
 
 def _check(whole: Dataset, dataset: Dataset, columns: Columns, tick: Tick, advise: bool) -> tuple[Finding, ...]:
-    predictors = np.flatnonzero([role is ColumnRole.PREDICTOR for role in column_roles(dataset, columns)])
+    predictors = np.flatnonzero([role is PREDICTOR for role in column_roles(dataset, columns)])
     findings, varying = cells.unusable_columns(dataset, predictors, part_of(tick, 0, 1, 7))
     findings += repeats.duplicated_rows(whole, part_of(tick, 1, 1, 7), however_few=advise)
     findings += repeats.conflicting_rows(dataset, columns.target, varying, part_of(tick, 2, 1, 7), however_few=advise)

@@ -8,9 +8,9 @@ from typing import Any
 from desktopml.engine.modelling.learners.registry import LEARNERS, models_of
 from desktopml.engine.modelling.pipeline.pipeline import is_random
 from desktopml.engine.modelling.scores.metrics import METRICS
-from desktopml.engine.modelling.study.permutation import MOST_PERMUTATIONS, MOST_RERUNS, possible_statistics
+from desktopml.engine.modelling.study.permutation import possible_statistics
 from desktopml.engine.modelling.study.result import StudyResult
-from desktopml.engine.spec import DEFAULT_PERMUTATIONS
+from desktopml.engine.spec import DEFAULT_PERMUTATIONS, MOST_PERMUTATIONS, MOST_RERUNS
 from desktopml.gui.forms import Choice, NumberField
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Needs, Panel
@@ -18,6 +18,7 @@ from desktopml.gui.panels.chance.planner import Planner
 from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import button
 from desktopml.project.model import Project
+from desktopml.project.options import PERMUTATIONS, RERUNS, STATISTIC
 from desktopml.project.target import task_of
 from desktopml.text import msg
 from desktopml.views.chance.pages import after_running, before_running
@@ -42,17 +43,13 @@ class ChancePanel(Panel):
         titles = (msg("Against chance"), msg("Held-out rows"), msg("Chosen columns"), msg("Plan a study"))
         self.pages: list[Page] = [self.add_tab(title) for title in titles]
         self.options = group = self.add_group(msg("Permutation test"))
-        self.permutations = group.add(
-            msg("Permutations"),
-            msg("How many shuffled labelings to try. Automatic tries 999 when that is quick; 0 skips the test."),
+        self.permutations = group.add_for(
+            PERMUTATIONS.parameter,
             NumberField(0, MOST_PERMUTATIONS, whole=True, optional=True),
         )
-        self.statistic = group.add(
-            msg("Test statistic"), msg("The score that the p value is about. Choose it before you look."), Choice()
-        )
-        self.reruns = group.add(
-            msg("Reruns"),
-            msg("How often each labeling is fitted, since this model draws random numbers."),
+        self.statistic = group.add_for(STATISTIC.parameter, Choice())
+        self.reruns = group.add_for(
+            RERUNS.parameter,
             NumberField(1, MOST_RERUNS, whole=True, optional=True),
         )
         self.shown_score = group.add(msg("Draw"), msg("The score whose distribution under chance is drawn."), Choice())

@@ -16,7 +16,8 @@ from desktopml.engine.analyses.decisions.rule import (
     with_cost_matrix,
 )
 from desktopml.engine.spec import Decision
-from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.engine.tables.data.roles.miss_cost import MISS_COST
 from desktopml.gui.forms import ColumnChooser, Group, NumberField
 from desktopml.gui.forms.numbers import parse_number
 from desktopml.gui.panels.confusion.editing import edit_decision
@@ -110,11 +111,7 @@ class CostControls:
         self.miss = group.add(
             msg("Cost of a miss"), msg("What it costs not to act on an event."), NumberField(0, MOST_COST)
         )
-        self.miss_column = group.add(
-            msg("Cost of a miss from a column"),
-            msg("Each row's own cost of a miss, such as the amount of a loan. Each row then has its own threshold."),
-            ColumnChooser(msg("The same for all rows")),
-        )
+        self.miss_column = group.add(MISS_COST.name, MISS_COST.help, ColumnChooser(msg("The same for all rows")))
         tip = msg("A cost for each pair of true and predicted class.")
         group.add_widget(button(msg("Edit the cost matrix…"), self._edit_matrix, tip=tip))
         self._clear = group.add_widget(link(msg("Clear the costs"), self._clear_costs))
@@ -135,8 +132,7 @@ class CostControls:
         self.miss.set_value(float(matrix[event, 1 - event]))
         if (dataset, project.spec.columns.target) != self._listed:
             self._listed = (dataset, project.spec.columns.target)
-            named = zip(dataset.names, dataset.kinds, strict=True)
-            self.miss_column.set_names([name for name, kind in named if kind is Kind.NUMERIC])
+            self.miss_column.set_names(MISS_COST.candidates(dataset, project.spec.columns.target))
         self.miss_column.set_value(decision.miss_cost_column)
 
     def _set_cost(self, of_event: bool, cost: float) -> None:
@@ -151,7 +147,7 @@ class CostControls:
 
     def _set_column(self, name: str | None) -> None:
         def changed(project: Project) -> Decision:
-            decision, dataset = replace(project.decision, threshold=None, miss_cost_column=name), project.dataset
+            decision, dataset = MISS_COST.given_to(name, replace(project.decision, threshold=None)), project.dataset
             labelled = ~np.isnan(dataset.column(project.spec.columns.target or ""))
             miss_costs_of(dataset, decision, dataset.row_ids[labelled])
             return decision

@@ -23,6 +23,7 @@ from desktopml.gui.session.session import Session
 from desktopml.gui.session.usage import note_use
 from desktopml.gui.widgets import clear_layout
 from desktopml.project.model import Project
+from desktopml.project.options import IMBALANCE, RECALIBRATE
 from desktopml.project.target import Target, target_of
 from desktopml.text import msg
 from desktopml.views.confusion.remedies import remedy_blocks
@@ -36,18 +37,16 @@ TRIALS = "trials of the remedies"
 class ImbalanceControls:
     def __init__(self, session: Session, group: Group) -> None:
         self._session = session
-        self.correction = group.add(
-            msg("Correction"),
-            msg("Learned inside each fold. Moving the threshold usually does as well, and keeps the risks true."),
+        self.correction = group.add_for(
+            IMBALANCE.parameter,
             Choice(IMBALANCE_NAMES.items()),
         )
         self.weights: dict[str, NumberField] = {}
         self._weight_fields = group.add_widget(QWidget())
         self._weight_layout = QVBoxLayout(self._weight_fields)
         self._weight_layout.setContentsMargins(0, 0, 0, 0)
-        self.recalibrate = group.add(
-            msg("Recalibrate the probabilities"),
-            msg("Inside each fold, a second small model turns the outputs into honest risks. It takes longer."),
+        self.recalibrate = group.add_for(
+            RECALIBRATE.parameter,
             Check(),
         )
         self.correction.edited.connect(self._set_correction)

@@ -7,7 +7,8 @@ from typing import TypeAlias
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from desktopml.engine.findings import Finding
-from desktopml.engine.tables.data.roles import MODELLED, ColumnRole
+from desktopml.engine.tables.data.roles import IGNORED, MODELLED
+from desktopml.engine.tables.data.roles.group import GROUP
 from desktopml.engine.tables.edits import FilterLevels, RemoveDuplicates, TreatAsMissing
 from desktopml.gui.notices import FindingCard, VerdictCard
 from desktopml.gui.panels.data.class_dialogs import PatternDialog, TypedClassesDialog
@@ -37,9 +38,9 @@ def remedies(editor: Editor, finding: Finding) -> list[Remedy] | None:
             return []
         case "give-away" | "constant-columns" | "empty-columns" | "mostly-missing" | "damaged-numbers":
             text = plural("Ignore the column", "Ignore the columns", len(subjects))
-            return [(text, partial(editor.give_role, subjects, ColumnRole.IGNORED))]
+            return [(text, partial(editor.give_role, subjects, IGNORED))]
         case "likely-subject":
-            return [(msg("Use as group"), partial(editor.give_role, subjects, ColumnRole.GROUP))]
+            return [(msg("Use as group"), partial(editor.give_role, subjects, GROUP))]
         case "duplicated-rows":
             return [(msg("Remove duplicates"), partial(make, RemoveDuplicates(ignore_identifiers=bool(subjects))))]
         case "one-row-class":

@@ -9,7 +9,8 @@ from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QVBoxLayout, QWidget
 
 from desktopml.engine.tables.data.dataset import Dataset, Kind
-from desktopml.engine.tables.data.roles import MODELLED, ColumnRole
+from desktopml.engine.tables.data.roles import IGNORED, MODELLED, PREDICTOR
+from desktopml.engine.tables.data.roles.contract import ColumnRole
 from desktopml.engine.tables.data.summary import Profile
 from desktopml.engine.tables.edits.kinds import KIND_NAMES
 from desktopml.gui.data_grid import LEFT, RIGHT, ROOT, Index
@@ -18,7 +19,7 @@ from desktopml.render.markup import tip_html
 from desktopml.render.theme import theme
 from desktopml.text import msg, tr
 from desktopml.views.chart import Role
-from desktopml.views.data import ROLE_NAMES, missing_share
+from desktopml.views.data import missing_share
 
 NAME, KIND, ROLE, MISSING, SPARK = range(5)
 HEADINGS = (msg("Column"), msg("Kind"), msg("Role"), msg("Missing"), msg("Values"))
@@ -48,7 +49,7 @@ class _Columns(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         position, part = self.shown[index.row()], index.column()
-        special = self.roles[position] in (ColumnRole.TARGET, ColumnRole.GROUP) and part in (NAME, ROLE)
+        special = self.roles[position] not in (PREDICTOR, IGNORED) and part in (NAME, ROLE)
         match role:
             case Qt.ItemDataRole.DisplayRole:
                 return self._text(position, part)
@@ -59,7 +60,7 @@ class _Columns(QAbstractTableModel):
             case Qt.ItemDataRole.FontRole if special:
                 return theme().font(bold=True)
             case Qt.ItemDataRole.ForegroundRole:
-                used = part == NAME and self.roles[position] is not ColumnRole.IGNORED
+                used = part == NAME and self.roles[position] is not IGNORED
                 return theme().colour(Role.ACCENT if special else Role.TEXT if used else Role.MUTED)
         return None
 
@@ -69,7 +70,7 @@ class _Columns(QAbstractTableModel):
         texts = (
             self.dataset.names[position],
             KIND_NAMES[self.dataset.kinds[position]],
-            ROLE_NAMES[self.roles[position]],
+            self.roles[position].name,
         )
         return tr(texts[part]) if part < MISSING else ""
 
@@ -90,7 +91,7 @@ class _Spark(QStyledItemDelegate):
         area = QRectF(option.rect).adjusted(8, 6, -8, -6)
         step = min(area.width() / max(1, len(heights)), area.width() / 5)
         gap = 2 if kind is Kind.CATEGORICAL and len(heights) < 9 else 1
-        colour = theme().colour(Role.FAINT if columns.roles[position] is ColumnRole.IGNORED else Role.ACCENT, 0.75)
+        colour = theme().colour(Role.FAINT if columns.roles[position] is IGNORED else Role.ACCENT, 0.75)
         for place, share in enumerate(heights):
             height = max(1, round(share * area.height())) if share else 0
             painter.fillRect(QRectF(area.left() + place * step, area.bottom() - height, step - gap, height), colour)
@@ -121,8 +122,8 @@ class ColumnList(QWidget):
             self.view.setColumnWidth(part, theme().pixels(width))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 8, 0, 0)
-        ignore = link(msg("Ignore these"), partial(self._give_role, ColumnRole.IGNORED))
-        use = link(msg("Use these"), partial(self._give_role, ColumnRole.PREDICTOR))
+        ignore = link(msg("Ignore these"), partial(self._give_role, IGNORED))
+        use = link(msg("Use these"), partial(self._give_role, PREDICTOR))
         self._bulk = row(ignore, use, spacing=0)
         self._bulk.hide()
         layout.addWidget(row(self.search, self._bulk))
@@ -154,7 +155,7 @@ class ColumnList(QWidget):
         self._show_current()
 
     def _give_role(self, role: ColumnRole) -> None:
-        columns, free = self.columns, (ColumnRole.PREDICTOR, ColumnRole.IGNORED)
+        columns, free = self.columns, (PREDICTOR, IGNORED)
         names = tuple(columns.dataset.names[position] for position in columns.shown if columns.roles[position] in free)
         self.roles_given.emit(names, role)
 

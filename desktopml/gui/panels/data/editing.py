@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from desktopml.engine.tables.data.dataset import Dataset
-from desktopml.engine.tables.data.roles import ColumnRole
+from desktopml.engine.tables.data.roles.contract import ColumnRole
 from desktopml.engine.tables.edits import Edit, MissingAsLevel, apply_edits, later_dependant
 from desktopml.gui.importing.opening import review_reading
 from desktopml.gui.panels.data.dialog import EditDialog

@@ -10,7 +10,8 @@ from desktopml.engine.findings import Finding
 from desktopml.engine.modelling.design.sealing import without_sealed_rows
 from desktopml.engine.spec import StudySpec
 from desktopml.engine.tables.data.dataset import Dataset
-from desktopml.engine.tables.data.roles import ColumnRole, column_roles
+from desktopml.engine.tables.data.roles import column_roles
+from desktopml.engine.tables.data.roles.contract import ColumnRole
 from desktopml.engine.tables.data.summary import Profile, profile
 from desktopml.engine.tables.edits import Edit
 from desktopml.engine.tables.health import table_health

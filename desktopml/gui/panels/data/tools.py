@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from desktopml.engine.tables.data.dataset import Kind
-from desktopml.engine.tables.data.roles import ColumnRole, possible_roles
+from desktopml.engine.tables.data.roles import possible_roles
+from desktopml.engine.tables.data.roles.contract import ColumnRole
 from desktopml.engine.tables.edits import ChangeKind, DropMissing, Edit
 from desktopml.engine.tables.edits.draft import WORDED
 from desktopml.engine.tables.edits.kinds import KIND_NAMES
@@ -18,7 +19,6 @@ from desktopml.gui.panels.data.dialog import EditDialog
 from desktopml.gui.panels.data.editing import Editor
 from desktopml.gui.widgets import ElidedLabel, clear_layout, column, label, link, row, set_tip
 from desktopml.text import Message, msg
-from desktopml.views.data import ROLE_NAMES
 
 
 class ColumnTools(QWidget):
@@ -47,7 +47,7 @@ class ColumnTools(QWidget):
         self._title.setText(name)
         set_tip(self._title, name)
         self.kind.set_value(kind)
-        self.role.set_choices((each, ROLE_NAMES[each]) for each in possible_roles(kind))
+        self.role.set_choices((each, each.name) for each in possible_roles(kind, role))
         self.role.set_value(role)
         for made, kinds, needs_gaps in self._links:
             made.setVisible(kind in kinds and (has_gaps or not needs_gaps))
@@ -86,7 +86,7 @@ class ColumnTools(QWidget):
         self._editor.make(DropMissing(self._name))
 
     def _change_role(self, role: ColumnRole) -> None:
-        self._editor.give_role((self._name,), ColumnRole(role))
+        self._editor.give_role((self._name,), role)
 
     def _change_kind(self, chosen: Kind) -> None:
         kind, before = Kind(chosen), self._editor.project.dataset.kind(self._name)

@@ -104,7 +104,7 @@ class ExplainTab:
         self._show_reference(self.reference_of.value())
 
     def _list_columns(self, dataset: Dataset, spec: StudySpec) -> None:
-        target, listed = spec.columns.target, (dataset, spec.columns, spec.validation.order_by)
+        target, listed = spec.columns.target, (dataset, spec.columns)
         if listed == self._listed:
             return
         self._features = feature_names(*listed)

@@ -13,13 +13,13 @@ from desktopml.engine.spec import ModelSpec
 from desktopml.gui.forms import Check, Group, NumberField, ParameterForm
 from desktopml.gui.panels.models.lineup import Lineup
 from desktopml.gui.widgets import button, clear_layout, label, link, row, without_mnemonic
+from desktopml.project.options import COMPONENTS, MOST_COLUMNS, SCALE, SELECT, TUNE
 from desktopml.render.icons import icon
 from desktopml.render.theme import theme
 from desktopml.text import Message, msg, tr
 from desktopml.views.chart import Role
 from desktopml.views.models.scores import settings_used
 
-MOST_COLUMNS = 1_000_000
 PRIMARY_HELP = msg("The primary model: the one that is tested against chance, and used to predict.")
 
 
@@ -30,8 +30,7 @@ class ModelList:
         self.buttons: list[QPushButton] = []
         self._rows = slot_in(group)
         group.add_widget(row(link(msg("Add or change models"), choose, "plus"), None))
-        tune_help = msg("Try several values of each model's settings, inside each fold. It takes many times longer.")
-        self.tune = group.add(msg("Tune the settings"), tune_help, Check())
+        self.tune = group.add_for(TUNE.parameter, Check())
         self.tune.edited.connect(lineup.set_tuning)
 
     def refresh(self) -> None:
@@ -106,19 +105,16 @@ class ModelSettings:
 class PreparationControls:
     def __init__(self, group: Group, lineup: Lineup) -> None:
         self._lineup = lineup
-        self.scale = group.add(
-            msg("Scale the columns"),
-            msg("Without this, a column in grams outweighs the same column in kilograms."),
+        self.scale = group.add_for(
+            SCALE.parameter,
             Check(),
         )
-        self.select = group.add(
-            msg("Keep only the best columns"),
-            msg("This many columns, those most related to the target, are chosen afresh inside each fold."),
+        self.select = group.add_for(
+            SELECT.parameter,
             _count_field(msg("All columns")),
         )
-        self.components = group.add(
-            msg("Principal components"),
-            msg("The columns are replaced by this many summaries of them, found inside each fold."),
+        self.components = group.add_for(
+            COMPONENTS.parameter,
             _count_field(msg("None")),
         )
         self._controls: dict[str, Check | NumberField] = {

@@ -14,6 +14,7 @@ from desktopml.gui.forms import Check, Choice, Group
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.models.lineup import Lineup
 from desktopml.project.model import Project
+from desktopml.project.options import BEST_OF_MODELS
 from desktopml.text import msg
 from desktopml.views.confusion.cell import Place, place_of
 from desktopml.views.models.comparing import shared_metrics
@@ -30,10 +31,7 @@ class ScoresTab:
         self.metric = group.add(
             msg("Compare by"), msg("The score by which the models are ranked and tested."), Choice()
         )
-        best_help = msg(
-            "Set the best model against the best on each shuffled labeling, so that picking it is allowed for."
-        )
-        self.best = group.add(msg("Test the best of these against chance"), best_help, Check())
+        self.best = group.add_for(BEST_OF_MODELS.parameter, Check())
         self.all_scores = group.add(msg("Show every score"), msg("List the less common scores as well."), Check())
         self.metric.edited.connect(partial(self._set, "metric"))
         self.all_scores.edited.connect(partial(self._set, "all_scores"))

@@ -2,18 +2,21 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from desktopml.engine.spec import Scheme
+from desktopml.engine.modelling.resampling.schemes.registry import asked_scheme, usable_schemes, with_scheme
+from desktopml.engine.spec import AUTO
 from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.data.roles.order import ORDER
 from desktopml.gui.cached_job import Answers
-from desktopml.gui.forms import Check, ColumnChooser, Group, Slider
+from desktopml.gui.forms import Check, ColumnChooser, Group, control_for
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.models.lineup import Lineup
 from desktopml.gui.widgets import button, label, link, row
+from desktopml.project.changes import with_declared_role
+from desktopml.project.options import SEALED_SHARE
 from desktopml.project.records import Look
-from desktopml.text import Message, msg, tr
+from desktopml.text import msg, tr
 from desktopml.views.blocks import Block
 from desktopml.views.models.options import final_model, is_open
 from desktopml.views.models.seal import open_seal, record_blocks, seal_status
@@ -29,14 +32,12 @@ class SplitsTab:
         self._group, self._page, self._lineup, self._session = group, page, lineup, lineup.session
         self._answers: Answers[tuple[Look, list[Block]]] = Answers.of(panel, OPENING, KEPT_LOOKS)
         self._listed: tuple[Dataset, str | None] | None = None
-        order_help = msg("With a date here, the models learn from the earlier rows and are tested on the later ones.")
-        self.order = group.add(msg("Split by date"), order_help, ColumnChooser(msg("No, at random")))
+        self.order = group.add(ORDER.choosing, ORDER.help, ColumnChooser(msg("No, at random")))
         seal_help = msg(
             "Set rows aside before you try any model. No fit sees them, and you open them once, at the end."
         )
         self.seal = group.add(msg("Seal a test part"), seal_help, Check())
-        share_help = msg("The share of the rows that is kept for the final test.")
-        self.share = group.add(msg("Rows sealed (%)"), share_help, Slider(5, 50, whole=True))
+        self.share = group.add_for(SEALED_SHARE.parameter, control_for(SEALED_SHARE.parameter))
         self._status = group.add_widget(label(style="small"))
         open_help = msg("Score the primary model on the sealed rows. Each look goes on record, and cannot be undone.")
         self._open = group.add_widget(
@@ -56,9 +57,9 @@ class SplitsTab:
         project = self._lineup.project
         validation, opened = project.spec.validation, is_open(project)
         self._list_columns(project.dataset, project.spec.columns.target)
-        self.order.set_value(validation.order_by)
+        self.order.set_value(project.spec.columns.order)
         self.seal.set_value(validation.sealed_share)
-        self.share.set_value(round(100 * (validation.sealed_share or USUAL_SEALED_SHARE)))
+        self.share.set_value(validation.sealed_share or USUAL_SEALED_SHARE)
         self._status.setText(tr(seal_status(project)))
         for control in (self.share, self._status):
             self._group.set_shown(control, bool(validation.sealed_share))
@@ -74,9 +75,8 @@ class SplitsTab:
 
     def _list_columns(self, dataset: Dataset, target: str | None) -> None:
         if (dataset, target) != self._listed:
-            self._listed, columns = (dataset, target), list(zip(dataset.names, dataset.kinds, strict=True))
-            ordered = (name for wanted in (Kind.DATE, Kind.NUMERIC) for name, kind in columns if kind is wanted)
-            self.order.set_names([name for name in ordered if name != target])
+            self._listed, names = (dataset, target), ORDER.candidates(dataset, target)
+            self.order.set_names(sorted(names, key=lambda name: dataset.kind(name) is not Kind.DATE))
 
     def _look(self) -> None:
         work = partial(open_seal, self._lineup.project, self._session.computing)
@@ -87,17 +87,13 @@ class SplitsTab:
         self._session.record(self._lineup.project.records.with_look(answer[0]))
 
     def _set_order(self, name: str | None) -> None:
-        # Folds would mix the future into the past.
-        mixes_time = name is not None and self._lineup.project.spec.validation.scheme is not Scheme.HOLDOUT
-        reset = {"scheme": Scheme.AUTO, "folds": None, "repeats": None} if mixes_time else {}
-        self._change(msg("Split by date"), None, order_by=name, **reset)
+        spec = with_declared_role(self._lineup.project, name, ORDER).spec
+        if asked_scheme(spec.validation) not in (None, *usable_schemes(name is not None)):
+            spec = replace(spec, validation=with_scheme(spec.validation, AUTO))
+        self._session.edit_spec(ORDER.choosing, spec)
 
     def _set_sealed(self, sealed: bool) -> None:
-        self._change(msg("Seal a test part"), None, sealed_share=USUAL_SEALED_SHARE * sealed)
+        self._set_share(USUAL_SEALED_SHARE * sealed, merge=None)
 
-    def _set_share(self, percent: int) -> None:
-        self._change(msg("Seal a test part"), "sealed share", sealed_share=percent / 100)
-
-    def _change(self, step: Message, merge: str | None, **changes: Any) -> None:
-        spec = self._lineup.project.spec
-        self._session.edit_spec(step, replace(spec, validation=replace(spec.validation, **changes)), merge)
+    def _set_share(self, share: float, merge: str | None = "sealed share") -> None:
+        self._session.edit_spec(msg("Seal a test part"), SEALED_SHARE.set_to(share, self._lineup.project.spec), merge)

@@ -13,7 +13,7 @@ from desktopml.engine.analyses.decisions.imbalance_comparison import (
 from desktopml.engine.analyses.decisions.rule import decision_from_costs
 from desktopml.engine.modelling.pipeline.imbalance import balanced_weights, resampled
 from desktopml.engine.modelling.study.run import run_study
-from desktopml.engine.spec import Computing, Decision, Imbalance, Preparation, Scheme, Validation
+from desktopml.engine.spec import Computing, Decision, Imbalance, Preparation, Validation
 from tests.peers import logistic_peer
 from tests.studies import request, simulated, table_of
 
@@ -21,7 +21,7 @@ CLASSES = ("a", "b")
 
 
 def study(model, steps=None, **parameters):
-    return replace(request(model, steps=steps, **parameters), validation=Validation(Scheme.KFOLD, 3, 1))
+    return replace(request(model, steps=steps, **parameters), validation=Validation.by("kfold", folds=3, repeats=1))
 
 
 def trials_of(table, spec, decision):
@@ -103,7 +103,7 @@ def test_a_long_table_is_sampled_while_its_rarest_class_allows_and_sealed_rows_s
     monkeypatch.setattr("desktopml.engine.analyses.decisions.imbalance_comparison.MOST_ROWS", 200)
     monkeypatch.setattr("desktopml.engine.analyses.decisions.imbalance_comparison.FEWEST_OF_RAREST", fewest)
     table = table_of(*simulated((900, 100), 2, 0.6))
-    spec = replace(study("lda"), validation=Validation(Scheme.KFOLD, 3, 1, sealed_share=0.2))
+    spec = replace(study("lda"), validation=Validation.by("kfold", folds=3, repeats=1, sealed_share=0.2))
     trials = trials_of(table, spec, Decision())
     assert compare_remedies(trials, table, Decision()).sample_size == size
     assert set(trials.row_ids) <= set(run_study(table, spec).row_ids)

@@ -58,7 +58,7 @@ def test_the_rule_takes_the_least_expected_cost(count):
 
 
 def test_each_rows_own_cost_of_a_miss_sets_its_threshold():
-    decision = Decision(costs=COSTS.costs, miss_cost_column="amount")
+    decision = Decision(costs=COSTS.costs, roles=(("miss-cost", "amount"),))
     predictions, amounts = from_risks([1, 1, 1, 0], [0.1, 0.1, 1.0, 0.1]), np.array([440.0, 460.0, 0.0, 9000.0])
     ruled = with_rule(predictions, decision, amounts)
     assert threshold_of(decision, CLASSES, 1) is None
@@ -70,7 +70,7 @@ def test_each_rows_own_cost_of_a_miss_sets_its_threshold():
 
 def test_a_cost_column_follows_row_ids_and_refuses_gaps():
     dataset = Dataset.from_columns({"amount": [5.0, 6.0, np.nan, 8.0]}).take_rows(np.array([1, 2, 3]))
-    decision = Decision(miss_cost_column="amount")
+    decision = Decision(roles=(("miss-cost", "amount"),))
     assert miss_costs_of(dataset, decision, np.array([3, 1, 3])).tolist() == [8, 6, 8]
     with pytest.raises(UserError, match="1 row has a missing or negative cost"):
         miss_costs_of(dataset, decision)
@@ -122,7 +122,7 @@ def test_the_cost_curve_is_the_cost_of_applying_each_threshold(by_row):
     true = calibrated(300)
     predictions = from_risks(true.truth, true.risks.round(2))
     amounts = np.random.default_rng(1).uniform(0, 900, 300) if by_row else None
-    decision = Decision(costs=COSTS.costs, miss_cost_column="amount" if by_row else None)
+    decision = Decision(costs=COSTS.costs, roles=(("miss-cost", "amount"),) * by_row)
     costs, sweep = costs_of(decision, CLASSES, amounts), event_sweep(predictions)
     policies = policies_of(predictions, decision, costs)
     misses = (amounts if by_row else 1000) * predictions.truth

@@ -14,9 +14,9 @@ from desktopml.engine.analyses.explain.sealed import sealed_predictions
 from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.progress import Cancelled, no_tick
-from desktopml.engine.spec import Chance, Computing, Decision, Scheme, Validation
+from desktopml.engine.spec import Chance, Computing, Decision, Validation
 from desktopml.text import UserError
-from tests.studies import request, simulated, table_of
+from tests.studies import in_time, request, simulated, table_of
 
 
 def subject_of(dataset, *model, **more):
@@ -34,7 +34,7 @@ def known():
 
 def test_importance_after_a_tuned_study_is_the_same_without_tuning_again(known):
     table = known.take_rows(np.arange(150))
-    spec = replace(request("knn"), validation=Validation(Scheme.KFOLD, 3, 1), chance=Chance(0), tune=True)
+    spec = replace(request("knn"), validation=Validation.by("kfold", folds=3, repeats=1), chance=Chance(0), tune=True)
     afresh = Subject(study_design(table, spec), spec)
     informed = replace(afresh, tuning=run_study(table, spec).models[0].tuning)
     assert afresh.recipe_in(0).grid
@@ -108,7 +108,7 @@ def test_explanations_can_be_cancelled(known, explain):
 
 def test_the_sealed_part_is_the_latest_rows_and_no_fit_sees_it():
     values, labels = simulated(50, 2, 1.0)
-    spec = replace(request("linear"), validation=Validation(order_by="day", sealed_share=0.2))
+    spec = in_time(replace(request("linear"), validation=Validation(sealed_share=0.2)))
     dataset = table_of(values, labels, day=np.arange(50.0))
     predictions, row_ids = sealed_predictions(dataset, spec, Decision(), Computing(), no_tick)
     assert row_ids.tolist() == list(range(40, 50))

@@ -126,7 +126,7 @@ def test_each_row_brings_its_own_cost():
     values, labels = simulated((20, 10), 1, effect=1.0)
     table = table_of(values, labels, loss=np.tile([0.01, 100.0], 15))
     predictor = fitted(table, replace(request(), columns=Columns("y", ignore=("loss",))))
-    decision = Decision(costs=(("a", "b", 1.0), ("b", "a", 1.0)), miss_cost_column="loss")
+    decision = Decision(costs=(("a", "b", 1.0), ("b", "a", 1.0)), roles=(("miss-cost", "loss"),))
     found = predicted(predictor, table, decision)
     assert required_columns(predictor, decision) == ("x0", "loss")
     np.testing.assert_array_equal(found.decided, found.outputs[:, 1] * table.column("loss") >= found.outputs[:, 0])

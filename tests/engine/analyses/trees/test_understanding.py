@@ -175,7 +175,7 @@ def test_twin_columns_unsettle_the_structure_but_not_the_predictions():
 
 def test_the_panels_tree_and_score_are_those_of_the_studys_tree_model():
     dataset = table_of(*simulated((80, 70), 4, 0.7))
-    spec = replace(request("tree"), validation=Validation(folds=3))
+    spec = replace(request("tree"), validation=Validation.by(folds=3))
     pruned = pruned_on(dataset, spec=spec)
     assert isinstance(pruned.rule, str)
     assert fit_on_all_rows(pruned.design, spec).fitted.model.estimator.tree.splits == pruned.tree.splits

@@ -14,7 +14,7 @@ from desktopml.engine.modelling.scores.predictions import single_predictions
 from desktopml.engine.modelling.solvers.estimators import one_by_one
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.progress import Cancelled
-from desktopml.engine.spec import Computing, Imbalance, ModelSpec, Preparation, Scheme, Task, Validation
+from desktopml.engine.spec import Computing, Imbalance, ModelSpec, Preparation, Task, Validation
 from tests.studies import request, simulated, table_of
 
 QUICK = {
@@ -135,7 +135,11 @@ def test_pure_noise_stays_at_chance_with_tuning_selection_and_every_learner(task
     tiny = {"forest": (("trees", 4),), "boosting": (("rounds", 5),), "neural-net": (("passes", 10),)}
     models = tuple(ModelSpec(key, tiny.get(key, tuple(QUICK.get(key, {}).items()))) for key in keys)
     spec = replace(
-        request(), models=models, tune=True, preparation=Preparation(select=5), validation=Validation(Scheme.KFOLD, 2)
+        request(),
+        models=models,
+        tune=True,
+        preparation=Preparation(select=5),
+        validation=Validation.by("kfold", folds=2),
     )
     scores = []
     for seed in range(2):

@@ -12,8 +12,7 @@ from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.modelling.pipeline.fit import fit_model
 from desktopml.engine.modelling.pipeline.folds import fold_seed
 from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
-from desktopml.engine.modelling.resampling.labelings import allowed_shuffles
-from desktopml.engine.modelling.resampling.plan import make_plan, permutation_plan
+from desktopml.engine.modelling.resampling.schemes.registry import allowed_shuffles, make_plan, permutation_plan
 from desktopml.engine.modelling.solvers.contract import transform
 from desktopml.engine.modelling.steps.components import Projection
 from desktopml.engine.modelling.study.validator import Validator

@@ -5,9 +5,9 @@ import pytest
 
 from desktopml.engine.modelling.design.design import sealed_design, study_design
 from desktopml.engine.modelling.study.run import preview_study, run_study
-from desktopml.engine.spec import Chance, Columns, Preparation, Scheme, Validation
+from desktopml.engine.spec import Chance, Columns, Preparation, Validation
 from desktopml.text import UserError
-from tests.studies import request, simulated, table_of
+from tests.studies import in_time, request, simulated, table_of
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_folds_are_stratified():
 def test_a_date_holds_out_the_latest_rows_and_is_no_predictor():
     values, target = simulated(50, 2)
     days = np.random.default_rng(0).permutation(50) // 2 * 1.0
-    spec = replace(request("ridge"), validation=Validation(order_by="day"))
+    spec = in_time(request("ridge"))
     result = run_study(table_of(values, target, day=days), spec)
     assert days[result.plan.test_rows(0)].min() > days[result.plan.train_rows(0)].max()
     assert result.feature_count == 2
@@ -91,7 +91,7 @@ def test_rows_without_a_target_are_left_out_and_told():
         ((5, 5), request(steps=Preparation(select=4)), "use 1 to 3"),
         ((5, 5), request("centroid", statistic="brier"), "does not suit"),
         ((5, 5, 5), request(scheme="pair"), "two classes"),
-        ((9, 3), replace(request(), validation=Validation(Scheme.KFOLD, folds=4)), "only 3 rows"),
+        ((9, 3), replace(request(), validation=Validation.by("kfold", folds=4)), "only 3 rows"),
         ((5, 5), replace(request(), chance=Chance(-1)), "permutations"),
         ((5, 5), replace(request(), columns=Columns("Y")), "Did you mean “y”"),
         ((5, 5), replace(request(), columns=Columns("y", positive="z")), "no class “z”"),

@@ -10,7 +10,7 @@ from desktopml.engine.modelling.pipeline.fit import fit_on_all_rows
 from desktopml.engine.modelling.solvers.distances import ColumnMix, Fit, advise, best_distance, pairwise_distances
 from desktopml.engine.modelling.solvers.neighbours import vote_shares
 from desktopml.engine.modelling.study.run import run_study
-from desktopml.engine.spec import Chance, Columns, ModelSpec, Scheme, StudySpec, Validation
+from desktopml.engine.spec import Chance, Columns, ModelSpec, StudySpec, Validation
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.text import UserError
 from tests.clouds import blobs, cloud_space
@@ -69,7 +69,7 @@ def test_neighbours_by_hamming_count_a_category_once(plain):
         {f"c{place}": np.array(list("pqrs"))[column] for place, column in enumerate(codes.T)} | {"y": random.random(40)}
     )
     model = ModelSpec("knn", (("distance", "hamming"), ("k", 3)))
-    spec = StudySpec(Columns("y"), models=(model,), validation=Validation(Scheme.LOO), chance=Chance(0))
+    spec = StudySpec(Columns("y"), models=(model,), validation=Validation("loo"), chance=Chance(0))
     differences = (codes[:, None] != codes).sum(axis=2) + 99 * np.eye(40)
     expected = vote_shares(differences, 3) @ table.column("y")
     if plain:

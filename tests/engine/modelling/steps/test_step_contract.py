@@ -10,7 +10,7 @@ from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.pipeline.fit import fit_model
 from desktopml.engine.modelling.pipeline.folds import fold_seed
 from desktopml.engine.modelling.pipeline.pipeline import recipes_of
-from desktopml.engine.modelling.resampling.plan import make_plan
+from desktopml.engine.modelling.resampling.schemes.registry import make_plan
 from desktopml.engine.modelling.solvers.contract import linear_before, transform
 from desktopml.engine.modelling.steps.encode import Encoding
 from desktopml.engine.modelling.steps.registry import STEPS

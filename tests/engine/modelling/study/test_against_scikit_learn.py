@@ -23,7 +23,7 @@ from desktopml.engine.modelling.pipeline.fit import fit_seed
 from desktopml.engine.modelling.resampling.splits import inner_folds
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.study.run import run_study
-from desktopml.engine.spec import ModelSpec, Preparation, Scheme, Validation
+from desktopml.engine.spec import ModelSpec, Preparation, Validation
 from tests.peers import logistic_peer
 from tests.studies import request, simulated, table_of
 
@@ -32,8 +32,8 @@ EXACT_LOGISTIC = LogisticRegression(solver="newton-cg", tol=1e-10)
 
 def held_out(dataset, spec):
     """The predictions of one repeat in row order, and the folds."""
-    if spec.validation.scheme is Scheme.KFOLD:
-        spec = replace(spec, validation=Validation(Scheme.KFOLD, folds=4))
+    if spec.validation.scheme == "kfold":
+        spec = replace(spec, validation=Validation.by("kfold", folds=4))
     result = run_study(dataset, spec)
     plan, predictions = result.plan, result.models[0].predictions
     folds = [(plan.train_rows(fold), plan.test_rows(fold)) for fold in range(plan.fold_count)]

@@ -10,10 +10,10 @@ from sklearn.metrics import roc_auc_score
 
 from desktopml.engine.modelling.study.comparison import comparisons, corrected_t, holm, simple_rival
 from desktopml.engine.modelling.study.run import run_study
-from desktopml.engine.spec import ModelSpec, Scheme, Validation
+from desktopml.engine.spec import ModelSpec, Validation
 from tests.studies import request, simulated, table_of
 
-FOLDS = Validation(Scheme.KFOLD, 5, 2)
+FOLDS = Validation.by("kfold", folds=5, repeats=2)
 
 
 def compared(dataset, *keys, validation=FOLDS):
@@ -54,7 +54,7 @@ def test_pairs_are_tested_on_the_scores_of_each_fold():
     assert min(pair.adjusted_p for pair in pairs) == pytest.approx(min(1, 3 * min(pair.p for pair in pairs)))
 
 
-@pytest.mark.parametrize("scheme", [Scheme.LOO, Scheme.PAIR, Scheme.HOLDOUT])
+@pytest.mark.parametrize("scheme", ["loo", "pair", "holdout"])
 def test_says_where_the_test_does_not_apply(scheme):
     found = comparisons(
         compared(table_of(*simulated((7, 7), 3, 1.0)), "logistic", "knn", validation=Validation(scheme))
@@ -82,9 +82,9 @@ def test_no_share_of_a_gain_that_is_noise():
     assert simple_rival(result, [3, 1]) is None
 
 
-@pytest.mark.parametrize("scheme", [Scheme.KFOLD, Scheme.PAIR, Scheme.LOO, Scheme.HOLDOUT])
+@pytest.mark.parametrize("scheme", ["kfold", "pair", "loo", "holdout"])
 def test_a_model_predicts_the_same_alone_and_in_company(scheme):
-    dataset, validation = table_of(*simulated((6, 5), 3, 1.0)), Validation(scheme, 3, 2)
+    dataset, validation = table_of(*simulated((6, 5), 3, 1.0)), Validation.by(scheme, folds=3, repeats=2)
     for model, predictions in compared(dataset, "knn", "lasso", validation=validation).working_models:
         alone = compared(dataset, model.spec.learner, validation=validation).working_models[0][1]
         np.testing.assert_array_equal(predictions.outputs, alone.outputs)

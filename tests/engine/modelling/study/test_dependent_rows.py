@@ -11,7 +11,7 @@ from desktopml.engine.modelling.resampling.labelings import Exchanges, Rotations
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.spec import Validation
 from desktopml.text import UserError
-from tests.studies import request, table_of
+from tests.studies import in_time, request, table_of
 
 
 def assert_lists(labelings, observed, allowed):
@@ -61,7 +61,7 @@ def test_an_effect_between_groups_shows_although_labels_vary_within_them():
 
 def test_noise_stays_at_chance_when_one_class_has_larger_groups():
     rng, subjects = np.random.default_rng(0), np.repeat(np.arange(24), [30] * 12 + [10] * 12)
-    spec = replace(request("lda", group="subject", permutations=19), validation=Validation(folds=5))
+    spec = replace(request("lda", group="subject", permutations=19), validation=Validation.by(folds=5))
     tables = (table_of(rng.normal(size=(480, 3)), subjects // 12, subject=subjects * 1.0) for _ in range(40))
     assert 0.4 < np.mean([run_study(dataset, spec).permutation.p for dataset in tables]) < 0.65
 
@@ -69,7 +69,7 @@ def test_noise_stays_at_chance_when_one_class_has_larger_groups():
 def by_date(values, labels, **more):
     spec = request("ridge", permutations=39, group=next(iter(more), None))
     dataset = table_of(values, labels, day=np.arange(len(labels)) % 150.0, **more)
-    return run_study(dataset, replace(spec, validation=Validation(order_by="day")))
+    return run_study(dataset, in_time(spec))
 
 
 def test_unrelated_drifts_are_no_discovery_and_a_real_effect_in_time_is():

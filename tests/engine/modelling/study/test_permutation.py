@@ -8,7 +8,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from desktopml.engine.modelling.design.design import study_design
-from desktopml.engine.modelling.resampling.labelings import Shuffles, allowed_shuffles
+from desktopml.engine.modelling.resampling.labelings import Shuffles
+from desktopml.engine.modelling.resampling.schemes.registry import allowed_shuffles
 from desktopml.engine.modelling.study import permutation
 from desktopml.engine.modelling.study.run import preview_study, run_study
 from desktopml.engine.progress import Cancelled

@@ -7,13 +7,13 @@ import pytest
 
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.study.run import run_study
-from desktopml.engine.spec import Chance, Computing, ModelSpec, Scheme, Validation
+from desktopml.engine.spec import Chance, Computing, ModelSpec, Validation
 from desktopml.text import UserError
 from tests.studies import request, simulated, table_of
 
 TABLE = table_of(*simulated((20, 20), 3, effect=0.8))
 FOREST, RIDGE, LDA = ModelSpec("forest", (("trees", 2),)), ModelSpec("ridge"), ModelSpec("lda")
-SPEC = replace(request(), models=(FOREST, RIDGE, LDA), validation=Validation(Scheme.KFOLD, 3, 1))
+SPEC = replace(request(), models=(FOREST, RIDGE, LDA), validation=Validation.by("kfold", folds=3, repeats=1))
 HERE = Computing(jobs=1)
 
 

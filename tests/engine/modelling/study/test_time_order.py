@@ -8,11 +8,11 @@ from desktopml.cli.main import main
 from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.resampling.splits import inner_folds
 from desktopml.engine.modelling.study.run import run_study
-from desktopml.engine.spec import Columns, ModelSpec, Preparation, Validation
+from desktopml.engine.spec import Columns, ModelSpec, Preparation
 from desktopml.text import UserError
 from tests.files import SLIPS
 from tests.projects import ONE_JOB
-from tests.studies import request, simulated, table_of
+from tests.studies import in_time, request, simulated, table_of
 
 
 @pytest.mark.parametrize("scheme", ["kfold", "loo"])
@@ -43,7 +43,7 @@ def test_tuning_is_not_fooled_by_neighbours_in_time():
         walks = rng.normal(size=(150, 6)).cumsum(axis=0)
         table = table_of(walks[:, 1:], np.sin(np.arange(150) / 4), day=np.arange(150.0))
         model = ModelSpec("knn", grid=(("k", (15, 1)),))
-        spec = replace(request(), models=(model,), tune=True, validation=Validation(order_by="day"))
+        spec = in_time(replace(request(), models=(model,), tune=True))
         chosen += run_study(table, spec, computing=ONE_JOB).models[0].tuning.chosen.tolist()
     assert sum(chosen) <= 3
 
@@ -51,7 +51,7 @@ def test_tuning_is_not_fooled_by_neighbours_in_time():
 @pytest.mark.parametrize("model", ["logistic", "tree", "superlearner"])
 def test_every_inner_loop_works_in_time_order(model):
     table = table_of(*simulated((90, 90), 3, effect=1.5), day=np.arange(180.0))
-    spec = replace(request(model, steps=Preparation(recalibrate=True)), validation=Validation(order_by="day"))
+    spec = in_time(request(model, steps=Preparation(recalibrate=True)))
     spec = replace(spec, models=(ModelSpec(model, (("forest", False),) * (model == "superlearner")),))
     predictions = run_study(table, spec, computing=ONE_JOB).models[0].predictions
     assert (predictions.decided == predictions.truth).mean() > 0.7
@@ -60,6 +60,6 @@ def test_every_inner_loop_works_in_time_order(model):
 def test_the_order_column_is_neither_the_target_nor_a_predictor():
     table = table_of(*simulated(20, 2), day=np.arange(20.0))
     spec = replace(request("ridge"), columns=Columns("y", features=("day", "x0")))
-    assert study_design(table, replace(spec, validation=Validation(order_by="day"))).features == ("x0",)
+    assert study_design(table, in_time(spec)).features == ("x0",)
     with pytest.raises(UserError, match="cannot also order the rows"):
-        study_design(table, replace(spec, validation=Validation(order_by="y")))
+        study_design(table, in_time(spec, "y"))

@@ -17,7 +17,7 @@ UNSCALED = Preparation(scale=False)
 
 
 def outputs(values, labels, spec):
-    spec = replace(spec, validation=Validation(folds=2))
+    spec = replace(spec, validation=Validation.by(folds=2))
     return run_study(table_of(values, labels), spec, computing=ONE_JOB).models[0].predictions.outputs
 
 

@@ -1,0 +1,80 @@
+"""Cross-validation: the units are dealt into folds, and each fold is held out in turn."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.resampling.plan import Plan, check_fold_count
+from desktopml.engine.modelling.resampling.schemes.contract import Scheme, random_splits
+from desktopml.engine.modelling.resampling.splits import deal_folds
+from desktopml.engine.parameters import Parameter, Settings
+from desktopml.engine.seeds import Stream, generator
+from desktopml.engine.spec import Columns
+from desktopml.text import Message, UserError, msg, plural
+
+AUTO_FOLDS = 5
+AUTO_REPEATS = 10
+AUTO_REPEAT_ROWS = 1000
+
+
+class KFold(Scheme):
+    key = "kfold"
+    name = msg("Cross-validation")
+    parameters = (
+        Parameter(
+            "folds",
+            msg("Folds"),
+            msg("The parts into which the rows are dealt; each is held out in turn."),
+            limits=(2, 1000),
+            whole=True,
+        ),
+        Parameter(
+            "repeats",
+            msg("Repeats"),
+            msg("How often the rows are dealt afresh; more gives a steadier score."),
+            limits=(1, 1000),
+            whole=True,
+        ),
+    )
+
+    def reason(self, design: Design) -> Message:
+        return msg("There are enough samples to hold out a part of them at a time.")
+
+    def plan(self, design: Design, settings: Settings, seed: int) -> Plan:
+        folds, repeats = _folds_and_repeats(design, settings)
+        dealt = (deal_folds(design.units, folds, generator(seed, Stream.FOLDS, repeat)) for repeat in range(repeats))
+        tests = [np.flatnonzero(fold_of_row == fold) for fold_of_row in dealt for fold in range(folds)]
+        return Plan.of(self.key, design.row_count, tests, repeats)
+
+    def describe(self, plan: Plan) -> Message:
+        return plural(
+            "{folds}-fold cross-validation",
+            "{folds}-fold cross-validation, repeated {count} times",
+            plan.repeats,
+            folds=plan.fold_count // plan.repeats,
+        )
+
+    def sentences(self, design: Design, columns: Columns) -> Iterator[Message]:
+        yield random_splits(design)
+
+
+def _folds_and_repeats(design: Design, settings: Settings) -> tuple[int, int]:
+    units = design.units
+    most = int(min([units.count, *units.class_counts]))
+    folds = min(AUTO_FOLDS, most) if settings["folds"] is None else settings["folds"]
+    repeats = settings["repeats"]
+    if repeats is None:
+        repeats = AUTO_REPEATS if settings["folds"] is None and design.row_count <= AUTO_REPEAT_ROWS else 1
+    if folds < 2 or repeats < 1:
+        raise UserError(msg("Cross-validation needs at least 2 folds and 1 repeat."))
+    if folds > most:
+        samples = msg("rows") if design.groups is None else msg("groups")
+        cause = (
+            msg("the smallest class has only {count} {samples}", count=most, samples=samples)
+            if design.classes
+            else msg("there are only {count} {samples}", count=most, samples=samples)
+        )
+        raise UserError(msg("{folds} folds are too many: {cause}. Use fewer folds.", folds=folds, cause=cause))
+    check_fold_count(folds * repeats)
+    return folds, repeats
