@@ -14,6 +14,7 @@ from desktopml.engine.modelling.design.design import MOST_CLASSES, Design
 from desktopml.engine.modelling.learners.svm import LIBSVM, SVM
 from desktopml.engine.modelling.pipeline.fit import FittedModel, fit_model
 from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
+from desktopml.engine.modelling.solvers.contract import transform
 from desktopml.engine.modelling.solvers.estimators import Estimator
 from desktopml.engine.progress import Pulse, no_pulse
 from desktopml.engine.spec import ModelSpec, Preparation, StudySpec
@@ -131,7 +132,9 @@ def _margins(fitted: FittedModel, machine: Any, present: Ints, nodes: Floats, ou
     if len(present) > MOST_MARGIN_CLASSES:
         return np.empty((0, 2))
     machine.set_params(decision_function_shape="ovo")
-    scores = machine.decision_function(fitted.terms(nodes.reshape(-1, 2))).reshape(*nodes.shape[:2], -1)
+    scores = machine.decision_function(transform(fitted.fitted.transformers, nodes.reshape(1, -1, 2))[0]).reshape(
+        *nodes.shape[:2], -1
+    )
     leading = np.sort(np.argsort(outputs, axis=2)[..., -2:], axis=2)
     lines = []
     for index, pair in enumerate(combinations(present, 2)):

@@ -13,8 +13,7 @@ from sklearn.ensemble import (
 from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Learner
-from desktopml.engine.modelling.learners.target_scaling import Delegate, unit_free
-from desktopml.engine.modelling.solvers.estimators import Context, one_by_one
+from desktopml.engine.modelling.solvers.estimators import Context, Delegate, one_by_one
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.text import msg
 
@@ -41,13 +40,10 @@ def _estimator(settings: Settings, context: Context) -> Any:
     if context.rows > BINNED_ROWS and context.columns <= BINNED_COLUMNS:
         binned = HistGradientBoostingClassifier if context.class_count else HistGradientBoostingRegressor
         # Early stopping would split groups between its training and validation rows.
-        model = binned(max_iter=settings["rounds"], early_stopping=False, l2_regularization=1.0, **shared)
-        return unit_free(model, context)
+        return binned(max_iter=settings["rounds"], early_stopping=False, l2_regularization=1.0, **shared)
     exact = GradientBoostingClassifier if context.class_count else GradientBoostingRegressor
     tried = min(context.columns, max(FEW_COLUMNS, round(context.columns**0.5)))
-    return unit_free(
-        _ExactBoosting(exact(n_estimators=settings["rounds"], max_features=tried, **shared), context), context
-    )
+    return _ExactBoosting(exact(n_estimators=settings["rounds"], max_features=tried, **shared), context)
 
 
 _ALGORITHM = one_by_one(_estimator)

@@ -9,8 +9,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner
-from desktopml.engine.modelling.learners.target_scaling import Delegate, unit_free
-from desktopml.engine.modelling.solvers.estimators import Context, one_by_one
+from desktopml.engine.modelling.solvers.estimators import Context, Delegate, one_by_one
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.text import msg
 
@@ -41,7 +40,7 @@ def _estimator(settings: Settings, context: Context) -> Any:
         random_state=context.seed,
         warm_start=True,
     )
-    return unit_free(_Forest(forest, context), context)
+    return _Forest(forest, context)
 
 
 _ALGORITHM = one_by_one(_estimator)

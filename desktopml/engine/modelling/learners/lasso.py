@@ -7,7 +7,6 @@ from sklearn.linear_model import ElasticNet
 
 from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner
-from desktopml.engine.modelling.learners.target_scaling import StandardTarget
 from desktopml.engine.modelling.solvers.estimators import Context, one_by_one
 from desktopml.engine.modelling.solvers.sparse_logistic import SparseLogistic
 from desktopml.engine.parameters import Parameter, Settings
@@ -29,9 +28,7 @@ def _estimator(settings: Settings, context: Context) -> Any:
         # The spread of a class's indicator, when classes are equal, stands in for that of the target.
         return SparseLogistic(alpha * math.sqrt(context.class_count - 1) / context.class_count, share, context.pulse)
     tall = context.rows > context.columns
-    return StandardTarget(
-        ElasticNet(alpha=alpha, l1_ratio=share, precompute=tall, max_iter=20_000, tol=1e-4 if tall else 1e-3)
-    )
+    return ElasticNet(alpha=alpha, l1_ratio=share, precompute=tall, max_iter=20_000, tol=1e-4 if tall else 1e-3)
 
 
 _ALGORITHM = one_by_one(_estimator, linear=True)

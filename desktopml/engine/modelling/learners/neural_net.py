@@ -12,10 +12,9 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Learner
-from desktopml.engine.modelling.learners.target_scaling import Delegate, unit_free
 from desktopml.engine.modelling.solvers.bases import principal_components
 from desktopml.engine.modelling.solvers.contract import transform
-from desktopml.engine.modelling.solvers.estimators import Context, one_by_one
+from desktopml.engine.modelling.solvers.estimators import Context, Delegate, one_by_one
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.text import msg
 
@@ -42,11 +41,11 @@ class _Network(Delegate):
                 self.model.set_params(learning_rate_init=rate).fit(inputs, labels, sample_weight)
         return self
 
-    def predict(self, values: Floats) -> Floats:
-        return super().predict(self._inputs(values))
+    def predict(self, values: Floats) -> Any:
+        return self.model.predict(self._inputs(values))
 
-    def predict_proba(self, values: Floats) -> Floats:
-        return super().predict_proba(self._inputs(values))
+    def predict_proba(self, values: Floats) -> Any:
+        return self.model.predict_proba(self._inputs(values))
 
     def _inputs(self, values: Floats) -> Floats:
         turned = transform(self.span, values[None])[0]
@@ -66,7 +65,7 @@ def _estimator(settings: Settings, context: Context) -> Any:
         random_state=np.random.RandomState(context.seed),
         warm_start=True,
     )
-    return unit_free(_Network(network, context), context)
+    return _Network(network, context)
 
 
 _ALGORITHM = one_by_one(_estimator)

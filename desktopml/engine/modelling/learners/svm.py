@@ -1,16 +1,16 @@
 """Support vector machines, linear and RBF."""
 
-from typing import Any, Self
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-from sklearn.base import BaseEstimator
-from sklearn.compose import TransformedTargetRegressor
-from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
-from desktopml.engine.arrays import Floats, Labels
+from desktopml.engine.arrays import Labels
 from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Learner
-from desktopml.engine.modelling.solvers.contract import Algorithm
+from desktopml.engine.modelling.solvers.bases import centred
+from desktopml.engine.modelling.solvers.contract import Algorithm, Fitted, Prepared, TrainingSet, Weights
 from desktopml.engine.modelling.solvers.estimators import Context, one_by_one
 from desktopml.engine.modelling.solvers.linear import Output
 from desktopml.engine.modelling.solvers.smo import SMO
@@ -25,47 +25,25 @@ MOST_STEPS = 2_000_000
 TIGHTEST_TOLERANCE = 1e-5
 
 
-class _Centred(BaseEstimator):  # type: ignore[misc]
-    """Moving the origin changes no margin, and keeps columns far from zero from swamping libsvm's kernel."""
-
-    gamma: float | str
-
-    def fit(self, values: Floats, labels: Labels, sample_weight: Floats | None = None) -> Self:
-        self.centre_ = values.mean(axis=0)
-        if self.gamma == "scale":
-            self.gamma = 1 / (float(values.var()) * values.shape[1] or 1.0)
-        super().fit(values - self.centre_, labels, sample_weight)
-        return self
-
-
-class CentredSVC(_Centred, SVC):  # type: ignore[misc]
-    def decision_function(self, values: Floats) -> Any:
-        return super().decision_function(values - self.centre_)
-
-    def predict(self, values: Floats) -> Any:
-        return super().predict(values - self.centre_)
-
-
-class CentredSVR(_Centred, SVR):  # type: ignore[misc]
-    def predict(self, values: Floats) -> Any:
-        return super().predict(values - self.centre_)
-
-
 def _estimator(settings: Settings, context: Context) -> Any:
-    options = {
-        "kernel": settings["kernel"],
-        "C": settings["C"],
-        "gamma": settings["gamma"] or "scale",
-        "tol": TIGHTEST_TOLERANCE if context.rows <= BATCHED_ROWS else 1e-3,
-        "max_iter": MOST_STEPS,
-    }
-    if context.class_count:
-        return CentredSVC(**options)
-    # C and the width of the tube are in the target's units, so the target is standardised.
-    return TransformedTargetRegressor(CentredSVR(**options), transformer=StandardScaler(), check_inverse=False)
+    tolerance = TIGHTEST_TOLERANCE if context.rows <= BATCHED_ROWS else 1e-3
+    return (SVC if context.class_count else SVR)(**settings, tol=tolerance, max_iter=MOST_STEPS)
 
 
-LIBSVM = one_by_one(_estimator, Output.SCORES)
+@dataclass(frozen=True, eq=False)
+class _Libsvm:
+    training: TrainingSet
+
+    def fit(self, targets: Labels, weights: Weights, candidates: Sequence[Settings], seed: int) -> Iterator[Fitted]:
+        """Moving the origin changes no margin, and keeps columns far from zero from swamping libsvm's kernel."""
+        shift, values = centred(self.training)
+        usual = 1 / (float(self.training.values.var()) * self.training.column_count or 1.0)
+        own = [{**each, "gamma": each["gamma"] or usual} for each in candidates]
+        prepared = one_by_one(_estimator, Output.SCORES).prepare(replace(self.training, values=values), own)
+        return prepared.after(shift).fit(targets, weights, own, seed)
+
+
+LIBSVM = Algorithm(lambda training, candidates: Prepared(_Libsvm(training)), batched=False, weighted=False)
 
 
 def _algorithm(settings: Settings, shape: Shape) -> Algorithm:

@@ -55,7 +55,7 @@ class DecisionTree:
         return self.tree.predict(values)[:, 0]
 
 
-_GROWN = one_by_one(DecisionTree)
+_GROWN = one_by_one(DecisionTree, own_units=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,8 @@ class _SmallTrees:
     training: TrainingSet
 
     def fit(self, targets: Labels, weights: Weights, candidates: Sequence[Settings], seed: int) -> Iterator[Fitted]:
-        if len(targets) == 1:
+        # Only a whole tree can place a missing cell, or weigh its classes. Both come one labeling at a time.
+        if self.training.gaps is None or weights is not None:
             return _GROWN.prepare(self.training, candidates).fit(targets, weights, candidates, seed)
         return (Fitted(BatchedTrees(self.training, self._ranks, targets, growth_of(each))) for each in candidates)
 

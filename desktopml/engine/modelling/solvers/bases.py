@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg.lapack import dpstrf, dtrtri
 
 from desktopml.engine.arrays import Floats
 from desktopml.engine.modelling.solvers.algebra import RANK_TOLERANCE, times
@@ -64,8 +65,19 @@ def principal_axes(training: TrainingSet) -> tuple[tuple[Transformer, ...], Floa
 
 
 def row_span(training: TrainingSet) -> tuple[tuple[Transformer, ...], Floats]:
-    """Return the principal axes of a wide table, and the centred columns of any other."""
-    return principal_axes(training) if training.column_count > training.row_count else centred(training)
+    """Return what `principal_axes` does, without the cost of making the columns orthogonal."""
+    if training.column_count <= training.row_count:
+        return centred(training)
+    if not training.scaled or len(training.values) > 1:
+        return principal_axes(training)
+    shift, values = centred(training)
+    gram = values[0] @ values[0].T
+    # Cholesky's factor, with the rows that repeat others left for last.
+    factor, order, rank, _ = dpstrf(gram, RANK_TOLERANCE * gram.trace(), lower=True)
+    mixes = np.zeros((len(gram), max(1, rank)))
+    if rank:
+        mixes[order[:rank] - 1] = np.tril(dtrtri(factor[:rank, :rank], lower=True)[0]).T
+    return (*shift, Rotation(values.mT), Rotation(mixes[None])), (gram @ mixes)[None]
 
 
 def principal_components(values: Floats, count: int) -> tuple[Shift, Rotation]:

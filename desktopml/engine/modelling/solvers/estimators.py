@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -38,17 +39,35 @@ class Context:
     order: Floats | None = None
 
 
+@dataclass
+class Delegate:
+    """The base of an estimator that only changes how a library's model is fitted."""
+
+    model: Any
+    context: Context
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "model"), name)
+
+
 # Returns an object with scikit-learn's `fit`, and its `predict`, `predict_proba` or `decision_function`.
 MakeEstimator: TypeAlias = Callable[[Settings, Context], Any]
 
 
-def one_by_one(make: MakeEstimator, class_output: Output = Output.PROBABILITIES, linear: bool = False) -> Algorithm:
-    """Return the algorithm that fits such estimators. Of a `linear` one, only `coef_` and `intercept_` are kept."""
-    return Algorithm(
-        lambda training, candidates: Prepared(_Estimators(training, make, class_output, linear)),
-        batched=False,
-        weighted=False,
-    )
+def one_by_one(
+    make: MakeEstimator, output: Output = Output.PROBABILITIES, linear: bool = False, own_units: bool = False
+) -> Algorithm:
+    """Return the algorithm that fits such estimators. Of a `linear` one, only `coef_` and `intercept_` are kept.
+
+    A numeric target is standardised, so that no setting depends on its units, unless it must keep its `own_units`.
+    """
+
+    def prepare(training: TrainingSet, candidates: Sequence[Settings]) -> Prepared:
+        return Prepared(
+            _Estimators(training, make, output if training.class_count else Output.NUMBER, linear, own_units)
+        )
+
+    return Algorithm(prepare, batched=False, weighted=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +76,15 @@ class Estimator:
 
     estimator: Any
     output: Output
+    # Of a numeric target.
+    centre: float
+    spread: float
 
     def predict(self, values: Floats) -> Floats:
         if self.output is Output.NUMBER:
-            return np.asarray(self.estimator.predict(values[0]), dtype=np.float64).reshape(1, -1, 1)
+            return self.centre + self.spread * np.asarray(self.estimator.predict(values[0]), np.float64).reshape(
+                1, -1, 1
+            )
         if self.output is Output.PROBABILITIES:
             return np.asarray(self.estimator.predict_proba(values[0]), dtype=np.float64)[None]
         scores: Floats = self.estimator.decision_function(values[0])
@@ -72,26 +96,20 @@ class _OneClass:
         return np.ones((*values.shape[:2], 1))
 
 
-@dataclass(frozen=True, eq=False)
-class _AllClasses:
+def _among_all_classes(present: Ints, class_count: int, output: Output, own: Floats) -> Floats:
     """An estimator knows only the classes that it saw."""
-
-    present: Ints
-    class_count: int
-    output: Output
-
-    def __call__(self, own: Floats) -> Floats:
-        outputs = np.full((*own.shape[:2], self.class_count), 0.0 if self.output is Output.PROBABILITIES else -np.inf)
-        outputs[..., self.present] = own
-        return outputs
+    outputs = np.full((*own.shape[:2], class_count), 0.0 if output is Output.PROBABILITIES else -np.inf)
+    outputs[..., present] = own
+    return outputs
 
 
 @dataclass(frozen=True, eq=False)
 class _Estimators:
     training: TrainingSet
     make: MakeEstimator
-    class_output: Output
+    output: Output
     linear: bool
+    own_units: bool
 
     def fit(self, targets: Labels, weights: Weights, candidates: Sequence[Settings], seed: int) -> Iterator[Fitted]:
         training, (labels,), present = self.training, targets, np.arange(0)
@@ -107,18 +125,20 @@ class _Estimators:
                 Fitted(_OneClass()) if len(present) == 1 else self._fit(self.make(settings, context), labels, weights)
             )
             if len(present) < training.class_count:
-                fitted = fitted.corrected(_AllClasses(present, training.class_count, self.class_output))
+                fitted = fitted.corrected(partial(_among_all_classes, present, training.class_count, self.output))
             yield fitted
 
     def _fit(self, estimator: Any, labels: Labels, weights: Weights) -> Fitted:
+        standard = self.output is Output.NUMBER and not self.own_units
+        centre, spread = (labels.mean(), labels.std() or 1.0) if standard else (0, 1)
+        weighing = {} if weights is None else {"sample_weight": weights[0]}
         # Failure to converge becomes a finding. Other warnings report fallbacks that the library has already taken.
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             warnings.simplefilter("always", RuntimeWarning)
-            estimator.fit(self.training.values[0], labels, **({} if weights is None else {"sample_weight": weights[0]}))
-        output = self.class_output if self.training.class_count else Output.NUMBER
-        model: Model = Estimator(estimator, output)
+            estimator.fit(self.training.values[0], (labels - centre) / spread if standard else labels, **weighing)
+        model: Model = Estimator(estimator, self.output, centre, spread)
         if self.linear:
-            coefficients = np.atleast_2d(estimator.coef_)[None]
-            model = Linear(coefficients, np.reshape(estimator.intercept_, (1, -1, 1)), output)
+            intercepts = centre + spread * np.reshape(estimator.intercept_, (1, -1, 1))
+            model = Linear(spread * np.atleast_2d(estimator.coef_)[None], intercepts, self.output)
         return Fitted(model, converged=not any(issubclass(each.category, ConvergenceWarning) for each in caught))

@@ -29,7 +29,7 @@ class _Ridge:
     # Centred.
     values: Floats
     class_count: int
-    _inverses: dict[float, Floats] = field(default_factory=dict)
+    _maps: dict[float, Floats] = field(default_factory=dict)
 
     def fit(self, targets: Labels, weights: Weights, candidates: Sequence[Settings], seed: int) -> Iterator[Fitted]:
         known, alphas = memberships(targets, self.class_count), [each["alpha"] for each in candidates]
@@ -47,14 +47,15 @@ class _Ridge:
 
     def _unweighted(self, known: Floats, alphas: list[float]) -> Iterator[Linear]:
         means = known.mean(axis=2, keepdims=True)
-        moments = times(known - means, self.values)
+        deviations = known - means
         for alpha in alphas:
             if len(known) == len(self.values):
-                yield self._model(_solved(self._scatter, alpha, moments), means)
+                yield self._model(_solved(self._scatter, alpha, times(deviations, self.values)), means)
                 continue
-            if alpha not in self._inverses:
-                self._inverses[alpha] = _solved(self._scatter, alpha, np.eye(moments.shape[2])[None])
-            yield self._model(times(moments, self._inverses[alpha]), means)
+            # Many labelings share the one linear map from targets to coefficients.
+            if alpha not in self._maps:
+                self._maps[alpha] = _solved(self._scatter, alpha, self.values)
+            yield self._model(times(deviations, self._maps[alpha]), means)
 
     def _weighted(self, values: Floats, known: Floats, weights: Floats | Ints, alphas: list[float]) -> list[Linear]:
         total = weights.sum(axis=2, keepdims=True)

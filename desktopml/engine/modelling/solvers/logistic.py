@@ -210,7 +210,7 @@ class _Newton:
 
 def _prepare(training: TrainingSet, candidates: Sequence[Settings]) -> Prepared:
     # Orthogonal columns speed up the solver, which repays the rotation only when many labelings can share it.
-    transformers, values = principal_axes(training) if len(training.values) == 1 else row_span(training)
+    transformers, values = (principal_axes if len(training.values) == 1 else row_span)(training)
     return Prepared(_Logistic(values, training), transformers)
 
 
