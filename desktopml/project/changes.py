@@ -1,6 +1,6 @@
 """Changing a project's edits, while keeping its roles and costs true to the table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from desktopml.engine.progress import Tick, no_tick
@@ -9,7 +9,7 @@ from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.roles import IGNORED, TARGET, reserved_columns, valid_columns, valid_roles, with_role
 from desktopml.engine.tables.data.roles.contract import ColumnRole, DeclaredRole
 from desktopml.engine.tables.data.summary import present_levels
-from desktopml.engine.tables.edits import AddColumn, ClassesFromNames, CutNumber, Edit, MergeLevels, apply_edits
+from desktopml.engine.tables.edits import Edit, apply_edits
 from desktopml.project.model import Project
 from desktopml.project.target import target_of
 
@@ -21,20 +21,10 @@ def with_edit(project: Project, edit: Edit, tick: Tick = no_tick) -> Project:
 
 def adopt_edit(project: Project, edit: Edit, dataset: Dataset) -> Project:
     """The project with one more edit, whose outcome is `dataset`."""
-    columns = project.spec.columns
-    if isinstance(edit, AddColumn) and edit.computed:
-        # Clusters were found from all rows, so as a predictor they would carry held-out rows into each fit.
-        columns = with_role(columns, (edit.name,), IGNORED)
-    elif isinstance(edit, AddColumn | ClassesFromNames) and columns.target is None:
-        columns = with_role(columns, (edit.name,), TARGET)
-    if isinstance(edit, ClassesFromNames) and edit.column not in reserved_columns(columns):
-        # The names spell out the new classes.
-        columns = with_role(columns, (edit.column,), IGNORED)
-    if isinstance(edit, CutNumber) and edit.column == columns.target and len(edit.labels) == 2:
-        columns = replace(columns, positive=edit.labels[1])
+    columns = edit.roles(project.spec.columns)
     project = replace(project, spec=replace(project.spec, columns=columns))
-    if isinstance(edit, MergeLevels) and edit.column == columns.target:
-        project = _rename_classes(project, lambda level: edit.into if level in edit.levels else level)
+    if names := edit.renamed_levels(columns.target):
+        project = _rename_classes(project, names)
     return adopt_edits(project, (*project.edits, edit), dataset)
 
 
@@ -97,13 +87,17 @@ def _suited(spec: StudySpec, before: Kind | None, after: Kind | None) -> StudySp
 
 def without_edit(project: Project, index: int, dataset: Dataset) -> Project:
     """The project less one edit, where `dataset` is the outcome of the others."""
-    edit = project.edits[index]
-    if isinstance(edit, MergeLevels) and edit.column == project.spec.columns.target and len(edit.levels) == 1:
-        project = _rename_classes(project, lambda level: edit.levels[0] if level == edit.into else level)
+    names = project.edits[index].renamed_levels(project.spec.columns.target)
+    # Classes that were merged cannot be told apart again.
+    if names and len(set(names.values())) == len(names):
+        project = _rename_classes(project, {new: old for old, new in names.items()})
     return adopt_edits(project, project.edits[:index] + project.edits[index + 1 :], dataset)
 
 
-def _rename_classes(project: Project, renamed: Callable[[str], str]) -> Project:
+def _rename_classes(project: Project, names: Mapping[str, str]) -> Project:
+    def renamed(level: str) -> str:
+        return names.get(level, level)
+
     spec, positive = project.spec, project.spec.columns.positive
     weights = {renamed(level): weight for level, weight in spec.preparation.class_weights}
     costs = {

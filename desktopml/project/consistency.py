@@ -15,7 +15,6 @@ from desktopml.engine.progress import Tick
 from desktopml.engine.spec import AUTO, Columns, Decision, StudySpec, Validation
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.roles.registry import ROLES
-from desktopml.engine.tables.edits import CutNumber, Edit, FilterLevels, FilterRange, LogTransform
 from desktopml.engine.tables.edits.draft import WORDED
 from desktopml.engine.tables.reading.formats.fields import LONGEST_NUMBER
 from desktopml.engine.tables.reading.size_limits import MAX_CELLS
@@ -35,7 +34,7 @@ def check_project(project: Project, tick: Tick) -> None:
     _check_roles(project.decision, project.dataset)
     _require("records", all(_are_indexes(each.row_ids, MAX_CELLS) for each in project.records.studied))
     _require("records", all(each.row_ids.ndim == 1 for each in project.records.studied))
-    _require("edits", all(_is_whole(edit, project.dataset) for edit in project.edits))
+    _require("edits", all(edit.is_whole(project.dataset) for edit in project.edits))
 
 
 def check_result(result: StudyResult, dataset: Dataset) -> None:
@@ -105,14 +104,6 @@ def _check_validation(validation: Validation) -> None:
     kinds = {parameter.name: parameter.kind for scheme in SCHEMES.values() for parameter in scheme.parameters}
     _require("validation", validation.scheme in (AUTO, *SCHEMES))
     _require("validation", all(type(value) is kinds.get(name) for name, value in validation.parameters))
-
-
-def _is_whole(edit: Edit, dataset: Dataset) -> bool:
-    if isinstance(edit, FilterLevels | FilterRange):
-        return edit.column in dataset.positions
-    if isinstance(edit, CutNumber):
-        return len(edit.labels) == len(edit.points) + 1
-    return not isinstance(edit, LogTransform) or (bool(edit.columns) and 1 < edit.base <= 10)
 
 
 def _check_plan(plan: Plan) -> None:

@@ -18,6 +18,7 @@ from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.source import log_findings, trained_name
 from desktopml.views.event import event_text
+from desktopml.views.models.seal import late_seal_findings
 
 # Findings that explain a poor score better than the number of samples does.
 SPOIL_A_SCORE = ("stray-cell", "conflicting-rows", "tiny-units")
@@ -58,11 +59,11 @@ def verdict(result: StudyResult, tick: Tick = no_tick) -> Verdict:
 
 
 def study_findings(project: Project, result: StudyResult) -> tuple[Finding, ...]:
-    """The study's own findings, and those of the primary model under the project's decision rule."""
+    """The study's own findings, those of its seal, and those of the primary model under the decision rule."""
     ruled = under_rule(result.working_models[0][1], result, project.dataset, project.decision)
     of_rule = rule_findings(ruled, project.decision, result.spec.preparation)
     logged = log_findings(project.edits, result.spec.columns.target, result.classes)
-    return most_serious_first((*logged, *result.findings, *of_rule))
+    return most_serious_first((*logged, *result.findings, *late_seal_findings(project), *of_rule))
 
 
 def scheme_text(plan: Plan) -> Message:

@@ -166,10 +166,12 @@ def _sealed_verdicts(project: Project, result: StudyResult) -> Iterator[Verdict]
         score=METRICS[look.metric].name,
         value=look.score,
     )
-    doubts = [earlier_use(project)]
+    doubts: list[Message] = []
     if look is not looks[0]:
-        doubts += [msg("The test part had been opened before, so this is no clean test."), _first_look_text(project)]
-    yield Verdict(text, sentences(_tested_text(result), *doubts), Role.WARNING if any(doubts) else Role.ACCENT)
+        doubts = [msg("The test part had been opened before, so this is no clean test."), _first_look_text(project)]
+    # The study's findings tell of an earlier use.
+    tone = Role.WARNING if doubts or earlier_use(project) else Role.ACCENT
+    yield Verdict(text, sentences(_tested_text(result), *doubts), tone)
 
 
 def _tested_text(result: StudyResult) -> Message:

@@ -13,10 +13,8 @@ from desktopml.engine.modelling.resampling.schemes.registry import asked_scheme
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Imbalance, ModelSpec, StudySpec, Value
-from desktopml.engine.tables.data.dataset import iso_date
 from desktopml.engine.tables.data.roles.registry import ROLES
 from desktopml.engine.tables.edits import Edit, where_filter
-from desktopml.engine.tables.edits.rows import FilterLevels, FilterRange
 from desktopml.engine.tables.reading.options import hidden_columns
 from desktopml.engine.tables.reading.origin import origin_options, origin_words
 from desktopml.engine.tables.reading.read import read_table
@@ -24,7 +22,7 @@ from desktopml.project.final_model import offered_columns
 from desktopml.project.model import Project
 from desktopml.project.options import SEED, all_settings
 from desktopml.text import Message, UserError, msg
-from desktopml.views.report.redaction import WITHHELD
+from desktopml.views.report.redaction import is_redacted
 
 ON_WINDOWS = sys.platform == "win32"
 # The Windows prompt stops at 8,191 characters.
@@ -149,17 +147,10 @@ def _quoted(words: Sequence[str], windows: bool) -> str:
 
 
 def _condition(project: Project, edit: Edit) -> str:
-    match edit:
-        case FilterLevels(_, levels) if WITHHELD in levels:
-            raise _NoOption(msg("its rows were chosen by a value that this report does not show"))
-        case FilterLevels(column, (level,)):
-            condition = f"{column}={level}"
-        case FilterRange(column, float() as low):
-            condition = f"{column}={iso_date(low) if edit.dates else repr(low).removesuffix('.0')}"
-        case _:
-            condition = ""
+    if edit.filtered() is not None and is_redacted(edit):
+        raise _NoOption(msg("its rows were chosen by a value that this report does not show"))
     try:
-        if where_filter(project.source, condition) == edit:
+        if (condition := edit.where()) and where_filter(project.source, condition) == edit:
             return condition
     except UserError:
         pass

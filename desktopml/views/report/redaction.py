@@ -137,6 +137,11 @@ def redacted(project: Project, result: StudyResult | None) -> tuple[Project, Stu
     return redaction.project(), result and replace(result, findings=redaction.findings(result.findings))
 
 
+def is_redacted(edit: Edit) -> bool:
+    """Whether a value in one of the edit's lists was withheld."""
+    return any(isinstance(value, tuple) and WITHHELD in value for value in vars(edit).values())
+
+
 def with_numbered_groups(dataset: Dataset, group: str) -> Dataset:
     """Numbers from 1 stand for the groups' names, in the same order."""
     position, column = dataset.position(group), dataset.as_codes(group)
