@@ -109,7 +109,9 @@ def whole_project():
 
 def _results(dataset, spec, tuned):
     untested = replace(spec, models=(), validation=Validation.by(folds=3), chance=Chance(0))
-    weights = Preparation(imbalance=Imbalance.CUSTOM, class_weights=(("case", 2.0), ("control", 1.0)), components=2)
+    weights = Preparation(imbalance=Imbalance.CUSTOM, class_weights=(("case", 2.0), ("control", 1.0))).with_steps(
+        components=2
+    )
     specs = (
         replace(untested, models=(tuned,), tune=True),
         in_time(replace(untested, preparation=weights, validation=Validation(sealed_share=0.2)), "visit"),
@@ -119,7 +121,11 @@ def _results(dataset, spec, tuned):
             validation=Validation("pair"),
             chance=Chance(9),
         ),
-        replace(untested, columns=Columns("stage", features=("age", "marker")), preparation=Preparation(select=1)),
+        replace(
+            untested,
+            columns=Columns("stage", features=("age", "marker")),
+            preparation=Preparation().with_steps(select=1),
+        ),
         replace(untested, columns=Columns("marker", ignore=("family",)), validation=Validation("loo")),
     )
     results = [run_study(dataset, each, computing=ONE_JOB) for each in specs]

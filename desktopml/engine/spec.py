@@ -1,6 +1,6 @@
 """What the user asks of a study. Everything here is hashable, survives JSON, and imports nothing heavy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TypeAlias
 
@@ -55,17 +55,21 @@ class Columns:
 
 @dataclass(frozen=True)
 class Preparation:
-    """Steps that are learned inside each fold."""
+    """What is learned inside each fold, besides the model."""
 
-    scale: bool = True
-    select: int | None = None
-    components: int | None = None
+    # The parameters of the steps in `modelling.steps` that are not at their default, in order of name.
+    steps: tuple[tuple[str, Value], ...] = ()
     imbalance: Imbalance = Imbalance.NONE
     # By class name, for `Imbalance.CUSTOM` and `Imbalance.COSTS`.
     class_weights: tuple[tuple[str, float], ...] = ()
     recalibrate: bool = False
     # Learn the steps again in each inner fold, and not once from the outer fold's training rows.
     prepare_inner_folds: bool = False
+
+    def with_steps(self, **parameters: Value) -> "Preparation":
+        """Return it with these parameters of the steps. None stands for the default."""
+        pairs = (dict(self.steps) | parameters).items()
+        return replace(self, steps=tuple(sorted(pair for pair in pairs if pair[1] is not None)))
 
 
 @dataclass(frozen=True)

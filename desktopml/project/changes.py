@@ -6,7 +6,7 @@ from dataclasses import replace
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Columns, Decision, Imbalance, StudySpec
 from desktopml.engine.tables.data.dataset import Dataset, Kind
-from desktopml.engine.tables.data.roles import IGNORED, TARGET, reserved_columns, valid_columns, valid_roles, with_role
+from desktopml.engine.tables.data.roles import valid_columns, valid_roles, with_role
 from desktopml.engine.tables.data.roles.contract import ColumnRole, DeclaredRole
 from desktopml.engine.tables.data.summary import present_levels
 from desktopml.engine.tables.edits import Edit, apply_edits

@@ -1,5 +1,6 @@
 """Checks that the parts of an opened file fit each other, so that no panel meets an index or a name that is wrong."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,11 @@ from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.scores.predictions import Predictions
+from desktopml.engine.modelling.steps.registry import STEPS, step_parameters
 from desktopml.engine.modelling.study.result import ModelResult, Permutation, StudyResult, Tuning
+from desktopml.engine.parameters import Parameter
 from desktopml.engine.progress import Tick
-from desktopml.engine.spec import AUTO, Columns, Decision, StudySpec, Validation
+from desktopml.engine.spec import AUTO, Columns, Decision, StudySpec, Validation, Value
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.roles.registry import ROLES
 from desktopml.engine.tables.edits.draft import WORDED
@@ -88,6 +91,7 @@ def _check_spec(spec: StudySpec, dataset: Dataset) -> None:
     _require("roles", all(name is None or name in dataset.positions for name in named))
     _check_roles(columns, dataset)
     _check_validation(spec.validation)
+    _check_step_settings(dict(spec.preparation.steps), step_parameters())
     _require("models", all(model.learner in LEARNERS for model in spec.models))
     _require("statistic", spec.chance.statistic in (None, *METRICS))
 
@@ -106,6 +110,11 @@ def _check_validation(validation: Validation) -> None:
     _require("validation", all(type(value) is kinds.get(name) for name, value in validation.parameters))
 
 
+def _check_step_settings(settings: Mapping[str, Value], parameters: Sequence[Parameter]) -> None:
+    kinds = {parameter.name: parameter.kind for parameter in parameters}
+    _require("steps", all(value is None or type(value) is kinds.get(name) for name, value in settings.items()))
+
+
 def _check_plan(plan: Plan) -> None:
     _require("folds", plan.scheme in SCHEMES)
     _require("folds", plan.rows.shape == plan.folds.shape == (plan.rows.size,) and plan.rows.size)
@@ -120,6 +129,10 @@ def _check_plan(plan: Plan) -> None:
 
 def _check_model(model: ModelResult, result: StudyResult) -> None:
     _require("models", model.spec.learner in LEARNERS and (model.predictions is None) != (model.failure is None))
+    for key, settings in model.steps:
+        _require("steps", key in STEPS and settings.keys() == {each.name for each in STEPS[key].parameters})
+        _check_step_settings(settings, STEPS[key].parameters)
+        _require("steps", STEPS[key](settings).active)
     if model.predictions is not None:
         _check_predictions(model.predictions, result)
     if model.tuning is not None:

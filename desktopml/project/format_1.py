@@ -65,6 +65,7 @@ def to_format_2(document: Json, array_named: ArrayNamed) -> Json:
         result["plan"]["paired"] = result["plan"]["scheme"] == "pair"
         for model in result["models"]:
             model["spec"] = _with_penalty(model["spec"], spec["tune"])
+            model["steps"] = _steps_run(spec["preparation"], model)
         if spec["validation"]["order_by"] is not None and result["plan"]["scheme"] != "holdout":
             result["findings"].append(to_json(FOLDS_IGNORED_TIME)[0])
     project["spec"] = _without_misplaced_order(written_out(project["spec"]))
@@ -75,7 +76,7 @@ def to_format_2(document: Json, array_named: ArrayNamed) -> Json:
     for entry in recorded:
         entry["spec"] = _with_inner_preparation(entry["spec"], project["spec"])
     for holder in (*results, project, *recorded):
-        holder["spec"] = _with_declarations(holder["spec"])
+        holder["spec"] = _with_steps(_with_declarations(holder["spec"]))
         if "decision" in holder:
             decision = dict(holder["decision"])
             roles = _pairs({"miss-cost": decision.pop("miss_cost_column")})
@@ -150,6 +151,20 @@ def _with_declarations(spec: Json) -> Json:
     if (share := validation.pop("holdout_share")) != HOLDOUT_SHARE:
         parameters["holdout_share"] = share
     return spec | {"columns": columns | {"roles": roles}, "validation": validation | {"parameters": _pairs(parameters)}}
+
+
+def _with_steps(spec: Json) -> Json:
+    preparation = dict(spec["preparation"])
+    steps = {name: preparation.pop(name) for name in ("select", "components", "scale")}
+    return spec | {"preparation": preparation | {"steps": _pairs(steps | {"scale": None if steps["scale"] else False})}}
+
+
+def _steps_run(preparation: Json, model: Json) -> list[tuple[str, Json]]:
+    scale = preparation["scale"] and model["settings"].get("distance") != "jaccard"
+    encoded = model["spec"]["learner"] != "tree" or preparation["components"]
+    steps: list[tuple[str, Json]] = [("impute", {}), ("encode", {}), ("scale", {"scale": scale})] if encoded else []
+    counted = (("best-columns", "select"), ("components", "components"))
+    return steps + [(key, {name: preparation[name]}) for key, name in counted if preparation[name]]
 
 
 def _pairs(values: Json) -> list[list[Any]]:

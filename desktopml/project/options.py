@@ -7,11 +7,10 @@ from typing import Any
 from desktopml.engine.modelling.resampling.schemes.contract import Scheme
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.steps.registry import step_parameters
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.spec import AUTO, MOST_PERMUTATIONS, MOST_RERUNS, Imbalance, StudySpec, Value
 from desktopml.text import Message, msg
-
-MOST_COLUMNS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -67,42 +66,6 @@ TUNE = Setting(
     ),
     msg("choose the settings in an inner loop"),
 )
-SCALE = Setting(
-    "preparation.scale",
-    Parameter(
-        "scale",
-        msg("Scale the columns"),
-        msg("Without this, a column in grams outweighs the same column in kilograms."),
-        default=True,
-    ),
-    msg("whether columns are brought to one scale, or keep their own units"),
-)
-SELECT = Setting(
-    "preparation.select",
-    Parameter(
-        "select",
-        msg("Keep only the best columns"),
-        msg("This many columns, those most related to the target, are chosen afresh inside each fold."),
-        limits=(1, MOST_COLUMNS),
-        whole=True,
-    ),
-    msg("keep the best K columns"),
-    "K",
-    removable=True,
-)
-COMPONENTS = Setting(
-    "preparation.components",
-    Parameter(
-        "components",
-        msg("Principal components"),
-        msg("The columns are replaced by this many summaries of them, found inside each fold."),
-        limits=(1, MOST_COLUMNS),
-        whole=True,
-    ),
-    msg("keep K principal components"),
-    "K",
-    removable=True,
-)
 IMBALANCE = Setting(
     "preparation.imbalance",
     Parameter(
@@ -130,7 +93,7 @@ PREPARE_INNER_FOLDS = Setting(
     Parameter(
         "prepare_inner_folds",
         msg("Prepare each inner fold"),
-        msg("Learn the preparation again in each inner fold."),
+        msg("While tuning or recalibrating, fill and scale again in each inner fold. It takes many times longer."),
         default=False,
     ),
 )
@@ -203,6 +166,13 @@ BEST_OF_MODELS = Setting(
 )
 
 
+def step_settings() -> list[Setting]:
+    return [
+        Setting(f"preparation.steps.{parameter.name}", parameter, removable=parameter.default is None)
+        for parameter in step_parameters()
+    ]
+
+
 def scheme_setting() -> Setting:
     choices = ((AUTO, msg("Automatic")), *((key, scheme.name) for key, scheme in SCHEMES.items()))
     purpose = msg("How rows are held out to test the models.")
@@ -225,9 +195,7 @@ def sections() -> dict[Message, tuple[Setting, ...]]:
     return {
         MODELS: (TUNE,),
         msg("preparation, learned inside each fold"): (
-            SCALE,
-            SELECT,
-            COMPONENTS,
+            *step_settings(),
             IMBALANCE,
             RECALIBRATE,
             PREPARE_INNER_FOLDS,

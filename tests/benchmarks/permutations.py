@@ -104,7 +104,7 @@ def peer_estimator(key, settings, design):
 def spec_of(case, target="y"):
     return StudySpec(
         columns=Columns(target),
-        preparation=Preparation(select=case.select),
+        preparation=Preparation().with_steps(select=case.select),
         models=(parse_model(case.model),),
         validation=Validation.by(case.scheme, folds=10 if case.scheme == "kfold" else None),
         chance=Chance(case.permutations, reruns=1),

@@ -50,7 +50,7 @@ def one_large_tree():
 
 def many_small_trees(sizes, select=None):
     values, labels = simulated(sizes, 5000)
-    spec = request("tree", "loo", steps=Preparation(select=select))
+    spec = request("tree", "loo", steps=Preparation().with_steps(select=select))
     design = study_design(table_of(values, labels), spec)
     plan = make_plan(design, spec.validation, 0)
     recipe = make_recipe(design, spec, spec.models[0], training_shape(design, spec.preparation, plan))

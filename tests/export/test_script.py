@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.spec import Columns, Decision, Imbalance, Preparation, Validation
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.edits.rows import FilterLevels
 from desktopml.export.script.write import export_script
 from desktopml.project.changes import with_edit
-from desktopml.text import UserError, tr
+from desktopml.text import tr
 from desktopml.views.models.scores import ruled_result
 from tests.reports import MARKUP_FILE, mixed_table, result_of, spec_of, studied
 from tests.studies import in_time, simulated, table_of
@@ -55,86 +56,65 @@ def run_script(tmp_path, capsys):
 
 CLASSIFIERS = ("logistic", "ridge:alpha=3", "lda", "naive-bayes", "centroid", "knn:k=4", "knn:distance=manhattan")
 REGRESSORS = ("linear", "ridge", "lasso", "elasticnet", "knn:distance=minkowski,p=1.5")
-ENSEMBLES = ("forest:trees=5", "boosting:rounds=5", "neural-net:units=3,passes=10")
-CASES = {
-    "two classes": (TWO, spec_of(*CLASSIFIERS, *ENSEMBLES)),
+EXACT = {
+    "two classes": (TWO, spec_of(*CLASSIFIERS)),
     "three classes": (THREE, spec_of(*CLASSIFIERS, "lda:shrinkage=0")),
-    "a number": (NUMBER, spec_of(*REGRESSORS, *ENSEMBLES)),
-    "gaps and levels": (TWO, spec_of("logistic", "forest:trees=5", "knn")),
+    "a number": (NUMBER, spec_of(*REGRESSORS)),
+    "gaps and levels": (TWO, spec_of("logistic", "centroid", "knn")),
     "repeats": (TWO, spec_of("lda", validation=Validation.by("kfold", folds=2, repeats=3))),
-    "pairs": ((3, 2), spec_of("centroid", "forest:trees=2", validation=Validation())),
-    "one group out": ((9, 9), spec_of("logistic", group="subject", validation=Validation("loo"))),
+    "pairs": ((3, 2), spec_of("centroid", validation=Validation())),
+    "one group out": ((9, 9), spec_of("logistic", "centroid", group="subject", validation=Validation("loo"))),
     "latest rows, sealed": (THREE, in_time(spec_of(validation=Validation(sealed_share=0.2)))),
     "hold-out": (NUMBER, spec_of(group="subject", validation=Validation("holdout"))),
-    "own units": (TWO, spec_of("knn", "ridge", preparation=Preparation(scale=False))),
-    "selection": (THREE, spec_of("lda", preparation=Preparation(select=5, components=2))),
-    "selection for a number": (NUMBER, spec_of(preparation=Preparation(select=3))),
-    "balanced": (TWO, spec_of("logistic", "lda", "centroid", preparation=Preparation(imbalance=Imbalance.BALANCED))),
+    "own units": (TWO, spec_of("knn", "ridge", preparation=Preparation().with_steps(scale=False))),
+    "selection": (THREE, spec_of("lda", preparation=Preparation().with_steps(select=5, components=2))),
+    "selection for a number": (NUMBER, spec_of(preparation=Preparation().with_steps(select=3))),
+    "balanced": (TWO, spec_of(*CLASSIFIERS[:5], preparation=Preparation(imbalance=Imbalance.BALANCED))),
     "weights": (
         TWO,
         spec_of("knn", "ridge", preparation=Preparation(imbalance=Imbalance.CUSTOM, class_weights=(("b", 3.0),))),
     ),
-    "oversampled": (THREE, spec_of(preparation=Preparation(imbalance=Imbalance.OVERSAMPLE))),
-    "undersampled": (TWO, spec_of(preparation=Preparation(imbalance=Imbalance.UNDERSAMPLE))),
-    "tuned in groups": (
-        TWO,
-        spec_of(
-            "knn:k=9/1",
-            "ridge:alpha=1000/1",
-            "centroid",
-            group="subject",
-            tune=True,
-            preparation=Preparation(prepare_inner_folds=True),
-        ),
-    ),
-    "tuned for a number": (NUMBER, spec_of("ridge:alpha=30/10", tune=True)),
-    "tuned on one split": ((3100, 3000), spec_of("logistic:C=0.003/0.01/0.03/1", tune=True)),
-    "recalibrated": (
-        THREE,
-        spec_of("ridge", "naive-bayes", preparation=Preparation(recalibrate=True, prepare_inner_folds=True)),
-    ),
+}
+RANDOM = ("forest:trees=20", "boosting:rounds=20", "neural-net:units=16", "superlearner:forest=false")
+OWN_WAY = ("svm", "svm:kernel=rbf", "tree", "tree:prune=0,max_depth=2", *RANDOM)
+WEIGHED = Preparation(imbalance=Imbalance.BALANCED, recalibrate=True)
+CLOSE = {
+    "classes": ((70, 50), spec_of(*OWN_WAY, "lasso", "logistic:penalty=elasticnet", "logistic:penalty=none")),
+    "a number": (120, spec_of(*OWN_WAY)),
+    "oversampled": ((50, 40, 30), spec_of("logistic", "knn", preparation=Preparation(imbalance=Imbalance.OVERSAMPLE))),
+    "tuned in groups": ((70, 50), spec_of("knn:k=15/9", "ridge:alpha=1000/1", group="subject", tune=True)),
+    "tuned in time": (120, in_time(spec_of("ridge:alpha=30/10", tune=True))),
+    "recalibrated": ((70, 50), spec_of("ridge", "logistic:C=0.1/1", preparation=WEIGHED, tune=True)),
+    "recalibrated in time": ((70, 50), in_time(spec_of("centroid", preparation=Preparation(recalibrate=True)))),
 }
 
 
-@pytest.mark.parametrize(("sizes", "spec"), CASES.values(), ids=CASES)
-def test_the_script_gives_the_same_scores(run_script, sizes, spec):
+def numbers_only(sizes, effect):
+    rows = np.arange(np.sum(sizes))
+    return table_of(*simulated(sizes, 4, effect), subject=rows // 3, day=rows * 1.0)
+
+
+@pytest.mark.parametrize(("sizes", "spec"), EXACT.values(), ids=EXACT)
+def test_the_script_gives_the_same_scores(run_script, tmp_path, sizes, spec):
     # Gaps and levels make each fit several times dearer, so the cases with many fits go without.
-    table = table_of(*simulated(sizes, 4, 0.6), subject=np.arange(np.sum(sizes)) // 3)
-    many_fits = spec.tune or spec.preparation.recalibrate or len(spec.models) > 3
-    project, result = studied(table if many_fits else mixed_table(sizes), spec)
+    project, result = studied(numbers_only(sizes, 0.6) if len(spec.models) > 3 else mixed_table(sizes), spec)
     expect_agreement(run_script(project, result), project, result, 1e-5)
+    assert not export_script(tmp_path / "study.py", project, result).limits
 
 
-@pytest.mark.parametrize("sizes", [TWO, THREE, NUMBER])
-def test_iterative_solvers_agree_within_their_tolerance(run_script, sizes):
-    sparse = () if sizes == NUMBER else ("lasso", "logistic:penalty=elasticnet,C=0.5", "logistic:penalty=none")
-    spec = spec_of("svm", "svm:kernel=rbf", "tree:max_depth=1", *sparse)
-    project, result = studied(table_of(*simulated(sizes, 4, 0.6)), spec)
-    expect_agreement(run_script(project, result), project, result, 5e-3)
+@pytest.mark.parametrize(("sizes", "spec"), CLOSE.values(), ids=CLOSE)
+def test_other_scores_are_close_and_said_to_differ(run_script, tmp_path, sizes, spec):
+    project, result = studied(numbers_only(sizes, 1.5), spec)
+    printed, headline = parsed(run_script(project, result)), "auroc" if result.classes else "r2"
+    own = [float(METRICS[headline].compute(predictions)) for _, predictions in result.working_models]
+    assert [scores[headline] for scores in printed] == pytest.approx(own, abs=0.1)
+    limits = export_script(tmp_path / "study.py", project, result).limits
+    assert sum("will differ" in tr(limit) for limit in limits) == len(own)
 
 
-@pytest.mark.parametrize(
-    ("sizes", "tree", "imbalance"),
-    [
-        ((110, 90), "tree:min_leaf=20", Imbalance.NONE),
-        ((120, 80), "tree:min_leaf=15,prune=1se", Imbalance.BALANCED),
-        ((110, 90), "tree:min_leaf=15,criterion=entropy,prune=0.03", Imbalance.NONE),
-        ((110, 90), "tree:min_leaf=15,criterion=entropy,prune=0,min_gain=0.03", Imbalance.NONE),
-        (200, "tree", Imbalance.NONE),
-    ],
-)
-def test_a_tree_is_pruned_alike(run_script, sizes, tree, imbalance):
-    # Large leaves keep splits from tying, which scikit-learn would settle at random.
-    spec = spec_of(tree, preparation=Preparation(imbalance=imbalance))
-    project, result = studied(table_of(*simulated(sizes, 3, 0.8)), spec)
-    expect_agreement(run_script(project, result), project, result, 1e-5)
-
-
-def test_ties_among_neighbours_and_features_are_broken_alike(run_script):
-    values, labels = simulated((15, 15), 30, 0.4)
-    spec = spec_of("knn:k=3", "knn:distance=jaccard", "knn:distance=hamming", preparation=Preparation(select=4))
-    project, result = studied(table_of((values > 0).astype(float), labels), spec)
-    expect_agreement(run_script(project, result), project, result)
+def test_every_learner_has_a_case():
+    tried = {model.learner for _, spec in (*EXACT.values(), *CLOSE.values()) for model in spec.models}
+    assert tried == set(LEARNERS)
 
 
 @pytest.mark.parametrize(
@@ -185,17 +165,15 @@ def test_a_messy_file_is_written_out_as_it_was_understood(run_script, tmp_path):
 
 def test_names_that_look_like_code_stay_text(run_script):
     values, labels = simulated(TWO, 1, 1.0)
-    names = ('"""\n#if classes\n$imports', "\\", "=1+1", "{0}'")
+    names = ('"""\n#if classes\n$imports', "\\ sklearn.svm.SVC", "=1+1", "{0}'")
     columns = {names[0]: values[:, 0], names[1]: np.resize(names, len(labels)), names[2]: np.array(names[2:])[labels]}
     project, result = studied(Dataset.from_columns(columns), spec_of(columns=Columns(names[2])))
     expect_agreement(run_script(project, result), project, result)
 
 
-def test_models_that_scikit_learn_lacks_are_named(tmp_path):
-    project, result = studied(mixed_table(TWO), spec_of("logistic", "tree"))
-    (limit,) = export_script(tmp_path / "study.py", project, result).limits
-    assert tr(limit).startswith("Decision tree is left out")
-    assert f"# {tr(limit)}" in (tmp_path / "study.py").read_text("utf-8")
-    with pytest.raises(UserError, match=r"No script was written\. Decision tree is left out"):
-        export_script(tmp_path / "tree.py", *studied(mixed_table(TWO), spec_of("tree")))
-    assert not list(tmp_path.glob("tree*"))
+def test_each_model_gets_its_own_preparation(run_script):
+    values, labels = simulated((20, 20), 12, 1.5)
+    project, result = studied(table_of((values > 0.7) * 1.0, labels), spec_of("logistic", "knn:distance=jaccard"))
+    first, second = parsed(run_script(project, result))
+    assert first["brier"] == pytest.approx(float(METRICS["brier"].compute(result.models[0].predictions)), abs=1e-6)
+    assert second["auroc"] == pytest.approx(float(METRICS["auroc"].compute(result.models[1].predictions)), abs=0.05)

@@ -33,7 +33,7 @@ def test_the_floor_on_p_is_stated_before_and_after_the_run(driver):
     driver.panel.set_tab(2)
     driver.wait()
     driver.click("Keep only the best columns")
-    assert driver.panel.preparation.select.isVisible()
+    assert driver.panel.preparation.controls["select"].isVisible()
 
 
 def test_a_cancelled_test_is_kept_as_partial(driver):
@@ -51,7 +51,9 @@ def test_a_mislabelled_row_is_named_and_the_telling_column_is_listed(driver):
     values, labels = simulated((12, 12), 10)
     values[:, 4] += 8 * labels
     labels[5] = 1 - labels[5]
-    driver.open_dataset(table_of(values, labels), spec=request(permutations=9, steps=Preparation(select=1)))
+    driver.open_dataset(
+        table_of(values, labels), spec=request(permutations=9, steps=Preparation().with_steps(select=1))
+    )
     driver.run()
     driver.panel.set_tab(1)
     driver.wait()

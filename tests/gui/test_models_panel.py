@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from desktopml.engine.modelling.learners.contract import BatchedPath
 from desktopml.engine.modelling.learners.registry import LEARNERS
+from desktopml.engine.modelling.solvers.contract import Algorithm
 from desktopml.engine.spec import Chance, Columns, Decision, ModelSpec, StudySpec, Validation
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.edits import ExcludeRows
@@ -77,13 +77,13 @@ def test_choosing_comparing_and_promoting_models(driver, panel):
 
 
 def test_finished_models_are_shown_at_once_and_outlast_a_cancel(driver, panel, monkeypatch):
-    def endless(stack, settings):
+    def endless(training, candidates):
         while True:
-            stack.pulse()
+            training.pulse()
 
     panel.lineup.add(ModelSpec("knn"))
     with monkeypatch.context() as patch:
-        patch.setitem(LEARNERS, "knn", replace(LEARNERS["knn"], batched=BatchedPath(endless)))
+        patch.setitem(LEARNERS, "knn", replace(LEARNERS["knn"], algorithm=lambda *_: Algorithm(endless)))
         driver.session.run_study()
         driver.wait_until(lambda: "Still being fitted: Nearest neighbours." in driver.text())
         assert tr(titled(panel.page.blocks)["The models that are finished"].rows[0][0].value) == "Logistic regression"
@@ -111,7 +111,7 @@ def test_settings_and_preparation_reach_the_study_and_can_be_undone(driver, pane
     driver.pick(panel.settings.form.controls["penalty"], "No penalty")
     assert driver.session.project.spec.models[0].parameters == (("penalty", "none"),)
     driver.session.undo_stack.undo()
-    driver.type_into(panel.preparation.select, "2")
+    driver.type_into(panel.preparation.controls["select"], "2")
     assert driver.run().models[0].settings["C"] == 0.5
     assert "How often each column was chosen" in titled(panel.page.blocks)
 

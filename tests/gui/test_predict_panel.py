@@ -177,7 +177,7 @@ def test_a_wide_table_asks_only_for_selected_columns(driver):
     driver.open_dataset(table_of(*simulated((5, 5), 20_000)), spec=request())
     panel = driver.show("predict", "case")
     assert "20,000 columns, too many to type" in driver.text()
-    driver.session.edit_spec("select", request(steps=Preparation(select=4)))
+    driver.session.edit_spec("select", request(steps=Preparation().with_steps(select=4)))
     driver.wait()
     assert len(panel.case.fields) == 4
 

@@ -79,7 +79,7 @@ def test_overlapping_rows_and_other_models_are_named_and_do_not_lead():
     for project, code in (
         (after_test(project_of(), HOME, "home.csv"), "not-independent"),
         (after_test(project_of(models=MODELS), UNLIKE, "unlike.csv", 1), "earlier-test"),
-        (replace(before, spec=replace(before.spec, preparation=Preparation(select=1))), "earlier-test"),
+        (replace(before, spec=replace(before.spec, preparation=Preparation().with_steps(select=1))), "earlier-test"),
     ):
         assert len(verdicts(project)) == 1
         assert code in codes(project)

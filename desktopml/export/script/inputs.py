@@ -4,7 +4,6 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 
-from desktopml.engine.modelling.pipeline.folds import fold_seed
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick
 from desktopml.engine.tables.data.dataset import Dataset
@@ -41,10 +40,7 @@ def table_csv(used: Dataset, names: Sequence[str], tick: Tick) -> bytes:
 
 
 def folds_csv(result: StudyResult) -> bytes:
-    plan = result.plan
-    seeds = [fold_seed(result.spec.seed, plan, fold) for fold in range(plan.fold_count)]
-    entries = zip(plan.folds.tolist(), plan.rows.tolist(), strict=True)
-    return _csv([("fold", "row", "seed"), *((fold + 1, row, seeds[fold]) for fold, row in entries)])
+    return _csv([("fold", "row"), *zip((result.plan.folds + 1).tolist(), result.plan.rows.tolist(), strict=True)])
 
 
 def _cell(value: float, levels: tuple[str, ...] | None) -> str:

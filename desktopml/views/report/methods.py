@@ -6,12 +6,13 @@ import numpy as np
 
 from desktopml.engine.analyses.explain.coefficients import is_plain
 from desktopml.engine.modelling.design.design import Design, sealed_design, study_design
-from desktopml.engine.modelling.learners.registry import LEARNERS
+from desktopml.engine.modelling.learners.registry import LEARNERS, model_name
 from desktopml.engine.modelling.learners.super_learner import SUPER_LEARNER
 from desktopml.engine.modelling.pipeline.fit import training_set
 from desktopml.engine.modelling.pipeline.inner_loop import inner_folds_of
-from desktopml.engine.modelling.pipeline.pipeline import Recipe, recipes_of
 from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.steps.contract import Step
+from desktopml.engine.modelling.steps.registry import STEPS
 from desktopml.engine.modelling.study.result import ModelResult, StudyResult
 from desktopml.engine.spec import Imbalance, Preparation, Value
 from desktopml.project.model import Project
@@ -25,8 +26,6 @@ MOST_LISTED = 10
 
 def methods_text(project: Project, result: StudyResult) -> Message:
     design = study_design(project.dataset, result.spec)
-    every = zip(result.models, recipes_of(design, result.spec, result.plan), strict=True)
-    recipes = [recipe for model, recipe in every if model.failure is None]
     software = msg(
         "The analysis was run in DesktopML {desktopml} (scikit-learn {sklearn}, NumPy {numpy}, SciPy {scipy}) "
         "with random seed {seed:d}.",
@@ -39,9 +38,9 @@ def methods_text(project: Project, result: StudyResult) -> Message:
     return sentences(
         *_data(project, design),
         *_models(result),
-        _tuning(result, design, recipes[0]),
-        *_preparation(design, result.spec.preparation, recipes),
-        *_corrections(recipes[0].preparation, design),
+        _tuning(result, design),
+        *_preparation(result, design),
+        *(_corrections(result.spec.preparation, design) if design.classes else ()),
         *evaluation_sentences(project, result, design),
         *_complete_rows(result, design),
         *_independent_tests(project, result),
@@ -125,7 +124,7 @@ def _models(result: StudyResult) -> Iterator[Message]:
         yield msg("These models were tried but could not be fitted: {names}.", names=failed)
 
 
-def _tuning(result: StudyResult, design: Design, recipe: Recipe) -> Message:
+def _tuning(result: StudyResult, design: Design) -> Message:
     if not any(model.tuning for model in result.models):
         return msg("No setting was tuned over a grid.")
     smallest = design.take(result.plan.train_rows(int(result.plan.train_counts.argmin())))
@@ -134,7 +133,9 @@ def _tuning(result: StudyResult, design: Design, recipe: Recipe) -> Message:
             "Tuning was nested: settings were chosen within each training set, by predicting its later samples from "
             "its earlier ones."
         )
-    folds = inner_folds_of(training_set(smallest), smallest.labels[None], recipe.preparation.recalibrate, 0).counts[0]
+    folds = inner_folds_of(
+        training_set(smallest), smallest.labels[None], result.spec.preparation.recalibrate, 0
+    ).counts[0]
     if folds == 1:
         return msg("Tuning was nested: settings were chosen within each training set, on a held-out third of it.")
     return msg(
@@ -177,51 +178,25 @@ def _inner_workings(models: list[ModelResult]) -> Iterator[Message]:
         yield msg("Unless tuned, the RBF kernel's gamma was 1/(columns × variance of the training cells).")
 
 
-def _preparation(design: Design, asked: Preparation, recipes: list[Recipe]) -> Iterator[Message]:
-    raw = [recipe for recipe in recipes if recipe.learner.raw_columns and not asked.components]
-    encoded = [recipe for recipe in recipes if recipe not in raw]
-    scaled = any(recipe.preparation.scale for recipe in encoded)
-    steps = list(_encoding(design, scaled)) if encoded else []
-    if asked.select:
-        steps.append(
-            plural(
-                "the column with the highest F statistic was kept",
-                "the {count} columns with the highest F statistic were kept",
-                asked.select,
-            )
+def _preparation(result: StudyResult, design: Design) -> Iterator[Message]:
+    steps = {model.spec: [STEPS[key](settings) for key, settings in model.steps] for model, _ in result.working_models}
+    encoded = {model: own for model, own in steps.items() if any(step.encodes for step in own)}
+
+    def clauses(own: list[Step]) -> Message:
+        return series(clause for step in own for clause in step.describe(design))
+
+    if usual := next(iter((encoded or steps).values())):
+        yield msg(
+            "Preparation was learned from the training samples of each fold alone: {steps}.", steps=clauses(usual)
         )
-    if asked.components:
-        steps.append(
-            plural(
-                "the columns were replaced by their first principal component",
-                "the columns were replaced by their first {count} principal components",
-                asked.components,
-            )
-        )
-    if steps:
-        yield msg("Preparation was learned from the training samples of each fold alone: {steps}.", steps=series(steps))
-    if raw:
+    for model, own in encoded.items():
+        if own != usual:
+            yield msg("For {name}, {steps}.", name=model_name(model), steps=clauses(own))
+    if len(encoded) < len(steps):
         yield msg("The decision tree took its predictors with their own units, levels and missing values.")
-    if scaled and not all(recipe.preparation.scale for recipe in encoded):
-        yield msg("Columns were not standardised for the Jaccard distance.")
-
-
-def _encoding(design: Design, scaled: bool) -> Iterator[Message]:
-    gaps = set(design.columns_with_gaps.tolist())
-    if gaps - design.levels.keys():
-        yield msg("missing numbers were replaced by the median")
-    if gaps & design.levels.keys():
-        yield msg("missing categories were replaced by the commonest level")
-    if design.levels:
-        yield msg("categories were coded as indicators")
-    yield msg("any constant column was dropped")
-    many_levelled = sum(len(levels) > 2 for levels in design.levels.values())
-    if not scaled:
-        yield msg("columns kept their own units")
-    elif many_levelled:
-        yield msg("columns were centred and, except for indicators of more than two levels, scaled to unit variance")
-    else:
-        yield msg("columns were centred and scaled to unit variance")
+    spec = result.spec
+    if spec.preparation.prepare_inner_folds and (spec.tune or spec.preparation.recalibrate):
+        yield msg("All of it was learned again in each inner fold.")
 
 
 def _corrections(steps: Preparation, design: Design) -> Iterator[Message]:

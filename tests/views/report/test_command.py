@@ -83,7 +83,9 @@ def test_every_setting_comes_back_from_the_options(awkward, seed):
         columns=Columns(
             "-y", pick(None, "-yes"), pick(None, NAMES[:3]), pick((), NAMES[:1]), roles_of(group=pick(None, "pair"))
         ),
-        preparation=Preparation(pick(True, False), pick(None, 2), pick(None, 1), imbalance, weights, pick(True, False)),
+        preparation=Preparation(imbalance=imbalance, class_weights=weights, recalibrate=pick(True, False)).with_steps(
+            scale=pick(None, False), select=pick(None, 2), components=pick(None, 1)
+        ),
         models=(models := pick((), (ModelSpec("superlearner", (("knn", False),)), ModelSpec("lda")), (tuned,))),
         tune=tuned in models or pick(True, False),
         validation=pick(

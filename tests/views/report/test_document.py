@@ -22,7 +22,7 @@ COSTS = Decision(costs=(("a", "b", 1.0), ("b", "a", 4.0)))
 
 @pytest.fixture(scope="module")
 def study():
-    spec = spec_of("logistic", "lda", preparation=Preparation(select=3), chance=Chance(39))
+    spec = spec_of("logistic", "lda", preparation=Preparation().with_steps(select=3), chance=Chance(39))
     return studied(mixed_table((24, 16)), spec, COSTS)
 
 
@@ -115,14 +115,18 @@ METHODS = {
             "tree",
             group="subject",
             tune=True,
-            preparation=Preparation(scale=False, imbalance=Imbalance.UNDERSAMPLE),
+            preparation=Preparation(imbalance=Imbalance.UNDERSAMPLE).with_steps(scale=False),
         ),
         ["median", "commonest", "own units", "undersampled", "k tuned by Brier score over 1, 3", "(12 in all)", "Holm"],
         ["unit variance", "No setting was tuned"],
     ),
     "a number in time": (
         mixed_table(40, gaps=False),
-        in_time(spec_of(validation=Validation(sealed_share=0.25), preparation=Preparation(True, 4, 2))),
+        in_time(
+            spec_of(
+                validation=Validation(sealed_share=0.25), preparation=Preparation().with_steps(select=4, components=2)
+            )
+        ),
         ["in 30 samples", "Another 10 samples, the latest by “day”", "never been opened", "4 columns", "first 2"],
         ["AUROC", "event", "random,", "stratified"],
     ),

@@ -18,6 +18,7 @@ from desktopml.engine.analyses.explain.terms import INTERCEPT, Layout, formula_o
 from desktopml.engine.arrays import Bools, Floats
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.steps.registry import only_encodes
 from desktopml.engine.modelling.study.run import THIS_MACHINE
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.seeds import Stream, generator
@@ -86,7 +87,12 @@ def coefficients(
 def is_plain(model: ModelSpec, preparation: Preparation) -> bool:
     """Whether this is ordinary logistic or linear regression already. Scaling changes neither."""
     penalised = model.learner != "linear" and ("penalty", "none") not in model.parameters
-    return not penalised and not model.grid and replace(preparation, scale=True) == Preparation()
+    return (
+        not penalised
+        and not model.grid
+        and only_encodes(preparation)
+        and replace(preparation, steps=()) == Preparation()
+    )
 
 
 def unpenalised(subject: Subject) -> Subject:
@@ -173,7 +179,7 @@ def _obstacle(subject: Subject, layout: Layout) -> Message | None:
     steps, (rows, terms) = recipe.preparation, layout.matrix.shape
     if recipe.learner_key != "linear" and (recipe.settings.get("penalty") != "none" or recipe.grid):
         return msg("A penalty pulls these coefficients towards zero, so they have no honest intervals or p values.")
-    if steps.select or steps.components:
+    if not only_encodes(steps):
         return msg("The columns were chosen or combined from the same rows, so intervals and p values would mislead.")
     if steps.imbalance is not Imbalance.NONE:
         return msg("The classes were weighted or resampled, so intervals and p values would mislead.")

@@ -46,7 +46,7 @@ class LogisticCurve:
 
 def likeliest_feature(design: Design) -> str:
     """The column most related to the target on its own: a place to start looking."""
-    return design.features[int(features_kept(design, steps_of(Preparation(select=1)))[0])]
+    return design.features[int(features_kept(design, steps_of(Preparation().with_steps(select=1)))[0])]
 
 
 def partial_dependence(subject: Subject, name: str, tick: Tick) -> Dependence:

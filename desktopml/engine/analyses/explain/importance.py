@@ -68,7 +68,7 @@ def permutation_importance(subject: Subject, tick: Tick) -> Importance:
         low=samples.min(axis=1),
         high=samples.max(axis=1),
         clear=int(np.cumprod(samples.mean(axis=1) > samples.std(axis=1) / math.sqrt(samples.shape[1] - 1)).sum()),
-        screened=min(len(design.features), recipe.preparation.select or len(design.features)) > MOST_COLUMNS,
+        screened=min(len(design.features), recipe.chosen_count or len(design.features)) > MOST_COLUMNS,
         model_works=beats_baseline(subject, np.array([fold.headline for fold in folds])),
     )
 
@@ -120,5 +120,5 @@ def _sample(design: Design, rows: Ints, rng: np.random.Generator) -> Ints:
 def _worth_trying(training: Design, used: set[int]) -> list[int]:
     """Screened on the training rows only: held-out rows that helped to choose a column would vouch for it."""
     if len(used) > MOST_COLUMNS:
-        used &= set(features_kept(training, steps_of(Preparation(select=MOST_COLUMNS))).tolist())
+        used &= set(features_kept(training, steps_of(Preparation().with_steps(select=MOST_COLUMNS))).tolist())
     return sorted(used)

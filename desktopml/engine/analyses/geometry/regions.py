@@ -47,7 +47,7 @@ class Regions:
 
 def decision_regions(plane: Plane, model: ModelSpec, pulse: Pulse = no_pulse) -> Regions:
     design, rows = _design(plane)
-    spec = StudySpec(preparation=Preparation(scale=plane.scale))
+    spec = StudySpec(preparation=Preparation().with_steps(scale=plane.scale))
     recipe = make_recipe(design, spec, model, training_shape(design, spec.preparation))
     # libsvm is the quicker for one fit, and tells its support vectors and the margin of each pair of classes.
     recipe = replace(recipe, fixed_algorithm=LIBSVM if recipe.learner is SVM and design.classes else None)

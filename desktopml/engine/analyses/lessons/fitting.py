@@ -25,7 +25,7 @@ CLASSES = ("A", "B")
 TARGET = "class"
 NEW_ROWS = 2000
 MOST_REMEMBERED = 2
-SCALED, UNSCALED = Preparation(), Preparation(scale=False)
+SCALED, UNSCALED = Preparation(), Preparation().with_steps(scale=False)
 
 _memories: list[dict[object, Any]] = []
 

@@ -147,7 +147,9 @@ def returns(pulse: Pulse, table: str, seed: int) -> Returns:
     own, new = ((design.values[rows], design.labels[rows]) for rows in np.split(order, [min(300, len(order) // 2)]))
     scores = np.array([accuracy(fit(*own, spec, pulse), *new) for spec in LADDER])
     counts = np.unique(np.geomspace(1, len(design.features), 9).round())
-    by_count = [accuracy(fit(*own, LADDER[1], pulse, Preparation(select=int(count))), *new) for count in counts]
+    by_count = [
+        accuracy(fit(*own, LADDER[1], pulse, Preparation().with_steps(select=int(count))), *new) for count in counts
+    ]
     baseline = float(np.mean(new[1] == np.bincount(own[1]).argmax()))
     covered = (scores[1] - baseline) / (scores.max() - baseline)
     return Returns(scores, counts, np.array(by_count), baseline, scores[0], scores[1], scores.max(), covered)

@@ -22,7 +22,13 @@ STRETCH = 30.0
 def distance_accuracy(pulse: Pulse, distance: str, k: int, scale: bool, seed: int) -> float:
     """Of kNN on two moons whose y is recorded in a unit `STRETCH` times smaller."""
     own, new = generate("moons", ROWS, NOISE, seed), generate("moons", NEW_ROWS // 2, NOISE, seed + 2**32)
-    fitted = fit(own[0] * (1, STRETCH), own[1], model("knn", k=k, distance=distance), pulse, Preparation(scale=scale))
+    fitted = fit(
+        own[0] * (1, STRETCH),
+        own[1],
+        model("knn", k=k, distance=distance),
+        pulse,
+        Preparation().with_steps(scale=scale),
+    )
     return accuracy(fitted, new[0] * (1, STRETCH), new[1])
 
 

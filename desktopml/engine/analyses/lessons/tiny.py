@@ -37,7 +37,10 @@ def loo_spec(k: int) -> StudySpec:
 
 def selection_spec(kept: int) -> StudySpec:
     """Folds with equal classes, so that an honest score on noise centres on one half."""
-    preparation, validation = Preparation(scale=False, select=kept), Validation.by("kfold", folds=5, repeats=1)
+    preparation, validation = (
+        Preparation().with_steps(scale=False, select=kept),
+        Validation.by("kfold", folds=5, repeats=1),
+    )
     return StudySpec(Columns(TARGET), preparation, (model("centroid"),), False, validation, Chance(0))
 
 

@@ -71,6 +71,11 @@ class Design:
     def order(self) -> Floats | None:
         return self.roles.get(ORDER.key)
 
+    @property
+    def many_levelled(self) -> tuple[str, ...]:
+        """The features of more than two levels."""
+        return tuple(self.features[place] for place, levels in self.levels.items() if len(levels) > 2)
+
     @cached_property
     def units(self) -> Units:
         return units_of(self.labels, self.groups, len(self.classes))

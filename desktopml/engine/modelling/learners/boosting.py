@@ -3,16 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from sklearn.ensemble import (
-    GradientBoostingClassifier,
-    GradientBoostingRegressor,
-    HistGradientBoostingClassifier,
-    HistGradientBoostingRegressor,
-)
+from sklearn import ensemble
 
 from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Learner
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Learner, call
 from desktopml.engine.modelling.solvers.estimators import Context, Delegate, one_by_one
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.text import msg
@@ -30,20 +25,28 @@ class _ExactBoosting(Delegate):
         return self
 
 
-def _estimator(settings: Settings, context: Context) -> Any:
-    shared = {
-        "learning_rate": settings["learning_rate"],
-        "max_depth": settings["max_depth"],
-        "min_samples_leaf": max(1, min(20, context.rows // 20)),
-        "random_state": context.seed,
-    }
-    if context.rows > BINNED_ROWS and context.columns <= BINNED_COLUMNS:
-        binned = HistGradientBoostingClassifier if context.class_count else HistGradientBoostingRegressor
+def _variant(settings: Settings, size: Context | Shape) -> tuple[str, Settings]:
+    """Return the name of scikit-learn's estimator, and its options."""
+    leaf = max(1, min(20, size.rows // 20))
+    shared = {"learning_rate": settings["learning_rate"], "max_depth": settings["max_depth"], "min_samples_leaf": leaf}
+    task = "Classifier" if size.class_count else "Regressor"
+    if size.rows > BINNED_ROWS and size.columns <= BINNED_COLUMNS:
         # Early stopping would split groups between its training and validation rows.
-        return binned(max_iter=settings["rounds"], early_stopping=False, l2_regularization=1.0, **shared)
-    exact = GradientBoostingClassifier if context.class_count else GradientBoostingRegressor
-    tried = min(context.columns, max(FEW_COLUMNS, round(context.columns**0.5)))
-    return _ExactBoosting(exact(n_estimators=settings["rounds"], max_features=tried, **shared), context)
+        binned = {"max_iter": settings["rounds"], "early_stopping": False, "l2_regularization": 1.0}
+        return f"HistGradientBoosting{task}", binned | shared
+    tried = min(size.columns, max(FEW_COLUMNS, round(size.columns**0.5)))
+    return f"GradientBoosting{task}", {"n_estimators": settings["rounds"], "max_features": tried} | shared
+
+
+def _estimator(settings: Settings, context: Context) -> Any:
+    name, options = _variant(settings, context)
+    model = getattr(ensemble, name)(**options, random_state=context.seed)
+    return model if name.startswith("Hist") else _ExactBoosting(model, context)
+
+
+def _script(settings: Settings, shape: Shape) -> str:
+    name, options = _variant(settings, shape)
+    return call(f"ensemble.{name}", **options, random_state=0)
 
 
 _ALGORITHM = one_by_one(_estimator)
@@ -87,6 +90,7 @@ BOOSTING = Learner(
         ),
     ),
     algorithm=lambda settings, shape: _ALGORITHM,
+    script=_script,
     fit_to_table=_fit_to_table,
     grid=lambda settings, shape: {"max_depth": (1, 2, 4) if shape.rows <= BINNED_ROWS else (2, 3, 5, 8)},
     ignores_units=lambda settings, shape: True,

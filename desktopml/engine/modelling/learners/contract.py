@@ -38,6 +38,11 @@ class Learner:
     parameters: tuple[Parameter, ...]
     # The algorithm for these settings and this table. A stack has none of its own.
     algorithm: Callable[[Settings, Shape], Algorithm] | None
+    # scikit-learn's estimator for these settings, with the full name of each class; see `call`.
+    script: Callable[[Settings, Shape], str]
+    # Whether that gives the same digits, if it draws no random number; and any class that it needs defined.
+    script_agrees: Callable[[Settings, Shape], bool] = lambda settings, shape: True
+    script_definition: str = ""
     # Fills in the automatic (None) values, and raises `UserError` for a value that this table makes impossible.
     fit_to_table: Callable[[Settings, Shape], Settings] = lambda settings, shape: settings
     # The values to tune over, simplest model first.
@@ -86,3 +91,18 @@ class Learner:
             {parameter.name: checked.get(parameter.name.lower(), parameter.default) for parameter in self.parameters},
             shape,
         )
+
+
+def call(name: str, shape: Shape | None = None, /, **arguments: object) -> str:
+    """Return the code that makes a scikit-learn estimator. Given a `shape`, its name is completed for the task."""
+    ending = "" if shape is None else "Classifier" if shape.class_count else "Regressor"
+    given = ", ".join(f"{key}={value!r}".replace("'", '"') for key, value in arguments.items() if value is not None)
+    return f"sklearn.{name}{ending}({given})"
+
+
+def on_standard_target(code: str, shape: Shape) -> str:
+    """Return the code of an estimator that, for a number, fits the standardised target."""
+    standardised = (
+        f"sklearn.compose.TransformedTargetRegressor({code}, transformer={call('preprocessing.StandardScaler')})"
+    )
+    return code if shape.class_count else standardised

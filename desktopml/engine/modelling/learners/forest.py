@@ -8,7 +8,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner, call
 from desktopml.engine.modelling.solvers.estimators import Context, Delegate, one_by_one
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.text import msg
@@ -30,17 +30,19 @@ class _Forest(Delegate):
         return self
 
 
+def _options(settings: Settings, size: Context | Shape) -> Settings:
+    return {
+        "n_estimators": settings["trees"],
+        "max_features": max(1, round(settings["column_share"] * size.columns)),
+        "min_samples_leaf": settings["min_leaf"],
+        "max_depth": settings["max_depth"],
+        "max_samples": ROWS_PER_TREE if size.rows > ROWS_PER_TREE else None,
+    }
+
+
 def _estimator(settings: Settings, context: Context) -> Any:
-    forest = (RandomForestClassifier if context.class_count else RandomForestRegressor)(
-        n_estimators=settings["trees"],
-        max_features=max(1, round(settings["column_share"] * context.columns)),
-        min_samples_leaf=settings["min_leaf"],
-        max_depth=settings["max_depth"],
-        max_samples=ROWS_PER_TREE if context.rows > ROWS_PER_TREE else None,
-        random_state=context.seed,
-        warm_start=True,
-    )
-    return _Forest(forest, context)
+    kind = RandomForestClassifier if context.class_count else RandomForestRegressor
+    return _Forest(kind(**_options(settings, context), random_state=context.seed, warm_start=True), context)
 
 
 _ALGORITHM = one_by_one(_estimator)
@@ -93,6 +95,7 @@ FOREST = Learner(
         ),
     ),
     algorithm=lambda settings, shape: _ALGORITHM,
+    script=lambda settings, shape: call("ensemble.RandomForest", shape, **_options(settings, shape), random_state=0),
     fit_to_table=_fit_to_table,
     grid=_grid,
     ignores_units=lambda settings, shape: True,

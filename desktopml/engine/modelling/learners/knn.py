@@ -1,7 +1,7 @@
 """k nearest neighbours."""
 
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner, call
 from desktopml.engine.modelling.solvers.distances import DEFAULT_POWER, DISTANCES, POWER_LIMITS
 from desktopml.engine.modelling.solvers.neighbours import NEIGHBOURS
 from desktopml.engine.parameters import Parameter, Settings
@@ -27,6 +27,11 @@ def _fit_to_table(settings: Settings, shape: Shape) -> Settings:
 
 def _grid(settings: Settings, shape: Shape) -> Grid:
     return {"k": tuple(k for k in (51, 25, 15, 9, 5, 3, 1) if k <= max(1, shape.smallest_class or shape.rows // 2))}
+
+
+def _script(settings: Settings, shape: Shape) -> str:
+    power = settings["p"] if settings["distance"] == "minkowski" else None
+    return call("neighbors.KNeighbors", shape, n_neighbors=settings["k"], metric=settings["distance"], p=power)
 
 
 KNN = Learner(
@@ -62,6 +67,9 @@ KNN = Learner(
         ),
     ),
     algorithm=lambda settings, shape: NEIGHBOURS,
+    script=_script,
+    # scikit-learn leaves a tie for the last place to the order of the rows.
+    script_agrees=lambda settings, shape: not shape.binary and settings["distance"] != "hamming",
     fit_to_table=_fit_to_table,
     grid=_grid,
     weighs_by_prior=True,

@@ -6,7 +6,8 @@ from typing import Any
 from sklearn.linear_model import ElasticNet
 
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner, call, on_standard_target
+from desktopml.engine.modelling.learners.logistic import logistic_call
 from desktopml.engine.modelling.solvers.estimators import Context, one_by_one
 from desktopml.engine.modelling.solvers.sparse_logistic import SparseLogistic
 from desktopml.engine.parameters import Parameter, Settings
@@ -22,13 +23,19 @@ PENALTY = Parameter(
 )
 
 
+def _penalty(settings: Settings, class_count: int) -> float:
+    """The spread of a class's indicator, when classes are equal, stands in for that of the target."""
+    return float(settings["alpha"] * math.sqrt(class_count - 1) / class_count)
+
+
+def _least_squares(settings: Settings, tall: bool) -> Settings:
+    return {"l1_ratio": 1.0, **settings, "precompute": tall, "max_iter": 20_000, "tol": 1e-4 if tall else 1e-3}
+
+
 def _estimator(settings: Settings, context: Context) -> Any:
-    alpha, share = settings["alpha"], settings.get("l1_ratio", 1.0)
     if context.class_count:
-        # The spread of a class's indicator, when classes are equal, stands in for that of the target.
-        return SparseLogistic(alpha * math.sqrt(context.class_count - 1) / context.class_count, share, context.pulse)
-    tall = context.rows > context.columns
-    return ElasticNet(alpha=alpha, l1_ratio=share, precompute=tall, max_iter=20_000, tol=1e-4 if tall else 1e-3)
+        return SparseLogistic(_penalty(settings, context.class_count), settings.get("l1_ratio", 1.0), context.pulse)
+    return ElasticNet(**_least_squares(settings, context.rows > context.columns))
 
 
 _ALGORITHM = one_by_one(_estimator, linear=True)
@@ -45,6 +52,14 @@ def _grid(settings: Settings, shape: Shape) -> Grid:
     return {"alpha": (0.3, 0.1, 0.03, 0.01) if shape.columns > shape.rows else (0.3, 0.1, 0.03, 0.01, 0.003, 0.001)}
 
 
+def _script(settings: Settings, shape: Shape) -> str:
+    share = settings.get("l1_ratio", 1.0)
+    if shape.class_count:
+        return logistic_call(1 / (_penalty(settings, shape.class_count) * shape.rows), share)
+    options = _least_squares(settings, shape.rows > shape.columns)
+    return on_standard_target(call("linear_model.ElasticNet", **options), shape)
+
+
 LASSO = Learner(
     key="lasso",
     name=msg("Lasso"),
@@ -53,6 +68,8 @@ LASSO = Learner(
     tasks=BOTH_TASKS,
     parameters=(PENALTY,),
     algorithm=lambda settings, shape: _ALGORITHM,
+    script=_script,
+    script_agrees=lambda settings, shape: not shape.class_count,
     fit_to_table=_fit_to_table,
     grid=_grid,
 )
@@ -68,6 +85,8 @@ ELASTIC_NET = Learner(
         Parameter("l1_ratio", msg("Lasso share"), msg("0 is all ridge and 1 is all lasso."), 0.5, limits=(0.01, 1)),
     ),
     algorithm=lambda settings, shape: _ALGORITHM,
+    script=_script,
+    script_agrees=lambda settings, shape: not shape.class_count,
     fit_to_table=_fit_to_table,
     grid=_grid,
 )

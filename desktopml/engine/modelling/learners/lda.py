@@ -1,8 +1,8 @@
 """Linear discriminant analysis with shrinkage."""
 
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import Family, Learner
-from desktopml.engine.modelling.solvers.discriminant import DISCRIMINANT
+from desktopml.engine.modelling.learners.contract import Family, Learner, call
+from desktopml.engine.modelling.solvers.discriminant import DISCRIMINANT, LEAST_SHRINKAGE
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.engine.spec import Task
 from desktopml.text import UserError, msg
@@ -42,6 +42,11 @@ LDA = Learner(
         ),
     ),
     algorithm=lambda settings, shape: DISCRIMINANT,
+    script=lambda settings, shape: call(
+        "discriminant_analysis.LinearDiscriminantAnalysis",
+        solver="lsqr",
+        shrinkage=settings["shrinkage"] or LEAST_SHRINKAGE,
+    ),
     fit_to_table=_fit_to_table,
     grid=lambda settings, shape: {"shrinkage": (1.0, 0.9, 0.5, 0.1, 0.01)},
     weighs_by_prior=True,

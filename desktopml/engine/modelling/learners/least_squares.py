@@ -1,7 +1,7 @@
 """Linear and ridge regression."""
 
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner, call
 from desktopml.engine.modelling.solvers import least_squares
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.engine.spec import Task
@@ -20,6 +20,7 @@ LINEAR = Learner(
     tasks=(Task.REGRESSION,),
     parameters=(),
     algorithm=lambda settings, shape: least_squares.LEAST_SQUARES,
+    script=lambda settings, shape: call("linear_model.LinearRegression", tol=least_squares.COLLINEAR),
     ignores_units=lambda settings, shape: shape.columns < shape.rows,
 )
 
@@ -40,6 +41,7 @@ RIDGE = Learner(
         ),
     ),
     algorithm=lambda settings, shape: least_squares.RIDGE,
+    script=lambda settings, shape: call("linear_model.Ridge", shape if shape.class_count else None, **settings),
     grid=_ridge_grid,
     gives_probabilities=False,
 )

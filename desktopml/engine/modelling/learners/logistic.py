@@ -1,7 +1,11 @@
 """Logistic regression, with any penalty or none."""
 
+import math
+
+from sklearn.linear_model import LogisticRegression
+
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import Family, Grid, Learner
+from desktopml.engine.modelling.learners.contract import Family, Grid, Learner, call
 from desktopml.engine.modelling.solvers.estimators import Context, one_by_one
 from desktopml.engine.modelling.solvers.logistic import NEWTON
 from desktopml.engine.modelling.solvers.sparse_logistic import SparseLogistic
@@ -20,6 +24,18 @@ _SPARSE = one_by_one(_sparse, linear=True)
 
 def _grid(settings: Settings, shape: Shape) -> Grid:
     return {} if settings["penalty"] == "none" else {"C": (0.001, 0.01, 0.1, 1.0, 10.0)}
+
+
+def logistic_call(freedom: float, lasso_share: float) -> str:
+    """Return scikit-learn's logistic regression with this C. From version 1.10 it takes the inverse, as alpha."""
+    strength = {"alpha": 1 / freedom} if "alpha" in LogisticRegression().get_params() else {"C": freedom}
+    solver = {"l1_ratio": lasso_share, "solver": "saga", "max_iter": 20_000} if lasso_share else {"solver": "newton-cg"}
+    return call("linear_model.LogisticRegression", **strength, **solver, tol=1e-6 if lasso_share else 1e-9)
+
+
+def _script(settings: Settings, shape: Shape) -> str:
+    share = {"l1": 1.0, "elasticnet": settings["l1_ratio"]}.get(settings["penalty"], 0.0)
+    return logistic_call(math.inf if settings["penalty"] == "none" else settings["C"], share).replace("inf", "np.inf")
 
 
 LOGISTIC = Learner(
@@ -60,6 +76,8 @@ LOGISTIC = Learner(
         ),
     ),
     algorithm=lambda settings, shape: NEWTON if settings["penalty"] in ("l2", "none") else _SPARSE,
+    script=_script,
+    script_agrees=lambda settings, shape: settings["penalty"] == "l2",
     grid=_grid,
     ignores_units=lambda settings, shape: settings["penalty"] == "none",
 )

@@ -1,7 +1,7 @@
 """Gaussian naive Bayes."""
 
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import Family, Learner
+from desktopml.engine.modelling.learners.contract import Family, Learner, call
 from desktopml.engine.modelling.solvers.gaussians import GAUSSIANS
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.engine.spec import Task
@@ -32,6 +32,7 @@ NAIVE_BAYES = Learner(
         ),
     ),
     algorithm=lambda settings, shape: GAUSSIANS,
+    script=lambda settings, shape: call("naive_bayes.GaussianNB", var_smoothing=settings["smoothing"]),
     fit_to_table=_fit_to_table,
     grid=lambda settings, shape: {"smoothing": (1.0, 0.1, 0.01, 1e-4, 1e-9)},
     weighs_by_prior=True,

@@ -11,7 +11,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Learner
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Learner, call, on_standard_target
 from desktopml.engine.modelling.solvers.bases import principal_components
 from desktopml.engine.modelling.solvers.contract import transform
 from desktopml.engine.modelling.solvers.estimators import Context, Delegate, one_by_one
@@ -78,6 +78,14 @@ def _fit_to_table(settings: Settings, shape: Shape) -> Settings:
     return {**settings, "passes": settings["passes"] or passes, "alpha": settings["alpha"] or alpha}
 
 
+def _script(settings: Settings, shape: Shape) -> str:
+    layers, alpha = (settings["units"],) * settings["layers"], settings["alpha"] * min(1, BATCH_ROWS / shape.rows)
+    training = {"learning_rate_init": RATES[0], "max_iter": settings["passes"], "random_state": 0}
+    return on_standard_target(
+        call("neural_network.MLP", shape, hidden_layer_sizes=layers, alpha=alpha, **training), shape
+    )
+
+
 NEURAL_NET = Learner(
     key="neural-net",
     name=msg("Neural network"),
@@ -112,6 +120,7 @@ NEURAL_NET = Learner(
         ),
     ),
     algorithm=lambda settings, shape: _ALGORITHM,
+    script=_script,
     fit_to_table=_fit_to_table,
     grid=lambda settings, shape: {"alpha": (30.0, 3.0, 0.3)},
     random=True,

@@ -2,7 +2,7 @@
 
 from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.learners.boosting import BOOSTING
-from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Learner
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Learner, call
 from desktopml.engine.modelling.learners.forest import FOREST
 from desktopml.engine.modelling.learners.knn import KNN
 from desktopml.engine.modelling.learners.lasso import LASSO
@@ -26,6 +26,14 @@ def _fit_to_table(settings: Settings, shape: Shape) -> Settings:
     return settings
 
 
+def _script(settings: Settings, shape: Shape) -> str:
+    members = (
+        f'("{each.key}", {each.script(each.settings((), shape), shape)})'
+        for each in _members(settings, shape.class_count)
+    )
+    return call("ensemble.Stacking", shape).replace("()", f"([{', '.join(members)}], cv=3)")
+
+
 SUPER_LEARNER = Learner(
     key="superlearner",
     name=msg("Super Learner"),
@@ -34,6 +42,7 @@ SUPER_LEARNER = Learner(
     tasks=BOTH_TASKS,
     parameters=tuple(Parameter(learner.key, learner.name, learner.when, default) for learner, default in MEMBERS),
     algorithm=None,
+    script=_script,
     members=_members,
     weighs_by_prior=True,
     fit_to_table=_fit_to_table,

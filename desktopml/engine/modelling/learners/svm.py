@@ -8,7 +8,7 @@ from sklearn.svm import SVC, SVR
 
 from desktopml.engine.arrays import Labels
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Learner
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Learner, call, on_standard_target
 from desktopml.engine.modelling.solvers.bases import centred
 from desktopml.engine.modelling.solvers.contract import Algorithm, Fitted, Prepared, TrainingSet, Weights
 from desktopml.engine.modelling.solvers.estimators import Context, one_by_one
@@ -84,6 +84,10 @@ SVM = Learner(
         ),
     ),
     algorithm=_algorithm,
+    script=lambda settings, shape: on_standard_target(
+        call("svm.SVC" if shape.class_count else "svm.SVR", **settings), shape
+    ),
+    script_agrees=lambda settings, shape: False,
     grid=lambda settings, shape: {"C": (0.1, 1.0, 10.0) if settings["kernel"] == "rbf" else (0.001, 0.01, 0.1, 1.0)},
     gives_probabilities=False,
     most_rows=MOST_ROWS,

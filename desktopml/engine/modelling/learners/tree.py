@@ -15,7 +15,7 @@ from desktopml.engine.modelling.cart.growing import MOST_DEPTH, Growth
 from desktopml.engine.modelling.cart.pruning import READABLE, RULES, fit_tree
 from desktopml.engine.modelling.cart.sample import Sample
 from desktopml.engine.modelling.design.shape import Shape
-from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner
+from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner, call
 from desktopml.engine.modelling.solvers.contract import Algorithm, Fitted, Prepared, TrainingSet, Weights
 from desktopml.engine.modelling.solvers.estimators import Context, one_by_one
 from desktopml.engine.parameters import Parameter, Settings
@@ -116,6 +116,26 @@ def _algorithm(settings: Settings, shape: Shape) -> Algorithm:
     return _BATCHED if scorable and branches_are_independent and small else _GROWN
 
 
+def _script(settings: Settings, shape: Shape) -> str:
+    criterion = {"entropy": "entropy", "absolute": "absolute_error"}.get(settings["criterion"])
+    # scikit-learn's entropy is in bits.
+    unit, by_rule = math.log(2) if criterion == "entropy" else 1.0, isinstance(settings["prune"], str)
+    tree = call(
+        "tree.DecisionTree",
+        shape,
+        criterion=criterion,
+        max_depth=settings["max_depth"],
+        min_samples_leaf=settings["min_leaf"],
+        min_samples_split=settings["min_split"],
+        min_impurity_decrease=settings["min_gain"] / unit or None,
+        ccp_alpha=None if by_rule else settings["prune"] / unit or None,
+        max_leaf_nodes=settings["max_leaves"],
+    )
+    score = "neg_brier_score" if shape.class_count else "neg_mean_squared_error"
+    sizes = f'{{"max_leaf_nodes": [2, 3, 4, 6, 8, 16, 32, 64]}}, scoring="{score}"'
+    return f"sklearn.model_selection.GridSearchCV({tree}, {sizes})" if by_rule else tree
+
+
 TREE = Learner(
     key="tree",
     name=msg("Decision tree"),
@@ -177,6 +197,8 @@ TREE = Learner(
         ),
     ),
     algorithm=_algorithm,
+    script=_script,
+    script_agrees=lambda settings, shape: False,
     fit_to_table=_fit_to_table,
     grid=_grid,
     raw_columns=True,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -61,6 +61,7 @@ class FittedModel:
         return outputs
 
 
+@lru_cache(4096)
 def fit_seed(seed: int, fold: int = 0, rerun: int = 0) -> int:
     """Return the seed of a fit. It is the same for every labeling, so that real and shuffled labels fare alike."""
     return int(generator(seed, Stream.FIT, fold, rerun).integers(2**31))
@@ -118,15 +119,11 @@ def prepare_fit(training: TrainingSet, recipe: Recipe, classes: tuple[str, ...])
 
 def labelings_at_once(recipe: Recipe, training: TrainingSet, held_out: int) -> int:
     """Return how many labelings a solver should be given at a time."""
-    rows, steps = training.row_count, recipe.steps
+    rows = training.row_count
     numbers = rows * max(1, training.class_count // 2)
-    if len(label_free(steps)) < len(steps):
+    if chosen := recipe.chosen_count:
         distances = rows * max(held_out, min(rows, SMALL_FOLD_ROWS)) * NUMBERS_AT_ONCE // DISTANCES_AT_ONCE
-        numbers = max(
-            numbers,
-            distances,
-            max(rows * (recipe.preparation.select or recipe.shape.columns), training.column_count) // 2,
-        )
+        numbers = max(numbers, distances, max(rows * chosen, training.column_count) // 2)
     return max(1, NUMBERS_AT_ONCE // numbers) if recipe.batched else 1
 
 

@@ -20,7 +20,6 @@ from desktopml.engine.modelling.solvers.contract import (
     predict_each,
     transform,
 )
-from desktopml.engine.modelling.steps.chain import label_free
 from desktopml.engine.parameters import Settings
 from desktopml.engine.progress import Pulse, no_pulse
 
@@ -68,7 +67,7 @@ class Folds:
 
     def __init__(self, design: Design, recipe: Recipe, room: int = 0) -> None:
         self._design, self._recipe, self._room = design, recipe, room if recipe.batched else 0
-        self._kept: dict[bytes, _Fold] = {}
+        self._kept: dict[tuple[int, bytes], _Fold] = {}
         self._pulse: Pulse = no_pulse
 
     def run(self, plan: Plan, task: FoldTask, pulse: Pulse) -> FoldOutcome:
@@ -87,7 +86,7 @@ class Folds:
         return FoldOutcome(np.concatenate(runs), all_converged, time.perf_counter() - started)
 
     def _prepared(self, train: Ints, test: Ints) -> _Fold:
-        if (key := test.tobytes()) in self._kept:
+        if (key := (hash(train.tobytes()), test.tobytes())) in self._kept:
             return self._kept[key]
         design, recipe = self._design, self._recipe
         # The pulse is looked up at each call, since a kept fold outlives the tick that it was made under.
@@ -104,8 +103,7 @@ class Folds:
         """Return about how many numbers a prepared fold holds for each row."""
         recipe = self._recipe
         columns = max(len(self._design.features), recipe.shape.columns)
-        whole = recipe.nested or len(label_free(recipe.steps)) < len(recipe.steps)
-        if whole or (recipe.algorithm and recipe.algorithm.keeps_columns):
+        if recipe.nested or recipe.chosen_count or (recipe.algorithm and recipe.algorithm.keeps_columns):
             return columns
         return max(min(rows, recipe.shape.columns), held_out)
 

@@ -1,7 +1,9 @@
 """A model's request, checked against the table and completed with defaults that fit it."""
 
 import math
+import sys
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -17,6 +19,7 @@ from desktopml.engine.modelling.scores.metrics import METRICS, Metric
 from desktopml.engine.modelling.solvers.contract import (
     Algorithm,
 )
+from desktopml.engine.modelling.steps.chain import label_free
 from desktopml.engine.modelling.steps.contract import Step
 from desktopml.engine.modelling.steps.encode import term_count
 from desktopml.engine.modelling.steps.registry import steps_of
@@ -60,9 +63,15 @@ class Recipe:
     def candidates(self) -> list[Settings]:
         return [{**self.settings, **dict(zip(self.grid, row, strict=True))} for row in product(*self.grid.values())]
 
-    @property
+    @cached_property
     def steps(self) -> tuple[Step, ...]:
         return steps_of(self.preparation, self.learner.raw_columns)
+
+    @property
+    def chosen_count(self) -> int | None:
+        """How many columns each labeling keeps, if a step chooses them by the labels."""
+        choosing = self.steps[len(label_free(self.steps)) :]
+        return choosing[0].shape_after(replace(self.shape, columns=sys.maxsize)).columns if choosing else None
 
     @property
     def algorithm(self) -> Algorithm | None:
@@ -119,10 +128,8 @@ def make_recipe(design: Design, spec: StudySpec, model: ModelSpec, shape: Shape)
         )
     settings = learner.settings(model.parameters, shape)
     preparation = spec.preparation
-    if not learner.takes_scaling(settings) or not any(
-        step.encodes for step in steps_of(preparation, learner.raw_columns)
-    ):
-        preparation = replace(preparation, scale=False)
+    if not learner.takes_scaling(settings):
+        preparation = preparation.with_steps(scale=False)
     if not design.classes:
         preparation = replace(preparation, imbalance=Imbalance.NONE, recalibrate=False)
     recipe = Recipe(learner.key, settings, preparation, shape)

@@ -1,7 +1,7 @@
 """Nearest neighbours. Rows tied for the last place share its vote, so the order of the file never matters."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TypeAlias
 
@@ -58,6 +58,8 @@ class _Nearest:
     rows: Ints
     distances: Floats
     tolerance: Floats | float
+    # Of the vote, for the last k that was asked for.
+    shares: dict[int, Floats] = field(default_factory=dict)
 
     @classmethod
     def among(cls, distances: Floats, k: int, tolerance: Floats | float) -> "_Nearest":
@@ -121,10 +123,10 @@ class _Votes:
         return np.concatenate(list(map(self._counted, neighbours[_measure(self.settings)]())), axis=1)
 
     def _counted(self, nearest: _Nearest) -> Floats:
-        shares, (_, rows, width) = (
-            vote_shares(nearest.distances, self.settings["k"], nearest.tolerance),
-            nearest.rows.shape,
-        )
+        if (k := self.settings["k"]) not in nearest.shares:
+            nearest.shares.clear()
+            nearest.shares[k] = vote_shares(nearest.distances, k, nearest.tolerance)
+        shares, (_, rows, width) = nearest.shares[k], nearest.rows.shape
         outputs = np.empty((len(self.targets), rows, max(1, self.class_count)))
         for run in parts(len(outputs), rows * width):
             targets, places, own = self.targets[run], sets_of(nearest.rows, run), sets_of(shares, run)

@@ -1,11 +1,13 @@
 """Keeps the k terms most related to the target, by the F statistic, for many labelings at once."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints, Labels
+from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.solvers.contract import TrainingSet, Transformer, Weights
 from desktopml.engine.modelling.solvers.linear import Linear
@@ -15,7 +17,7 @@ from desktopml.engine.modelling.steps.encode import Encode
 from desktopml.engine.modelling.steps.impute import Impute
 from desktopml.engine.modelling.steps.scale import Scale, spread_over
 from desktopml.engine.parameters import Parameter
-from desktopml.text import UserError, msg
+from desktopml.text import Message, UserError, msg, plural
 
 # Shares of explained variance that agree to this many bits are tied, and the earlier column wins.
 SHARE_BITS = 32
@@ -98,7 +100,7 @@ def _gathered(by_column: Floats, columns: Ints) -> Floats:
 
 
 class BestColumns(SupervisedStep):
-    stage = Stage.SELECT
+    key, stage = "best-columns", Stage.SELECT
     parameters = (
         Parameter(
             "select",
@@ -108,6 +110,17 @@ class BestColumns(SupervisedStep):
             whole=True,
         ),
     )
+
+    def describe(self, design: Design) -> Iterator[Message]:
+        yield plural(
+            "the column with the highest F statistic was kept",
+            "the {count} columns with the highest F statistic were kept",
+            self.settings["select"],
+        )
+
+    def script(self, design: Design) -> Iterator[str]:
+        test = "sklearn.feature_selection." + ("f_classif" if design.classes else "f_regression")
+        yield f"sklearn.feature_selection.SelectKBest({test}, k={self.settings['select']})"
 
     def shape_after(self, shape: Shape) -> Shape:
         if not 1 <= (count := self.settings["select"]) <= shape.columns:

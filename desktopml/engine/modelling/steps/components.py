@@ -1,15 +1,17 @@
 """Replaces the terms by their first principal components."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from desktopml.engine.arrays import Floats
+from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.solvers.bases import Rotation, Shift, principal_components
 from desktopml.engine.modelling.solvers.contract import TrainingSet, Transformer
 from desktopml.engine.modelling.solvers.linear import Linear
 from desktopml.engine.modelling.steps.contract import LabelFreeStep, Stage
 from desktopml.engine.parameters import Parameter
-from desktopml.text import UserError, msg
+from desktopml.text import Message, UserError, msg, plural
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +27,7 @@ class Projection(Transformer):
 
 
 class Components(LabelFreeStep):
-    stage, needs_encoding = Stage.REDUCE, True
+    key, stage, needs_encoding = "components", Stage.REDUCE, True
     parameters = (
         Parameter(
             "components",
@@ -35,6 +37,16 @@ class Components(LabelFreeStep):
             whole=True,
         ),
     )
+
+    def describe(self, design: Design) -> Iterator[Message]:
+        yield plural(
+            "the columns were replaced by their first principal component",
+            "the columns were replaced by their first {count} principal components",
+            self.settings["components"],
+        )
+
+    def script(self, design: Design) -> Iterator[str]:
+        yield f'sklearn.decomposition.PCA({self.settings["components"]}, svd_solver="full")'
 
     def shape_after(self, shape: Shape) -> Shape:
         count, most = self.settings["components"], min(shape.columns, shape.rows - 1)

@@ -1,12 +1,13 @@
 """What a preparation step declares."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from typing import ClassVar, TypeAlias
 
 from desktopml.engine.arrays import Labels
+from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.solvers.contract import (
     TrainingSet,
@@ -14,6 +15,7 @@ from desktopml.engine.modelling.solvers.contract import (
     Weights,
 )
 from desktopml.engine.parameters import Parameter, Settings
+from desktopml.text import Message
 
 # From labelings and their weights to the fitted step, with one set of columns for each labeling, and its outcome.
 Choose: TypeAlias = Callable[[Labels, Weights], tuple[Transformer, TrainingSet]]
@@ -33,7 +35,10 @@ class Stage(IntEnum):
 class Step(ABC):
     """One part of the preparation, which is learned from the training rows of each fold."""
 
+    # It names the step in saved results.
+    key: ClassVar[str]
     stage: ClassVar[Stage]
+    # Their names are options of the command line, so no two steps may share one.
     parameters: ClassVar[tuple[Parameter, ...]] = ()
     # Whether a learner that takes the columns as they are does without it, and whether even that one needs encoding.
     encodes: ClassVar[bool] = False
@@ -45,6 +50,17 @@ class Step(ABC):
     def active(self) -> bool:
         """A step with parameters runs once one of them is set."""
         return not self.parameters or any(self.settings[each.name] is not None for each in self.parameters)
+
+    @abstractmethod
+    def describe(self, design: Design) -> Iterable[Message]:
+        """Return what it does to this design, as clauses of the methods paragraph."""
+
+    @abstractmethod
+    def script(self, design: Design) -> Iterable[str]:
+        """Return scikit-learn's transformers for it, with the full name of each class.
+
+        The script names the categorical columns in `CATEGORIES`, and those of over two levels in `MANY_LEVELLED`.
+        """
 
     def shape_after(self, shape: Shape) -> Shape:
         """Return the shape that this step leaves, or raise `UserError` if the table makes it impossible."""
@@ -65,3 +81,8 @@ class SupervisedStep(Step):
     @abstractmethod
     def prepare(self, training: TrainingSet) -> Choose:
         """Do the label-free work, and return what fits the step to labelings."""
+
+
+def by_columns(*arguments: str) -> str:
+    """Return the script's code for a transformer that treats some columns apart."""
+    return "".join(["sklearn.compose.make_column_transformer(\n", *(f"    {each},\n" for each in arguments), ")"])

@@ -1,17 +1,19 @@
 """Turns features into *terms*: the numbers and two-level columns in order, then an indicator for each other level."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.solvers.contract import (
     TrainingSet,
     Transformer,
 )
-from desktopml.engine.modelling.steps.contract import LabelFreeStep, Stage
+from desktopml.engine.modelling.steps.contract import LabelFreeStep, Stage, by_columns
+from desktopml.text import Message, msg
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,16 @@ class Encoding(Transformer):
 
 
 class Encode(LabelFreeStep):
-    stage, encodes = Stage.ENCODE, True
+    key, stage, encodes = "encode", Stage.ENCODE, True
+
+    def describe(self, design: Design) -> Iterator[Message]:
+        if design.levels:
+            yield msg("categories were coded as indicators")
+
+    def script(self, design: Design) -> Iterator[str]:
+        if design.many_levelled:
+            encoder = 'sklearn.preprocessing.OneHotEncoder(handle_unknown="ignore", sparse_output=False)'
+            yield by_columns(f"({encoder}, MANY_LEVELLED)", 'remainder="passthrough"')
 
     def fit(self, training: TrainingSet) -> tuple[Encoding, TrainingSet]:
         counts = np.arange(0) if training.level_counts is None else training.level_counts[0]

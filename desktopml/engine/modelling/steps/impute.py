@@ -1,12 +1,15 @@
 """Fills missing cells with the median, or the commonest level."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from desktopml.engine.arrays import Bools, Floats, Ints
+from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.solvers.contract import TrainingSet, Transformer
-from desktopml.engine.modelling.steps.contract import LabelFreeStep, Stage
+from desktopml.engine.modelling.steps.contract import LabelFreeStep, Stage, by_columns
+from desktopml.text import Message, msg
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +34,22 @@ class Filling(Transformer):
 
 
 class Impute(LabelFreeStep):
-    stage, encodes = Stage.FILL, True
+    key, stage, encodes = "impute", Stage.FILL, True
+
+    def describe(self, design: Design) -> Iterator[Message]:
+        gaps = set(design.columns_with_gaps.tolist())
+        if gaps - design.levels.keys():
+            yield msg("missing numbers were replaced by the median")
+        if gaps & design.levels.keys():
+            yield msg("missing categories were replaced by the commonest level")
+
+    def script(self, design: Design) -> Iterator[str]:
+        imputer = 'sklearn.impute.SimpleImputer(strategy="{}", keep_empty_features=True)'.format
+        if design.levels.keys() & set(design.columns_with_gaps.tolist()):
+            categories, numbers = f"({imputer('most_frequent')}, CATEGORIES)", f"remainder={imputer('median')}"
+            yield by_columns(categories, numbers, "verbose_feature_names_out=False")
+        elif len(design.columns_with_gaps):
+            yield imputer("median")
 
     def fit(self, training: TrainingSet) -> tuple[Filling, TrainingSet]:
         columns = np.arange(training.column_count) if training.gaps is None else training.gaps

@@ -6,14 +6,27 @@ from desktopml.engine.modelling.steps.contract import Step
 from desktopml.engine.modelling.steps.encode import Encode
 from desktopml.engine.modelling.steps.impute import Impute
 from desktopml.engine.modelling.steps.scale import Scale
+from desktopml.engine.parameters import Parameter
 from desktopml.engine.spec import Preparation
 
-STEPS: list[type[Step]] = [Impute, Encode, Scale, BestColumns, Components]
+STEPS: dict[str, type[Step]] = {kind.key: kind for kind in (Impute, Encode, Scale, BestColumns, Components)}
+
+
+def step_parameters() -> list[Parameter]:
+    return [parameter for kind in STEPS.values() for parameter in kind.parameters]
 
 
 def steps_of(preparation: Preparation, raw_columns: bool = False) -> tuple[Step, ...]:
     """Return the steps that run, in order. `raw_columns` is for a learner that takes the columns as they are."""
-    every = (kind({each.name: getattr(preparation, each.name) for each in kind.parameters}) for kind in STEPS)
+    given = dict(preparation.steps)
+    every = (
+        kind({each.name: given.get(each.name, each.default) for each in kind.parameters}) for kind in STEPS.values()
+    )
     steps = sorted((step for step in every if step.active), key=lambda step: step.stage)
     unencoded = raw_columns and not any(step.needs_encoding for step in steps)
     return tuple(step for step in steps if not (unencoded and step.encodes))
+
+
+def only_encodes(preparation: Preparation) -> bool:
+    """Return whether every term reaches the learner, changed in nothing but its units."""
+    return all(step.encodes for step in steps_of(preparation))

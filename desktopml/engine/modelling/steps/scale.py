@@ -3,16 +3,18 @@
 A level that is first met in new rows therefore has no effect of its own.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints
+from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.solvers.contract import TrainingSet, Transformer
 from desktopml.engine.modelling.solvers.linear import Linear
-from desktopml.engine.modelling.steps.contract import LabelFreeStep, Stage
+from desktopml.engine.modelling.steps.contract import LabelFreeStep, Stage, by_columns
 from desktopml.engine.parameters import Parameter
-from desktopml.text import msg
+from desktopml.text import Message, msg
 
 EPSILON = np.finfo(np.float64).eps
 # In standard deviations.
@@ -39,7 +41,7 @@ class Scaling(Transformer):
 
 
 class Scale(LabelFreeStep):
-    stage, encodes = Stage.SCALE, True
+    key, stage, encodes = "scale", Stage.SCALE, True
     parameters = (
         Parameter(
             "scale",
@@ -48,6 +50,26 @@ class Scale(LabelFreeStep):
             default=True,
         ),
     )
+
+    def describe(self, design: Design) -> Iterator[Message]:
+        yield msg("any constant column was dropped")
+        if not self.settings["scale"]:
+            yield msg("columns kept their own units")
+        elif design.many_levelled:
+            yield msg(
+                "columns were centred and, except for indicators of more than two levels, scaled to unit variance"
+            )
+        else:
+            yield msg("columns were centred and scaled to unit variance")
+
+    def script(self, design: Design) -> Iterator[str]:
+        scaler = "sklearn.preprocessing.StandardScaler"
+        if self.settings["scale"] and design.many_levelled:
+            numbers = f'({scaler}(), sklearn.compose.make_column_selector("^remainder"))'
+            yield by_columns(numbers, f"remainder={scaler}(with_std=False)")
+        elif self.settings["scale"]:
+            yield f"{scaler}()"
+        yield "sklearn.feature_selection.VarianceThreshold()"
 
     def fit(self, training: TrainingSet) -> tuple[Scaling, TrainingSet]:
         values, rows, scale = training.values, training.row_count, self.settings["scale"]

@@ -110,6 +110,11 @@ def model_cautions(design: Design, models: Sequence[ModelResult], recipes: Seque
 def _flattened_by_units(design: Design, recipe: Recipe) -> bool:
     learner, settings = recipe.learner, recipe.settings
     straight = learner.family is Family.LINEAR or settings.get("kernel") == "linear"
-    if recipe.preparation.scale or not straight or not learner.parameters or settings.get("penalty") == "none":
+    if (
+        dict(recipe.preparation.steps).get("scale", True)
+        or not straight
+        or not learner.parameters
+        or settings.get("penalty") == "none"
+    ):
         return False
     return not (np.fmax.reduce(design.values) - np.fmin.reduce(design.values) > TINY_SPREAD).any()

@@ -44,6 +44,8 @@ class ModelResult:
     batched: bool = False
     # The work of all folds, summed over the workers.
     seconds: float = 0.0
+    # The key and the settings of each preparation step that ran, since defaults may change after it is saved.
+    steps: tuple[tuple[str, Mapping[str, Value]], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -118,6 +118,7 @@ class _Trial:
             converged=all(fit.converged for fit in fits),
             batched=recipe.batched,
             seconds=self.seconds,
+            steps=tuple((step.key, step.settings) for step in recipe.steps),
         )
 
 

@@ -104,7 +104,7 @@ SCENARIOS = {
             "wide",
             msg("15 against 15, the best 10 of 500 columns"),
             Population((15, 15), 500, 10, 1.3),
-            StudySpec(preparation=Preparation(select=10)),
+            StudySpec(preparation=Preparation().with_steps(select=10)),
         ),
         Scenario("imbalanced", msg("25 events in 500 rows, 5 columns"), Population((475, 25), 5, 2, 0.6)),
         Scenario(

@@ -1,7 +1,6 @@
 """The sidebar's list of models, the settings of the one in hand, and the preparation."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,12 +10,13 @@ from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 from desktopml.engine.modelling.learners.registry import model_name
 from desktopml.engine.spec import ModelSpec
 from desktopml.gui.forms import Check, Group, NumberField, ParameterForm
+from desktopml.gui.forms.groups import ParameterControl, control_for
 from desktopml.gui.panels.models.lineup import Lineup
 from desktopml.gui.widgets import button, clear_layout, label, link, row, without_mnemonic
-from desktopml.project.options import COMPONENTS, MOST_COLUMNS, SCALE, SELECT, TUNE
+from desktopml.project.options import PREPARE_INNER_FOLDS, TUNE, Setting, step_settings
 from desktopml.render.icons import icon
 from desktopml.render.theme import theme
-from desktopml.text import Message, msg, tr
+from desktopml.text import msg, tr
 from desktopml.views.chart import Role
 from desktopml.views.models.scores import settings_used
 
@@ -105,34 +105,21 @@ class ModelSettings:
 class PreparationControls:
     def __init__(self, group: Group, lineup: Lineup) -> None:
         self._lineup = lineup
-        self.scale = group.add_for(
-            SCALE.parameter,
-            Check(),
-        )
-        self.select = group.add_for(
-            SELECT.parameter,
-            _count_field(msg("All columns")),
-        )
-        self.components = group.add_for(
-            COMPONENTS.parameter,
-            _count_field(msg("None")),
-        )
-        self._controls: dict[str, Check | NumberField] = {
-            "scale": self.scale,
-            "select": self.select,
-            "components": self.components,
-        }
-        for name, control in self._controls.items():
-            control.edited.connect(partial(self._set, name))
+        self._group, self._settings = group, (*step_settings(), PREPARE_INNER_FOLDS)
+        self.controls = {each.parameter.name: group.add_for(each.parameter, _control(each)) for each in self._settings}
+        for setting, control in zip(self._settings, self.controls.values(), strict=True):
+            control.edited.connect(partial(self._set, setting))
 
     def refresh(self) -> None:
-        for name, control in self._controls.items():
-            control.set_value(getattr(self._lineup.project.spec.preparation, name))
-
-    def _set(self, name: str, value: Any) -> None:
         spec = self._lineup.project.spec
-        changed = replace(spec, preparation=replace(spec.preparation, **{name: value}))
-        self._lineup.session.edit_spec(msg("Change the preparation"), changed)
+        for setting, control in zip(self._settings, self.controls.values(), strict=True):
+            control.set_value(setting.value(spec))
+        self._group.set_shown(
+            self.controls[PREPARE_INNER_FOLDS.parameter.name], spec.tune or spec.preparation.recalibrate
+        )
+
+    def _set(self, setting: Setting, value: Any) -> None:
+        self._lineup.session.edit_spec(msg("Change the preparation"), setting.set_to(value, self._lineup.project.spec))
 
 
 def slot_in(group: Group) -> QVBoxLayout:
@@ -143,7 +130,8 @@ def slot_in(group: Group) -> QVBoxLayout:
     return layout
 
 
-def _count_field(empty: Message) -> NumberField:
-    field = NumberField(1, MOST_COLUMNS, whole=True, optional=True)
-    field.setPlaceholderText(tr(empty))
-    return field
+def _control(setting: Setting) -> ParameterControl:
+    control = control_for(setting.parameter)
+    if setting.removable and isinstance(control, NumberField):
+        control.setPlaceholderText(tr(msg("Off")))
+    return control

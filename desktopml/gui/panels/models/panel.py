@@ -61,7 +61,7 @@ class ModelsPanel(Panel):
         if topic == "best columns":
             self._preparation_group.set_folded(False)
             self._preparation_group.show()
-            self.preparation.select.setFocus()
+            self.preparation.controls["select"].setFocus()
 
     def refresh(self) -> None:
         tab = Tab(self.current_tab)

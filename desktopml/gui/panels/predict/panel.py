@@ -252,7 +252,7 @@ class PredictPanel(Panel):
     def _show_case(self, page: Page) -> None:
         # Unless the fit picks columns, there is no need to wait for it to know that they are too many.
         names, predictor = predicting.offered_columns(self.project), None
-        if len(names) <= MOST_FIELDS or self.project.spec.preparation.select:
+        if len(names) <= MOST_FIELDS or "select" in dict(self.project.spec.preparation.steps):
             predictor = self._predictor(page)
             names = required_columns(predictor, self.project.decision) if predictor else ()
         if predictor and len(names) <= MOST_FIELDS:

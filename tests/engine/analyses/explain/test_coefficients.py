@@ -78,7 +78,13 @@ def test_the_logistic_curve_is_scikit_learns():
 
 
 @pytest.mark.parametrize(
-    "steps", [Preparation(), Preparation(scale=False), Preparation(select=3), Preparation(components=2)]
+    "steps",
+    [
+        Preparation(),
+        Preparation().with_steps(scale=False),
+        Preparation().with_steps(select=3),
+        Preparation().with_steps(components=2),
+    ],
 )
 @pytest.mark.parametrize(
     ("key", "sizes"), [("logistic", (20, 40)), ("lasso", (40, 20)), ("ridge", 60), ("elasticnet", 60)]
@@ -97,7 +103,12 @@ def test_penalised_coefficients_give_the_models_own_predictions(key, sizes, step
 
 
 @pytest.mark.parametrize(
-    "steps", [Preparation(select=2), Preparation(components=2), Preparation(imbalance=Imbalance.BALANCED)]
+    "steps",
+    [
+        Preparation().with_steps(select=2),
+        Preparation().with_steps(components=2),
+        Preparation(imbalance=Imbalance.BALANCED),
+    ],
 )
 def test_no_p_values_after_selection_or_weighting(steps):
     terms, found = explained(table_of(*simulated((40, 20), 4, 0.5)), request(penalty="none", steps=steps))

@@ -113,7 +113,7 @@ def test_a_lacking_column_stops_until_the_user_answers():
 
 def test_only_selected_columns_are_needed_unless_an_edit_needs_all():
     values, labels = simulated((10, 10), 30, effect=1.0)
-    table, spec = table_of(np.exp(values), labels), request(steps=Preparation(select=3))
+    table, spec = table_of(np.exp(values), labels), request(steps=Preparation().with_steps(select=3))
     predictor = fitted(table, spec)
     few = Dataset.from_columns({name: table.column(name) for name in required_columns(predictor, Decision())})
     assert len(few.names) == 3

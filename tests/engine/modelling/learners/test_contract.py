@@ -138,7 +138,7 @@ def test_pure_noise_stays_at_chance_with_tuning_selection_and_every_learner(task
         request(),
         models=models,
         tune=True,
-        preparation=Preparation(select=5),
+        preparation=Preparation().with_steps(select=5),
         validation=Validation.by("kfold", folds=2),
     )
     scores = []

@@ -22,7 +22,7 @@ from tests.studies import simulated
 
 def fitted(key, values, labels, groups=None, **given):
     design = replace(design_of(values, labels), roles={} if groups is None else {"group": groups})
-    spec = StudySpec(preparation=Preparation(scale=False))
+    spec = StudySpec(preparation=Preparation().with_steps(scale=False))
     recipe = make_recipe(design, spec, ModelSpec(key, tuple(given.items())), training_shape(design, spec.preparation))
     return fit_model(design, recipe, 3)
 

@@ -69,20 +69,25 @@ def case(name, task):
         case "pairs":
             return table_of(*draw((3, 2), 30)), "pair" if task is Task.CLASSIFICATION else "loo", None, None
         case "selected":
-            return table_of(*draw((5, 4, 4), 60)), "kfold", None, Preparation(select=7)
+            return table_of(*draw((5, 4, 4), 60)), "kfold", None, Preparation().with_steps(select=7)
         case "selected-ties":
-            return table_of(np.round(values), labels), "kfold", None, Preparation(select=15)
+            return table_of(np.round(values), labels), "kfold", None, Preparation().with_steps(select=15)
         case "components":
-            return table_of(values, labels), "kfold", None, Preparation(components=3)
+            return table_of(values, labels), "kfold", None, Preparation().with_steps(components=3)
         case "selected-components":
-            return table_of(values, labels), "kfold", None, Preparation(select=9, components=3)
+            return table_of(values, labels), "kfold", None, Preparation().with_steps(select=9, components=3)
         case "unscaled":
-            return table_of(values[:, :5] * [1, 3, 0.1, 1, 1] + 20, labels), "kfold", None, Preparation(scale=False)
+            return (
+                table_of(values[:, :5] * [1, 3, 0.1, 1, 1] + 20, labels),
+                "kfold",
+                None,
+                Preparation().with_steps(scale=False),
+            )
         case "far-from-zero":
             return table_of(values + 1e7, labels), "holdout", None, None
         case "years-and-money":
             raw = values[:, :3] * [1, 3, 1] + [2020, 50_000, 0]
-            return table_of(raw, labels), "holdout", None, Preparation(scale=False)
+            return table_of(raw, labels), "holdout", None, Preparation().with_steps(scale=False)
         case "class-absent":
             # Shuffled within groups, or held out by date, a fold can lack a class; here the labels are forced to.
             return table_of(*draw((4, 4, 4), 40), site=np.repeat(list("pqrs"), 3)), "loo", "site", None

@@ -88,7 +88,7 @@ def test_rows_without_a_target_are_left_out_and_told():
         ((5, 5), request("logistic", C=-1), "C cannot be"),
         ((5, 5), request("linear"), "predicts numbers"),
         ((3, 3), request("lda", shrinkage=0), "without shrinkage"),
-        ((5, 5), request(steps=Preparation(select=4)), "use 1 to 3"),
+        ((5, 5), request(steps=Preparation().with_steps(select=4)), "use 1 to 3"),
         ((5, 5), request("centroid", statistic="brier"), "does not suit"),
         ((5, 5, 5), request(scheme="pair"), "two classes"),
         ((9, 3), replace(request(), validation=Validation.by("kfold", folds=4)), "only 3 rows"),

@@ -19,7 +19,7 @@ from desktopml.engine.progress import no_tick
 from desktopml.engine.spec import Preparation
 from tests.studies import request, simulated, table_of
 
-pytestmark = pytest.mark.parametrize("kind", STEPS, ids=lambda kind: kind.__name__)
+pytestmark = pytest.mark.parametrize("kind", STEPS.values(), ids=STEPS)
 
 
 def study_with(kind, model="logistic"):
@@ -27,7 +27,7 @@ def study_with(kind, model="logistic"):
     values[rng.random(values.shape) < 0.1] = np.nan
     table = table_of(values, labels, ward=rng.choice(["p", "q", "r", None], 36), flat=np.ones(36))
     turned_on = {each.name: each.check(3) if each.limits else True for each in kind.parameters}
-    spec = request(model, "holdout", steps=Preparation(**turned_on))
+    spec = request(model, "holdout", steps=Preparation().with_steps(**turned_on))
     design = study_design(table, spec)
     plan = make_plan(design, spec.validation, 0)
     (recipe,) = recipes_of(design, spec, plan)

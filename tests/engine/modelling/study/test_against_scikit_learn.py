@@ -85,7 +85,7 @@ def test_numbers(columns, key, peer):
 def test_selection_and_components_are_learned_inside_each_fold(sizes):
     values, labels = simulated(sizes, 80)
     numeric = isinstance(sizes, int)
-    spec = request("ridge" if numeric else "logistic", "kfold", steps=Preparation(select=9, components=3))
+    spec = request("ridge" if numeric else "logistic", "kfold", steps=Preparation().with_steps(select=9, components=3))
     own, folds = held_out(table_of(values, labels), spec)
     choose = SelectKBest(f_regression if numeric else f_classif, k=9)
     pipeline = make_pipeline(StandardScaler(), choose, PCA(3), Ridge() if numeric else EXACT_LOGISTIC)
@@ -116,7 +116,7 @@ def test_missing_cells_and_levels_are_learned_inside_each_fold():
 def test_tuning_is_nested_and_chooses_its_columns_again(rows, most, used, afresh):
     values, target = simulated(rows, 30, 0.2)
     alphas = (1000.0, 100.0, 30.0, 1.0)
-    steps = Preparation(select=12, prepare_inner_folds=afresh)
+    steps = Preparation(prepare_inner_folds=afresh).with_steps(select=12)
     spec = replace(
         request("ridge", "kfold", steps=steps), tune=True, models=(ModelSpec("ridge", grid=(("alpha", alphas),)),)
     )

@@ -140,7 +140,7 @@ def test_a_random_learner_is_tested_on_its_mean_over_reruns_and_keeps_the_floor(
 
 def test_selection_inside_the_folds_leaves_noise_at_chance():
     results = [
-        run_study(table_of(*simulated((20, 20), 500, seed=seed)), request(steps=Preparation(select=20)))
+        run_study(table_of(*simulated((20, 20), 500, seed=seed)), request(steps=Preparation().with_steps(select=20)))
         for seed in range(8)
     ]
     accuracy = np.mean([np.trace(result.models[0].predictions.confusion) / 40 for result in results])

@@ -13,7 +13,7 @@ from tests.files import SLIPS
 from tests.projects import ONE_JOB
 from tests.studies import request, simulated, table_of
 
-UNSCALED = Preparation(scale=False)
+UNSCALED = Preparation().with_steps(scale=False)
 
 
 def outputs(values, labels, spec):
