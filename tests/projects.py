@@ -38,7 +38,7 @@ from desktopml.paths import PACKAGE
 from desktopml.project.file import FORMAT, Saved, load, save
 from desktopml.project.final_model import fit_project
 from desktopml.project.model import Project
-from desktopml.project.records import Look, Trial
+from desktopml.project.records import IndependentTest, Look
 from desktopml.text import Message, msg, plural, tr
 from desktopml.views.models.options import final_model
 from tests.studies import in_time
@@ -100,11 +100,11 @@ def whole_project():
         project = project.with_options(kind())
     witness = fit_project(project, 0, ONE_JOB, no_tick)[1]
     scores = (("auroc", 0.75, 0.5, None),)
-    trial = Trial(dataset.fingerprint, witness.spec, decision, "later.csv", 12, scores, True, False)
+    test = IndependentTest(dataset.fingerprint, witness.spec, decision, "later.csv", 12, scores, True, False)
     results = _results(dataset, spec, tuned)
     look = Look(final_model(project), "2026-01-01 12:00", "arm", spec.models[0], 6, "auroc", None)
     project = replace(project, records=project.records.with_look(look).with_studies(results))
-    return replace(project, records=project.records.with_witness(witness).with_independent_test(trial)), results
+    return replace(project, records=project.records.with_witness(witness).with_independent_test(test)), results
 
 
 def _results(dataset, spec, tuned):

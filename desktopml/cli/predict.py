@@ -19,7 +19,13 @@ from desktopml.engine.analyses.predict.matching import (
     likely_name,
     spare_columns,
 )
-from desktopml.engine.analyses.predict.new_rows import Forecast, forecast, in_own_units, required_columns, target_logs
+from desktopml.engine.analyses.predict.new_rows import (
+    PredictedRows,
+    in_own_units,
+    predict_rows,
+    required_columns,
+    target_logs,
+)
 from desktopml.engine.analyses.predict.replay import replayed_gap
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.study.result import StudyResult
@@ -34,13 +40,13 @@ from desktopml.project import final_model as predicting
 from desktopml.project.file import load
 from desktopml.project.model import Project, is_project_file
 from desktopml.project.overwriting import check_not_input
-from desktopml.project.records import Trial
+from desktopml.project.records import IndependentTest
 from desktopml.text import UserError, first_few, msg, plural, tr
 from desktopml.views.blocks import Block, Paragraph
 from desktopml.views.confusion.matrix import confusion_table
 from desktopml.views.models.independent import poor_test_findings
 from desktopml.views.predict.drift import drift_table
-from desktopml.views.predict.external_test import trial_findings, trial_table, trial_verdict
+from desktopml.views.predict.external_test import independent_findings, independent_table, independent_verdict
 from desktopml.views.predict.overview import file_verdict
 from desktopml.views.predict.rows import NO_DATA, predictions_sheet, row_flags, rows_table
 from desktopml.views.predict.words import acting_threshold, study_findings
@@ -77,8 +83,8 @@ def run(arguments: argparse.Namespace) -> None:
         reading = _read(arguments, project, matching, tick)
         predictor, witness = predicting.fit_project(project, index, Computing(), tick)
         _ask_about_lacking(required_columns(predictor, project.decision), reading.dataset, project, matching)
-        found = forecast(predictor, reading.dataset, project.decision, matching, tick)
-        trial = predicting.trial_of(found, arguments.file.name, tick)
+        found = predict_rows(predictor, reading.dataset, project.decision, matching, tick)
+        test = predicting.independent_test_of(found, arguments.file.name, tick)
         replayed = replayed_gap(predictor, saved.result, Computing(), tick)
         doubts = study_findings(predictor, saved.result, tick)
         if arguments.out:
@@ -86,7 +92,7 @@ def run(arguments: argparse.Namespace) -> None:
                 save_sheets(arguments.out, [predictions_sheet(found)], tick)
         written, record = None if failures.causes else arguments.out, project.records
         if destination:
-            kept = (record.with_independent_test(trial) if trial else record).with_witness(witness)
+            kept = (record.with_independent_test(test) if test else record).with_witness(witness)
             with failures.held():
                 destination.save(replace(project, records=kept), saved.results, tick)
     findings = (
@@ -95,13 +101,13 @@ def run(arguments: argparse.Namespace) -> None:
         *doubts,
         *predicting.reading_findings(reading),
         *found.findings,
-        *(trial_findings(found) if trial else found.truth.findings),
+        *(independent_findings(found) if test else found.truth.findings),
     )
-    if trial and not destination and trial not in record.independent_tests:
+    if test and not destination and test not in record.independent_tests:
         advice = msg("This test is not in the project or its report. To keep it, add --save and the project's name.")
         findings += (Finding("test-not-kept", Severity.NOTE, advice),)
     with failures.raised_after():
-        emit(arguments, lambda: _payload(found, trial), lambda: _blocks(found, trial, saved.result, written), findings)
+        emit(arguments, lambda: _payload(found, test), lambda: _blocks(found, test, saved.result, written), findings)
 
 
 def _check_paths(arguments: argparse.Namespace) -> None:
@@ -174,21 +180,23 @@ def _ask_about_lacking(required: tuple[str, ...], table: Dataset, project: Proje
     )
 
 
-def _blocks(found: Forecast, trial: Trial | None, result: StudyResult | None, out: Path | None) -> Iterator[Block]:
+def _blocks(
+    found: PredictedRows, test: IndependentTest | None, result: StudyResult | None, out: Path | None
+) -> Iterator[Block]:
     yield file_verdict(found)
     yield rows_table(found, most=ROWS_PRINTED)
     if out:
         yield Paragraph(msg("Every row is in {path}", path=str(out)))
     if found.drift.drifted.any():
         yield drift_table(found, min(ROWS_PRINTED, int(found.drift.drifted.sum())))
-    if trial and found.scored:
-        yield trial_verdict(found, trial, result)
-        yield trial_table(trial)
+    if test and found.scored:
+        yield independent_verdict(found, test, result)
+        yield independent_table(test)
         if found.scored.classes:
             yield confusion_table(found.scored)
 
 
-def _payload(found: Forecast, trial: Trial | None) -> dict[str, Any]:
+def _payload(found: PredictedRows, test: IndependentTest | None) -> dict[str, Any]:
     predictor, drift = found.predictor, found.drift
     design = predictor.design
     payload: dict[str, Any] = {
@@ -205,14 +213,14 @@ def _payload(found: Forecast, trial: Trial | None) -> dict[str, Any]:
                 predictor.features, drift.gaps, drift.p_values, drift.drifted, strict=True
             )
         ],
-        "validation": trial and _trial_payload(found, trial),
+        "validation": test and _test_payload(found, test),
     }
     for key, values in _predicted(found).items():
         payload[key] = None if values is None else found.in_file_order(values)
     return payload
 
 
-def _predicted(found: Forecast) -> dict[str, Any]:
+def _predicted(found: PredictedRows) -> dict[str, Any]:
     predictor, design, outputs = found.predictor, found.predictor.design, found.outputs
     if found.decided is None:
         logged = {"predicted_logarithm": outputs[:, 0]} if target_logs(predictor) else {}
@@ -225,7 +233,7 @@ def _predicted(found: Forecast) -> dict[str, Any]:
     return {**decided, "probability": outputs[:, design.positive]}
 
 
-def _trial_payload(found: Forecast, trial: Trial) -> dict[str, Any]:
-    scores = {key: {"value": value, "low": low, "high": high} for key, value, low, high in trial.scores}
+def _test_payload(found: PredictedRows, test: IndependentTest) -> dict[str, Any]:
+    scores = {key: {"value": value, "low": low, "high": high} for key, value, low, high in test.scores}
     confusion = found.scored.confusion.astype(np.int64) if found.scored and found.scored.classes else None
-    return {"rows": trial.rows, "scores": scores, "confusion": confusion}
+    return {"rows": test.rows, "scores": scores, "confusion": confusion}

@@ -14,7 +14,7 @@ from desktopml.cli.reading import add_reading_options
 from desktopml.cli.saving import add_save_option, load_saved
 from desktopml.cli.study_options import add_role_option, with_typed_columns
 from desktopml.engine.analyses.decisions.assessment import threshold_metrics
-from desktopml.engine.analyses.decisions.score_columns import ExistingScores, Pair
+from desktopml.engine.analyses.decisions.score_columns import ExistingScores, ScorePair
 from desktopml.engine.analyses.decisions.sweep import NET_BENEFIT_THRESHOLDS
 from desktopml.engine.modelling.scores.intervals import estimates
 from desktopml.engine.progress import Tick, part_of
@@ -27,13 +27,13 @@ from desktopml.project.decision_changes import with_decision
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Heading
-from desktopml.views.confusion.analysis import Judgement, groundwork_for, judge
+from desktopml.views.confusion.analysis import ErrorAnalysis, analyse_errors, rule_free_analysis
 from desktopml.views.confusion.costs import cost_blocks
 from desktopml.views.confusion.matrix import confusion_table
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.regression import regression_blocks
 from desktopml.views.confusion.scores import net_benefit_table, paired_tests, risk_scores, threshold_scores
-from desktopml.views.confusion.source import Subject, column_subjects
+from desktopml.views.confusion.source import ScoredRows, column_subjects
 from desktopml.views.confusion.verdicts import usefulness_verdict
 
 
@@ -67,7 +67,7 @@ def run(arguments: argparse.Namespace) -> None:
         existing = subjects[0].existing
         assert existing is not None
         project = with_decision(project, _decision(arguments, subjects, project.decision))
-        judgements = _judgements(subjects, project.decision, tick)
+        analyses = _analyses(subjects, project.decision, tick)
         if destination:
             options = replace(project.options(ConfusionOptions), judges_columns=True, score_columns=names)
             with failures.held():
@@ -75,12 +75,10 @@ def run(arguments: argparse.Namespace) -> None:
     findings = [
         *project.reading_findings,
         *subjects[0].findings,
-        *(one for each in judgements for one in each.findings),
+        *(one for each in analyses for one in each.findings),
     ]
     with failures.raised_after():
-        emit(
-            arguments, lambda: _payload(existing, judgements), lambda: _blocks(existing, subjects, judgements), findings
-        )
+        emit(arguments, lambda: _payload(existing, analyses), lambda: _blocks(existing, subjects, analyses), findings)
 
 
 def _with_two_values_as_classes(project: Project, target: str) -> Project:
@@ -90,7 +88,7 @@ def _with_two_values_as_classes(project: Project, target: str) -> Project:
     return project
 
 
-def _decision(arguments: argparse.Namespace, subjects: list[Subject], saved: Decision) -> Decision:
+def _decision(arguments: argparse.Namespace, subjects: list[ScoredRows], saved: Decision) -> Decision:
     classes, positive = subjects[0].predictions.classes, subjects[0].predictions.positive
     decision = typed_decision(arguments, saved, classes, positive)
     typed = has_typed_costs(arguments) or vars(arguments).get("threshold") is not None
@@ -101,18 +99,18 @@ def _decision(arguments: argparse.Namespace, subjects: list[Subject], saved: Dec
     return decision
 
 
-def _judgements(subjects: list[Subject], decision: Decision, tick: Tick) -> list[Judgement]:
+def _analyses(subjects: list[ScoredRows], decision: Decision, tick: Tick) -> list[ErrorAnalysis]:
     """None for a numeric target."""
-    judgements = []
+    analyses = []
     for done, subject in enumerate(subjects if subjects[0].predictions.classes else ()):
         step = part_of(tick, done, 0, len(subjects))
-        judgements.append(judge(groundwork_for(subject, step), decision, ConfusionOptions(), step))
-    return judgements
+        analyses.append(analyse_errors(rule_free_analysis(subject, step), decision, ConfusionOptions(), step))
+    return analyses
 
 
-def _payload(existing: ExistingScores, judgements: list[Judgement]) -> dict[str, Any]:
+def _payload(existing: ExistingScores, analyses: list[ErrorAnalysis]) -> dict[str, Any]:
     first = next(iter(existing.predictions.values()))
-    facts = [_risk_facts(judgement) for judgement in judgements] or [
+    facts = [_risk_facts(analysis) for analysis in analyses] or [
         {"scores": {key: asdict(score) for key, score in estimates(predictions).items()}}
         for predictions in existing.predictions.values()
     ]
@@ -125,45 +123,45 @@ def _payload(existing: ExistingScores, judgements: list[Judgement]) -> dict[str,
     }
 
 
-def _risk_facts(judgement: Judgement) -> dict[str, Any]:
-    evidence, ruling, sweep = judgement.evidence, judgement.ruling, judgement.evidence.sweep
-    scores = {key: asdict(score) for key, score in evidence.scores.items()}
-    if not judgement.subject.decides or sweep is None:
+def _risk_facts(analysis: ErrorAnalysis) -> dict[str, Any]:
+    assessment, rule_outcome, sweep = analysis.assessment, analysis.rule_outcome, analysis.assessment.sweep
+    scores = {key: asdict(score) for key, score in assessment.scores.items()}
+    if not analysis.subject.decides or sweep is None:
         return {"scores": scores}
     thresholds = NET_BENEFIT_THRESHOLDS
     benefits = zip(thresholds, sweep.net_benefit(thresholds), sweep.net_benefit_of_all(thresholds), strict=True)
     return {
-        "scores": scores | {key: asdict(score) for key, score in (judgement.intervals or {}).items()},
-        "threshold": ruling.threshold,
-        "confusion": ruling.ruled.confusion.astype(int),
-        "total_cost": ruling.total_cost,
-        "useful_range": evidence.useful_range,
+        "scores": scores | {key: asdict(score) for key, score in (analysis.intervals or {}).items()},
+        "threshold": rule_outcome.threshold,
+        "confusion": rule_outcome.ruled.confusion.astype(int),
+        "total_cost": rule_outcome.total_cost,
+        "useful_range": assessment.useful_range,
         "net_benefit": [dict(zip(("threshold", "model", "treat_all"), point, strict=True)) for point in benefits],
     }
 
 
-def _pair_facts(pair: Pair) -> dict[str, Any]:
+def _pair_facts(pair: ScorePair) -> dict[str, Any]:
     gap = pair.difference.estimate
     tested = {"p": pair.difference.p, "p_adjusted": pair.adjusted_p}
     return {"a": pair.first, "b": pair.second, "difference": gap.value, "low": gap.low, "high": gap.high} | tested
 
 
-def _blocks(existing: ExistingScores, subjects: list[Subject], judgements: list[Judgement]) -> Iterator[Block]:
+def _blocks(existing: ExistingScores, subjects: list[ScoredRows], analyses: list[ErrorAnalysis]) -> Iterator[Block]:
     for place, (name, subject) in enumerate(zip(existing.predictions, subjects, strict=True)):
         yield Heading(name)
-        yield from _risk_blocks(judgements[place]) if judgements else regression_blocks(subject)
+        yield from _risk_blocks(analyses[place]) if analyses else regression_blocks(subject)
     if existing.pairs:
         yield paired_tests(existing)
 
 
-def _risk_blocks(judgement: Judgement) -> Iterator[Block]:
-    ruled, beta, sweep = judgement.ruling.ruled, judgement.options.beta, judgement.evidence.sweep
-    yield usefulness_verdict(judgement)
-    if not judgement.subject.decides or sweep is None:
+def _risk_blocks(analysis: ErrorAnalysis) -> Iterator[Block]:
+    ruled, beta, sweep = analysis.rule_outcome.ruled, analysis.options.beta, analysis.assessment.sweep
+    yield usefulness_verdict(analysis)
+    if not analysis.subject.decides or sweep is None:
         return
-    yield risk_scores(judgement.groundwork)
+    yield risk_scores(analysis.rule_free)
     yield net_benefit_table(sweep)
     yield confusion_table(ruled)
-    yield threshold_scores(ruled, threshold_metrics(len(ruled.classes), beta), judgement.intervals, beta)
-    if judgement.costs.given:
-        yield from cost_blocks(judgement)
+    yield threshold_scores(ruled, threshold_metrics(len(ruled.classes), beta), analysis.intervals, beta)
+    if analysis.costs.given:
+        yield from cost_blocks(analysis)

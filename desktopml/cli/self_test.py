@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from desktopml.engine.analyses.predict.matching import Matching
-from desktopml.engine.analyses.predict.new_rows import forecast
+from desktopml.engine.analyses.predict.new_rows import predict_rows
 from desktopml.engine.modelling.compute.limits import LARGE_ROWS
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.study.run import run_study
@@ -103,7 +103,7 @@ def _project_and_predictions() -> None:
         saved, written = Path(folder) / "project.dml", Path(folder) / "predictions.xlsx"
         save(saved, Project("self-test", table, table, spec=spec))
         predictor, _ = fit_project(load(saved).project, 0, Computing(), no_tick)
-        save_sheets(written, [predictions_sheet(forecast(predictor, table, Decision(), Matching()))])
+        save_sheets(written, [predictions_sheet(predict_rows(predictor, table, Decision(), Matching()))])
         sheet = read_table(written).dataset
     _expect([sheet.cell(row, 1) for row in range(sheet.row_count)], TABLE["resposta"])
 

@@ -15,8 +15,8 @@ from desktopml.engine.modelling.study.comparison import comparisons
 from desktopml.engine.modelling.study.result import ModelResult, Permutation, StudyResult
 from desktopml.engine.spec import Decision
 from desktopml.project.model import Project
-from desktopml.project.records import Trial
-from desktopml.views.models.independent import present_trials
+from desktopml.project.records import IndependentTest
+from desktopml.views.models.independent import present_tests
 
 Json = dict[str, Any]
 
@@ -35,7 +35,7 @@ def study_payload(project: Project, result: StudyResult, fits: list[Coefficients
         "repeats": result.plan.repeats,
         "seed": result.spec.seed,
         "primary": working[0],
-        "independent_tests": [_test(trial) for trial in present_trials(project, result)],
+        "independent_tests": [_test(independent) for independent in present_tests(project, result)],
         "models": [_model(project, result, *each) for each in zip(names, result.models, fits, strict=True)],
         "baselines": [
             {
@@ -95,9 +95,9 @@ def _model(project: Project, result: StudyResult, name: str, model: ModelResult,
     return found
 
 
-def _test(trial: Trial) -> Json:
-    scores = {key: asdict(estimate) for key, estimate in trial.estimates.items()}
-    return {"file": trial.file, "rows": trial.rows, "overlaps": trial.overlaps, "scores": scores}
+def _test(independent: IndependentTest) -> Json:
+    scores = {key: asdict(estimate) for key, estimate in independent.estimates.items()}
+    return {"file": independent.file, "rows": independent.rows, "overlaps": independent.overlaps, "scores": scores}
 
 
 def _by_row(ruled: Predictions) -> Json:

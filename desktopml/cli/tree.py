@@ -23,7 +23,7 @@ from desktopml.project.model import Project
 from desktopml.project.overwriting import check_not_input
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Paragraph, Verdict
-from desktopml.views.tree.drawing import Look, draw_tree, figure_title
+from desktopml.views.tree.drawing import TreeStyle, draw_tree, figure_title
 from desktopml.views.tree.section import tree_analysis, tree_options
 from desktopml.views.tree.summary import headline, how_pruned, score_table, tree_findings
 from desktopml.views.tree.words import prediction, rule_lines, rules_text
@@ -89,7 +89,9 @@ def _save_image(pruned: Pruned, path: Path) -> None:
     from desktopml.render.export import ensure_application, save_chart
 
     ensure_application()
-    drawing = draw_tree(pruned.tree, pruned.design, Look(by_hand=pruned.by_hand, title=figure_title(pruned.design)))
+    drawing = draw_tree(
+        pruned.tree, pruned.design, TreeStyle(by_hand=pruned.by_hand, title=figure_title(pruned.design))
+    )
     save_chart(drawing.chart, path, QSize(*drawing.size))
 
 

@@ -25,7 +25,7 @@ def read_only(array: Array) -> Array:
 
 
 def distinct(indexes: Ints) -> Ints:
-    """Sorted, each once. On a million rows `np.unique` hashes them, which is many times slower."""
+    """Return the indexes sorted, each once. On a million rows `np.unique` hashes them, which is many times slower."""
     ordered = np.sort(indexes, axis=None)
     return ordered.compress(np.diff(ordered, prepend=-1) != 0)
 

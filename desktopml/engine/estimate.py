@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Estimate:
-    """`value` is NaN where the score is undefined, and the limits are None where no honest interval exists."""
+    """A score with its 95% interval.
+
+    `value` is NaN where the score is undefined, and the limits are None where no honest interval exists.
+    """
 
     value: float
     low: float | None = None

@@ -8,6 +8,8 @@ from desktopml.text import Message
 
 
 class Severity(StrEnum):
+    """How much a finding matters, the most serious first."""
+
     ERROR = "error"
     WARNING = "warning"
     NOTE = "note"
@@ -15,7 +17,10 @@ class Severity(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
-    """`code` is stable: scripts, the glossary and the button that acts on a finding all go by it."""
+    """Something that the user should know about a table or a result.
+
+    `code` is stable: scripts, the glossary and the button that acts on a finding all go by it.
+    """
 
     code: str
     severity: Severity
@@ -25,4 +30,5 @@ class Finding:
 
 
 def most_serious_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Return the findings in order of severity, each once."""
     return tuple(sorted(dict.fromkeys(findings), key=lambda finding: list(Severity).index(finding.severity)))

@@ -13,7 +13,10 @@ Settings: TypeAlias = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Parameter:
-    """A number when it has `limits`, one of `choices` when it has those (it may have both), else yes or no."""
+    """A declared setting, from which its control, its option and its check follow.
+
+    It is a number when it has `limits`, one of `choices` when it has those (it may have both), else yes or no.
+    """
 
     name: str
     label: Message

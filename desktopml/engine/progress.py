@@ -25,11 +25,11 @@ Tick: TypeAlias = Callable[[float, float], None]
 
 
 def no_tick(done: float, total: float) -> None:
-    """For callers that show no progress and never cancel."""
+    """Do nothing, as the tick of a caller that shows no progress and never cancels."""
 
 
 def part_of(tick: Tick, start: float, size: float, whole: float) -> Tick:
-    """A tick for one step that covers `start` to `start + size` of `whole`."""
+    """Return the tick of one step that covers `start` to `start + size` of `whole`."""
     return lambda done, total: tick(start + size * (done / total if total else 0.0), whole)
 
 
@@ -38,4 +38,4 @@ Pulse: TypeAlias = Callable[[], None]
 
 
 def no_pulse() -> None:
-    """For callers that never cancel."""
+    """Do nothing, as the pulse of a caller that never cancels."""

@@ -6,7 +6,10 @@ import numpy as np
 
 
 class Stream(IntEnum):
-    """Each use of chance has its own stream, so that no setting disturbs another's draws."""
+    """A use of chance.
+
+    Each use of chance has its own stream, so that no setting disturbs another's draws.
+    """
 
     FOLDS = 0
     SEAL = 1
@@ -17,4 +20,5 @@ class Stream(IntEnum):
 
 
 def generator(seed: int, stream: Stream, *index: int) -> np.random.Generator:
+    """Return the random generator for this seed, this use and this index."""
     return np.random.default_rng([seed, stream, *index])

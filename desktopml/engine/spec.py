@@ -14,11 +14,15 @@ AUTO = "auto"
 
 
 class Task(StrEnum):
+    """Whether a target has classes or is a number."""
+
     CLASSIFICATION = "classification"
     REGRESSION = "regression"
 
 
 class Imbalance(StrEnum):
+    """The correction for unequal classes that is applied in training."""
+
     NONE = "none"
     BALANCED = "balanced"
     CUSTOM = "custom"
@@ -74,6 +78,8 @@ class Preparation:
 
 @dataclass(frozen=True)
 class ModelSpec:
+    """One model of a study: a learner's key, and what the user set for it."""
+
     learner: str
     # Only what the user set: the rest takes defaults that fit the table.
     parameters: tuple[tuple[str, Value], ...] = ()
@@ -83,6 +89,8 @@ class ModelSpec:
 
 @dataclass(frozen=True)
 class Validation:
+    """How a study holds rows out."""
+
     # The key of one of the schemes in `modelling.resampling.schemes`.
     scheme: str = AUTO
     # Only what the user set, in order of name.
@@ -97,6 +105,8 @@ class Validation:
 
 @dataclass(frozen=True)
 class Chance:
+    """How a study is tested against chance."""
+
     # None runs the default number when that is quick, and otherwise only offers it. 0 skips the test.
     permutations: int | None = None
     statistic: str | None = None
@@ -108,6 +118,8 @@ class Chance:
 
 @dataclass(frozen=True)
 class StudySpec:
+    """Everything that a study's result depends on, besides its table."""
+
     columns: Columns = Columns()
     preparation: Preparation = Preparation()
     # The first is the primary model. None at all means logistic regression, or ridge for a number.

@@ -17,7 +17,7 @@ from desktopml.text import Message, msg
 Answer = TypeVar("Answer")
 
 
-class Answers(QObject, Generic[Answer]):
+class CachedJob(QObject, Generic[Answer]):
     """It belongs to the session, so its work outlasts a change of language or theme. Another table empties it."""
 
     changed = Signal()
@@ -34,10 +34,10 @@ class Answers(QObject, Generic[Answer]):
         session.opened.connect(self.forget)
 
     @classmethod
-    def of(cls, panel: Panel, label: Message, most_kept: int = 1, quick: bool = False) -> Answers[Any]:
+    def of(cls, panel: Panel, label: Message, most_kept: int = 1, quick: bool = False) -> CachedJob[Any]:
         """The panel refreshes when the work ends. `quick` work has no progress bar and no Cancel."""
         name = f"{type(panel).__name__}: {label.template}"
-        answers: Answers[Any] = panel.session.findChild(cls, name) or cls(panel.session, label, most_kept, quick)
+        answers: CachedJob[Any] = panel.session.findChild(cls, name) or cls(panel.session, label, most_kept, quick)
         answers.setObjectName(name)
         answers.changed.connect(panel.update_soon)
         return answers

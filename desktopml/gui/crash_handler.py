@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QWidget
 from desktopml.engine.progress import known_cause
 from desktopml.gui.files.folders import writable_folder
 from desktopml.gui.notices import selectable
-from desktopml.gui.question_dialog import Question
+from desktopml.gui.question_dialog import QuestionDialog
 from desktopml.gui.widgets import label, link, row
 from desktopml.text import msg
 
@@ -88,7 +88,7 @@ class FaultHandler(QObject):
         )
         copy = link(msg("Copy the details"), lambda: QGuiApplication.clipboard().setText(entry), "content-copy")
         where = [selectable(label(msg("They are also in {path}", path=str(path)), "small"))] if path else []
-        dialog = Question(self._window, title, detail, (msg("Carry on"),), row(copy, None), *where)
+        dialog = QuestionDialog(self._window, title, detail, (msg("Carry on"),), row(copy, None), *where)
         dialog.finished.connect(self._note_closed)
         self._showing = True
         dialog.open()

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from desktopml.gui.export_job import other_tables
-from desktopml.gui.files.project_file import Keeper
+from desktopml.gui.files.project_file import ProjectFile
 from desktopml.gui.panel import Panel
 from desktopml.gui.question_dialog import path_to_save
 from desktopml.project.overwriting import check_not_among
 from desktopml.text import Message, UserError, tr
 
 
-def keeper_of(panel: Panel) -> Keeper:
-    keeper = panel.window().findChild(Keeper)
+def keeper_of(panel: Panel) -> ProjectFile:
+    keeper = panel.window().findChild(ProjectFile)
     assert keeper is not None
     return keeper
 

@@ -15,7 +15,7 @@ WIDTH = 520
 CANCEL, REPLACE = msg("Cancel"), msg("Replace")
 
 
-class Question(QDialog):
+class QuestionDialog(QDialog):
     """The first answer is the default, and stands on the right. Closing the dialog gives no answer."""
 
     def __init__(self, parent: QWidget, title: Text, detail: Text, answers: Sequence[Message], *parts: QWidget) -> None:
@@ -55,4 +55,4 @@ def path_to_save(parent: QWidget, title: Message, suggestion: Path, kinds: Mappi
         return path
     # The file dialog has asked only about the name as it was typed.
     exists, detail = msg("“{name}” already exists", name=path.name), msg("Replacing it would lose what it holds.")
-    return path if Question(parent, exists, detail, (CANCEL, REPLACE)).ask() == REPLACE else None
+    return path if QuestionDialog(parent, exists, detail, (CANCEL, REPLACE)).ask() == REPLACE else None

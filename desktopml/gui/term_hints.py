@@ -14,7 +14,7 @@ from desktopml.render.icons import icon
 from desktopml.render.theme import theme
 from desktopml.text import Text, msg, tr
 from desktopml.views.chart import Role
-from desktopml.views.glossary import Term, terms_named
+from desktopml.views.glossary import GlossaryEntry, terms_named
 
 # For a place in a widget: the labels there, and the middle of the left edge of their question mark.
 Locate: TypeAlias = Callable[[QPoint], tuple[Iterable[Text | None], QPoint]]
@@ -38,12 +38,12 @@ def after_text(caption: QLabel) -> QPoint:
     return caption.pos() + QPoint(width, metrics.height() // 2)
 
 
-def show_terms(parent: QWidget, terms: Sequence[Term]) -> None:
+def show_terms(parent: QWidget, terms: Sequence[GlossaryEntry]) -> None:
     """Their definitions, in a pop-up under the widget."""
     TermPopup(parent, terms).show()
 
 
-def term_in_hand(window: QWidget) -> Term | None:
+def term_in_hand(window: QWidget) -> GlossaryEntry | None:
     """The term that is pointed at, or else that of the control with the keyboard focus."""
     if (mark := _mark_of(window)).isVisible():
         return mark.terms[0]
@@ -56,7 +56,7 @@ def term_in_hand(window: QWidget) -> Term | None:
 
 
 class TermPopup(QFrame):
-    def __init__(self, parent: QWidget, terms: Sequence[Term]) -> None:
+    def __init__(self, parent: QWidget, terms: Sequence[GlossaryEntry]) -> None:
         super().__init__(parent.window(), Qt.WindowType.Popup)
         self.setObjectName("popup")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -73,7 +73,7 @@ class TermPopup(QFrame):
         left, top = min(corner.x(), room.right() - width), min(corner.y() + 2, room.bottom() - self.height())
         self.move(max(room.left(), left), max(room.top(), top))
 
-    def _definition(self, term: Term) -> QWidget:
+    def _definition(self, term: GlossaryEntry) -> QWidget:
         wording = term.wording
         texts = [label(text) for text in (*wording.text.split("\n"), wording.remedy) if text]
         heading = QWidget()
@@ -85,7 +85,7 @@ class TermPopup(QFrame):
             line.addWidget(link(msg("Glossary"), partial(self._open, self._session, term), "book-open-variant"))
         return column(heading, *texts, spacing=5)
 
-    def _open(self, session: Session, term: Term) -> None:
+    def _open(self, session: Session, term: GlossaryEntry) -> None:
         self.close()
         session.show_panel("learn", f"glossary:{term.key}")
 
@@ -95,7 +95,7 @@ class TermMark(QToolButton):
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
-        self.terms: Sequence[Term] = ()
+        self.terms: Sequence[GlossaryEntry] = ()
         self.owner: QObject | None = None
         self.setObjectName("termMark")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -103,7 +103,7 @@ class TermMark(QToolButton):
         self.clicked.connect(self._explain)
         self.hide()
 
-    def offer(self, owner: QObject, terms: Sequence[Term], place: QPoint) -> None:
+    def offer(self, owner: QObject, terms: Sequence[GlossaryEntry], place: QPoint) -> None:
         side = theme().pixels(MARK_PIXELS)
         self.owner, self.terms = owner, terms
         self.setGeometry(QRect(place.x(), place.y() - side // 2, side, side))

@@ -41,7 +41,10 @@ class Saved:
 def save(
     path: Path, project: Project, results: Iterable[StudyResult] = (), tick: Tick = no_tick, private: bool = False
 ) -> None:
-    """Results for other tables belong to the undo history, which is not saved. The rows they used are on record."""
+    """Write the project and its results, so that a failure leaves the old file whole.
+
+    Results for other tables belong to the undo history, which is not saved. The rows they used are on record.
+    """
     results = tuple(results)
     project = replace(project, records=project.records.with_studies(results))
     own = {result.spec: result for result in results if result.fingerprint == project.dataset.fingerprint}
@@ -53,7 +56,7 @@ def save(
 
 
 def load(path: Path, tick: Tick = no_tick) -> Saved:
-    """Reads that file and no other, and runs nothing that it holds."""
+    """Return what a project file holds. It reads that file and no other, and runs nothing in it."""
     try:
         # Opening a pipe would wait for ever.
         if not path.is_file():

@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.analyses.decisions.assessment import evidence_of
+from desktopml.engine.analyses.decisions.assessment import assess_risks
 from desktopml.engine.analyses.predict.matching import needed_columns
-from desktopml.engine.analyses.predict.new_rows import Forecast
-from desktopml.engine.analyses.predict.predictor import Predictor, Training, fit_predictor, one_model
+from desktopml.engine.analyses.predict.new_rows import PredictedRows
+from desktopml.engine.analyses.predict.predictor import Predictor, TrainingTable, fit_predictor, one_model
 from desktopml.engine.analyses.predict.replay import LOWEST_OUTPUT
 from desktopml.engine.analyses.predict.scope import filtered_columns
 from desktopml.engine.findings import Finding, Severity
@@ -28,7 +28,7 @@ from desktopml.engine.tables.reading.columns.date_columns import ORDER_NAMES
 from desktopml.engine.tables.reading.options import Reading
 from desktopml.engine.tables.reading.origin import origin_options
 from desktopml.project.model import Project
-from desktopml.project.records import Records, Trial, Witness
+from desktopml.project.records import IndependentTest, Records, Witness
 from desktopml.text import Argument, msg
 
 WITNESS_ROWS = 24
@@ -43,12 +43,12 @@ def chosen_model(project: Project, result: StudyResult | None = None) -> int:
     return next(iter(fitted_models(result)))
 
 
-def training_of(project: Project) -> Training:
+def training_of(project: Project) -> TrainingTable:
     """The order of dates is as the user set it for the training file, or else as the reader reported it."""
     asked = origin_options(project.origin)
     told = [dict(finding.message.arguments).get("order") for finding in project.reading_findings]
     order = asked.date_order or next((order for order, name in ORDER_NAMES.items() if name in told), None)
-    return Training(project.source, project.edits, project.dataset, replace(asked, date_order=order))
+    return TrainingTable(project.source, project.edits, project.dataset, replace(asked, date_order=order))
 
 
 def offered_columns(project: Project) -> tuple[str, ...]:
@@ -75,7 +75,7 @@ def fit_project(project: Project, index: int, computing: Computing, tick: Tick) 
     return predictor, Witness(project.dataset.fingerprint, predictor.spec, versions, tuple(outputs.ravel().tolist()))
 
 
-def trial_of(found: Forecast, file: str, tick: Tick) -> Trial | None:
+def independent_test_of(found: PredictedRows, file: str, tick: Tick) -> IndependentTest | None:
     def defined(number: float | None) -> float | None:
         return float(number) if number is not None and np.isfinite(number) else None
 
@@ -84,9 +84,9 @@ def trial_of(found: Forecast, file: str, tick: Tick) -> Trial | None:
     spec, drift = found.predictor.spec, found.drift
     estimated = estimates(scored, spec.seed, tick)
     if scored.positive is not None:
-        estimated |= evidence_of(scored, True, spec.seed, tick).scores
+        estimated |= assess_risks(scored, True, spec.seed, tick).scores
     scores = tuple((key, defined(each.value), defined(each.low), defined(each.high)) for key, each in estimated.items())
-    return Trial(
+    return IndependentTest(
         fingerprint=found.predictor.training.dataset.fingerprint,
         spec=spec,
         decision=found.decision,
@@ -126,7 +126,7 @@ def change_findings(
 
 def _changed(difference: float, versions: Mapping[str, str], validated: bool) -> Finding:
     message = msg(
-        "This model no longer predicts exactly what it did when the project was saved: its outputs on trial rows "
+        "This model no longer predicts exactly what it did when the project was saved: its outputs on fixed rows "
         "differ by up to {difference:.2g}. What has changed: {changes}.",
         difference=difference,
         changes=_version_changes(versions) or msg("the computer"),

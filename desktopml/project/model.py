@@ -41,6 +41,8 @@ def between(least: float, most: float) -> Callable[[Any], bool]:
 
 @dataclass(frozen=True)
 class Project:
+    """Everything that the user has set up, as one immutable snapshot."""
+
     # The name of the file or sample that the table came from.
     title: str
     # The table as it was read, and the table after `edits`.

@@ -10,7 +10,7 @@ from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.reading.options import AUTOMATIC, ReadOptions, Unsettled
 from desktopml.engine.tables.reading.origin import origin_options
 from desktopml.project.model import Project
-from desktopml.project.records import Trial
+from desktopml.project.records import IndependentTest
 from desktopml.text import LANGUAGES, UserError, catalog_of, msg
 
 # Columns that a file of new rows' predictions, or one of held-out predictions, always has.
@@ -68,7 +68,7 @@ def _is_test_table(path: Path, project: Project) -> bool:
     return (named or renamed) and not _are_predictions(columns - known)
 
 
-def _has_rows_of(table: Dataset, test: Trial) -> bool:
+def _has_rows_of(table: Dataset, test: IndependentTest) -> bool:
     target = test.spec.columns.target or ""
     return target in table.positions and int((~np.isnan(table.column(target))).sum()) == test.rows
 

@@ -62,7 +62,7 @@ class Witness:
 
 
 @dataclass(frozen=True)
-class Trial:
+class IndependentTest:
     """The scores on an independent test file, whose rows are not kept."""
 
     fingerprint: str
@@ -92,7 +92,7 @@ class Records:
     looks: tuple[Look, ...] = ()
     studied: tuple[StudiedRows, ...] = ()
     witnesses: tuple[Witness, ...] = ()
-    independent_tests: tuple[Trial, ...] = ()
+    independent_tests: tuple[IndependentTest, ...] = ()
 
     def looks_at(self, target: str | None) -> tuple[Look, ...]:
         return tuple(look for look in self.looks if look.target == target)
@@ -109,10 +109,10 @@ class Records:
             return self
         return replace(self, witnesses=(*self.witnesses, witness)[-MOST_KEPT:])
 
-    def with_independent_test(self, test: Trial) -> Records:
+    def with_independent_test(self, test: IndependentTest) -> Records:
         """It replaces an earlier test of that model and file, so that trying thresholds pushes no other test out."""
 
-        def subject(each: Trial) -> object:
+        def subject(each: IndependentTest) -> object:
             return each.fingerprint, each.spec, each.file, each.rows
 
         if test in self.independent_tests:

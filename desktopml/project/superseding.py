@@ -73,7 +73,7 @@ class Destination:
 def _covers(new: Project, old: Project) -> bool:
     """Whether the new project has the old one's table, and all that was set in it."""
     options = dict(new.panel_options)
-    trials = new.records.independent_tests
+    tests = new.records.independent_tests
     return (
         (old.source.fingerprint, old.dataset.fingerprint) == (new.source.fingerprint, new.dataset.fingerprint)
         and len(old.edits) <= len(new.edits)
@@ -81,7 +81,7 @@ def _covers(new: Project, old: Project) -> bool:
         and old.spec in (StudySpec(), new.spec)
         and old.decision in (Decision(), new.decision)
         and all(options.get(key) == text for key, text in old.panel_options)
-        and all(trial in trials for trial in old.records.independent_tests)
+        and all(test in tests for test in old.records.independent_tests)
         and all(look in new.records.looks for look in old.records.looks)
         and all(np.isin(each.row_ids, new.records.rows_studied(each.target)).all() for each in old.records.studied)
     )

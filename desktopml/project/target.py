@@ -24,6 +24,7 @@ class Target:
 
 
 def target_of(project: Project) -> Target:
+    """Return the classes and the event of the project's target."""
     columns, dataset = project.spec.columns, project.dataset
     if columns.target is None or dataset.kind(columns.target) is not Kind.CATEGORICAL:
         return Target()

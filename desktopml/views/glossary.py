@@ -36,7 +36,7 @@ class Wording:
 
 
 @dataclass(frozen=True, eq=False)
-class Term:
+class GlossaryEntry:
     key: str
     subject: str
     wordings: Mapping[str, Wording]
@@ -68,25 +68,25 @@ def plain(text: str) -> str:
 
 
 @cache
-def all_terms() -> tuple[Term, ...]:
+def all_terms() -> tuple[GlossaryEntry, ...]:
     files = {subject: (RESOURCES / "glossary" / f"{subject}.toml").read_text(encoding="utf-8") for subject in SUBJECTS}
     return tuple(
         _term(key, subject, entry) for subject in files for key, entry in tomllib.loads(files[subject]).items()
     )
 
 
-def find_term(key: str) -> Term | None:
+def find_term(key: str) -> GlossaryEntry | None:
     """By a term's key, a finding's code, or the key of a score, learner or distance."""
     return _by_key().get(key)
 
 
-def terms_named(*labels: Argument) -> list[Term]:
+def terms_named(*labels: Argument) -> list[GlossaryEntry]:
     """The terms that the product's labels stand for. The user's own text, such as a column's name, is never one."""
     found = (_by_label().get(message.template.casefold()) for message in _messages(labels))
     return list(dict.fromkeys(filter(None, found)))
 
 
-def search(query: str) -> list[Term]:
+def search(query: str) -> list[GlossaryEntry]:
     """The terms that hold every word of the query, best first; all terms, in alphabetical order, for none."""
     ranked = [(rank, term) for term in _alphabetical(all_terms()) if (rank := _rank(term, plain(query))) is not None]
     return [term for _, term in sorted(ranked, key=lambda pair: pair[0])]
@@ -101,7 +101,7 @@ def _messages(value: Argument) -> Iterator[Message]:
             yield from _messages(item)
 
 
-def _rank(term: Term, query: str) -> int | None:
+def _rank(term: GlossaryEntry, query: str) -> int | None:
     name, names = plain(term.name), " ".join(term.plain_names)
     tests = (
         not query or name == query,
@@ -125,26 +125,26 @@ def _plain_text(wording: Wording) -> str:
     return plain(f"{wording.text} {wording.remedy}")
 
 
-def _alphabetical(terms: Iterable[Term]) -> list[Term]:
+def _alphabetical(terms: Iterable[GlossaryEntry]) -> list[GlossaryEntry]:
     """Findings come last: their names are sentences, which nobody looks up by the first letter."""
     return sorted(terms, key=lambda term: (term.subject.endswith("findings"), plain(term.name)))
 
 
 @cache
-def _by_key() -> dict[str, Term]:
+def _by_key() -> dict[str, GlossaryEntry]:
     return {key: term for term in all_terms() for key in (term.key, *term.aliases)}
 
 
 @cache
-def _by_label() -> dict[str, Term]:
+def _by_label() -> dict[str, GlossaryEntry]:
     terms = all_terms()
     synonyms = {name.casefold(): term for term in terms for name in term.wordings["en"].synonyms}
     return synonyms | {name.casefold(): term for term in terms for name in (term.wordings["en"].name, *term.labels)}
 
 
-def _term(key: str, subject: str, entry: dict[str, Any]) -> Term:
+def _term(key: str, subject: str, entry: dict[str, Any]) -> GlossaryEntry:
     wordings = {language: _wording(entry[language]) for language in LANGUAGES}
-    return Term(
+    return GlossaryEntry(
         key, subject, wordings, tuple(entry["related"]), tuple(entry.get("aliases", ())), tuple(entry.get("labels", ()))
     )
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 
 from desktopml.engine.analyses.explore.colouring import colouring_of
-from desktopml.engine.analyses.explore.components import Components, principal_components
+from desktopml.engine.analyses.explore.components import PrincipalComponents, principal_components
 from desktopml.engine.analyses.explore.space import Space, make_space, worded_features
 from desktopml.engine.analyses.geometry import generators
 from desktopml.engine.analyses.geometry.generators import CLASS_COLUMN, CLASS_NAMES, REACH, X_COLUMN, Y_COLUMN
@@ -128,7 +128,7 @@ class Source:
 
         return self.remember("space", (scale, categories), make)
 
-    def components(self, space: Space, tick: Tick = no_tick) -> Components:
+    def components(self, space: Space, tick: Tick = no_tick) -> PrincipalComponents:
         return self.remember("components", space, lambda: principal_components(space.terms, tick))
 
     def column_plane(self, x: str, y: str, scale: bool) -> Plane:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from desktopml.engine.analyses.predict.drift import Sample, drift_of
+from desktopml.engine.analyses.predict.drift import DriftSample, drift_of
 from desktopml.project.file import load, save
 from desktopml.project.model import Project
 from tests.studies import simulated, table_of
@@ -36,7 +36,7 @@ def main():
             )
     rng = np.random.default_rng(0)
     for old, new, columns in DRIFT_SHAPES:
-        samples = ([Sample(rng.normal(size=(rows, columns))) for rows in (old, new)] for _ in range(DRIFT_TRIALS))
+        samples = ([DriftSample(rng.normal(size=(rows, columns))) for rows in (old, new)] for _ in range(DRIFT_TRIALS))
         drifts = (drift_of(*pair, {}) for pair in samples)
         alarms = sum(drift.drifted.any() or drift.shifted_together for drift in drifts)
         print(f"{old} and {new} rows of one population, {columns} columns: {alarms} warnings in {DRIFT_TRIALS}")

@@ -15,10 +15,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from desktopml.engine.modelling.cart.growing import Growth, grow
-from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.cart.sample import TreeRows
 from desktopml.engine.modelling.compute.workers import Workers
 from desktopml.engine.modelling.design.design import study_design
-from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
+from desktopml.engine.modelling.pipeline.pipeline import pipeline_for, training_shape
 from desktopml.engine.modelling.resampling.schemes.registry import make_plan
 from desktopml.engine.modelling.study.validator import Validator
 from desktopml.engine.progress import no_tick
@@ -43,7 +43,7 @@ def one_large_tree():
         ("entropy", np.digitize(numbers, [-1, 0, 1]), 4, DecisionTreeClassifier(criterion="entropy", max_depth=8)),
         ("squared", numbers, 0, DecisionTreeRegressor(max_depth=8)),
     ):
-        ours = seconds(partial(grow, Sample(values, labels, np.ones(classes)), Growth(criterion, max_depth=8)))
+        ours = seconds(partial(grow, TreeRows(values, labels, np.ones(classes)), Growth(criterion, max_depth=8)))
         theirs = seconds(partial(peer.fit, values, labels))
         print(f"100,000 x 20, depth 8, {criterion}: {ours:.2f} s, peer {theirs:.2f} s, {ours / theirs:.2f} of its time")
 
@@ -53,10 +53,12 @@ def many_small_trees(sizes, select=None):
     spec = request("tree", "loo", steps=Preparation().with_steps(select=select))
     design = study_design(table_of(values, labels), spec)
     plan = make_plan(design, spec.validation, 0)
-    recipe = make_recipe(design, spec, spec.models[0], training_shape(design, spec.preparation, plan))
+    pipeline = pipeline_for(design, spec, spec.models[0], training_shape(design, spec.preparation, plan))
     labelings = np.random.default_rng(0).permuted(np.tile(labels, (LABELINGS, 1)), axis=1)
-    ours = seconds(partial(Validator(design, recipe, 0, Workers(1)).predict, plan, labelings, 1, no_tick)) / LABELINGS
-    peer = DecisionTreeClassifier(max_depth=recipe.settings["max_depth"], min_samples_leaf=recipe.settings["min_leaf"])
+    ours = seconds(partial(Validator(design, pipeline, 0, Workers(1)).predict, plan, labelings, 1, no_tick)) / LABELINGS
+    peer = DecisionTreeClassifier(
+        max_depth=pipeline.settings["max_depth"], min_samples_leaf=pipeline.settings["min_leaf"]
+    )
     peer = make_pipeline(SelectKBest(k=select), peer) if select else peer
     theirs = seconds(partial(cross_val_predict, peer, values, labelings[0], cv=LeaveOneOut())) / 2
     work = f"60 x 5,000, leave-one-out, {len(sizes)} classes" + (f", best {select}" if select else "")

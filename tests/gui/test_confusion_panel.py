@@ -53,7 +53,7 @@ def test_a_drag_on_any_chart_moves_the_matrix_live_and_is_one_step_to_undo(drive
         send_mouse(view, "release", view.frame.point(0.2, 0.05))
         driver.wait()
         assert session.project.decision.threshold == panel.threshold.value() == 0.2
-        assert panel.judgement.intervals["sensitivity"].low is not None
+        assert panel.analysis.intervals["sensitivity"].low is not None
         assert "optimistic" in driver.text()
         session.undo_stack.undo()
         driver.wait()
@@ -109,12 +109,12 @@ def test_costs_set_the_threshold_and_impossible_ones_change_nothing(driver):
     assert dialog.grid.item(1, 0).text() == "amount"
     dialog.accept()
     driver.click("Use the cheapest on these rows")
-    assert panel.judgement.ruling.total_cost == pytest.approx(panel.judgement.policies.by_step.min())
+    assert panel.analysis.rule_outcome.total_cost == pytest.approx(panel.analysis.policies.by_step.min())
 
 
 def test_the_cost_matrix_of_three_classes_is_edited_in_place(driver):
     panel = open_study(driver, (40, 40, 40))
-    before = panel.judgement.ruling.ruled.confusion
+    before = panel.analysis.rule_outcome.ruled.confusion
     driver.click("Edit the cost matrix…")
     dialog = driver.window.findChild(CostDialog)
     dialog.grid.item(1, 0).setText("much")
@@ -124,7 +124,7 @@ def test_the_cost_matrix_of_three_classes_is_edited_in_place(driver):
     dialog.accept()
     driver.show("confusion", "costs")
     assert ("b", "a", 30) in driver.session.project.decision.costs
-    assert panel.judgement.ruling.ruled.confusion[1, 0] < before[1, 0]
+    assert panel.analysis.rule_outcome.ruled.confusion[1, 0] < before[1, 0]
 
 
 def test_the_findings_buttons_mend_what_they_find(driver):
@@ -135,7 +135,7 @@ def test_the_findings_buttons_mend_what_they_find(driver):
     driver.wait()
     assert not panel.threshold.isVisible()
     driver.click("Recalibrate")
-    assert panel.judgement.subject.predictions is driver.session.result.models[1].predictions
+    assert panel.analysis.subject.predictions is driver.session.result.models[1].predictions
     assert panel.threshold.isVisible()
     assert ", recalibrated: AUROC" in driver.text()
 

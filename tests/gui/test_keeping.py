@@ -16,7 +16,7 @@ from desktopml.gui.files import project_file as keeper
 from desktopml.gui.files.autosave import Autosaver
 from desktopml.gui.files.autosave_slots import abandoned_slots
 from desktopml.gui.panels import PANELS
-from desktopml.gui.question_dialog import Question
+from desktopml.gui.question_dialog import QuestionDialog
 from desktopml.gui.settings import recent_files
 from desktopml.project.file import FORMAT, load, save
 from tests.projects import FIXTURES
@@ -50,14 +50,14 @@ def private(tmp_path, monkeypatch):
 @pytest.fixture
 def answers(driver, monkeypatch):
     """The buttons to press, in order. A question that nobody expects fails the test."""
-    waiting, ask = [], Question.ask
+    waiting, ask = [], QuestionDialog.ask
 
     def press(dialog):
         text = waiting.pop(0)
         QTimer.singleShot(0, next(each for each in dialog.findChildren(QAbstractButton) if each.text() == text).click)
         return ask(dialog)
 
-    monkeypatch.setattr(Question, "ask", press)
+    monkeypatch.setattr(QuestionDialog, "ask", press)
     driver.session.may_discard = driver.window.keeper.may_discard
     yield waiting
     assert not waiting

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 from desktopml import paths
 from desktopml.engine.analyses.lessons.fitting import _memories
 from desktopml.gui.panels.learn.lesson_text import QuestionCard
-from desktopml.gui.panels.learn.panel import Tab
+from desktopml.gui.panels.learn.panel import LearnTab
 from tests.gui.driver import drag
 
 OWN = """
@@ -120,10 +120,10 @@ def test_page_keys_go_through_idea_questions_and_next_lesson(driver):
 
 def test_terms_and_findings_lead_to_the_glossary(driver):
     panel = driver.show("learn", "glossary:p-floor")
-    assert (panel.current_tab, panel.glossary.term.key) == (Tab.GLOSSARY, "p-floor")
+    assert (panel.current_tab, panel.glossary.term.key) == (LearnTab.GLOSSARY, "p-floor")
     show(driver, "bias")
     driver.click("Underfitting")
-    assert (panel.current_tab, panel.glossary.term.key) == (Tab.GLOSSARY, "underfitting")
+    assert (panel.current_tab, panel.glossary.term.key) == (LearnTab.GLOSSARY, "underfitting")
 
 
 def test_a_door_opens_the_same_study(driver):
@@ -154,12 +154,12 @@ def test_a_teachers_folder_loads_and_its_text_stays_text(driver, monkeypatch, tm
     }
     assert list(panel.bench.controls.forms) == ["second"]
     (tmp_path / "mine.toml").write_text(OWN.replace("{floor:p}", "{ceiling}"))
-    panel.set_tab(Tab.CONTENTS)
+    panel.set_tab(LearnTab.CONTENTS)
     driver.click("Read again")
     assert (
         "mine.toml” cannot be used. The experiment has no number “ceiling”" in show(driver, "mine").bench.result.text()
     )
-    panel.set_tab(Tab.CONTENTS)
+    panel.set_tab(LearnTab.CONTENTS)
     driver.click("Remove my lessons")
     assert (len(panel.course.units), panel.course.faults) == (8, ())
 

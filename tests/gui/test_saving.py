@@ -7,7 +7,7 @@ from shiboken6 import isValid
 from desktopml.export.spreadsheets import save_sheets
 from desktopml.gui.charts import SessionChart
 from desktopml.gui.panels.predict import files
-from desktopml.gui.question_dialog import CANCEL, REPLACE, Question
+from desktopml.gui.question_dialog import CANCEL, REPLACE, QuestionDialog
 from desktopml.gui.session.jobs import POLL_MILLISECONDS
 from tests.render.charts import MARKS, chart_of
 from tests.studies import request, simulated, table_of
@@ -21,7 +21,7 @@ def name_without_ending(monkeypatch, tmp_path):
 @pytest.mark.parametrize(("answer", "start"), [(CANCEL, b"earlier"), (REPLACE, b"<?xml")])
 def test_saving_a_chart_asks_before_the_added_ending_replaces_a_file(driver, monkeypatch, tmp_path, answer, start):
     (tmp_path / "out.svg").write_bytes(b"earlier")
-    monkeypatch.setattr(Question, "ask", lambda _: answer)
+    monkeypatch.setattr(QuestionDialog, "ask", lambda _: answer)
     view = SessionChart(driver.session)
     view.setParent(driver.window)
     view.show_chart(chart_of(*MARKS.values()))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from desktopml.engine.analyses.trees import row_sample as drawn
 from desktopml.engine.modelling.cart.growing import Growth, grow
-from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.cart.sample import TreeRows
 from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.spec import Columns, StudySpec, Validation
 from desktopml.engine.tables.data.dataset import Dataset, Kind
@@ -20,7 +20,7 @@ from desktopml.views.blocks import Row, Table, Verdict
 from desktopml.views.chart import Boxes, Line, Role
 from desktopml.views.points import table_source
 from desktopml.views.scatter import plane_axes
-from desktopml.views.tree.drawing import Look, draw_tree
+from desktopml.views.tree.drawing import TreeStyle, draw_tree
 from desktopml.views.tree.section import tree_design
 from desktopml.views.tree.words import column_axis, rules_text
 from tests.gui.driver import drag
@@ -173,7 +173,7 @@ def test_a_number_made_from_dates_is_written_as_a_date(step, limit):
     source = Dataset.from_columns({"day": days, "y": ["early"] * 21 + ["late"] * 19}, {"day": Kind.DATE})
     edits = (ChangeKind("day", Kind.NUMERIC),)
     design = tree_design(Project("dates", source, apply_edits(source, edits), edits, spec=SPEC))
-    tree = grow(Sample(design.values, design.labels, class_weights=np.ones(2)), Growth("gini"))
+    tree = grow(TreeRows(design.values, design.labels, class_weights=np.ones(2)), Growth("gini"))
     assert f"If day ≤ {limit}" in rules_text(tree, design)
     named = [text for _, text in ticks(column_axis(design, 0), (days[0], days[-1]), 8)]
     assert named[0] == ("2022-01-09" if step == 1 else "2022-01-08 01:00")
@@ -216,12 +216,12 @@ def test_every_tab_copes_with_a_barren_table(driver, values):
 def test_a_tree_of_two_thousand_nodes_is_folded_to_fit_and_nothing_overlaps():
     values, labels = simulated(1001, 3, 1.0)
     design = study_design(table_of(values, labels), SPEC)
-    tree = grow(Sample(values, labels, np.zeros(0)), Growth("squared"))
-    fitted = draw_tree(tree, design, Look((940, 460))).chart
+    tree = grow(TreeRows(values, labels, np.zeros(0)), Growth("squared"))
+    fitted = draw_tree(tree, design, TreeStyle((940, 460))).chart
     assert 940 / np.ptp(fitted.x.limits) >= 13.5
     newest = next(reversed(tree.splits))
-    assert newest in draw_tree(tree, design, Look((940, 460), always_open=newest)).opened
-    whole = draw_tree(tree, design, Look((940, 460), frozenset(tree.splits))).chart
+    assert newest in draw_tree(tree, design, TreeStyle((940, 460), always_open=newest)).opened
+    whole = draw_tree(tree, design, TreeStyle((940, 460), frozenset(tree.splits))).chart
     assert sum(box.framed for box in boxes(whole)) == 2001
     for chart in (fitted, whole):
         x, y, width, height = np.array([(box.x, box.y, box.width, box.height) for box in boxes(chart)], np.float32).T

@@ -9,7 +9,7 @@ import pytest
 
 from desktopml.cli.main import main
 from desktopml.engine.analyses.predict.matching import Matching
-from desktopml.engine.analyses.predict.new_rows import forecast
+from desktopml.engine.analyses.predict.new_rows import predict_rows
 from desktopml.engine.progress import no_tick
 from desktopml.engine.spec import ModelSpec
 from desktopml.engine.tables.reading.read import read_table
@@ -41,7 +41,7 @@ def test_it_opens_with_its_result_and_event_and_predicts_what_it_did(name):
     # That project predicted with its second model, which is therefore primary.
     for index, predicted in enumerate(facts["predicted"][:: -1 if name == "external-test" else 1]):
         predictor, witness = fit_project(project, index, ONE_JOB, no_tick)
-        outputs = forecast(predictor, new, project.decision, Matching(), no_tick).outputs[:6, -1]
+        outputs = predict_rows(predictor, new, project.decision, Matching(), no_tick).outputs[:6, -1]
         np.testing.assert_allclose(outputs, predicted, atol=1e-4, err_msg=str(predictor.model))
         assert record.witness_of(witness.fingerprint, witness.spec)
         assert not list(change_findings(record, predictor, witness, None))

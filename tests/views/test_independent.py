@@ -7,18 +7,18 @@ from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 
 from desktopml.engine.analyses.predict.matching import Matching
-from desktopml.engine.analyses.predict.new_rows import forecast
+from desktopml.engine.analyses.predict.new_rows import predict_rows
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.progress import no_tick
 from desktopml.engine.spec import Computing, Decision, ModelSpec, Preparation, Validation
-from desktopml.project.final_model import chosen_model, fit_project, trial_of
+from desktopml.project.final_model import chosen_model, fit_project, independent_test_of
 from desktopml.project.model import Project
 from desktopml.text import tr
 from desktopml.views.blocks import Findings, Paragraph, Table, Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.models.seal import open_seal
-from desktopml.views.predict.external_test import trials_section
+from desktopml.views.predict.external_test import independent_section
 from desktopml.views.report.sections import TOPICS
 from tests.peers import logistic_peer
 from tests.studies import request, simulated, table_of
@@ -33,12 +33,14 @@ def project_of(**changes):
 
 
 def predicted(project, table, index=0):
-    return forecast(fit_project(project, index, Computing(), no_tick)[0], table, project.decision, Matching(), no_tick)
+    return predict_rows(
+        fit_project(project, index, Computing(), no_tick)[0], table, project.decision, Matching(), no_tick
+    )
 
 
 def after_test(project, table, name, index=0):
-    trial = trial_of(predicted(project, table, index), name, no_tick)
-    return replace(project, records=project.records.with_independent_test(trial))
+    test = independent_test_of(predicted(project, table, index), name, no_tick)
+    return replace(project, records=project.records.with_independent_test(test))
 
 
 def section(project, key="summary"):
@@ -70,7 +72,7 @@ def test_a_new_threshold_or_a_rival_model_does_not_hide_a_test():
     project = after_test(project_of(models=()), UNLIKE, "unlike.csv")
     project = replace(project, decision=Decision(0.2), spec=replace(project.spec, models=MODELS))
     assert "unlike.csv" in tr(verdicts(project)[0].text)
-    table = next(block for block in trials_section(project).blocks if isinstance(block, Table))
+    table = next(block for block in independent_section(project).blocks if isinstance(block, Table))
     assert {"AUROC", "Sensitivity"} & {tr(row[0]) for row in table.rows} == {"AUROC"}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator
 
 from desktopml.engine.analyses.decisions.rule import cost_matrix, regrets, sets_rule, threshold_of
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.pipeline.pipeline import Recipe
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline
 from desktopml.engine.spec import Decision, Imbalance
 from desktopml.export.script.code import literal
 
@@ -30,9 +30,9 @@ def auroc(truth, outputs, parts, risks):
     return np.mean(areas)"""
 
 
-def fitting_lines(design: Design, recipes: list[Recipe]) -> Iterator[str]:
+def fitting_lines(design: Design, pipelines: list[Pipeline]) -> Iterator[str]:
     """Yield the function that fits one fold, and returns what it predicts for the held-out rows."""
-    preparation, count, options = recipes[0].preparation, len(design.classes), ""
+    preparation, count, options = pipelines[0].preparation, len(design.classes), ""
     yield "def held_out(name, test):"
     yield "    train, new = np.delete(np.arange(len(y)), test), X.iloc[test]"
     yield '    model = sklearn.pipeline.Pipeline([("prepare", preparations[name]), ("model", models[name])])'
@@ -47,9 +47,9 @@ def fitting_lines(design: Design, recipes: list[Recipe]) -> Iterator[str]:
         yield '    weighted = sklearn.utils.validation.has_fit_parameter(models[name], "sample_weight")'
         yield '    options = {"model__sample_weight": weights[y[train]] / weights[y[train]].mean()} if weighted else {}'
         options = ", **options"
-    if any(recipe.nested for recipe in recipes):
-        yield f"    inner = list(sklearn.model_selection.{_inner_splits(design, recipes[0])})"
-    if any(recipe.grid for recipe in recipes):
+    if any(pipeline.nested for pipeline in pipelines):
+        yield f"    inner = list(sklearn.model_selection.{_inner_splits(design, pipelines[0])})"
+    if any(pipeline.grid for pipeline in pipelines):
         score = "neg_root_mean_squared_error" if not count else "roc_auc" if count == 2 else "balanced_accuracy"
         yield "    if name in grids:"
         yield f'        score = "neg_brier_score" if hasattr(model, "predict_proba") else "{score}"'
@@ -70,8 +70,8 @@ def fitting_lines(design: Design, recipes: list[Recipe]) -> Iterator[str]:
     yield _AUROC
 
 
-def _inner_splits(design: Design, recipe: Recipe) -> str:
-    folds, kind = max(2, min(5, recipe.shape.smallest_class or 5)), "Stratified" * bool(design.classes)
+def _inner_splits(design: Design, pipeline: Pipeline) -> str:
+    folds, kind = max(2, min(5, pipeline.shape.smallest_class or 5)), "Stratified" * bool(design.classes)
     if design.order is not None:
         return f"TimeSeriesSplit({folds}).split(train)"
     if design.groups is not None:

@@ -10,7 +10,7 @@ import numpy as np
 from desktopml.engine.analyses.decisions.rule import rule_for
 from desktopml.engine.modelling.design.design import Design, study_design
 from desktopml.engine.modelling.pipeline.imbalance import RESAMPLING
-from desktopml.engine.modelling.pipeline.pipeline import Recipe, recipes_of
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline, pipelines_of
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.metrics import headline_metric
 from desktopml.engine.modelling.steps.registry import steps_of
@@ -47,17 +47,17 @@ def export_script(path: Path, project: Project, result: StudyResult, tick: Tick 
     check_script_path(path)
     design = study_design(project.dataset, result.spec)
     _check_folds(design, result)
-    recipes, limits = _models(result, design)
-    rule, imports, every = rule_for(project.decision, result.spec.preparation), Imports(), list(recipes.values())
+    pipelines, limits = _models(result, design)
+    rule, imports, every = rule_for(project.decision, result.spec.preparation), Imports(), list(pipelines.values())
     if rule.miss_cost_column is not None and rule.threshold is None:
         limits.append(msg("Scores that depend on each row's own cost are left out."))
     files, reading = _inputs(path, project, result, design, tick)
     scoring = scoring_lines(design, rule, every[0].preparation.recalibrate, SCHEMES[result.plan.scheme].pooled)
-    definitions = dict.fromkeys(f"\n{each}" for recipe in every if (each := recipe.learner.script_definition))
+    definitions = dict.fromkeys(f"\n{each}" for pipeline in every if (each := pipeline.learner.script_definition))
     body = [
         *reading,
         *map(imports.shortened, definitions),
-        *_model_lines(design, recipes, imports),
+        *_model_lines(design, pipelines, imports),
         imports.shortened("\n".join(["", "", *fitting_lines(design, every), "", "", *scoring, ""])),
     ]
     libraries = [
@@ -100,37 +100,37 @@ def _check_folds(design: Design, result: StudyResult) -> None:
         raise UserError(msg("No script was written, since it could not repeat these folds. Use “Copy as command”."))
 
 
-def _models(result: StudyResult, design: Design) -> tuple[dict[str, Recipe], list[Message]]:
-    """Return the recipes by name, and what the reader should know of their scores."""
-    recipes, limits, names = dict[str, Recipe](), list[Message](), model_names(result)
-    for name, model, recipe in zip(names, result.models, recipes_of(design, result.spec, result.plan), strict=True):
+def _models(result: StudyResult, design: Design) -> tuple[dict[str, Pipeline], list[Message]]:
+    """Return the pipelines by name, and what the reader should know of their scores."""
+    pipelines, limits, names = dict[str, Pipeline](), list[Message](), model_names(result)
+    for name, model, pipeline in zip(names, result.models, pipelines_of(design, result.spec, result.plan), strict=True):
         if model.predictions is None:
             limits.append(msg("{name} is left out: it could not be fitted.", name=name))
             continue
-        recipes[tr(name) if tr(name) not in recipes else f"{tr(name)} {len(recipes) + 1}"] = recipe
-        if recipe.random or recipe.nested or not recipe.learner.script_agrees(recipe.settings, recipe.shape):
+        pipelines[tr(name) if tr(name) not in pipelines else f"{tr(name)} {len(pipelines) + 1}"] = pipeline
+        if pipeline.random or pipeline.nested or not pipeline.learner.script_agrees(pipeline.settings, pipeline.shape):
             limits.append(msg("{name}: scikit-learn fits it in its own way, so the scores will differ.", name=name))
     if design.classes and result.spec.preparation.imbalance in RESAMPLING:
         limits.append(msg("Balanced class weights stand in for resampling, which scikit-learn's pipelines cannot do."))
-    return recipes, limits
+    return pipelines, limits
 
 
-def _model_lines(design: Design, recipes: Mapping[str, Recipe], imports: Imports) -> Iterator[str]:
-    def estimators(recipe: Recipe) -> list[str]:
-        return [imports.shortened(recipe.learner.script(each, recipe.shape)) for each in recipe.candidates]
+def _model_lines(design: Design, pipelines: Mapping[str, Pipeline], imports: Imports) -> Iterator[str]:
+    def estimators(pipeline: Pipeline) -> list[str]:
+        return [imports.shortened(pipeline.learner.script(each, pipeline.shape)) for each in pipeline.candidates]
 
     if design.levels:
         yield imports.shortened('sklearn.set_config(transform_output="pandas")')
     variables, used = dict[str, str](), list[str]()
-    for name, recipe in recipes.items():
-        steps = (line for step in steps_of(recipe.preparation) for line in step.script(design))
+    for name, pipeline in pipelines.items():
+        steps = (line for step in steps_of(pipeline.preparation) for line in step.script(design))
         code = imports.shortened(bracketed("sklearn.pipeline.make_pipeline(", steps, ")"))
         used.append(f"{literal(name)}: {variables.setdefault(code, 'steps' + '_too' * len(variables))}")
     yield from (f"\n{variable} = {code}" for code, variable in variables.items())
     yield bracketed("preparations = {", used, "}")
-    yield bracketed("models = {", (f"{literal(name)}: {estimators(each)[0]}" for name, each in recipes.items()), "}")
+    yield bracketed("models = {", (f"{literal(name)}: {estimators(each)[0]}" for name, each in pipelines.items()), "}")
     if tuned := [
-        bracketed(f"{literal(name)}: [", estimators(each), "]") for name, each in recipes.items() if each.grid
+        bracketed(f"{literal(name)}: [", estimators(each), "]") for name, each in pipelines.items() if each.grid
     ]:
         yield bracketed("grids = {", tuned, "}")
 

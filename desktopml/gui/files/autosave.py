@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from desktopml.engine.progress import Tick
 from desktopml.gui.files.autosave_slots import Slot, abandoned_slots
-from desktopml.gui.files.project_file import Keeper, KnownFile, Work
-from desktopml.gui.question_dialog import Question
+from desktopml.gui.files.project_file import KnownFile, ProjectFile, Work
+from desktopml.gui.question_dialog import QuestionDialog
 from desktopml.gui.session.jobs import Job, Runner
 from desktopml.gui.session.session import Session
 from desktopml.text import Message, msg
@@ -23,7 +23,7 @@ NO_FOLDER = msg("No folder of your own can be written on this computer.")
 
 
 class Autosaver(QObject):
-    def __init__(self, session: Session, keeper: Keeper, window: QWidget) -> None:
+    def __init__(self, session: Session, keeper: ProjectFile, window: QWidget) -> None:
         super().__init__(window)
         self._session, self._keeper, self._window = session, keeper, window
         # A runner of its own: Cancel and Esc are for the user's jobs.
@@ -125,7 +125,7 @@ class Autosaver(QObject):
             "DesktopML stopped before this work was saved. It kept a copy, dated {when}.",
             when=QLocale().toString(saved, QLocale.FormatType.ShortFormat),
         )
-        return Question(self._window, title, detail, (RECOVER, LATER, DELETE)).ask()
+        return QuestionDialog(self._window, title, detail, (RECOVER, LATER, DELETE)).ask()
 
     def _recover(self, slot: Slot) -> None:
         def arrive(work: Work) -> None:

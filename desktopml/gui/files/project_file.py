@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.progress import Tick
-from desktopml.gui.question_dialog import CANCEL, REPLACE, Question, path_to_save
+from desktopml.gui.question_dialog import CANCEL, REPLACE, QuestionDialog, path_to_save
 from desktopml.gui.session.session import Session
 from desktopml.gui.session.usage import usage_of
 from desktopml.gui.settings import recent_files, remember_file
@@ -76,7 +76,7 @@ class KnownFile:
         return cls(path, modified_time(path))
 
 
-class Keeper(QObject):
+class ProjectFile(QObject):
     # The file, or whether the work differs from it.
     changed = Signal()
 
@@ -177,7 +177,7 @@ class Keeper(QObject):
     def _ask(self, title: Message, detail: Message, *answers: Message) -> Message | None:
         self._asking = True
         try:
-            return Question(self._window, title, detail, answers).ask()
+            return QuestionDialog(self._window, title, detail, answers).ask()
         finally:
             self._asking = False
 

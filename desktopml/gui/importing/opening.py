@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from desktopml.engine.tables.reading.options import AUTOMATIC, Reading, ReadOptions
 from desktopml.engine.tables.reading.origin import origin_options
 from desktopml.gui.importing.preview import ImportPreview
-from desktopml.gui.importing.source import Outcome, Source
+from desktopml.gui.importing.source import FileSource, Outcome
 from desktopml.gui.session.session import Session
 from desktopml.project.model import Project
 from desktopml.project.rereading import new_project, with_reading
@@ -24,7 +24,7 @@ PASTED = "pasted tables"
 
 
 def open_table(session: Session, parent: QWidget, path: Path, options: ReadOptions = AUTOMATIC) -> None:
-    source = Source(path.name, path)
+    source = FileSource(path.name, path)
     _read(session, parent, source, options, partial(_open, session, source))
 
 
@@ -34,7 +34,7 @@ def paste_table(session: Session, parent: QWidget) -> None:
     if files := [url.toLocalFile() for url in (copied.urls() if copied else ()) if url.isLocalFile()]:
         open_table(session, parent, Path(files[0]))
     elif (text := clipboard.text()).strip():
-        source = Source(tr(msg("Pasted table")), text)
+        source = FileSource(tr(msg("Pasted table")), text)
         _read(session, parent, source, AUTOMATIC, partial(_open, session, source))
     else:
         session.tell(msg("The clipboard holds no table. Copy the cells, with their column names, and paste again."))
@@ -49,7 +49,7 @@ def read_other_table(
     review: bool = False,
 ) -> None:
     """Reads a second file and leaves the project alone. With `review`, the preview comes up even without doubt."""
-    _read(session, parent, Source(path.name, path), options, on_read, review, "other table")
+    _read(session, parent, FileSource(path.name, path), options, on_read, review, "other table")
 
 
 def can_review(session: Session) -> bool:
@@ -75,7 +75,7 @@ def keep_totals(session: Session, parent: QWidget) -> None:
 def _read(
     session: Session,
     parent: QWidget,
-    source: Source,
+    source: FileSource,
     options: ReadOptions,
     on_read: OnRead,
     review: bool = False,
@@ -93,23 +93,23 @@ def _read(
     session.run_task(label, partial(source.attempt, options), arrive, owner=parent, key=key)
 
 
-def _open(session: Session, source: Source, reading: Reading, options: ReadOptions) -> None:
+def _open(session: Session, source: FileSource, reading: Reading, options: ReadOptions) -> None:
     if session.open_project(new_project(source.title, reading, source.origin(options))):
         _remember(session, source, reading, options)
 
 
-def _remember(session: Session, source: Source, reading: Reading, options: ReadOptions) -> None:
+def _remember(session: Session, source: FileSource, reading: Reading, options: ReadOptions) -> None:
     if isinstance(source.content, str):
         session.table_state.setdefault(PASTED, {})[reading.dataset.fingerprint] = (source, options)
 
 
-def _source_of(session: Session) -> tuple[Source, ReadOptions] | None:
+def _source_of(session: Session) -> tuple[FileSource, ReadOptions] | None:
     if not (project := session.project):
         return None
     if project.origin:
         path = Path(project.origin[0])
-        return Source(path.name, path), origin_options(project.origin)
-    pasted: dict[str, tuple[Source, ReadOptions]] = session.table_state.get(PASTED, {})
+        return FileSource(path.name, path), origin_options(project.origin)
+    pasted: dict[str, tuple[FileSource, ReadOptions]] = session.table_state.get(PASTED, {})
     return pasted.get(project.source.fingerprint)
 
 
@@ -123,7 +123,7 @@ def _read_again(
     _read(session, parent, source, change(before), partial(_adopt, session, source, before), review)
 
 
-def _adopt(session: Session, source: Source, before: ReadOptions, reading: Reading, options: ReadOptions) -> None:
+def _adopt(session: Session, source: FileSource, before: ReadOptions, reading: Reading, options: ReadOptions) -> None:
     """One step that can be undone, in which the user's edits and settings stay as far as they still fit."""
     if not (project := session.project):
         return

@@ -31,7 +31,7 @@ from desktopml.engine.tables.reading.options import (
 )
 from desktopml.gui.importing.choices import ReadingChoices
 from desktopml.gui.importing.first_rows import FirstRows
-from desktopml.gui.importing.source import Outcome, Source
+from desktopml.gui.importing.source import FileSource, Outcome
 from desktopml.gui.notices import Card, FindingCard
 from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import ElidedLabel, Scroller, button, clear_layout, column, label, row
@@ -47,7 +47,9 @@ class ImportPreview(QDialog):
     # The reading, and the options that were asked for.
     chosen = Signal(object, object)
 
-    def __init__(self, session: Session, parent: QWidget, source: Source, asked: ReadOptions, outcome: Outcome) -> None:
+    def __init__(
+        self, session: Session, parent: QWidget, source: FileSource, asked: ReadOptions, outcome: Outcome
+    ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setObjectName("page")

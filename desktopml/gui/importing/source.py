@@ -12,7 +12,7 @@ Outcome: TypeAlias = Reading | RefusedAsRead
 
 
 @dataclass(frozen=True)
-class Source:
+class FileSource:
     title: str
     # A file, or pasted text.
     content: Path | str

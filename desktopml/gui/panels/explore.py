@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent
 
 from desktopml.engine.analyses.explore.clusters import MOST_CLUSTERS, Clustering
 from desktopml.engine.tables.edits import AddColumn
-from desktopml.gui.cached_job import Answers
+from desktopml.gui.cached_job import CachedJob
 from desktopml.gui.forms import Check, Choice, ColumnChooser, Group, Slider
 from desktopml.gui.page import Page
 from desktopml.gui.points import DRAW, PointsPanel
@@ -34,7 +34,7 @@ class ExplorePanel(PointsPanel[ExploreOptions]):
         super().__init__(session, ExploreOptions)
         self._animation: Animation | None = None
         self._animated: object = None
-        self._search: Answers[Clustering] = Answers.of(self, msg("Looking for clusters"))
+        self._search: CachedJob[Clustering] = CachedJob.of(self, msg("Looking for clusters"))
         self.timer = QTimer(self, interval=STEP_MILLISECONDS)
         self.timer.timeout.connect(self._advance)
         self._columns_group = self._add_column_controls()

@@ -11,7 +11,7 @@ from PySide6.QtCore import QDeadlineTimer, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
-from desktopml.gui.files.project_file import Keeper
+from desktopml.gui.files.project_file import ProjectFile
 from desktopml.gui.panels import PANELS, is_loaded, panel_class
 from desktopml.gui.session.session import Session
 from desktopml.gui.session.studies import verdict_panel
@@ -40,7 +40,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session = Session(saved_computing())
         self.session.setParent(self)
-        self.keeper = Keeper(self.session, self)
+        self.keeper = ProjectFile(self.session, self)
         self.opener = Opener(self.session, self.keeper, self)
         self.current = "welcome"
         self._run_from: str | None = None

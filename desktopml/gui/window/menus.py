@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from desktopml.engine.tables.data.samples import SAMPLES
-from desktopml.gui.files.project_file import SAVE, SAVE_AS, Keeper
+from desktopml.gui.files.project_file import SAVE, SAVE_AS, ProjectFile
 from desktopml.gui.panels import PANELS
 from desktopml.gui.session.session import Session
 from desktopml.gui.settings import preference, recent_files
@@ -34,7 +34,7 @@ class Commands(Protocol):
     """What the menus ask of the main window."""
 
     session: Session
-    keeper: Keeper
+    keeper: ProjectFile
     opener: Opener
 
     def request_panel(self, key: str) -> None: ...

@@ -11,7 +11,7 @@ from desktopml.engine.spec import StudySpec
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.data.samples import Sample
 from desktopml.engine.tables.reading.options import AUTOMATIC, TABLE_SUFFIXES, ReadOptions
-from desktopml.gui.files.project_file import Keeper
+from desktopml.gui.files.project_file import ProjectFile
 from desktopml.gui.session.session import Session
 from desktopml.gui.settings import recent_files, remember_file
 from desktopml.project.model import SUFFIX, is_project_file
@@ -21,7 +21,7 @@ READERS = "desktopml.gui.importing.opening"
 
 
 class Opener:
-    def __init__(self, session: Session, keeper: Keeper, window: QWidget) -> None:
+    def __init__(self, session: Session, keeper: ProjectFile, window: QWidget) -> None:
         self._session, self._keeper, self._window = session, keeper, window
 
     def choose_file(self) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 from desktopml.render.plot.frame import SMALL_PIXELS, TEXT_PIXELS, Frame
 from desktopml.render.plot.legend import Legend
 from desktopml.render.plot.marks import paint_mark
-from desktopml.render.plot.scales import Scale, Span, fitted_spans, ticks
+from desktopml.render.plot.scales import AxisScale, Span, fitted_spans, ticks
 from desktopml.render.plot.shades import as_image, chart_shading, ramp
 from desktopml.render.theme import Theme
 from desktopml.text import tr
@@ -80,7 +80,7 @@ class Figure:
                 x_span, y_span = _widened(x_span, area.width() / unit), _widened(y_span, area.height() / unit)
         across = (area.left(), area.right())[:: -1 if chart.x.reversed else 1]
         up = (area.bottom(), area.top())[:: -1 if chart.y.reversed else 1]
-        scales = Scale(chart.x, x_span, across[0], across[1]), Scale(chart.y, y_span, up[0], up[1])
+        scales = AxisScale(chart.x, x_span, across[0], across[1]), AxisScale(chart.y, y_span, up[0], up[1])
         self.frame = Frame(*scales, self._theme, self._shading)
         self._x_ticks = self._ticks_across(x_span, area.width())
         self._y_ticks = self._ticks_up(y_span, area.height())
@@ -171,7 +171,7 @@ class Figure:
         area, line = self.frame.area, self._small.height()
         bar = QRectF(area.right() + 12, area.top(), BAR_WIDTH, area.height())
         painter.drawImage(bar, as_image(ramp(self._shading.scale, self._theme)[::-1, np.newaxis]))
-        scale = Scale(Axis(""), self._shading.limits, bar.bottom(), bar.top())
+        scale = AxisScale(Axis(""), self._shading.limits, bar.bottom(), bar.top())
         for place, text in self._bar_ticks():
             painter.drawText(QRectF(bar.right() + 4, scale.pixel(place) - line / 2, 0, line), LOOSE, text)
         if self._shading.title:
@@ -208,7 +208,7 @@ def _widened(span: Span, length: float) -> Span:
     return middle - length / 2, middle + length / 2
 
 
-def _spaced(named: list[tuple[float, str]], scale: Scale, room: float) -> list[tuple[float, str]]:
+def _spaced(named: list[tuple[float, str]], scale: AxisScale, room: float) -> list[tuple[float, str]]:
     """The ticks as pixels, without those that would overlap the one before."""
     kept: list[tuple[float, str]] = []
     pixels = scale.pixels([place for place, _ in named]).tolist()

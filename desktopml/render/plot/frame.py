@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPaintEngine, QPainter, QPen
 
-from desktopml.render.plot.scales import Scale
+from desktopml.render.plot.scales import AxisScale
 from desktopml.render.plot.shades import Shading
 from desktopml.render.theme import Theme
 from desktopml.views.chart import Colour
@@ -18,8 +18,8 @@ SMALL_PIXELS = 11
 class Frame:
     """Equal frames draw a mark alike, so its picture can be kept."""
 
-    x: Scale
-    y: Scale
+    x: AxisScale
+    y: AxisScale
     theme: Theme
     shading: Shading | None
 

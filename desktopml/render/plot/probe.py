@@ -9,7 +9,7 @@ from desktopml.engine.arrays import Floats, Ints, distinct
 from desktopml.render.plot.cells import box_rectangles
 from desktopml.render.plot.frame import Frame
 from desktopml.render.plot.marks import HANDLE_RADIUS, bar_rectangles, rule_line
-from desktopml.render.plot.scales import Scale
+from desktopml.render.plot.scales import AxisScale
 from desktopml.text import Text, catalog, msg, tr
 from desktopml.views.chart import Band, Bars, Boxes, Chart, Grid, Handle, Intervals, Line, Mark, Points, Rule
 
@@ -93,7 +93,7 @@ def _hit(mark: Mark, frame: Frame, place: QPointF) -> Hit | None:
     return None
 
 
-def _reading(scale: Scale, value: float) -> str | None:
+def _reading(scale: AxisScale, value: float) -> str | None:
     if scale.axis.hidden:
         return None
     return f"{tr(scale.axis.title)}: {scale.describe(value)}" if tr(scale.axis.title) else scale.describe(value)
@@ -150,7 +150,7 @@ def _line_hit(mark: Line, frame: Frame, place: QPointF) -> Hit | None:
     return Hit((mark.name, _reading(frame.x, x), _reading(frame.y, y)), distance=distance)
 
 
-def _range(scale: Scale, low: float, high: float) -> Text:
+def _range(scale: AxisScale, low: float, high: float) -> Text:
     return msg("from {low} to {high}", low=scale.describe(low), high=scale.describe(high))
 
 

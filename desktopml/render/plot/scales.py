@@ -38,7 +38,7 @@ _box_edges: WeakKeyDictionary[Boxes, Floats] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
-class Scale:
+class AxisScale:
     axis: Axis
     span: Span
     # The pixels at which the two ends of the span lie.

@@ -3,7 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from desktopml.engine.analyses.decisions.assessment import Evidence, Ruling, evidence_of, ruling_of, threshold_metrics
+from desktopml.engine.analyses.decisions.assessment import (
+    RiskAssessment,
+    RuleOutcome,
+    assess_risks,
+    rule_outcome_of,
+    threshold_metrics,
+)
 from desktopml.engine.analyses.decisions.costs import Costs, Policies, costs_of, policies_of
 from desktopml.engine.analyses.decisions.findings import calibration_findings, rule_findings
 from desktopml.engine.analyses.decisions.pixel_columns import pixel_positions
@@ -21,91 +27,93 @@ from desktopml.views.chart import Role
 from desktopml.views.confusion.cell import CellContents, Place, cell_contents
 from desktopml.views.confusion.curves import Curves, curves_of
 from desktopml.views.confusion.options import ConfusionOptions
-from desktopml.views.confusion.source import Subject
+from desktopml.views.confusion.source import ScoredRows
 
 
 @dataclass(frozen=True, eq=False)
-class Groundwork:
+class RuleFreeAnalysis:
     """What no rule or option changes."""
 
-    subject: Subject
-    evidence: Evidence
+    subject: ScoredRows
+    assessment: RiskAssessment
     baselines: tuple[Baseline, ...]
     pixels: Ints | None
 
 
 @dataclass(frozen=True, eq=False)
-class Judgement:
-    groundwork: Groundwork
+class ErrorAnalysis:
+    """A model's errors under the project's rule, and how that rule stands against the constant ones."""
+
+    rule_free: RuleFreeAnalysis
     decision: Decision
     options: ConfusionOptions
     curves: Curves | None
     costs: Costs
     policies: Policies
-    ruling: Ruling
+    rule_outcome: RuleOutcome
     findings: tuple[Finding, ...]
     # None in the middle of a drag.
     intervals: Mapping[str, Estimate] | None
     cell: CellContents | None
 
     @property
-    def subject(self) -> Subject:
-        return self.groundwork.subject
+    def subject(self) -> ScoredRows:
+        return self.rule_free.subject
 
     @property
-    def evidence(self) -> Evidence:
-        return self.groundwork.evidence
+    def assessment(self) -> RiskAssessment:
+        return self.rule_free.assessment
 
-    def at_threshold(self, threshold: float) -> "Judgement":
+    def at_threshold(self, threshold: float) -> "ErrorAnalysis":
         """For one frame of a drag. The findings and the listed rows stay, so that the page holds still."""
         decision = replace(self.decision, threshold=threshold)
-        ruling = ruling_of(self.evidence, decision, self.subject.preparation, self.costs, self.policies)
-        return replace(self, decision=decision, ruling=ruling, intervals=None)
+        rule_outcome = rule_outcome_of(self.assessment, decision, self.subject.preparation, self.costs, self.policies)
+        return replace(self, decision=decision, rule_outcome=rule_outcome, intervals=None)
 
 
-def groundwork_for(subject: Subject, tick: Tick = no_tick) -> Groundwork:
-    evidence = evidence_of(subject.predictions, subject.fixed, subject.seed, tick)
+def rule_free_analysis(subject: ScoredRows, tick: Tick = no_tick) -> RuleFreeAnalysis:
+    assessment = assess_risks(subject.predictions, subject.fixed, subject.seed, tick)
     pixels = pixel_positions(subject.source[0]) if subject.source else None
-    return Groundwork(subject, evidence, baselines(subject.predictions, subject.seed), pixels)
+    return RuleFreeAnalysis(subject, assessment, baselines(subject.predictions, subject.seed), pixels)
 
 
-def judge(
-    groundwork: Groundwork,
+def analyse_errors(
+    rule_free: RuleFreeAnalysis,
     decision: Decision,
     options: ConfusionOptions,
     tick: Tick = no_tick,
     place: Place | None = None,
     miss_costs: Floats | None = None,
-) -> Judgement:
+) -> ErrorAnalysis:
     """`place` is the cell whose rows to list. `miss_costs` are for a subject without a table to take them from."""
-    subject, predictions = groundwork.subject, groundwork.subject.predictions
+    subject, predictions = rule_free.subject, rule_free.subject.predictions
     costs = costs_of(decision, predictions.classes, subject.miss_costs(decision) if subject.source else miss_costs)
     policies = policies_of(predictions, rule_for(decision, subject.preparation), costs)
-    ruling = ruling_of(groundwork.evidence, decision, subject.preparation, costs, policies)
-    ruled = ruling.ruled
+    rule_outcome = rule_outcome_of(rule_free.assessment, decision, subject.preparation, costs, policies)
+    ruled = rule_outcome.ruled
     findings = (
         *subject.findings,
         *(rule_findings(ruled, decision, subject.preparation) if subject.decides else ()),
-        *calibration_findings(groundwork.evidence, subject.preparation, subject.fixed),
+        *calibration_findings(rule_free.assessment, subject.preparation, subject.fixed),
     )
     intervals = estimates_of(ruled, threshold_metrics(len(ruled.classes), options.beta), subject.seed, tick)
-    if place is None and (ruled.positive is None or groundwork.pixels is not None):
+    if place is None and (ruled.positive is None or rule_free.pixels is not None):
         place = commonest_error(ruled)
-    cell = cell_contents(ruled, place, *subject.source, groundwork.pixels) if place and subject.source else None
-    curves = _curves(groundwork, options, tick)
-    return Judgement(groundwork, decision, options, curves, costs, policies, ruling, findings, intervals, cell)
+    cell = cell_contents(ruled, place, *subject.source, rule_free.pixels) if place and subject.source else None
+    curves = _curves(rule_free, options, tick)
+    return ErrorAnalysis(rule_free, decision, options, curves, costs, policies, rule_outcome, findings, intervals, cell)
 
 
 def charted_class(classes: tuple[str, ...], options: ConfusionOptions) -> int:
     return classes.index(options.charted_class) if options.charted_class in classes else 0
 
 
-def _curves(groundwork: Groundwork, options: ConfusionOptions, tick: Tick) -> Curves | None:
-    subject, predictions = groundwork.subject, groundwork.subject.predictions
+def _curves(rule_free: RuleFreeAnalysis, options: ConfusionOptions, tick: Tick) -> Curves | None:
+    subject, predictions = rule_free.subject, rule_free.subject.predictions
     if (event := predictions.positive) is not None:
         columns = subject.existing.predictions if subject.existing and subject.existing.pairs else {}
         rivals = {name: event_sweep(each) for name, each in columns.items()}
-        return curves_of(groundwork.evidence, options.precision_recall, rivals, (event, 1 - event))
+        return curves_of(rule_free.assessment, options.precision_recall, rivals, (event, 1 - event))
     code = charted_class(predictions.classes, options)
-    evidence = evidence_of(one_against_rest(predictions, code), subject.fixed, subject.seed, tick)
-    return curves_of(evidence, options.precision_recall, {}, (code, Role.MUTED))
+    assessment = assess_risks(one_against_rest(predictions, code), subject.fixed, subject.seed, tick)
+    return curves_of(assessment, options.precision_recall, {}, (code, Role.MUTED))

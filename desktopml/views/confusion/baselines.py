@@ -13,7 +13,7 @@ from desktopml.text import Message, msg
 from desktopml.views.bars import paired_bars
 from desktopml.views.blocks import Block, Cell, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Mark, Role, Rule
-from desktopml.views.confusion.analysis import Judgement
+from desktopml.views.confusion.analysis import ErrorAnalysis
 from desktopml.views.confusion.curves import MODEL
 
 
@@ -21,10 +21,10 @@ def baseline_metrics(class_count: int) -> list[Metric]:
     return [metric for metric in metrics_for(class_count, False) if metric.from_confusion]
 
 
-def baseline_blocks(judgement: Judgement) -> Iterator[Block]:
-    ruled, rules = judgement.ruling.ruled, judgement.groundwork.baselines
+def baseline_blocks(analysis: ErrorAnalysis) -> Iterator[Block]:
+    ruled, rules = analysis.rule_outcome.ruled, analysis.rule_free.baselines
     offered = {metric.key: metric for metric in baseline_metrics(len(ruled.classes))}
-    metric = offered.get(judgement.options.baseline_score, METRICS["balanced_accuracy"])
+    metric = offered.get(analysis.options.baseline_score, METRICS["balanced_accuracy"])
     score = float(metric.compute(ruled))
     yield _verdict(metric, score, rules)
     yield _chart(metric, score, rules)

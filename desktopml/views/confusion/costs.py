@@ -11,7 +11,7 @@ from desktopml.text import Message, msg, sentences
 from desktopml.views.bars import line_bars, named_axis
 from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Line, Role, Rule
-from desktopml.views.confusion.analysis import Judgement
+from desktopml.views.confusion.analysis import ErrorAnalysis
 from desktopml.views.confusion.curves import ACT_ON_ALL, ACT_ON_NONE, MODEL, THRESHOLD, Curves
 from desktopml.views.confusion.matrix import CORNER
 from desktopml.views.confusion.overview import live_matrix
@@ -20,43 +20,45 @@ from desktopml.views.confusion.verdicts import constant_policy, cost_tone
 TOTAL_COST, IN_USE = msg("Total cost"), msg("The rule in use")
 
 
-def cost_blocks(judgement: Judgement, live: bool = False) -> Iterator[Block]:
-    ruling, policies = judgement.ruling, judgement.policies
+def cost_blocks(analysis: ErrorAnalysis, live: bool = False) -> Iterator[Block]:
+    rule_outcome, policies = analysis.rule_outcome, analysis.policies
     text = msg(
         "The rule in use costs {total} in all, against {other} for {rival}.",
-        total=ruling.total_cost,
+        total=rule_outcome.total_cost,
         other=float(policies.constant.min()),
-        rival=constant_policy(judgement, policies.cheapest_class),
+        rival=constant_policy(analysis, policies.cheapest_class),
     )
-    luck = msg("The saving could be luck.") if judgement.costs.given and ruling.standing is Standing.AHEAD else None
-    tone = cost_tone(judgement) if judgement.costs.given else Role.ACCENT
-    yield Verdict(text, sentences(luck, _rule_in_words(judgement)), tone)
-    listed = _policies(judgement)
-    curve = _cost_curve(judgement, judgement.curves, live) if judgement.curves else None
-    yield Row((curve or cost_bars(listed), live_matrix(judgement, live)))
-    yield _policy_table(judgement, listed)
+    luck = (
+        msg("The saving could be luck.") if analysis.costs.given and rule_outcome.standing is Standing.AHEAD else None
+    )
+    tone = cost_tone(analysis) if analysis.costs.given else Role.ACCENT
+    yield Verdict(text, sentences(luck, _rule_in_words(analysis)), tone)
+    listed = _policies(analysis)
+    curve = _cost_curve(analysis, analysis.curves, live) if analysis.curves else None
+    yield Row((curve or cost_bars(listed), live_matrix(analysis, live)))
+    yield _policy_table(analysis, listed)
     if live:
-        yield Findings(judgement.findings)
-    if judgement.costs.given:
-        yield _matrix_table(judgement)
+        yield Findings(analysis.findings)
+    if analysis.costs.given:
+        yield _matrix_table(analysis)
     elif live:
         yield Paragraph(msg("Enter what each error costs on the left, in any unit: money, days or harm."), muted=True)
 
 
-def cheapest_threshold(judgement: Judgement) -> float | None:
+def cheapest_threshold(analysis: ErrorAnalysis) -> float | None:
     """The one that would have cost least on these very rows."""
-    totals, sweep = judgement.policies.by_step, judgement.evidence.sweep
+    totals, sweep = analysis.policies.by_step, analysis.assessment.sweep
     return None if totals is None or sweep is None else sweep.threshold_for(int(totals.argmin()))
 
 
-def _rule_in_words(judgement: Judgement) -> Message:
-    predictions, decision, costs = judgement.subject.predictions, judgement.decision, judgement.costs
+def _rule_in_words(analysis: ErrorAnalysis) -> Message:
+    predictions, decision, costs = analysis.subject.predictions, analysis.decision, analysis.costs
     event = predictions.positive
     if not costs.given:
         return msg("No costs are entered, so every error counts as 1.")
     if not predictions.has_probabilities:
         return msg("This model gives no probabilities, so it keeps its own boundary whatever the costs.")
-    if rule_for(decision, judgement.subject.preparation) != decision:
+    if rule_for(decision, analysis.subject.preparation) != decision:
         return msg("The costs act through the training weights.")
     if event is None:
         return msg("Each row gets the class with the least expected cost.")
@@ -79,13 +81,13 @@ def _rule_in_words(judgement: Judgement) -> Message:
     return sentences(implied, None if decision.threshold is None else overruled)
 
 
-def _policies(judgement: Judgement) -> list[tuple[Message, float]]:
-    policies, predictions = judgement.policies, judgement.subject.predictions
+def _policies(analysis: ErrorAnalysis) -> list[tuple[Message, float]]:
+    policies, predictions = analysis.policies, analysis.subject.predictions
     event = predictions.positive
-    listed = [(IN_USE, judgement.ruling.total_cost)]
-    rule = rule_for(judgement.decision, judgement.subject.preparation)
-    overruled = event is not None and judgement.decision.threshold is not None
-    if policies.least_expected is not None and judgement.costs.given and rule == judgement.decision and overruled:
+    listed = [(IN_USE, analysis.rule_outcome.total_cost)]
+    rule = rule_for(analysis.decision, analysis.subject.preparation)
+    overruled = event is not None and analysis.decision.threshold is not None
+    if policies.least_expected is not None and analysis.costs.given and rule == analysis.decision and overruled:
         listed.append((msg("Least expected cost"), policies.least_expected))
     if predictions.has_probabilities and sets_rule(rule, predictions.classes):
         listed.append((msg("The likeliest class") if event is None else msg("Threshold 0.5"), policies.likeliest))
@@ -93,14 +95,14 @@ def _policies(judgement: Judgement) -> list[tuple[Message, float]]:
         code = policies.cheapest_class
         return [*listed, (msg("Always “{name}”", name=predictions.classes[code]), float(policies.constant[code]))]
     listed += [(ACT_ON_NONE, float(policies.constant[1 - event])), (ACT_ON_ALL, float(policies.constant[event]))]
-    if policies.by_step is not None and (threshold := cheapest_threshold(judgement)) is not None:
+    if policies.by_step is not None and (threshold := cheapest_threshold(analysis)) is not None:
         name = msg("Threshold {threshold:.3g}, the cheapest on these rows (optimistic)", threshold=threshold)
         listed.append((name, float(policies.by_step.min())))
     return listed
 
 
-def _policy_table(judgement: Judgement, listed: list[tuple[Message, float]]) -> Table:
-    own, row_count = judgement.ruling.total_cost, float(judgement.ruling.ruled.confusion.sum())
+def _policy_table(analysis: ErrorAnalysis, listed: list[tuple[Message, float]]) -> Table:
+    own, row_count = analysis.rule_outcome.total_cost, float(analysis.rule_outcome.ruled.confusion.sum())
     rows = []
     for name, total in listed:
         saving = 0.0 if np.isclose(total, own, rtol=1e-9, atol=0) else total - own
@@ -115,8 +117,8 @@ def _policy_table(judgement: Judgement, listed: list[tuple[Message, float]]) -> 
     return Table(None, header, tuple(rows))
 
 
-def _cost_curve(judgement: Judgement, curves: Curves, live: bool) -> Chart | None:
-    policies, event = judgement.policies, judgement.subject.predictions.positive
+def _cost_curve(analysis: ErrorAnalysis, curves: Curves, live: bool) -> Chart | None:
+    policies, event = analysis.policies, analysis.subject.predictions.positive
     if policies.by_step is None or event is None:
         return None
     thresholds = curves.spread.thresholds
@@ -133,12 +135,12 @@ def _cost_curve(judgement: Judgement, curves: Curves, live: bool) -> Chart | Non
     chart = Chart(
         msg("Total cost by threshold"), curves.risk_axis(THRESHOLD), Axis(TOTAL_COST, (floor, top)), tuple(marks)
     )
-    if judgement.ruling.threshold is None:
+    if analysis.rule_outcome.threshold is None:
         by_row = Rule(
-            judgement.ruling.total_cost, vertical=False, colour=Role.GOOD, name=msg("A threshold for each row")
+            analysis.rule_outcome.total_cost, vertical=False, colour=Role.GOOD, name=msg("A threshold for each row")
         )
         chart = replace(chart, marks=(*marks, by_row))
-    return curves.with_threshold(chart, judgement.ruling.threshold, live)
+    return curves.with_threshold(chart, analysis.rule_outcome.threshold, live)
 
 
 def cost_bars(listed: list[tuple[Message, float]]) -> Chart:
@@ -146,9 +148,9 @@ def cost_bars(listed: list[tuple[Message, float]]) -> Chart:
     return Chart(msg("Total cost by policy"), Axis(TOTAL_COST), names, (bars,))
 
 
-def _matrix_table(judgement: Judgement) -> Table:
-    predictions = judgement.subject.predictions
-    rows = [[name, *line] for name, line in zip(predictions.classes, judgement.costs.matrix.tolist(), strict=True)]
-    if judgement.costs.of_a_miss is not None and (event := predictions.positive) is not None:
-        rows[event][2 - event] = judgement.decision.miss_cost_column
+def _matrix_table(analysis: ErrorAnalysis) -> Table:
+    predictions = analysis.subject.predictions
+    rows = [[name, *line] for name, line in zip(predictions.classes, analysis.costs.matrix.tolist(), strict=True)]
+    if analysis.costs.of_a_miss is not None and (event := predictions.positive) is not None:
+        rows[event][2 - event] = analysis.decision.miss_cost_column
     return Table(msg("Cost matrix"), (CORNER, *predictions.classes), tuple(map(tuple, rows)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from desktopml.engine.analyses.decisions.assessment import Evidence
+from desktopml.engine.analyses.decisions.assessment import RiskAssessment
 from desktopml.engine.analyses.decisions.calibration import Calibration
 from desktopml.engine.analyses.decisions.risk_histogram import Spread, spread_of
 from desktopml.engine.analyses.decisions.sweep import Sweep, nearest_step, thinned_steps
@@ -26,7 +26,7 @@ ACT_ON_ALL, ACT_ON_NONE = msg("Act on all"), msg("Act on none")
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    evidence: Evidence
+    assessment: RiskAssessment
     sweep: Sweep
     spread: Spread
     precision_recall: bool
@@ -37,10 +37,10 @@ class Curves:
     def charts(self, ruled: Predictions | None, threshold: float | None, live: bool) -> tuple[Chart, ...]:
         """With `live`, the threshold can be dragged."""
         others = [self.with_threshold(chart, threshold, live) for chart in self.others]
-        if threshold is not None and threshold < 1 and self.evidence.calibration:
-            caption = sentences(_benefit_at(self.sweep, threshold), _benefit_advice(self.evidence))
+        if threshold is not None and threshold < 1 and self.assessment.calibration:
+            caption = sentences(_benefit_at(self.sweep, threshold), _benefit_advice(self.assessment))
             others[0] = replace(others[0], caption=caption)
-        ranking = self._with_point(ruled, live and self.evidence.predictions.has_probabilities)
+        ranking = self._with_point(ruled, live and self.assessment.predictions.has_probabilities)
         return (*others, ranking) if len(others) > 1 else (ranking, *others)
 
     def with_threshold(self, chart: Chart, threshold: float | None, live: bool) -> Chart:
@@ -76,18 +76,18 @@ class Curves:
 
 
 def curves_of(
-    evidence: Evidence, precision_recall: bool, rivals: dict[str, Sweep], colours: tuple[Colour, Colour]
+    assessment: RiskAssessment, precision_recall: bool, rivals: dict[str, Sweep], colours: tuple[Colour, Colour]
 ) -> Curves | None:
     """`rivals` share the ranking chart, the subject first. `colours` are those of the event and of the other rows."""
-    sweep, calibration = evidence.sweep, evidence.calibration
+    sweep, calibration = assessment.sweep, assessment.calibration
     if sweep is None:
         return None
-    spread = spread_of(sweep, evidence.predictions.has_probabilities)
-    others: tuple[Chart, ...] = (_distribution(evidence.predictions, spread, colours),)
+    spread = spread_of(sweep, assessment.predictions.has_probabilities)
+    others: tuple[Chart, ...] = (_distribution(assessment.predictions, spread, colours),)
     if calibration is not None:
-        others = (_decision_curve(evidence, sweep, spread), _calibration(evidence, calibration, spread), *others)
-    ranking = _ranking(evidence, sweep, precision_recall, rivals)
-    return Curves(evidence, sweep, spread, precision_recall, ranking, others)
+        others = (_decision_curve(assessment, sweep, spread), _calibration(assessment, calibration, spread), *others)
+    ranking = _ranking(assessment, sweep, precision_recall, rivals)
+    return Curves(assessment, sweep, spread, precision_recall, ranking, others)
 
 
 def _risk_axis(title: Message, spread: Spread) -> Axis:
@@ -98,7 +98,7 @@ def _curve(sweep: Sweep, precision_recall: bool) -> tuple[Floats, Floats]:
     return (sweep.sensitivity, sweep.precision) if precision_recall else (sweep.false_alarm_rate, sweep.sensitivity)
 
 
-def _ranking(evidence: Evidence, sweep: Sweep, precision_recall: bool, rivals: dict[str, Sweep]) -> Chart:
+def _ranking(assessment: RiskAssessment, sweep: Sweep, precision_recall: bool, rivals: dict[str, Sweep]) -> Chart:
     named: list[tuple[Text, Sweep]] = [*rivals.items()] if len(rivals) > 1 else [(MODEL, sweep)]
     lines = []
     for place, (name, each) in enumerate(named):
@@ -111,19 +111,19 @@ def _ranking(evidence: Evidence, sweep: Sweep, precision_recall: bool, rivals: d
     if precision_recall:
         caption = msg(
             "Average precision {value:.2f}, against {prevalence:.2g} for guessing.",
-            value=evidence.scores["average_precision"].value,
+            value=assessment.scores["average_precision"].value,
             prevalence=sweep.prevalence,
         )
         title, x_axis, y_axis = msg("Precision and recall"), Axis(found, whole), Axis(msg("Precision"), whole)
         return Chart(title, x_axis, y_axis, marks, caption, height=HEIGHT)
-    caption = msg("AUROC {auroc}, against 0.50 for guessing.", auroc=with_limits(evidence.scores["auroc"]))
-    if np.ptp(evidence.predictions.blocks):
+    caption = msg("AUROC {auroc}, against 0.50 for guessing.", auroc=with_limits(assessment.scores["auroc"]))
+    if np.ptp(assessment.predictions.blocks):
         caption = msg("{auroc} That is the mean over folds; the curve pools them.", auroc=caption)
     x_axis = Axis(msg("False alarms (1 - specificity)"), whole)
     return Chart(msg("ROC curve"), x_axis, Axis(msg("Sensitivity"), whole), marks, caption, height=HEIGHT)
 
 
-def _decision_curve(evidence: Evidence, sweep: Sweep, spread: Spread) -> Chart:
+def _decision_curve(assessment: RiskAssessment, sweep: Sweep, spread: Spread) -> Chart:
     thresholds, top = spread.thresholds, sweep.prevalence
     marks = (
         Line(thresholds, sweep.net_benefit(thresholds), name=MODEL),
@@ -131,22 +131,22 @@ def _decision_curve(evidence: Evidence, sweep: Sweep, spread: Spread) -> Chart:
         Line(thresholds, np.zeros_like(thresholds), 1.5, colour=Role.MUTED, name=ACT_ON_NONE),
     )
     limits = (-0.2 * top, 1.08 * top)
-    if evidence.useful_range:
+    if assessment.useful_range:
         clear = Band(
-            np.array(evidence.useful_range), *np.repeat(limits, 2).reshape(2, 2), colour=Role.GOOD, opacity=0.1
+            np.array(assessment.useful_range), *np.repeat(limits, 2).reshape(2, 2), colour=Role.GOOD, opacity=0.1
         )
     return Chart(
         msg("Decision curve"),
         _risk_axis(THRESHOLD, spread),
         Axis(msg("Net benefit"), limits),
-        (clear, *marks) if evidence.useful_range else marks,
-        _benefit_advice(evidence),
+        (clear, *marks) if assessment.useful_range else marks,
+        _benefit_advice(assessment),
         height=HEIGHT,
     )
 
 
-def _benefit_advice(evidence: Evidence) -> Message:
-    if evidence.useful_range:
+def _benefit_advice(assessment: RiskAssessment) -> Message:
+    if assessment.useful_range:
         return msg("The highest line is the best choice. Shaded: the model clearly wins.")
     return msg("The highest line is the best choice.")
 
@@ -174,8 +174,8 @@ def _distribution(predictions: Predictions, spread: Spread, colours: tuple[Colou
     )
 
 
-def _calibration(evidence: Evidence, calibration: Calibration, spread: Spread) -> Chart:
-    curve, groups, scores = calibration.curve, calibration.groups, evidence.scores
+def _calibration(assessment: RiskAssessment, calibration: Calibration, spread: Spread) -> Chart:
+    curve, groups, scores = calibration.curve, calibration.groups, assessment.scores
     top = min(1.0, max(spread.limits[1], float(groups.high.max()), float(curve.high.max())))
     straight = np.array([spread.limits[0], 1.0])
     marks = (

@@ -8,7 +8,7 @@ from desktopml.engine.findings import Severity
 from desktopml.text import msg
 from desktopml.views.blocks import Block, Findings, Heading, Row, Table
 from desktopml.views.chart import Chart
-from desktopml.views.confusion.analysis import Judgement
+from desktopml.views.confusion.analysis import ErrorAnalysis
 from desktopml.views.confusion.matrix import confusion_chart
 from desktopml.views.confusion.scores import class_scores, paired_tests, risk_scores, threshold_scores
 from desktopml.views.confusion.verdicts import usefulness_verdict
@@ -18,57 +18,57 @@ MOST_CLASSES_BESIDE = 10
 HEIGHT_BESIDE_SCORES = 320
 
 
-def overview_blocks(judgement: Judgement, live: bool = False) -> Iterator[Block]:
+def overview_blocks(analysis: ErrorAnalysis, live: bool = False) -> Iterator[Block]:
     """With `live`, the threshold can be dragged and the cells clicked."""
-    subject, findings = judgement.subject, judgement.findings
-    yield usefulness_verdict(judgement)
+    subject, findings = analysis.subject, analysis.findings
+    yield usefulness_verdict(analysis)
     yield Findings(tuple(finding for finding in findings if finding.severity is not Severity.NOTE))
     notes = Findings(tuple(finding for finding in findings if finding.severity is Severity.NOTE))
     if subject.predictions.positive is None:
-        yield from _many_classes(judgement, live)
+        yield from _many_classes(analysis, live)
         yield notes
         return
-    yield from _two_classes(judgement, live)
+    yield from _two_classes(analysis, live)
     yield notes
-    yield risk_scores(judgement.groundwork)
+    yield risk_scores(analysis.rule_free)
     if subject.existing and subject.existing.pairs:
         yield paired_tests(subject.existing)
 
 
-def _two_classes(judgement: Judgement, live: bool) -> Iterator[Block]:
+def _two_classes(analysis: ErrorAnalysis, live: bool) -> Iterator[Block]:
     """The matrix stands beside the first chart, so that it is in view while the threshold is dragged there."""
-    curves, ruling, decides = judgement.curves, judgement.ruling, judgement.subject.decides
-    charts = curves.charts(ruling.ruled if decides else None, ruling.threshold, live) if curves else ()
+    curves, rule_outcome, decides = analysis.curves, analysis.rule_outcome, analysis.subject.decides
+    charts = curves.charts(rule_outcome.ruled if decides else None, rule_outcome.threshold, live) if curves else ()
     parts: tuple[Chart | Table, ...] = charts
     if decides:
         last = [replace(chart, height=HEIGHT_BESIDE_SCORES) for chart in charts[-1:]]
-        parts = (live_matrix(judgement, live), *charts[:-1], *last, _scores(judgement))
+        parts = (live_matrix(analysis, live), *charts[:-1], *last, _scores(analysis))
     for start in range(0, len(parts), 2):
         yield Row(parts[start : start + 2])
-        if decides and not start and (cell := judgement.cell):
+        if decides and not start and (cell := analysis.cell):
             yield Row((cell.pictures, cell.table)) if cell.pictures else cell.table
 
 
-def _many_classes(judgement: Judgement, live: bool) -> Iterator[Block]:
-    ruled, cell, matrix = judgement.ruling.ruled, judgement.cell, live_matrix(judgement, live)
+def _many_classes(analysis: ErrorAnalysis, live: bool) -> Iterator[Block]:
+    ruled, cell, matrix = analysis.rule_outcome.ruled, analysis.cell, live_matrix(analysis, live)
     contents = (cell.pictures, cell.table) if cell else ()
     parts = [part for part in (matrix, *contents, class_scores(ruled)) if part]
     if len(ruled.classes) > MOST_CLASSES_BESIDE:
         yield parts.pop(0)
     for start in range(0, len(parts), 2):
         yield Row(tuple(parts[start : start + 2]))
-    yield Row((_scores(judgement), risk_scores(judgement.groundwork)))
-    if curves := judgement.curves:
-        yield Heading(msg("“{name}” against the other classes", name=curves.evidence.predictions.classes[1]))
+    yield Row((_scores(analysis), risk_scores(analysis.rule_free)))
+    if curves := analysis.curves:
+        yield Heading(msg("“{name}” against the other classes", name=curves.assessment.predictions.classes[1]))
         yield Row(curves.charts(None, None, live=False))
 
 
-def live_matrix(judgement: Judgement, live: bool) -> Chart:
+def live_matrix(analysis: ErrorAnalysis, live: bool) -> Chart:
     hint = msg("Click a cell to select its rows.") if live else None
-    place = judgement.cell.place if judgement.cell else None
-    return confusion_chart(judgement.ruling.ruled, judgement.options.shares, hint, place)
+    place = analysis.cell.place if analysis.cell else None
+    return confusion_chart(analysis.rule_outcome.ruled, analysis.options.shares, hint, place)
 
 
-def _scores(judgement: Judgement) -> Table:
-    ruled, beta = judgement.ruling.ruled, judgement.options.beta
-    return threshold_scores(ruled, threshold_metrics(len(ruled.classes), beta), judgement.intervals, beta)
+def _scores(analysis: ErrorAnalysis) -> Table:
+    ruled, beta = analysis.rule_outcome.ruled, analysis.options.beta
+    return threshold_scores(ruled, threshold_metrics(len(ruled.classes), beta), analysis.intervals, beta)

@@ -19,7 +19,7 @@ from desktopml.text import Text, msg
 from desktopml.views.bars import histogram_bars
 from desktopml.views.blocks import Block, Cell, Findings, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Line, Points, Role, Rule
-from desktopml.views.confusion.source import Subject
+from desktopml.views.confusion.source import ScoredRows
 from desktopml.views.intervals import INTERVAL, limits_text, with_limits
 
 PERFECT, RESIDUAL = msg("Perfect prediction"), msg("Observed less predicted")
@@ -41,7 +41,7 @@ def predicted_against_observed(predictions: Predictions, row_ids: Ints | None = 
     )
 
 
-def regression_blocks(subject: Subject, tick: Tick = no_tick) -> Iterator[Block]:
+def regression_blocks(subject: ScoredRows, tick: Tick = no_tick) -> Iterator[Block]:
     predictions = subject.predictions
     row_ids = subject.source[1] if subject.source else None
     scores, (mean,) = estimates(predictions, subject.seed, tick), baselines(predictions)
@@ -53,7 +53,7 @@ def regression_blocks(subject: Subject, tick: Tick = no_tick) -> Iterator[Block]
         yield _largest_errors(predictions, *subject.source)
 
 
-def _verdict(subject: Subject, scores: dict[str, Estimate], mean: Baseline) -> Verdict:
+def _verdict(subject: ScoredRows, scores: dict[str, Estimate], mean: Baseline) -> Verdict:
     text = msg(
         "Predictions are off by {error} on average, against {baseline} for always predicting the mean.",
         error=scores["mae"].value,

@@ -31,17 +31,17 @@ def _verdict(comparison: Comparison) -> Verdict:
         moved=moved.total_cost,
         corrected=best.total_cost,
     )
-    plain = comparison.untouched.evidence.scores
-    changes = [remedy.evidence.scores["auroc"].value - plain["auroc"].value for remedy in comparison.corrections]
+    plain = comparison.untouched.assessment.scores
+    changes = [remedy.assessment.scores["auroc"].value - plain["auroc"].value for remedy in comparison.corrections]
     ranking = msg("The corrections change AUROC by {low:+.3f} to {high:+.3f}.", low=min(changes), high=max(changes))
     return Verdict(text, sentences(ranking, _inflation(comparison), msg("Small differences may be luck.")))
 
 
 def _inflation(comparison: Comparison) -> Message | None:
     key = "observed_over_expected"
-    if key not in comparison.untouched.evidence.scores:
+    if key not in comparison.untouched.assessment.scores:
         return None
-    plain, *corrected = (each.evidence.scores[key].value for each in (comparison.untouched, *comparison.corrections))
+    plain, *corrected = (each.assessment.scores[key].value for each in (comparison.untouched, *comparison.corrections))
     if not (min(plain, *corrected) > 0):
         return None
     return msg(
@@ -62,7 +62,7 @@ def _table(comparison: Comparison, remedies: tuple[Remedy, ...]) -> Table:
     rows = tuple(
         (
             Cell(remedy.name),
-            *(Cell(remedy.evidence.scores.get(key, Estimate(np.nan)).value, ".3f") for key in names),
+            *(Cell(remedy.assessment.scores.get(key, Estimate(np.nan)).value, ".3f") for key in names),
             *(Cell(float(METRICS[key].compute(remedy.ruled)), ".2f") for key in by_rule),
             Cell(remedy.total_cost, bold=remedy.total_cost == cheapest),
         )
@@ -82,7 +82,7 @@ def _table(comparison: Comparison, remedies: tuple[Remedy, ...]) -> Table:
 def _calibration_curves(comparison: Comparison) -> Chart | None:
     marks: list[Mark] = [Line(DIAGONAL, DIAGONAL, 1.2, dashed=True, colour=Role.MUTED, name=msg("Perfect"))]
     for place, remedy in enumerate((comparison.untouched, *comparison.corrections)):
-        if calibration := remedy.evidence.calibration:
+        if calibration := remedy.assessment.calibration:
             marks.append(Line(calibration.curve.risks, calibration.curve.shares, colour=place, name=remedy.name))
     if len(marks) == 1:
         return None

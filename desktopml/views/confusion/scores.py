@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from desktopml.engine.analyses.decisions.assessment import Evidence
+from desktopml.engine.analyses.decisions.assessment import RiskAssessment
 from desktopml.engine.analyses.decisions.rows import always_the_commonest
 from desktopml.engine.analyses.decisions.score_columns import ExistingScores
 from desktopml.engine.analyses.decisions.sweep import Sweep
@@ -16,7 +16,7 @@ from desktopml.engine.modelling.scores.predictions import Predictions, ratio
 from desktopml.text import Message, Text, msg
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Role
-from desktopml.views.confusion.analysis import Groundwork
+from desktopml.views.confusion.analysis import RuleFreeAnalysis
 from desktopml.views.confusion.curves import ACT_ON_ALL, ACT_ON_NONE, MODEL, THRESHOLD
 from desktopml.views.confusion.matrix import count_of
 from desktopml.views.intervals import INTERVAL, limits_text
@@ -164,34 +164,34 @@ def _share_cell(part: float, whole: float, why_undefined: Message) -> Cell:
     return Cell(part / whole, ".2f", msg("{part} / {whole}", part=count_of(part), whole=count_of(whole)))
 
 
-def risk_scores(groundwork: Groundwork) -> Table:
+def risk_scores(rule_free: RuleFreeAnalysis) -> Table:
     """The scores that no threshold changes."""
-    evidence, guessing = groundwork.evidence, groundwork.baselines[0].scores
-    scores = evidence.scores
+    assessment, guessing = rule_free.assessment, rule_free.baselines[0].scores
+    scores = assessment.scores
     listed = [("auroc", METRICS["auroc"].name, 1, METRICS["auroc"].meaning)]
     listed += [("brier", METRICS["brier"].name, 0, METRICS["brier"].meaning), *CALIBRATION_SCORES]
     rows = []
     for key, name, ideal, meaning in (entry for entry in listed if entry[0] in scores):
         style, estimate = ".3f" if key == "brier" else ".2f", scores[key]
-        beside = _why_no_risk_score(evidence, key) if math.isnan(estimate.value) else limits_text(estimate, style)
+        beside = _why_no_risk_score(assessment, key) if math.isnan(estimate.value) else limits_text(estimate, style)
         value = Cell(estimate.value, style, meaning, bold=True)
         guessed = Cell(guessing.get(key, ""), style, tone=Role.MUTED)
         rows.append((Cell(name, tip=meaning), value, beside, guessed, Cell(ideal, tone=Role.MUTED)))
     caption = (
         msg("The interval of AUROC is DeLong's.")
-        if groundwork.subject.fixed and evidence.predictions.positive is not None
+        if rule_free.subject.fixed and assessment.predictions.positive is not None
         else msg("The intervals are approximate.")
     )
-    title = msg("Whatever the costs") if evidence.predictions.positive is None else msg("Whatever the threshold")
+    title = msg("Whatever the costs") if assessment.predictions.positive is None else msg("Whatever the threshold")
     return Table(title, (SCORE, VALUE, INTERVAL, msg("Guessing"), msg("Ideal")), tuple(rows), caption)
 
 
-def _why_no_risk_score(evidence: Evidence, key: str) -> Text:
+def _why_no_risk_score(assessment: RiskAssessment, key: str) -> Text:
     if key == "auroc":
         return msg("no rows of different classes to compare")
-    if evidence.sweep is not None and len(evidence.sweep.levels) == 1:
+    if assessment.sweep is not None and len(assessment.sweep.levels) == 1:
         return msg("every row has the same risk")
-    if key == "calibration_slope" and not math.isnan(evidence.scores["calibration_intercept"].value):
+    if key == "calibration_slope" and not math.isnan(assessment.scores["calibration_intercept"].value):
         return msg("the classes' risks do not overlap")
     return msg("the risks are all but certain")
 

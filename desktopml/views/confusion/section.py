@@ -10,13 +10,13 @@ from desktopml.engine.spec import Decision, Preparation
 from desktopml.project.model import Project
 from desktopml.text import msg
 from desktopml.views.blocks import Block, Heading, Section
-from desktopml.views.confusion.analysis import groundwork_for, judge
+from desktopml.views.confusion.analysis import analyse_errors, rule_free_analysis
 from desktopml.views.confusion.baselines import baseline_blocks
 from desktopml.views.confusion.costs import cost_blocks
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.overview import overview_blocks
 from desktopml.views.confusion.regression import regression_blocks
-from desktopml.views.confusion.source import Subject, column_subjects, score_columns, study_subject
+from desktopml.views.confusion.source import ScoredRows, column_subjects, score_columns, study_subject
 
 
 def confusion_section(project: Project, result: StudyResult | None, tick: Tick = no_tick) -> Section:
@@ -37,21 +37,21 @@ def judging_blocks(
     tick: Tick = no_tick,
 ) -> tuple[Block, ...]:
     """For rows that the model has never seen, each predicted once."""
-    subject = Subject(msg("On these rows"), predictions, preparation)
+    subject = ScoredRows(msg("On these rows"), predictions, preparation)
     return tuple(_subject_blocks(subject, decision, ConfusionOptions(), tick, miss_costs))
 
 
 def _subject_blocks(
-    subject: Subject, decision: Decision, options: ConfusionOptions, tick: Tick, miss_costs: Floats | None = None
+    subject: ScoredRows, decision: Decision, options: ConfusionOptions, tick: Tick, miss_costs: Floats | None = None
 ) -> Iterator[Block]:
     if not subject.predictions.classes:
         yield from regression_blocks(subject, tick)
         return
-    judgement = judge(groundwork_for(subject, tick), decision, options, tick, miss_costs=miss_costs)
-    yield from overview_blocks(judgement)
-    if subject.decides and judgement.costs.given:
+    analysis = analyse_errors(rule_free_analysis(subject, tick), decision, options, tick, miss_costs=miss_costs)
+    yield from overview_blocks(analysis)
+    if subject.decides and analysis.costs.given:
         yield Heading(msg("Costs"))
-        yield from cost_blocks(judgement)
+        yield from cost_blocks(analysis)
     if not subject.fixed:
         yield Heading(msg("Baselines"))
-        yield from baseline_blocks(judgement)
+        yield from baseline_blocks(analysis)

@@ -35,7 +35,7 @@ UNDERMINING = (
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class ScoredRows:
     name: Text
     predictions: Predictions
     preparation: Preparation = Preparation()
@@ -92,7 +92,7 @@ def log_findings(edits: tuple[Edit, ...], target: str | None, classes: tuple[str
     return (Finding("logged-target", Severity.NOTE, message),)
 
 
-def study_subject(project: Project, result: StudyResult, model: ModelResult | None = None) -> Subject:
+def study_subject(project: Project, result: StudyResult, model: ModelResult | None = None) -> ScoredRows:
     """Of the primary model, unless another is given."""
     primary, spec, source = result.working_models[0][0], result.spec, (project.dataset, result.row_ids)
     model = model or primary
@@ -107,7 +107,7 @@ def study_subject(project: Project, result: StudyResult, model: ModelResult | No
             primary=model_name(primary.spec),
         )
         findings += (Finding("not-primary", Severity.WARNING, message),)
-    return Subject(name, model.predictions, spec.preparation, False, spec.seed, source, None, findings)
+    return ScoredRows(name, model.predictions, spec.preparation, False, spec.seed, source, None, findings)
 
 
 def score_columns(project: Project) -> tuple[str, ...]:
@@ -115,13 +115,13 @@ def score_columns(project: Project) -> tuple[str, ...]:
     return tuple(name for name in project.options(ConfusionOptions).score_columns if name in project.dataset.positions)
 
 
-def column_subjects(project: Project, names: tuple[str, ...], tick: Tick) -> list[Subject]:
+def column_subjects(project: Project, names: tuple[str, ...], tick: Tick) -> list[ScoredRows]:
     dataset, notes = without_sealed_rows(project.dataset, project.spec)
     # The event is settled on the whole table, as in the study.
     event = project.spec.columns.positive or target_of(project).event
     existing = existing_scores(dataset, replace(project.spec.columns, positive=event), names, tick)
     source, findings = (project.dataset, existing.row_ids), notes + existing.findings
     return [
-        Subject(msg("“{name}”", name=name), predictions, source=source, existing=existing, findings=findings)
+        ScoredRows(msg("“{name}”", name=name), predictions, source=source, existing=existing, findings=findings)
         for name, predictions in existing.predictions.items()
     ]

@@ -8,53 +8,53 @@ from desktopml.engine.modelling.scores.metrics import event_counts
 from desktopml.text import Argument, Message, msg, sentences
 from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
-from desktopml.views.confusion.analysis import Judgement
+from desktopml.views.confusion.analysis import ErrorAnalysis
 from desktopml.views.confusion.matrix import count_of
 from desktopml.views.event import event_text
 from desktopml.views.intervals import with_limits
 
 
-def usefulness_verdict(judgement: Judgement) -> Verdict:
-    subject, evidence = judgement.subject, judgement.evidence
-    auroc = evidence.scores["auroc"]
+def usefulness_verdict(analysis: ErrorAnalysis) -> Verdict:
+    subject, assessment = analysis.subject, analysis.assessment
+    auroc = assessment.scores["auroc"]
     ranking = msg("{name}: AUROC {auroc}.", name=subject.name, auroc=with_limits(auroc))
     if not subject.decides:
         text = msg("{name} has AUROC {auroc}, against 0.50 for guessing.", name=subject.name, auroc=with_limits(auroc))
         event = event_text(subject.predictions.classes, subject.predictions.positive)
         return Verdict(text, sentences(event, msg("Higher values are taken to mean the event.")))
     # An independent test has given its AUROC already.
-    detail = sentences(ranking if subject.source else None, _outcome(judgement))
-    if judgement.costs.given:
-        return Verdict(_cost_answer(judgement), detail, cost_tone(judgement))
-    if judgement.ruling.threshold is None or evidence.sweep is None:
-        return Verdict(_accuracy_answer(judgement), detail, cost_tone(judgement))
-    text, tone = _threshold_answer(judgement, judgement.ruling.threshold)
+    detail = sentences(ranking if subject.source else None, _outcome(analysis))
+    if analysis.costs.given:
+        return Verdict(_cost_answer(analysis), detail, cost_tone(analysis))
+    if analysis.rule_outcome.threshold is None or assessment.sweep is None:
+        return Verdict(_accuracy_answer(analysis), detail, cost_tone(analysis))
+    text, tone = _threshold_answer(analysis, analysis.rule_outcome.threshold)
     return Verdict(text, detail, tone)
 
 
-def cost_tone(judgement: Judgement) -> Role:
-    return Role.GOOD if judgement.ruling.standing is Standing.CLEARLY_BETTER else Role.WARNING
+def cost_tone(analysis: ErrorAnalysis) -> Role:
+    return Role.GOOD if analysis.rule_outcome.standing is Standing.CLEARLY_BETTER else Role.WARNING
 
 
-def constant_policy(judgement: Judgement, code: int) -> Message:
+def constant_policy(analysis: ErrorAnalysis, code: int) -> Message:
     """Fits into a sentence."""
-    predictions = judgement.subject.predictions
+    predictions = analysis.subject.predictions
     if predictions.positive is None:
         return msg("always choosing “{name}”", name=predictions.classes[code])
     return msg("acting on all") if code == predictions.positive else msg("acting on none")
 
 
-def _threshold_answer(judgement: Judgement, threshold: float) -> tuple[Message, Role]:
-    standing = judgement.ruling.standing
-    if judgement.evidence.useful_range is None and standing is not Standing.NO_BETTER:
+def _threshold_answer(analysis: ErrorAnalysis, threshold: float) -> tuple[Message, Role]:
+    standing = analysis.rule_outcome.standing
+    if analysis.assessment.useful_range is None and standing is not Standing.NO_BETTER:
         text = msg(
             "Acting on the model at {threshold:.3g} comes out ahead on these rows, but that could be luck.",
             threshold=threshold,
         )
         return text, Role.WARNING
-    if judgement.evidence.useful_range is None:
+    if analysis.assessment.useful_range is None:
         return msg("At no threshold is the model shown to beat both acting on all and acting on none."), Role.WARNING
-    low, high = judgement.evidence.useful_range
+    low, high = analysis.assessment.useful_range
     if standing is Standing.CLEARLY_BETTER:
         text = msg(
             "Acting on the model at {threshold:.3g} beats acting on all and acting on none.", threshold=threshold
@@ -77,25 +77,25 @@ def _threshold_answer(judgement: Judgement, threshold: float) -> tuple[Message, 
     return text, Role.ACCENT
 
 
-def _cost_answer(judgement: Judgement) -> Message:
-    ruling, policies = judgement.ruling, judgement.policies
-    rival = constant_policy(judgement, policies.cheapest_class)
-    saving = float(policies.constant.min()) - ruling.total_cost
+def _cost_answer(analysis: ErrorAnalysis) -> Message:
+    rule_outcome, policies = analysis.rule_outcome, analysis.policies
+    rival = constant_policy(analysis, policies.cheapest_class)
+    saving = float(policies.constant.min()) - rule_outcome.total_cost
     acting = msg("Acting on the model")
-    if ruling.threshold is not None:
-        acting = msg("Acting on the model at {threshold:.3g}", threshold=ruling.threshold)
-    figures: dict[str, Argument] = {"acting": acting, "cost": ruling.total_cost, "saving": saving, "rival": rival}
-    if ruling.standing is Standing.CLEARLY_BETTER:
+    if rule_outcome.threshold is not None:
+        acting = msg("Acting on the model at {threshold:.3g}", threshold=rule_outcome.threshold)
+    figures: dict[str, Argument] = {"acting": acting, "cost": rule_outcome.total_cost, "saving": saving, "rival": rival}
+    if rule_outcome.standing is Standing.CLEARLY_BETTER:
         return msg("{acting} costs {cost} in all, {saving} less than {rival}.", **figures)
-    if ruling.standing is Standing.AHEAD:
+    if rule_outcome.standing is Standing.AHEAD:
         return msg("{acting} costs {cost} in all, {saving} less than {rival}, which could be luck.", **figures)
-    if saving > -1e-9 * abs(ruling.total_cost) or not saving:
+    if saving > -1e-9 * abs(rule_outcome.total_cost) or not saving:
         return msg("{acting} saves nothing against {rival}.", acting=acting, rival=rival)
     return msg("{acting} costs {extra} more than {rival}.", acting=acting, extra=-saving, rival=rival)
 
 
-def _accuracy_answer(judgement: Judgement) -> Message:
-    ruled = judgement.ruling.ruled
+def _accuracy_answer(analysis: ErrorAnalysis) -> Message:
+    ruled = analysis.rule_outcome.ruled
     commonest, always = always_the_commonest(ruled)
     return msg(
         "The model is right on {share:.1%} of the rows, against {baseline:.1%} for always choosing “{name}”.",
@@ -105,8 +105,8 @@ def _accuracy_answer(judgement: Judgement) -> Message:
     )
 
 
-def _outcome(judgement: Judgement) -> Message | None:
-    ruled = judgement.ruling.ruled
+def _outcome(analysis: ErrorAnalysis) -> Message | None:
+    ruled = analysis.rule_outcome.ruled
     if ruled.positive is not None:
         tp, fp, fn, tn = map(float, event_counts(ruled))
         counts: dict[str, Argument] = {

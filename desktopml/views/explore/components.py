@@ -3,7 +3,13 @@
 import numpy as np
 
 from desktopml.engine.analyses.explore.colouring import colouring_of
-from desktopml.engine.analyses.explore.components import SHUFFLES, Components, NoiseLevel, heaviest, noise_level
+from desktopml.engine.analyses.explore.components import (
+    SHUFFLES,
+    NoiseLevel,
+    PrincipalComponents,
+    heaviest,
+    noise_level,
+)
 from desktopml.engine.analyses.explore.space import Space
 from desktopml.engine.analyses.geometry.plane import Plane, component_plane
 from desktopml.engine.arrays import Floats
@@ -62,7 +68,7 @@ def component_blocks(source: Source, options: ExploreOptions, tick: Tick = no_ti
     )
 
 
-def _verdict(components: Components, noise: NoiseLevel) -> Verdict:
+def _verdict(components: PrincipalComponents, noise: NoiseLevel) -> Verdict:
     count = noise.standing_out
     if not count:
         detail = msg(
@@ -80,12 +86,12 @@ def _verdict(components: Components, noise: NoiseLevel) -> Verdict:
     return Verdict(text, msg("A component is a weighted sum of columns that tend to vary together."))
 
 
-def _shown_shares(components: Components, noise: NoiseLevel) -> Floats:
+def _shown_shares(components: PrincipalComponents, noise: NoiseLevel) -> Floats:
     """Enough components to see where they sink into the noise."""
     return components.proportion[: min(MOST_SHOWN, max(FEWEST_SHOWN, noise.standing_out + 3))]
 
 
-def _variance_chart(components: Components, noise: NoiseLevel) -> Chart:
+def _variance_chart(components: PrincipalComponents, noise: NoiseLevel) -> Chart:
     shares, count = _shown_shares(components, noise), noise.standing_out
     numbers, highest = np.arange(1.0, len(shares) + 1), noise.highest[: len(shares)]
     bars = (
@@ -107,7 +113,7 @@ def _variance_chart(components: Components, noise: NoiseLevel) -> Chart:
     )
 
 
-def _loadings_chart(space: Space, components: Components, index: int) -> Chart:
+def _loadings_chart(space: Space, components: PrincipalComponents, index: int) -> Chart:
     weights = components.loadings[index]
     terms = heaviest(weights, MOST_LOADINGS)
     caption = msg("The {shown} heaviest of {count} columns.", shown=len(terms), count=len(weights))
@@ -121,7 +127,7 @@ def _loadings_chart(space: Space, components: Components, index: int) -> Chart:
     )
 
 
-def _arrows(space: Space, components: Components, plane: Plane, pair: tuple[int, int]) -> list[Mark]:
+def _arrows(space: Space, components: PrincipalComponents, plane: Plane, pair: tuple[int, int]) -> list[Mark]:
     if max(pair) >= len(components.loadings):
         return []
     # Weighted by each component's spread, a line's shadow on an axis follows the column's correlation with it.
@@ -144,7 +150,7 @@ def _arrows(space: Space, components: Components, plane: Plane, pair: tuple[int,
     return marks
 
 
-def _variance_table(space: Space, components: Components, noise: NoiseLevel) -> Table:
+def _variance_table(space: Space, components: PrincipalComponents, noise: NoiseLevel) -> Table:
     shares = _shown_shares(components, noise)
     rows: tuple[tuple[Cell | Text, ...], ...] = tuple(
         (

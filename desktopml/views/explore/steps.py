@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktopml.engine.analyses.explore.kmeans import Step, kmeans_steps
+from desktopml.engine.analyses.explore.kmeans import Iteration, kmeans_steps
 from desktopml.engine.arrays import Floats, spread_rows
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.text import Text, msg, plural
@@ -22,7 +22,7 @@ SAME_RESULT = 1e-3
 
 @dataclass(frozen=True, eq=False)
 class Animation:
-    steps: tuple[Step, ...]
+    steps: tuple[Iteration, ...]
     # The rows as drawn, and the centres of each step likewise: steps × k × 2.
     points: Floats
     centres: Floats

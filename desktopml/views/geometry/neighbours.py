@@ -13,14 +13,14 @@ from desktopml.views.blocks import Block, Findings, Paragraph, Row, Verdict
 from desktopml.views.chart import Chart, Handle, Mark, Points, Role
 from desktopml.views.geometry.board import path
 from desktopml.views.geometry.options import GeometryOptions
-from desktopml.views.geometry.scene import Scene
+from desktopml.views.geometry.scene import PlaneView
 
 HEIGHT = 400
 # More spokes and rings than this hide the data.
 MOST_MARKED = 100
 
 
-def neighbour_blocks(scene: Scene, options: GeometryOptions) -> tuple[Block, ...]:
+def neighbour_blocks(scene: PlaneView, options: GeometryOptions) -> tuple[Block, ...]:
     plane, query = scene.plane, scene.plane.place(options.query)
     distances = tuple(dict.fromkeys(filter(None, (options.distance, options.second_distance))))
     found = {
@@ -57,7 +57,7 @@ def _verdict(plane: Plane, found: list[Neighbourhood]) -> Verdict:
     return Verdict(msg("The neighbours vote for “{name}”.", name=winners[0]), detail)
 
 
-def neighbour_chart(scene: Scene, query: Floats, distance: str, p: float, found: Neighbourhood | None) -> Chart:
+def neighbour_chart(scene: PlaneView, query: Floats, distance: str, p: float, found: Neighbourhood | None) -> Chart:
     plane, name, advice = scene.plane, distance_name(distance, p), advise(distance, scene.plane.mix)
     handle = Handle(query[0], query[1], "query", "?", colour=Role.TEXT)
     if found is None:

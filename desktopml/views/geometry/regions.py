@@ -15,7 +15,7 @@ from desktopml.views.blocks import Block, Findings, Paragraph, Row, Verdict
 from desktopml.views.chart import Chart, Grid, Mark, Points, Role
 from desktopml.views.geometry.board import path
 from desktopml.views.geometry.options import GeometryOptions
-from desktopml.views.geometry.scene import Scene, scene_of
+from desktopml.views.geometry.scene import PlaneView, scene_of
 from desktopml.views.points import Source
 
 HEIGHT = 410
@@ -67,7 +67,7 @@ def region_blocks(source: Source, options: GeometryOptions, tick: Tick = no_tick
     return verdict, Row(charts), *(Paragraph(note, muted=True) for note in notes), Findings(scene.findings)
 
 
-def region_marks(scene: Scene, regions: Regions) -> tuple[Mark, ...]:
+def region_marks(scene: PlaneView, regions: Regions) -> tuple[Mark, ...]:
     (across, up), plane = scene.plane.limits, scene.plane
     if regions.certainty is None:
         return Grid(regions.predicted, across, up, name=plane.colouring.name, opacity=0.45), *scene.points
@@ -84,7 +84,7 @@ def region_marks(scene: Scene, regions: Regions) -> tuple[Mark, ...]:
     return tuple(marks)
 
 
-def _side(source: Source, scene: Scene, learner: str, settings: Settings, side: int, tick: Tick) -> Chart:
+def _side(source: Source, scene: PlaneView, learner: str, settings: Settings, side: int, tick: Tick) -> Chart:
     given = {**HELD_STILL.get(learner, {}), **settings}
     if "k" in given:
         given["k"] = min(given["k"], max(1, int(np.isfinite(scene.plane.colouring.values).sum())))

@@ -19,7 +19,7 @@ FEW_COLUMNS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class PlaneView:
     plane: Plane
     points: tuple[Points, ...]
     # What the picture leaves out, if anything.
@@ -52,7 +52,7 @@ def has_scene(source: Source, options: GeometryOptions) -> bool:
     return source.knows("scene", _inputs(options))
 
 
-def scene_of(source: Source, options: GeometryOptions, tick: Tick = no_tick) -> Scene:
+def scene_of(source: Source, options: GeometryOptions, tick: Tick = no_tick) -> PlaneView:
     return source.remember("scene", _inputs(options), lambda: _scene(source, options, tick))
 
 
@@ -60,7 +60,7 @@ def _inputs(options: GeometryOptions) -> Hashable:
     return options.components, options.x, options.y, options.scale, options.categories
 
 
-def _scene(source: Source, options: GeometryOptions, tick: Tick) -> Scene:
+def _scene(source: Source, options: GeometryOptions, tick: Tick) -> PlaneView:
     if axes := chosen_axes(source, options):
         plane = source.column_plane(*axes, options.scale)
         caveat = msg("Only “{x}” and “{y}” count here; a study uses all the predictors.", x=axes[0], y=axes[1])
@@ -75,7 +75,7 @@ def _scene(source: Source, options: GeometryOptions, tick: Tick) -> Scene:
         )
         findings = space.findings + plane.findings
     points = plane_points(plane, source.is_table)
-    return Scene(
+    return PlaneView(
         plane,
         points,
         caveat if len(feature_names(source.dataset, source.columns)) > 2 else None,

@@ -37,7 +37,7 @@ from desktopml.views.learn.drawing import (
     salary_chart,
     sheaf,
 )
-from desktopml.views.learn.experiment import Experiment, Given, Outcome, Step, numbers_of, whole
+from desktopml.views.learn.experiment import Experiment, Given, Outcome, Stepper, numbers_of, whole
 
 MOST_DRAWN = 40
 # Each part keeps its colour in every chart.
@@ -170,7 +170,7 @@ def _u_chart(given: Given, fits: Fits, parts: Parts, numbers: dict[str, Argument
     )
 
 
-_DRAW = Step("samples", msg("Draw a sample"), 0.3, 1.08)
+_DRAW = Stepper("samples", msg("Draw a sample"), 0.3, 1.08)
 EXPERIMENTS = {
     "spread": Experiment(PARAMETERS[:-1], lambda given: _run(_spread_chart, _at_the_point(given)), step=_DRAW),
     "decomposition": Experiment(PARAMETERS, partial(_run, _parts_chart), step=_DRAW),

@@ -61,7 +61,7 @@ class Door:
 
 
 @dataclass(frozen=True)
-class Step:
+class Stepper:
     """A whole-number parameter that a button raises, and that Play runs through."""
 
     parameter: str
@@ -76,7 +76,7 @@ class Experiment:
     parameters: tuple[Parameter, ...]
     run: Callable[[Given], Outcome]
     door: Door | None = None
-    step: Step | None = None
+    step: Stepper | None = None
     # Whether another seed gives other data.
     random: bool = True
 

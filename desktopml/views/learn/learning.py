@@ -28,7 +28,7 @@ from desktopml.views.learn.drawing import (
     salary_set_up,
     sheaf,
 )
-from desktopml.views.learn.experiment import Door, Experiment, Given, Outcome, SetUp, Step, numbers_of, whole
+from desktopml.views.learn.experiment import Door, Experiment, Given, Outcome, SetUp, Stepper, numbers_of, whole
 
 SHOWN_HOLD_OUTS = 15
 
@@ -160,6 +160,6 @@ EXPERIMENTS = {
     "examples": Experiment((POINT, replace(PEOPLE, default=60)), _examples, Door("data", "columns", _examples_set_up)),
     "two-cultures": Experiment((_CORRELATION, PEOPLE), _cultures),
     "best-guess": Experiment((_GUESS, POINT), _best_guess),
-    "training-error": Experiment((DEGREE, PEOPLE), _flattery, step=Step("degree", msg("Add a bend"))),
-    "hold-out": Experiment((_SIZE,), _hold_out, step=Step("size", msg("Add a row"), 0.12, 1.12)),
+    "training-error": Experiment((DEGREE, PEOPLE), _flattery, step=Stepper("degree", msg("Add a bend"))),
+    "hold-out": Experiment((_SIZE,), _hold_out, step=Stepper("size", msg("Add a row"), 0.12, 1.12)),
 }

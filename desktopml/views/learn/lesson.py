@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from desktopml.engine.spec import Value
 from desktopml.text import LANGUAGES, PLACEHOLDER, Argument, Message, UserError, catalog, msg
-from desktopml.views.glossary import Term, all_terms, find_term, plain
+from desktopml.views.glossary import GlossaryEntry, all_terms, find_term, plain
 from desktopml.views.learn.experiment import Experiment, Given, Outcome
 from desktopml.views.learn.table import EXPERIMENTS
 
@@ -28,20 +28,20 @@ _KINDS: dict[type, Message] = {
 
 
 @dataclass(frozen=True)
-class Question:
+class QuizQuestion:
     statement: str
     answer: bool
     why: str
 
 
 @dataclass(frozen=True)
-class Wording:
+class LessonWording:
     title: str
     paragraphs: tuple[str, ...]
     # The sentence above the charts.
     result: str
     tries: tuple[str, ...]
-    questions: tuple[Question, ...]
+    questions: tuple[QuizQuestion, ...]
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -58,15 +58,15 @@ class Lesson:
     start: Mapping[str, Value]
     seed: int
     controls: tuple[str, ...]
-    terms: tuple[Term, ...]
-    wordings: Mapping[str, Wording]
+    terms: tuple[GlossaryEntry, ...]
+    wordings: Mapping[str, LessonWording]
 
     @property
     def key(self) -> str:
         return self.path.stem.lstrip("0123456789-")
 
     @property
-    def wording(self) -> Wording:
+    def wording(self) -> LessonWording:
         return in_language(self.wordings)
 
     def run(self, given: Given) -> Outcome:
@@ -147,22 +147,22 @@ def _sections(file: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     return sections
 
 
-def _wording(section: Mapping[str, Any]) -> Wording:
+def _wording(section: Mapping[str, Any]) -> LessonWording:
     _check_keys(section, ("title", "text", "result", "try", "questions"))
     title, text = _take(section, "title", str), _take(section, "text", str)
     paragraphs = tuple(_one_line(part) for part in re.split(r"\n\s*\n", text) if part.strip())
     questions = tuple(map(_question, _items(section, "questions", dict)))
     tries = tuple(map(_one_line, _items(section, "try", str)))
-    return Wording(_one_line(title), paragraphs, _one_line(_take(section, "result", str, "")), tries, questions)
+    return LessonWording(_one_line(title), paragraphs, _one_line(_take(section, "result", str, "")), tries, questions)
 
 
-def _question(section: Mapping[str, Any]) -> Question:
+def _question(section: Mapping[str, Any]) -> QuizQuestion:
     _check_keys(section, ("statement", "answer", "why"))
     statement, why = (_one_line(_take(section, key, str)) for key in ("statement", "why"))
-    return Question(statement, _take(section, "answer", bool), why)
+    return QuizQuestion(statement, _take(section, "answer", bool), why)
 
 
-def _term(name: str) -> Term:
+def _term(name: str) -> GlossaryEntry:
     """By its key, or by its name in any language."""
     term = find_term(name) or next((each for each in all_terms() if plain(name) in each.plain_names), None)
     if term is None:

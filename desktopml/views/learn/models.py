@@ -32,7 +32,7 @@ from desktopml.views.learn.drawing import (
     sheaf,
     square_chart,
 )
-from desktopml.views.learn.experiment import Door, Experiment, Given, Outcome, SetUp, Step, numbers_of, whole
+from desktopml.views.learn.experiment import Door, Experiment, Given, Outcome, SetUp, Stepper, numbers_of, whole
 from desktopml.views.points import PointsOptions
 
 LOGISTIC, BASELINE = LEARNERS["logistic"].name, msg("Always the commonest class")
@@ -171,7 +171,7 @@ _TABLES = tuple((key, sample(key).title) for key in ("breast_cancer", "wine", "d
 _TABLE = Parameter("table", msg("Table"), msg("Real data that come with DesktopML."), "breast_cancer", choices=_TABLES)
 
 EXPERIMENTS = {
-    "neuron": Experiment((_PASSES,), _neuron, step=Step("passes", msg("Train once more"), 0.15, 1.18)),
+    "neuron": Experiment((_PASSES,), _neuron, step=Stepper("passes", msg("Train once more"), 0.15, 1.18)),
     "neighbours": Experiment(
         (replace(NEIGHBOURS, default=1, limits=(1, models.NEIGHBOUR_COUNTS[-1]), log=True),),
         _neighbours,

@@ -18,7 +18,7 @@ from desktopml.views.learn.drawing import (
     salary_chart,
     square_chart,
 )
-from desktopml.views.learn.experiment import Experiment, Given, Outcome, Step, numbers_of, whole
+from desktopml.views.learn.experiment import Experiment, Given, Outcome, Stepper, numbers_of, whole
 
 
 def _drift(given: Given) -> Outcome:
@@ -92,7 +92,7 @@ _SELECTION = (
 _WRONG = Parameter("share", msg("Share of wrong labels"), msg("Rows recorded under the other class."), 0.2, (0, 0.45))
 
 EXPERIMENTS = {
-    "drift": Experiment((_MONTH, _SPEED), _drift, step=Step("month", msg("Next month"), 0.3)),
+    "drift": Experiment((_MONTH, _SPEED), _drift, step=Stepper("month", msg("Next month"), 0.3)),
     "selected-sample": Experiment(_SELECTION, _selected),
     "wrong-labels": Experiment((_WRONG,), _mislabelled),
 }

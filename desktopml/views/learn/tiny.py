@@ -25,7 +25,7 @@ from desktopml.views.learn.drawing import (
     names_across,
     square_chart,
 )
-from desktopml.views.learn.experiment import Door, Experiment, Given, Outcome, SetUp, Step, numbers_of, whole
+from desktopml.views.learn.experiment import Door, Experiment, Given, Outcome, SetUp, Stepper, numbers_of, whole
 
 LEFT_OUT, REAL = msg("Left out"), msg("Real")
 
@@ -193,10 +193,10 @@ EXPERIMENTS = {
         (_ROUND, replace(NEIGHBOURS, default=1, limits=(1, 5)), replace(EFFECT, default=3.0)),
         _leave_one_out,
         Door("confusion", "overview", _leave_one_out_set_up),
-        Step("round", msg("Next round"), 1.2),
+        Stepper("round", msg("Next round"), 1.2),
     ),
     "labelings": Experiment((EFFECT,), _labelings, Door("chance", "verdict", _labelings_set_up)),
     "floor": Experiment(_SIZES, _floor, Door("chance", "verdict", _floor_set_up), random=False),
-    "reruns": Experiment((_RERUNS, _TABLE), _reruns, step=Step("table", msg("Next table"))),
+    "reruns": Experiment((_RERUNS, _TABLE), _reruns, step=Stepper("table", msg("Next table"))),
     "selection": Experiment(_SELECTION, _selection, Door("chance", "verdict", _selection_set_up)),
 }

@@ -34,9 +34,9 @@ from desktopml.views.learn.drawing import (
     sheaf,
     square_chart,
 )
-from desktopml.views.learn.experiment import Door, Experiment, Given, Outcome, SetUp, Step, numbers_of, whole
+from desktopml.views.learn.experiment import Door, Experiment, Given, Outcome, SetUp, Stepper, numbers_of, whole
 from desktopml.views.points import PointsOptions
-from desktopml.views.tree.drawing import Look, draw_tree
+from desktopml.views.tree.drawing import TreeStyle, draw_tree
 from desktopml.views.tree.pruning import pruning_chart
 
 XOR_ROWS = 400
@@ -203,7 +203,7 @@ def _jump(given: Given) -> Outcome:
     )
     lit = frozenset(path for path, _ in found.tree.route(floats([[point]])))
     named = replace(found.design, features=(tr(msg("Years")),))
-    drawn = draw_tree(found.tree, named, Look(TREE_ROOM, lit=lit, title=msg("The way to the leaf")))
+    drawn = draw_tree(found.tree, named, TreeStyle(TREE_ROOM, lit=lit, title=msg("The way to the leaf")))
     return Outcome(numbers_of(found), (steps, drawn.chart))
 
 
@@ -214,7 +214,7 @@ def _jump_set_up(given: Given) -> SetUp:
 
 
 _DEPTH = whole("depth", msg("Depth"), msg("The most questions that the tree may ask in a row."), 2, 1, 8)
-_DEEPER = Step("depth", msg("One level deeper"))
+_DEEPER = Stepper("depth", msg("One level deeper"))
 _BY_HAND = Parameter("by_hand", msg("Make the first cut at x = 0"), msg("The tree chooses the others."), False)
 _GOES_LEFT = msg("How many of this class's 40 rows the question sends to the left.")
 _SPLIT = (

@@ -10,7 +10,7 @@ from desktopml.engine.analyses.explain.dependence import (
     likeliest_feature,
     partial_dependence,
 )
-from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.arrays import spread_rows
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.learners.registry import model_name
@@ -41,7 +41,7 @@ def curve_chart(design: Design, curve: LogisticCurve, edits: Sequence[Edit] = ()
     return Chart(msg("The fitted logistic curve"), Axis(column_title(curve.name, edits)), risk, tuple(marks), caption)
 
 
-def dependence_blocks(subject: Subject, column: str | None, tick: Tick, edits: Sequence[Edit] = ()) -> list[Block]:
+def dependence_blocks(subject: Refit, column: str | None, tick: Tick, edits: Sequence[Edit] = ()) -> list[Block]:
     design = subject.design
     name = column if column and column in design.features else likeliest_feature(design)
     found = partial_dependence(subject, name, tick)
@@ -56,7 +56,7 @@ def dependence_blocks(subject: Subject, column: str | None, tick: Tick, edits: S
             high=high,
             name=name,
         )
-        if subject.recipe.has_probabilities
+        if subject.pipeline.has_probabilities
         else msg(
             "{prediction} ranges from {low} to {high} with “{name}”.",
             prediction=prediction,
@@ -72,7 +72,7 @@ def dependence_blocks(subject: Subject, column: str | None, tick: Tick, edits: S
     return [Verdict(text, how), _dependence_chart(subject, found, edits)]
 
 
-def _dependence_chart(subject: Subject, found: Dependence, edits: Sequence[Edit]) -> Chart:
+def _dependence_chart(subject: Refit, found: Dependence, edits: Sequence[Edit]) -> Chart:
     design, many = subject.design, len(subject.design.classes) > 2
     along = np.arange(len(found.grid), dtype=np.float64) if found.levels else found.grid
     marks: list[Mark] = []
@@ -86,7 +86,7 @@ def _dependence_chart(subject: Subject, found: Dependence, edits: Sequence[Edit]
         else:
             marks.append(line_bars(means))
     scale = Axis(
-        _prediction_title(subject, None if many else design.positive), percent=subject.recipe.has_probabilities
+        _prediction_title(subject, None if many else design.positive), percent=subject.pipeline.has_probabilities
     )
     axes = (scale, named_axis(list(found.levels))) if found.levels else (Axis(column_title(found.name, edits)), scale)
     caption = msg("The mean prediction if every row had this value and kept its others. Only common values are drawn.")
@@ -94,8 +94,8 @@ def _dependence_chart(subject: Subject, found: Dependence, edits: Sequence[Edit]
     return Chart(title, *axes, tuple(marks), caption, height=lines_height(len(along)) + 20 if found.levels else 340)
 
 
-def _prediction_title(subject: Subject, output: int | None) -> Message:
-    design, probabilities = subject.design, subject.recipe.has_probabilities
+def _prediction_title(subject: Refit, output: int | None) -> Message:
+    design, probabilities = subject.design, subject.pipeline.has_probabilities
     if not design.classes:
         return msg("Predicted “{target}”", target=design.target)
     if output is None:

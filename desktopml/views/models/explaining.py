@@ -9,7 +9,7 @@ from desktopml.engine.analyses.explain.coefficients import LINEAR_LEARNERS, coef
 from desktopml.engine.analyses.explain.dependence import logistic_curve
 from desktopml.engine.analyses.explain.importance import MOST_COLUMNS, Importance, permutation_importance
 from desktopml.engine.analyses.explain.learning_curve import Trend, learning_curve
-from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.compute.background import attended_if_large
 from desktopml.engine.modelling.learners.registry import model_name
@@ -58,12 +58,12 @@ def chosen_explanation(learner: str, options: ModelsOptions) -> Explanation:
     return options.explanation if options.explanation and options.explanation in offered else offered[0]
 
 
-def explanation_blocks(subject: Subject, options: ModelsOptions, edits: Sequence[Edit], tick: Tick) -> list[Block]:
+def explanation_blocks(subject: Refit, options: ModelsOptions, edits: Sequence[Edit], tick: Tick) -> list[Block]:
     """`edits` are those that made the subject's table."""
     return attended_if_large(subject.design.values.size, partial(_explanation, subject, options, edits), tick)
 
 
-def _explanation(subject: Subject, options: ModelsOptions, edits: Sequence[Edit], tick: Tick) -> list[Block]:
+def _explanation(subject: Refit, options: ModelsOptions, edits: Sequence[Edit], tick: Tick) -> list[Block]:
     match chosen_explanation(subject.model.learner, options):
         case Explanation.COEFFICIENTS:
             return _coefficients(subject, options, edits, tick)
@@ -79,7 +79,7 @@ def _explanation(subject: Subject, options: ModelsOptions, edits: Sequence[Edit]
             return _weights(blend)
 
 
-def _coefficients(own: Subject, options: ModelsOptions, edits: Sequence[Edit], tick: Tick) -> list[Block]:
+def _coefficients(own: Refit, options: ModelsOptions, edits: Sequence[Edit], tick: Tick) -> list[Block]:
     apart = options.unpenalised and not is_plain(own.model, own.spec.preparation)
     subject, design = unpenalised(own) if apart else own, own.design
     found = coefficients_of(subject, options.references, tick)
@@ -124,7 +124,7 @@ def _importance(found: Importance, name: Text) -> list[Block]:
     return [opening, Chart(msg("Permutation importance"), axis, names, marks, caption, height=lines_height(count))]
 
 
-def _learning(subject: Subject, tick: Tick) -> list[Block]:
+def _learning(subject: Refit, tick: Tick) -> list[Block]:
     curve, metric = learning_curve(subject, tick), headline_metric(len(subject.design.classes))
     held_out = curve.held_out.mean(axis=1)
     how = msg(

@@ -13,7 +13,7 @@ from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.spec import Decision, StudySpec
 from desktopml.project.final_model import chosen_model
 from desktopml.project.model import Project
-from desktopml.project.records import Trial
+from desktopml.project.records import IndependentTest
 from desktopml.text import Message, first_few, msg, plural, sentences
 from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Table, Verdict
 from desktopml.views.chart import Role
@@ -27,53 +27,53 @@ OVERLAP = msg("Some of these rows or groups are in the training table too, so th
 HEADLINES = ("auroc", "r2", "accuracy", "rmse", "brier")
 
 
-def recorded_trials(project: Project) -> list[Trial]:
+def recorded_tests(project: Project) -> list[IndependentTest]:
     """Every test of the project's target, by whichever model."""
-    trials = project.records.independent_tests
-    trials = tuple(trial for trial in trials if all(model.learner in LEARNERS for model in trial.spec.models))
-    return [trial for trial in trials if trial.spec.columns.target == project.spec.columns.target]
+    tests = project.records.independent_tests
+    tests = tuple(test for test in tests if all(model.learner in LEARNERS for model in test.spec.models))
+    return [test for test in tests if test.spec.columns.target == project.spec.columns.target]
 
 
-def is_present(trial: Trial, project: Project, result: StudyResult | None) -> bool:
+def is_present(test: IndependentTest, project: Project, result: StudyResult | None) -> bool:
     """Whether it tested the model that predicts now."""
 
     def spelled_out(spec: StudySpec) -> StudySpec:
-        return replace(spec, models=models_of(spec, trial.task))
+        return replace(spec, models=models_of(spec, test.task))
 
     now = one_model(project.spec, chosen_model(project, result))
-    return trial.fingerprint == project.dataset.fingerprint and spelled_out(trial.spec) == spelled_out(now)
+    return test.fingerprint == project.dataset.fingerprint and spelled_out(test.spec) == spelled_out(now)
 
 
-def under_decision(trial: Trial, decision: Decision) -> Trial:
+def under_decision(test: IndependentTest, decision: Decision) -> IndependentTest:
     """After a change of threshold or costs, the scores that do not depend on them still hold."""
-    if trial.decision == decision:
-        return trial
+    if test.decision == decision:
+        return test
     by_rule = {key for key, metric in METRICS.items() if metric.from_confusion}
-    return replace(trial, scores=tuple(score for score in trial.scores if score[0] not in by_rule))
+    return replace(test, scores=tuple(score for score in test.scores if score[0] not in by_rule))
 
 
-def present_trials(project: Project, result: StudyResult | None) -> list[Trial]:
+def present_tests(project: Project, result: StudyResult | None) -> list[IndependentTest]:
     """The tests of the model that predicts now, the worst first."""
 
-    def merit(trial: Trial) -> tuple[int, float]:
-        metric = trial_metric(trial)
-        return HEADLINES.index(metric.key), metric.direction * trial.estimates[metric.key].value
+    def merit(test: IndependentTest) -> tuple[int, float]:
+        metric = independent_metric(test)
+        return HEADLINES.index(metric.key), metric.direction * test.estimates[metric.key].value
 
-    own = (trial for trial in recorded_trials(project) if is_present(trial, project, result))
-    ruled = (under_decision(trial, project.decision) for trial in own)
-    return sorted((trial for trial in ruled if trial.estimates.keys() & HEADLINES), key=merit)
-
-
-def trial_metric(trial: Trial) -> Metric:
-    return METRICS[next(key for key in HEADLINES if key in trial.estimates)]
+    own = (test for test in recorded_tests(project) if is_present(test, project, result))
+    ruled = (under_decision(test, project.decision) for test in own)
+    return sorted((test for test in ruled if test.estimates.keys() & HEADLINES), key=merit)
 
 
-def judged_trial(trial: Trial, held_out: Predictions | None) -> tuple[Message, Role]:
+def independent_metric(test: IndependentTest) -> Metric:
+    return METRICS[next(key for key in HEADLINES if key in test.estimates)]
+
+
+def judged_test(test: IndependentTest, held_out: Predictions | None) -> tuple[Message, Role]:
     """What follows a test's score, and its tone. `held_out` are the same model's predictions in the study."""
-    metric = trial_metric(trial)
-    found = trial.estimates[metric.key]
+    metric = independent_metric(test)
+    found = test.estimates[metric.key]
     limits = None if found.low is None else msg("Its 95% interval is {limits}.", limits=limits_text(found))
-    if trial.overlaps:
+    if test.overlaps:
         return sentences(limits, OVERLAP), Role.WARNING
     against, worse = msg("The model has never seen these rows."), False
     if held_out is not None and metric.key in ("auroc", "r2"):
@@ -84,16 +84,16 @@ def judged_trial(trial: Trial, held_out: Predictions | None) -> tuple[Message, R
             if worse
             else msg("The study gave {expected:.2f}.", expected=expected)
         )
-    fault = calibration_fault(trial.estimates)
-    return sentences(limits, against, _calibration_text(trial), fault), Role.WARNING if worse or fault else Role.ACCENT
+    fault = calibration_fault(test.estimates)
+    return sentences(limits, against, _calibration_text(test), fault), Role.WARNING if worse or fault else Role.ACCENT
 
 
 def leading_blocks(project: Project, result: StudyResult) -> list[Block]:
     """What stands before a study's own verdict: its independent tests, then its opened sealed part."""
-    clean = [trial for trial in present_trials(project, result) if not trial.overlaps]
-    blocks: list[Block] = [_trial_verdict(clean, result)] if clean else []
+    clean = [test for test in present_tests(project, result) if not test.overlaps]
+    blocks: list[Block] = [_test_verdict(clean, result)] if clean else []
     if len(clean) > 1:
-        blocks.append(_trials_table(clean))
+        blocks.append(_tests_table(clean))
     blocks += _sealed_verdicts(project, result)
     if findings := tuple(uncounted_findings(project, result)):
         blocks.append(Findings(findings))
@@ -105,26 +105,26 @@ def leading_blocks(project: Project, result: StudyResult) -> list[Block]:
 def poor_test_findings(project: Project, result: StudyResult | None) -> tuple[Finding, ...]:
     """For pages that rest on the primary model without summing the study up."""
     held_out = result.working_models[0][1] if result else None
-    for trial in present_trials(project, result):
-        detail, tone = judged_trial(trial, held_out)
-        if tone is Role.WARNING and not trial.overlaps:
-            return (Finding("poor-test", Severity.WARNING, sentences(_headline(trial), detail)),)
+    for test in present_tests(project, result):
+        detail, tone = judged_test(test, held_out)
+        if tone is Role.WARNING and not test.overlaps:
+            return (Finding("poor-test", Severity.WARNING, sentences(_headline(test), detail)),)
     return ()
 
 
-def _headline(trial: Trial) -> Message:
-    metric = trial_metric(trial)
+def _headline(test: IndependentTest) -> Message:
+    metric = independent_metric(test)
     return msg(
         "Independent test on {rows} rows of “{file}”: {score} {value:.2f}.",
-        rows=trial.rows,
-        file=trial.file,
+        rows=test.rows,
+        file=test.file,
         score=metric.name,
-        value=trial.estimates[metric.key].value,
+        value=test.estimates[metric.key].value,
     )
 
 
-def _calibration_text(trial: Trial) -> Message | None:
-    slope, ratio = trial.estimates.get("calibration_slope"), trial.estimates.get("observed_over_expected")
+def _calibration_text(test: IndependentTest) -> Message | None:
+    slope, ratio = test.estimates.get("calibration_slope"), test.estimates.get("observed_over_expected")
     if slope is None or ratio is None:
         return None
     return msg(
@@ -134,23 +134,23 @@ def _calibration_text(trial: Trial) -> Message | None:
     )
 
 
-def _trial_verdict(trials: list[Trial], result: StudyResult) -> Verdict:
-    detail, tone = judged_trial(trials[0], result.working_models[0][1])
-    worst = msg("This is the worst of {count} tests.", count=len(trials)) if len(trials) > 1 else None
-    return Verdict(_headline(trials[0]), sentences(detail, _tested_text(result), worst), tone)
+def _test_verdict(tests: list[IndependentTest], result: StudyResult) -> Verdict:
+    detail, tone = judged_test(tests[0], result.working_models[0][1])
+    worst = msg("This is the worst of {count} tests.", count=len(tests)) if len(tests) > 1 else None
+    return Verdict(_headline(tests[0]), sentences(detail, _tested_text(result), worst), tone)
 
 
-def _trials_table(trials: list[Trial]) -> Table:
+def _tests_table(tests: list[IndependentTest]) -> Table:
     calibration = {
         "calibration_slope": msg("Calibration slope"),
         "observed_over_expected": msg("Observed over expected"),
     }
-    keys = [key for key in calibration if any(key in trial.estimates for trial in trials)]
+    keys = [key for key in calibration if any(key in test.estimates for test in tests)]
     rows = []
-    for trial in trials:
-        metric, found = trial_metric(trial), trial.estimates
+    for test in tests:
+        metric, found = independent_metric(test), test.estimates
         score, more = found[metric.key], (Cell(found[key].value if key in found else None, ".2f") for key in keys)
-        rows.append((trial.file, trial.rows, metric.name, Cell(score.value, ".2f"), limits_text(score), *more))
+        rows.append((test.file, test.rows, metric.name, Cell(score.value, ".2f"), limits_text(score), *more))
     header = (msg("File"), msg("Rows"), msg("Score"), msg("Value"), INTERVAL, *map(calibration.__getitem__, keys))
     return Table(msg("Every independent test"), header, tuple(rows))
 
@@ -187,23 +187,23 @@ def _first_look_text(project: Project) -> Message:
 
 def uncounted_findings(project: Project, result: StudyResult) -> Iterator[Finding]:
     """Tests that are not this model's result are still named, or a small change would hide a poor one."""
-    present = present_trials(project, result)
-    if files := tuple(dict.fromkeys(trial.file for trial in present if trial.overlaps)):
+    present = present_tests(project, result)
+    if files := tuple(dict.fromkeys(test.file for test in present if test.overlaps)):
         message = msg(
             "The test on {files} does not count as independent: it shares rows or groups with the training table.",
             files=first_few(files),
         )
         yield Finding("not-independent", Severity.NOTE, message)
-    repeated = {(trial.file, trial.rows) for trial in present}
-    others = [trial for trial in recorded_trials(project) if not is_present(trial, project, result)]
-    if others := [trial for trial in others if (trial.file, trial.rows) not in repeated]:
+    repeated = {(test.file, test.rows) for test in present}
+    others = [test for test in recorded_tests(project) if not is_present(test, project, result)]
+    if others := [test for test in others if (test.file, test.rows) not in repeated]:
         message = plural(
             "{count} test on record, on {files}, was of another model, table or set of settings, and does not count "
             "for this one. Test it again in Predict.",
             "{count} tests on record, on {files}, were of another model, table or set of settings, and do not count "
             "for this one. Test it again in Predict.",
             len(others),
-            files=first_few(tuple(dict.fromkeys(trial.file for trial in others))),
+            files=first_few(tuple(dict.fromkeys(test.file for test in others))),
         )
         yield Finding("earlier-test", Severity.NOTE, message)
     looks = project.records.looks_at(project.spec.columns.target)

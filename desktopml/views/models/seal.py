@@ -1,4 +1,4 @@
-"""The sealed test part: its one trial, and the record of every look at it."""
+"""The sealed test part: its one opening, and the record of every look at it."""
 
 import math
 from datetime import datetime

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.learners.registry import model_name
@@ -98,7 +98,7 @@ def _explanation(project: Project, result: StudyResult, options: ModelsOptions, 
     """The primary model's coefficients or weights, and any other explanation that the user chose."""
     index = next(iter(fitted_models(result)))
     design = study_design(project.dataset, project.spec)
-    subject = Subject(design, project.spec, index, tuning=result.models[index].tuning)
+    subject = Refit(design, project.spec, index, tuning=result.models[index].tuning)
     unasked = (Explanation.COEFFICIENTS, Explanation.WEIGHTS)
     wanted = [each for each in explanations_for(subject.model.learner) if each in (*unasked, options.explanation)]
     blocks: list[Block] = []

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from desktopml.engine.analyses.explain.terms import Layout
+from desktopml.engine.analyses.explain.terms import TermLayout
 from desktopml.engine.tables.edits import Edit, Logarithm, logs_of
 from desktopml.text import Message, Text, msg
 
 
-def logged_terms(layout: Layout, edits: Sequence[Edit]) -> dict[str, tuple[Logarithm, ...]]:
+def logged_terms(layout: TermLayout, edits: Sequence[Edit]) -> dict[str, tuple[Logarithm, ...]]:
     """The logarithms behind each numeric term that has any. A logarithm that was cut into classes has no unit."""
     found: dict[str, tuple[Logarithm, ...]] = {}
     for edit in edits:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from desktopml.engine.analyses.predict.drift import counts_by_level
-from desktopml.engine.analyses.predict.new_rows import Forecast, drift_findings
+from desktopml.engine.analyses.predict.new_rows import PredictedRows, drift_findings
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.tables.data.dataset import Kind, iso_date
@@ -20,7 +20,7 @@ MOST_LEVELS = 10
 TRAINING, NEW = msg("Training rows"), msg("New rows")
 
 
-def drift_blocks(found: Forecast, column: str | None, tick: Tick) -> Iterator[Block]:
+def drift_blocks(found: PredictedRows, column: str | None, tick: Tick) -> Iterator[Block]:
     """`column` is the one to draw; without it, the one that differs most."""
     features = found.predictor.features
     yield drift_verdict(found)
@@ -28,7 +28,7 @@ def drift_blocks(found: Forecast, column: str | None, tick: Tick) -> Iterator[Bl
     yield drift_table(found, tick=tick)
 
 
-def drift_verdict(found: Forecast) -> Verdict:
+def drift_verdict(found: PredictedRows) -> Verdict:
     method = msg(
         "Each column that the model uses is compared, allowing for chance and for the number of columns. "
         "A change in how the columns relate to the target cannot be seen here."
@@ -42,7 +42,7 @@ def drift_verdict(found: Forecast) -> Verdict:
     return Verdict(msg("No sign that the new rows differ from the training rows."), method, Role.GOOD)
 
 
-def drift_table(found: Forecast, most: int = MOST_COLUMNS, tick: Tick = no_tick) -> Table:
+def drift_table(found: PredictedRows, most: int = MOST_COLUMNS, tick: Tick = no_tick) -> Table:
     drift, features = found.drift, found.predictor.features
     rows = []
     for done, place in enumerate(drift.order[:most].tolist()):
@@ -74,7 +74,7 @@ def drift_table(found: Forecast, most: int = MOST_COLUMNS, tick: Tick = no_tick)
     return Table(None, header, tuple(rows), caption)
 
 
-def column_chart(found: Forecast, place: int) -> Chart:
+def column_chart(found: PredictedRows, place: int) -> Chart:
     name, levels = found.predictor.features[place], found.predictor.levels.get(place)
     samples = (found.predictor.values[:, place], found.values[:, place])
     if levels is None:
@@ -106,11 +106,11 @@ def _level_names(levels: tuple[str, ...]) -> tuple[Text, ...]:
     return (*levels, msg("not in training"), msg("missing"))
 
 
-def _is_date(found: Forecast, place: int) -> bool:
+def _is_date(found: PredictedRows, place: int) -> bool:
     return found.rows.kind(found.predictor.features[place]) is Kind.DATE
 
 
-def _summary(found: Forecast, place: int, cells: Floats) -> Text:
+def _summary(found: PredictedRows, place: int, cells: Floats) -> Text:
     known = cells[~np.isnan(cells)]
     if not len(known):
         return UNDEFINED

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from desktopml.engine.analyses.predict.flags import case_findings
-from desktopml.engine.analyses.predict.new_rows import Forecast, in_own_units
+from desktopml.engine.analyses.predict.new_rows import PredictedRows, in_own_units
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.tables.data.summary import bin_edges
 from desktopml.text import Argument, Message, Text, msg, plural, sentences
@@ -25,7 +25,7 @@ AXIS_TOPS = (0.02, 0.1, 0.5)
 Line: TypeAlias = tuple[Text, float, Colour]
 
 
-def file_verdict(found: Forecast) -> Verdict:
+def file_verdict(found: PredictedRows) -> Verdict:
     design, count = found.predictor.design, found.table.row_count
     outcome: Argument
     if found.decided is None:
@@ -44,7 +44,7 @@ def file_verdict(found: Forecast) -> Verdict:
     return Verdict(text, how_predicted(found.predictor, found.decision), _tone(found.findings))
 
 
-def file_blocks(found: Forecast, findings: Iterable[Finding], only_cautioned: bool) -> Iterator[Block]:
+def file_blocks(found: PredictedRows, findings: Iterable[Finding], only_cautioned: bool) -> Iterator[Block]:
     yield file_verdict(found)
     yield Findings((*findings, *found.findings))
     if only_cautioned and not found.flags.flagged.any():
@@ -56,7 +56,7 @@ def file_blocks(found: Forecast, findings: Iterable[Finding], only_cautioned: bo
 
 
 def case_blocks(
-    found: Forecast, findings: Iterable[Finding], errors: tuple[float, float] | None, untouched: int
+    found: PredictedRows, findings: Iterable[Finding], errors: tuple[float, float] | None, untouched: int
 ) -> Iterator[Block]:
     """`errors` is the usual range of the study's errors, for a number. `untouched` counts the unchanged fields."""
     predictor, threshold = found.predictor, acting_threshold(found.predictor, found.decision)
@@ -82,7 +82,7 @@ def _tone(findings: Iterable[Finding]) -> Role:
     return Role.WARNING if any(finding.severity is not Severity.NOTE for finding in findings) else Role.ACCENT
 
 
-def _case_text(found: Forecast, by_threshold: bool) -> Message:
+def _case_text(found: PredictedRows, by_threshold: bool) -> Message:
     design = found.predictor.design
     if found.decided is None:
         title, values = predicted_numbers(found)[0]
@@ -97,7 +97,7 @@ def _case_text(found: Forecast, by_threshold: bool) -> Message:
     return chance if by_threshold else sentences(msg("Predicted “{name}”.", name=design.classes[decided]), chance)
 
 
-def _against_threshold(found: Forecast, threshold: float) -> Message:
+def _against_threshold(found: PredictedRows, threshold: float) -> Message:
     design = found.predictor.design
     assert found.decided is not None
     name = design.classes[found.decided[0]]
@@ -117,7 +117,7 @@ def _risk_text(risk: float) -> Message:
     return msg("below {risk:.3f}", risk=0.001) if risk < 0.5 else msg("above {risk:.3f}", risk=0.999)
 
 
-def _range_text(found: Forecast, errors: tuple[float, float]) -> Message:
+def _range_text(found: PredictedRows, errors: tuple[float, float]) -> Message:
     limits = found.outputs[0, 0] + np.array(errors)
     own = in_own_units(found.predictor, limits)
     low, high = (limits if own is None else own).tolist()
@@ -128,12 +128,12 @@ def _range_text(found: Forecast, errors: tuple[float, float]) -> Message:
     )
 
 
-def _threshold_rule(found: Forecast) -> list[Rule]:
+def _threshold_rule(found: PredictedRows) -> list[Rule]:
     threshold = acting_threshold(found.predictor, found.decision)
     return [] if threshold is None else [Rule(threshold, colour=Role.TEXT, name=msg("Threshold"))]
 
 
-def _case_chart(found: Forecast) -> Chart:
+def _case_chart(found: PredictedRows) -> Chart:
     design, risks = found.predictor.design, found.outputs[0]
     if design.positive is None:
         shown = [(design.classes[code], risks[code], code) for code in np.argsort(-risks)[:MOST_BARS].tolist()]
@@ -156,7 +156,7 @@ def _probability_bars(title: Text, axis: Axis, lines: Sequence[Line], rules: lis
     return Chart(title, axis, names, (*bars, *rules), height=120 + 30 * len(lines))
 
 
-def _spread_chart(found: Forecast) -> Chart:
+def _spread_chart(found: PredictedRows) -> Chart:
     title, values = predicted_numbers(found)[0]
     values, risks = values[np.isfinite(values)], found.predictor.has_probabilities
     edges = np.linspace(0, 1, RISK_BINS + 1) if risks or not len(values) else bin_edges(values)

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from desktopml.engine.analyses.predict.new_rows import Forecast, in_own_units, target_logs
+from desktopml.engine.analyses.predict.new_rows import PredictedRows, in_own_units, target_logs
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.text import Argument, Message, Text, first_few, msg, plural, series
@@ -21,7 +21,7 @@ ROWS_AT_ONCE = 200
 NO_DATA = msg("no data in this row")
 
 
-def row_flags(found: Forecast, row: int) -> Text:
+def row_flags(found: PredictedRows, row: int) -> Text:
     flags, features = found.flags, found.predictor.features
     if not flags.flagged[row]:
         return ""
@@ -45,7 +45,7 @@ def row_flags(found: Forecast, row: int) -> Text:
     return series(parts)
 
 
-def predicted_numbers(found: Forecast) -> list[tuple[Message, Floats]]:
+def predicted_numbers(found: PredictedRows) -> list[tuple[Message, Floats]]:
     """Probabilities, scores or predicted values, each with its title."""
     predictor = found.predictor
     design, outputs = predictor.design, found.outputs
@@ -62,7 +62,7 @@ def predicted_numbers(found: Forecast) -> list[tuple[Message, Floats]]:
     return [(msg("Score for {name}", name=design.classes[code]), outputs[:, code]) for code in codes]
 
 
-def rows_table(found: Forecast, only_cautioned: bool = False, most: int = MOST_ROWS_SHOWN) -> Table:
+def rows_table(found: PredictedRows, only_cautioned: bool = False, most: int = MOST_ROWS_SHOWN) -> Table:
     design, table, numbers = found.predictor.design, found.table, predicted_numbers(found)
     flagged = found.flags.flagged
     rows = [(number, row) for number, row in found.file_rows if not only_cautioned or row is None or flagged[row]]
@@ -99,7 +99,7 @@ def rows_table(found: Forecast, only_cautioned: bool = False, most: int = MOST_R
     return Table(None, header, tuple(lines), caption)
 
 
-def predictions_sheet(found: Forecast) -> Sheet:
+def predictions_sheet(found: PredictedRows) -> Sheet:
     """Every row, in the order of the file. Empty ones are there too, so that the two can stand side by side."""
     table, classes, numbers = found.table, found.predictor.design.classes, predicted_numbers(found)
     identifiers = [place for place, kind in enumerate(table.kinds) if kind is Kind.IDENTIFIER]
@@ -137,11 +137,11 @@ def predictions_sheet(found: Forecast) -> Sheet:
     return Sheet(msg("Predictions"), header, every, len(found.file_rows))
 
 
-def _class_title(found: Forecast) -> list[Message]:
+def _class_title(found: PredictedRows) -> list[Message]:
     return [] if found.decided is None else [msg("Predicted {target}", target=found.predictor.design.target)]
 
 
-def _true_value(found: Forecast, column: Dataset, row: int) -> str | float | None:
+def _true_value(found: PredictedRows, column: Dataset, row: int) -> str | float | None:
     """In the units of the first column of predictions."""
     cell = column.cell(row, column.position(found.predictor.design.target))
     own = in_own_units(found.predictor, np.array(cell)) if isinstance(cell, float) else None

@@ -1,6 +1,6 @@
 """What the model is, how it decides, and what speaks against it."""
 
-from desktopml.engine.analyses.decisions.assessment import evidence_of
+from desktopml.engine.analyses.decisions.assessment import assess_risks
 from desktopml.engine.analyses.decisions.findings import calibration_findings
 from desktopml.engine.analyses.decisions.rule import has_costs, rule_for, threshold_of
 from desktopml.engine.analyses.predict.new_rows import target_logs
@@ -20,8 +20,8 @@ def study_findings(predictor: Predictor, result: StudyResult | None, tick: Tick)
         return ()
     if held_out.positive is None or not held_out.has_probabilities:
         return undermining(result)
-    evidence = evidence_of(held_out, False, result.spec.seed, tick)
-    return (*undermining(result), *calibration_findings(evidence, result.spec.preparation, fixed=False))
+    assessment = assess_risks(held_out, False, result.spec.seed, tick)
+    return (*undermining(result), *calibration_findings(assessment, result.spec.preparation, fixed=False))
 
 
 def how_predicted(predictor: Predictor, decision: Decision) -> Message:

@@ -17,7 +17,7 @@ from desktopml.engine.modelling.study.result import ModelResult, StudyResult
 from desktopml.engine.spec import Imbalance, Preparation, Value
 from desktopml.project.model import Project
 from desktopml.text import Argument, Message, first_few, msg, plural, sentences, series
-from desktopml.views.models.independent import present_trials
+from desktopml.views.models.independent import present_tests
 from desktopml.views.models.seal import earlier_use, seal_status
 from desktopml.views.report.evaluation import evaluation_sentences
 
@@ -56,7 +56,7 @@ def _complete_rows(result: StudyResult, design: Design) -> Iterator[Message]:
 
 
 def _independent_tests(project: Project, result: StudyResult) -> Iterator[Message]:
-    for test in present_trials(project, result):
+    for test in present_tests(project, result):
         if not test.overlaps:
             yield msg(
                 "The final model was tested, unchanged, on {rows} independent samples (“{file}”).",

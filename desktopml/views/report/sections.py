@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from desktopml.engine.analyses.decisions.imbalance_comparison import compare_remedies, remedy_specs, run_trials
+from desktopml.engine.analyses.decisions.imbalance_comparison import compare_remedies, remedy_specs, run_remedies
 from desktopml.engine.analyses.trees.options import TreeOptions
 from desktopml.engine.modelling.learners.tree import TREE
 from desktopml.engine.modelling.study.result import StudyResult
@@ -22,9 +22,9 @@ from desktopml.views.explore.section import explore_section
 from desktopml.views.geometry.options import GeometryOptions
 from desktopml.views.geometry.section import geometry_section
 from desktopml.views.models.comparing import primary_text
-from desktopml.views.models.independent import leading_blocks, recorded_trials
+from desktopml.views.models.independent import leading_blocks, recorded_tests
 from desktopml.views.models.section import models_section
-from desktopml.views.predict.external_test import trials_section
+from desktopml.views.predict.external_test import independent_section
 from desktopml.views.report.data_section import data_section
 from desktopml.views.report.methods import methods_text
 from desktopml.views.report.options import ReportOptions, Usage
@@ -80,8 +80,10 @@ def _errors(project: Project, result: StudyResult | None, tick: Tick) -> Sequenc
 
 def _remedies(project: Project, result: StudyResult, tick: Tick) -> Sequence[Block]:
     model = result.working_models[0][0]
-    trials = run_trials(project.dataset, remedy_specs(result.spec, model.spec, project.decision, result.classes), tick)
-    return tuple(remedy_blocks(compare_remedies(trials, project.dataset, project.decision)))
+    studies = run_remedies(
+        project.dataset, remedy_specs(result.spec, model.spec, project.decision, result.classes), tick
+    )
+    return tuple(remedy_blocks(compare_remedies(studies, project.dataset, project.decision)))
 
 
 def _tree(project: Project, result: StudyResult | None, tick: Tick) -> Sequence[Block]:
@@ -147,8 +149,8 @@ TOPICS = (
         "test",
         msg("Independent test"),
         msg("Scores on the separate files that were tested in Predict."),
-        lambda project, result, tick: trials_section(project, result).blocks,
-        lambda project, result: bool(recorded_trials(project)),
+        lambda project, result, tick: independent_section(project, result).blocks,
+        lambda project, result: bool(recorded_tests(project)),
     ),
     Topic(
         "tree",

@@ -19,7 +19,7 @@ MOST_LABEL_LINES = 3
 
 
 @dataclass(frozen=True)
-class Card:
+class NodeCard:
     lines: tuple[Text, ...]
     # On the branch that leads to the node.
     label: tuple[str, ...]
@@ -33,7 +33,7 @@ class Card:
         return max(self.width, self.label_width)
 
 
-def card_of(tree: Tree, path: str, design: Design, hidden_leaves: int, by_hand: bool) -> Card:
+def card_of(tree: Tree, path: str, design: Design, hidden_leaves: int, by_hand: bool) -> NodeCard:
     """`hidden_leaves` is 0 unless the node is folded."""
     node = tree.nodes[path]
     rows = row_count(node.rows)
@@ -52,7 +52,7 @@ def card_of(tree: Tree, path: str, design: Design, hidden_leaves: int, by_hand: 
     width = max(
         NARROWEST_CARD, max(1.07 * text_width(lines[0]), text_width(lines[1]), text_width(stub or "")) + PADDING
     )
-    return Card(lines, label, stub, width, 1.07 * max(map(text_width, label), default=0.0) + PADDING / 2)
+    return NodeCard(lines, label, stub, width, 1.07 * max(map(text_width, label), default=0.0) + PADDING / 2)
 
 
 def text_width(text: Text) -> float:

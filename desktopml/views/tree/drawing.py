@@ -14,7 +14,7 @@ from desktopml.engine.progress import Tick, no_tick
 from desktopml.text import Text, msg
 from desktopml.views.chart import Axis, Bars, Box, Boxes, Chart, Line, Mark, Role
 from desktopml.views.scatter import MOST_COLOURS
-from desktopml.views.tree.cards import CARD_HEIGHT, Card, card_of, text_width
+from desktopml.views.tree.cards import CARD_HEIGHT, NodeCard, card_of, text_width
 from desktopml.views.tree.words import contents, node_condition, predicted_class
 
 NODE_KEY, FOLD_KEY = "node:", "fold:"
@@ -36,7 +36,7 @@ SHEET_ROOM = (9000.0, 6000.0)
 
 
 @dataclass(frozen=True)
-class Look:
+class TreeStyle:
     # The pixels that the chart will have, or None to take what it needs.
     room: tuple[float, float] | None = None
     # The nodes whose children show. None opens as many as stay readable, in the order of growth.
@@ -60,7 +60,7 @@ class Drawing:
 
 @dataclass(frozen=True, eq=False)
 class _Placed:
-    cards: dict[str, Card]
+    cards: dict[str, NodeCard]
     x: dict[str, float]
     # For each depth, the most lines in a label above its cards.
     label_lines: list[int]
@@ -72,7 +72,7 @@ class _Placed:
 class _Sketcher:
     def __init__(self, tree: Tree, design: Design, by_hand: frozenset[str], tick: Tick) -> None:
         self._tree, self._design, self._by_hand, self._tick = tree, design, by_hand, tick
-        self._cards: dict[tuple[str, bool], Card] = {}
+        self._cards: dict[tuple[str, bool], NodeCard] = {}
         self._leaves = Counter(leaf[:depth] for leaf in tree.leaves for depth in range(len(leaf)))
 
     def place(self, opened: frozenset[str]) -> _Placed:
@@ -108,7 +108,7 @@ class _Sketcher:
                 opened |= {path}
         return opened
 
-    def _card(self, path: str, is_open: bool) -> Card:
+    def _card(self, path: str, is_open: bool) -> NodeCard:
         if (path, is_open) not in self._cards:
             self._tick(0, 1)
             hidden = 0 if is_open else self._leaves[path]
@@ -116,7 +116,7 @@ class _Sketcher:
         return self._cards[path, is_open]
 
 
-def draw_tree(tree: Tree, design: Design, look: Look = Look(), tick: Tick = no_tick) -> Drawing:
+def draw_tree(tree: Tree, design: Design, look: TreeStyle = TreeStyle(), tick: Tick = no_tick) -> Drawing:
     heading = 12 + HEADING_PIXELS * (bool(look.title) + math.ceil(len(_legend(design)) / 6))
     outer = look.room or SHEET_ROOM
     room = (max(outer[0] - 4, 50), max(outer[1] - heading, 50))
@@ -156,14 +156,16 @@ def figure_title(design: Design) -> Text:
 
 def tree_chart(tree: Tree, design: Design, title: Text = "", by_hand: frozenset[str] = frozenset()) -> Chart:
     """For a page: as much of the tree as stays readable there, and no taller than it needs to be."""
-    opened = draw_tree(tree, design, Look(PAGE_ROOM, by_hand=by_hand, title=title)).opened
-    width, height = draw_tree(tree, design, Look(opened=opened, by_hand=by_hand, title=title)).size
+    opened = draw_tree(tree, design, TreeStyle(PAGE_ROOM, by_hand=by_hand, title=title)).opened
+    width, height = draw_tree(tree, design, TreeStyle(opened=opened, by_hand=by_hand, title=title)).size
     room = PAGE_ROOM[0], min(PAGE_ROOM[1], height * min(1.0, 1.05 * PAGE_ROOM[0] / width))
-    return draw_tree(tree, design, Look(room, opened, by_hand=by_hand, title=title)).chart
+    return draw_tree(tree, design, TreeStyle(room, opened, by_hand=by_hand, title=title)).chart
 
 
 class _Painter:
-    def __init__(self, tree: Tree, design: Design, look: Look, placed: _Placed, spread: float, bend: float) -> None:
+    def __init__(
+        self, tree: Tree, design: Design, look: TreeStyle, placed: _Placed, spread: float, bend: float
+    ) -> None:
         self._tree, self._design, self._look, self._placed, self._bend = tree, design, look, placed, bend
         self._x = {path: spread * x for path, x in placed.x.items()}
         steps = [CARD_HEIGHT + bend + lines for lines in placed.label_lines[1:]]

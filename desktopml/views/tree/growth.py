@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from desktopml.engine.analyses.trees.analysis import Pruned
-from desktopml.engine.analyses.trees.regions import Plane, Regions, regions
+from desktopml.engine.analyses.trees.regions import LeafRegions, TreePlane, regions
 from desktopml.engine.arrays import Bools, Floats, Ints, spread_rows
 from desktopml.engine.modelling.cart.criteria import CRITERIA
 from desktopml.engine.modelling.cart.model import ROOT, SIDES, Tree
@@ -15,7 +15,7 @@ from desktopml.text import Message, first_few, msg
 from desktopml.views.blocks import Block, Paragraph, Row, Verdict
 from desktopml.views.chart import Axis, Chart, Grid, Line, Mark, Points, Role
 from desktopml.views.scatter import coloured_points
-from desktopml.views.tree.drawing import Look, draw_tree
+from desktopml.views.tree.drawing import TreeStyle, draw_tree
 from desktopml.views.tree.words import column_axis, contents, question
 
 PIXELS = 400
@@ -24,14 +24,14 @@ JITTER = 0.3
 
 
 def growth_blocks(
-    pruned: Pruned, plane: Plane, step: int, selection: Ints, room: tuple[float, float]
+    pruned: Pruned, plane: TreePlane, step: int, selection: Ints, room: tuple[float, float]
 ) -> Iterator[Block]:
     design, tree = pruned.design, plane.tree.after(step)
     newest = next(reversed(tree.splits), None)
     yield _step_verdict(pruned, tree, newest, len(plane.tree.splits))
     chosen = design.values[np.isin(design.row_ids, selection)]
     lit = frozenset(path for path, _ in tree.route(chosen))
-    look = Look(room, always_open=newest or ROOT, selected=newest, lit=lit, title=msg("The tree so far"))
+    look = TreeStyle(room, always_open=newest or ROOT, selected=newest, lit=lit, title=msg("The tree so far"))
     yield Row((draw_tree(tree, design, look).chart, regions_chart(pruned, plane, tree, newest, round(room[1]))))
     names = first_few(tuple(design.features[column] for column in plane.columns))
     if plane.regrown:
@@ -68,7 +68,7 @@ def _step_verdict(pruned: Pruned, tree: Tree, newest: str | None, steps: int) ->
     )
 
 
-def regions_chart(pruned: Pruned, plane: Plane, tree: Tree, newest: str | None, height: int) -> Chart:
+def regions_chart(pruned: Pruned, plane: TreePlane, tree: Tree, newest: str | None, height: int) -> Chart:
     design, found = pruned.design, regions(tree, pruned.analysis.sample, plane.columns)
     outputs = np.array([tree.nodes[leaf].output for leaf in tree.leaves])
     axes = [
@@ -107,7 +107,7 @@ def _points(design: Design, rows: Ints, x: Floats, y: Floats) -> tuple[Points, .
     return coloured_points(np.column_stack([x, y]), labels, design.classes, design.target, design.row_ids[rows])
 
 
-def _fill(design: Design, found: Regions, outputs: Floats) -> Grid:
+def _fill(design: Design, found: LeafRegions, outputs: Floats) -> Grid:
     steps = (np.arange(PIXELS) + 0.5) / PIXELS
     across, up = (edges.searchsorted(edges[0] + (edges[-1] - edges[0]) * steps) - 1 for edges in found.edges)
     leaves = found.leaves[np.ix_(across, up)].T
@@ -120,7 +120,7 @@ def _fill(design: Design, found: Regions, outputs: Floats) -> Grid:
     return Grid(likeliest(outputs).astype(np.float64)[leaves], x_limits, y_limits, "classes", strength=strength[leaves])
 
 
-def _borders(found: Regions, fresh: Bools) -> Iterator[Line]:
+def _borders(found: LeafRegions, fresh: Bools) -> Iterator[Line]:
     """Between cells of different leaves. The border between the two `fresh` leaves is the newest split."""
     across, up = found.edges
     for newest in (False, True):
@@ -140,7 +140,7 @@ def _border_segments(leaves: Ints, across: Floats, along: Floats, fresh: Bools, 
     )
 
 
-def _step_marks(design: Design, found: Regions, outputs: Floats, rows: Ints, x: Floats) -> Iterator[Mark]:
+def _step_marks(design: Design, found: LeafRegions, outputs: Floats, rows: Ints, x: Floats) -> Iterator[Mark]:
     steps, heights = np.repeat(found.edges[0], 2)[1:-1], np.repeat(outputs[found.leaves], 2, axis=0)
     if design.classes:
         yield from _points(design, rows, x, -0.025 - 0.08 * design.labels[rows] / (len(design.classes) - 1))

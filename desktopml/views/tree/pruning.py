@@ -11,7 +11,7 @@ from desktopml.engine.modelling.cart.pruning import LOWEST, RULES, loss_for
 from desktopml.text import msg
 from desktopml.views.blocks import Block, Cell, Findings, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Line, Mark, Points, Role, Rule
-from desktopml.views.tree.drawing import Look, draw_tree
+from desktopml.views.tree.drawing import TreeStyle, draw_tree
 from desktopml.views.tree.summary import how_pruned, score_table, tree_findings
 from desktopml.views.tree.words import leaf_count
 
@@ -36,7 +36,7 @@ def pruning_blocks(pruned: Pruned, score: TreeScore | None, room: tuple[float, f
     )
     yield Verdict(sentence, how_pruned(pruned))
     # Nothing is folded, so that every cut shows.
-    look = Look(room, frozenset(pruned.tree.splits), by_hand=pruned.by_hand, title=msg("The pruned tree"))
+    look = TreeStyle(room, frozenset(pruned.tree.splits), by_hand=pruned.by_hand, title=msg("The pruned tree"))
     caption = msg("Zoom in, or point at a node, to read it.")
     chart = pruning_chart(pruned, round(room[1]), draggable=True)
     yield Row((chart, replace(draw_tree(pruned.tree, pruned.design, look).chart, caption=caption)))

@@ -24,7 +24,9 @@ from desktopml.text import msg
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class RiskAssessment:
+    """What held-out risks show whatever the threshold: their scores, curves and calibration."""
+
     predictions: Predictions
     # AUROC and, with probabilities, Brier and the measures of calibration.
     scores: Mapping[str, Estimate]
@@ -36,7 +38,9 @@ class Evidence:
 
 
 @dataclass(frozen=True, eq=False)
-class Ruling:
+class RuleOutcome:
+    """What one decision rule makes of the predictions, and what that costs."""
+
     ruled: Predictions
     # None when no single threshold on a risk decides.
     threshold: float | None
@@ -44,7 +48,7 @@ class Ruling:
     standing: Standing
 
 
-def evidence_of(predictions: Predictions, fixed: bool, seed: int = 0, tick: Tick = no_tick) -> Evidence:
+def assess_risks(predictions: Predictions, fixed: bool, seed: int = 0, tick: Tick = no_tick) -> RiskAssessment:
     """`fixed` says that no model was fitted to any of these rows, so that DeLong's interval holds."""
     by_delong = fixed and predictions.positive is not None
     keys = [key for key, wanted in (("auroc", not by_delong), ("brier", predictions.has_probabilities)) if wanted]
@@ -52,34 +56,34 @@ def evidence_of(predictions: Predictions, fixed: bool, seed: int = 0, tick: Tick
     scores |= estimates_of(predictions, [METRICS[key] for key in keys], seed, tick)
     share = independent_share(predictions)
     if predictions.positive is None or np.ptp(predictions.truth) == 0:
-        return Evidence(predictions, scores, share)
+        return RiskAssessment(predictions, scores, share)
     sweep = event_sweep(predictions)
     scores["average_precision"] = Estimate(sweep.average_precision)
     if not predictions.has_probabilities:
-        return Evidence(predictions, scores, share, sweep)
+        return RiskAssessment(predictions, scores, share, sweep)
     calibration = calibration_of(sweep, share, tick)
     scores["calibration_intercept"] = calibration.intercept
     scores["calibration_slope"] = calibration.slope
     scores["observed_over_expected"] = calibration.observed_over_expected
-    return Evidence(predictions, scores, share, sweep, calibration, useful_range(sweep, share))
+    return RiskAssessment(predictions, scores, share, sweep, calibration, useful_range(sweep, share))
 
 
-def ruling_of(
-    evidence: Evidence, decision: Decision, preparation: Preparation, costs: Costs, policies: Policies
-) -> Ruling:
+def rule_outcome_of(
+    assessment: RiskAssessment, decision: Decision, preparation: Preparation, costs: Costs, policies: Policies
+) -> RuleOutcome:
     """Quick enough for every frame of a drag."""
-    predictions, rule = evidence.predictions, rule_for(decision, preparation)
+    predictions, rule = assessment.predictions, rule_for(decision, preparation)
     classes, positive = predictions.classes, predictions.positive
     ruled = with_rule(predictions, rule, costs.of_a_miss)
     threshold = threshold_of(rule, classes, positive) if predictions.has_probabilities else None
     # Without costs, the threshold itself says how the two errors are weighed.
     break_even = threshold_of(replace(decision, threshold=None), classes, positive) if costs.given else threshold
-    if evidence.sweep is None or break_even is None:
+    if assessment.sweep is None or break_even is None:
         standing = standing_by_cost(ruled, costs, np.argsort(policies.constant)[:2].tolist())
     else:
         found, false_alarms = map(float, event_counts(ruled)[:2])
-        standing = standing_at(evidence.sweep, found, false_alarms, break_even, evidence.independent_share)
-    return Ruling(ruled, threshold, costs.total(ruled), standing)
+        standing = standing_at(assessment.sweep, found, false_alarms, break_even, assessment.independent_share)
+    return RuleOutcome(ruled, threshold, costs.total(ruled), standing)
 
 
 def threshold_metrics(class_count: int, beta: float) -> list[Metric]:

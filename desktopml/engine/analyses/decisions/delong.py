@@ -13,7 +13,7 @@ from desktopml.engine.modelling.scores.predictions import Predictions
 
 
 @dataclass(frozen=True)
-class Difference:
+class AurocDifference:
     estimate: Estimate
     p: float
 
@@ -33,15 +33,15 @@ def delong_auroc(predictions: Predictions) -> Estimate:
     return Estimate(auroc, max(0.0, auroc - Z * error), min(1.0, auroc + Z * error))
 
 
-def delong_test(first: Predictions, second: Predictions) -> Difference:
+def delong_test(first: Predictions, second: Predictions) -> AurocDifference:
     """The first AUROC less the second, for two scores of the same rows, with a two-sided p."""
     is_event = first.truth == first.positive
     gaps = _placements(first) - _placements(second)
     difference, error = float(gaps[is_event].mean()), _standard_error(gaps, is_event, first.units)
     if not error > 1e-12:
-        return Difference(Estimate(difference), 1.0 if abs(difference) < 1e-12 else math.nan)
+        return AurocDifference(Estimate(difference), 1.0 if abs(difference) < 1e-12 else math.nan)
     estimate = Estimate(difference, difference - Z * error, difference + Z * error)
-    return Difference(estimate, math.erfc(abs(difference) / error / math.sqrt(2)))
+    return AurocDifference(estimate, math.erfc(abs(difference) / error / math.sqrt(2)))
 
 
 def _placements(predictions: Predictions) -> Floats:

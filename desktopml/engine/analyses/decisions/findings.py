@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 
-from desktopml.engine.analyses.decisions.assessment import Evidence
+from desktopml.engine.analyses.decisions.assessment import RiskAssessment
 from desktopml.engine.analyses.decisions.rule import has_costs, rule_for, sets_rule
 from desktopml.engine.analyses.decisions.sweep import balanced_threshold, event_sweep
 from desktopml.engine.estimate import Estimate
@@ -56,10 +56,10 @@ def setting_findings(
         yield Finding("distorted-risks", Severity.WARNING, message)
 
 
-def calibration_findings(evidence: Evidence, preparation: Preparation, fixed: bool) -> Iterator[Finding]:
+def calibration_findings(assessment: RiskAssessment, preparation: Preparation, fixed: bool) -> Iterator[Finding]:
     """Only a fault that is both large and beyond its interval. `fixed` scores cannot be recalibrated here."""
     explained = preparation.imbalance is not Imbalance.NONE and not preparation.recalibrate
-    if not explained and (fault := calibration_fault(evidence.scores)):
+    if not explained and (fault := calibration_fault(assessment.scores)):
         code = "miscalibrated-risks" if fixed or preparation.recalibrate else "needs-recalibration"
         yield Finding(code, Severity.WARNING, fault)
 

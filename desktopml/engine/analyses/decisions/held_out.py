@@ -8,7 +8,10 @@ from desktopml.engine.tables.data.dataset import Dataset
 
 
 def under_rule(predictions: Predictions, result: StudyResult, dataset: Dataset, decision: Decision) -> Predictions:
-    """`predictions` are those of one of the result's models."""
+    """Return one model's predictions with the classes that the decision rule chooses.
+
+    `predictions` are those of one of the result's models.
+    """
     rule = rule_for(decision, result.spec.preparation)
     miss_costs = None if result.positive is None else miss_costs_of(dataset, rule, result.row_ids[predictions.rows])
     return with_rule(predictions, rule, miss_costs)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from desktopml.engine.analyses.decisions.assessment import Evidence, evidence_of
+from desktopml.engine.analyses.decisions.assessment import RiskAssessment, assess_risks
 from desktopml.engine.analyses.decisions.costs import balanced_costs, cost_weights, costs_of
 from desktopml.engine.analyses.decisions.rule import has_costs, miss_costs_of, with_rule
 from desktopml.engine.arrays import Ints, spread_rows
@@ -34,20 +34,20 @@ EVEN_WITHIN = 1.1
 
 
 @dataclass(frozen=True, eq=False)
-class Trials:
+class RemedyStudies:
     """One model on the same folds, trained in each way."""
 
     row_ids: Ints
-    evidence: Mapping[Imbalance, Evidence]
+    assessment: Mapping[Imbalance, RiskAssessment]
     # The uncorrected model with probabilities, whose threshold can move: recalibrated, if it has none of its own.
-    movable: Evidence
+    movable: RiskAssessment
     sampled: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Remedy:
     name: Message
-    evidence: Evidence
+    assessment: RiskAssessment
     ruled: Predictions
     total_cost: float
 
@@ -93,9 +93,9 @@ def remedy_specs(
     )
 
 
-def run_trials(
+def run_remedies(
     dataset: Dataset, specs: tuple[StudySpec, ...], tick: Tick = no_tick, computing: Computing = THIS_MACHINE
-) -> Trials:
+) -> RemedyStudies:
     whole = study_design(dataset, with_one_predictor(dataset, specs[0]))
     size = max(MOST_ROWS, whole.row_count * FEWEST_OF_RAREST // int(np.bincount(whole.labels).min()))
     if sampled := size < whole.row_count:
@@ -109,27 +109,29 @@ def run_trials(
     for done, spec in enumerate(all_specs):
         result = run_study(dataset, spec, part_of(tick, done, 0.9, len(all_specs)), computing)
         scoring = part_of(tick, done + 0.9, 0, len(all_specs))
-        found.append(evidence_of(result.working_models[0][1], False, spec.seed, scoring))
-    by_imbalance = {spec.preparation.imbalance: evidence for spec, evidence in zip(specs, found, strict=False)}
-    return Trials(result.row_ids, by_imbalance, found[-1 if needs_risks else 0], sampled)
+        found.append(assess_risks(result.working_models[0][1], False, spec.seed, scoring))
+    by_imbalance = {spec.preparation.imbalance: assessment for spec, assessment in zip(specs, found, strict=False)}
+    return RemedyStudies(result.row_ids, by_imbalance, found[-1 if needs_risks else 0], sampled)
 
 
-def compare_remedies(trials: Trials, dataset: Dataset, decision: Decision) -> Comparison:
+def compare_remedies(studies: RemedyStudies, dataset: Dataset, decision: Decision) -> Comparison:
     """A correction is used in place of a moved threshold, never with one, so it takes the likeliest class."""
-    plain = trials.evidence[Imbalance.NONE].predictions
+    plain = studies.assessment[Imbalance.NONE].predictions
     classes = plain.classes
     given = has_costs(decision, classes)
     counts = np.bincount(plain.truth, plain.weights, len(classes)).astype(np.float64)
     decision = replace(decision, threshold=None) if given else balanced_costs(classes, counts)
-    by_row = miss_costs_of(dataset, decision, trials.row_ids[plain.rows]) if len(classes) == 2 else None
+    by_row = miss_costs_of(dataset, decision, studies.row_ids[plain.rows]) if len(classes) == 2 else None
     costs = costs_of(decision, classes, by_row)
 
-    def remedy(name: Message, evidence: Evidence, rule: Decision) -> Remedy:
-        ruled = with_rule(evidence.predictions, rule, by_row)
-        return Remedy(name, evidence, ruled, costs.total(ruled))
+    def remedy(name: Message, assessment: RiskAssessment, rule: Decision) -> Remedy:
+        ruled = with_rule(assessment.predictions, rule, by_row)
+        return Remedy(name, assessment, ruled, costs.total(ruled))
 
-    untouched, *corrections = (remedy(IMBALANCE_NAMES[key], each, Decision()) for key, each in trials.evidence.items())
-    moved = remedy(msg("Moving the threshold"), trials.movable, decision)
+    untouched, *corrections = (
+        remedy(IMBALANCE_NAMES[key], each, Decision()) for key, each in studies.assessment.items()
+    )
+    moved = remedy(msg("Moving the threshold"), studies.movable, decision)
     return Comparison(
-        untouched, moved, tuple(corrections), decision, given, len(trials.row_ids) if trials.sampled else None
+        untouched, moved, tuple(corrections), decision, given, len(studies.row_ids) if studies.sampled else None
     )

@@ -140,7 +140,10 @@ def with_rule(predictions: Predictions, decision: Decision, miss_costs: Floats |
 
 
 def rule_for(decision: Decision, preparation: Preparation) -> Decision:
-    """The rule for a model trained in this way. Costs that are already in its weights must not count twice."""
+    """Return the decision rule that applies to a model trained in this way.
+
+    Costs that are already in its weights must not count twice.
+    """
     # Recalibration takes the weights' effect on the probabilities out again.
     if preparation.imbalance is Imbalance.COSTS and not preparation.recalibrate:
         return Decision(decision.threshold)

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from desktopml.engine.analyses.decisions.delong import Difference, delong_auroc, delong_test
+from desktopml.engine.analyses.decisions.delong import AurocDifference, delong_auroc, delong_test
 from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.design.design import Design, study_design
@@ -23,10 +23,10 @@ MOST_COLUMNS = 30
 
 
 @dataclass(frozen=True)
-class Pair:
+class ScorePair:
     first: str
     second: str
-    difference: Difference
+    difference: AurocDifference
     # By Holm's method, over all pairs.
     adjusted_p: float
 
@@ -37,7 +37,7 @@ class ExistingScores:
 
     row_ids: Ints
     predictions: Mapping[str, Predictions]
-    pairs: tuple[Pair, ...]
+    pairs: tuple[ScorePair, ...]
     findings: tuple[Finding, ...]
 
 
@@ -58,13 +58,13 @@ def existing_scores(dataset: Dataset, columns: Columns, names: tuple[str, ...], 
     return ExistingScores(design.row_ids, predictions, pairs, findings)
 
 
-def _pairs(predictions: Mapping[str, Predictions], tick: Tick) -> tuple[Pair, ...]:
+def _pairs(predictions: Mapping[str, Predictions], tick: Tick) -> tuple[ScorePair, ...]:
     named, tests = list(combinations(predictions, 2)), []
     for done, (first, second) in enumerate(named):
         tick(done, len(named))
         tests.append(delong_test(predictions[first], predictions[second]))
     adjusted = holm(np.array([test.p for test in tests])).tolist()
-    return tuple(Pair(*names, test, p) for names, test, p in zip(named, tests, adjusted, strict=True))
+    return tuple(ScorePair(*names, test, p) for names, test, p in zip(named, tests, adjusted, strict=True))
 
 
 def _numbers(dataset: Dataset, columns: Columns, name: str) -> Floats:

@@ -12,9 +12,9 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from desktopml.engine.analyses.explain.inference import Inference, infer
-from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.analyses.explain.serial import serially_dependent
-from desktopml.engine.analyses.explain.terms import INTERCEPT, Layout, formula_of, layout_of
+from desktopml.engine.analyses.explain.terms import INTERCEPT, TermLayout, formula_of, layout_of
 from desktopml.engine.arrays import Bools, Floats
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.design.design import Design
@@ -52,12 +52,14 @@ class Term:
 
 @dataclass(frozen=True, eq=False)
 class Coefficients:
+    """The table of a linear model's terms, and how far it can be trusted."""
+
     terms: tuple[Term, ...]
     # The class that the others are set against; None for a number.
     against: str | None
     # Whether an estimate is a log odds ratio.
     log_odds: bool
-    layout: Layout
+    layout: TermLayout
     # Only for a fit with standard errors.
     inference: Inference | None
     findings: tuple[Finding, ...]
@@ -81,7 +83,7 @@ def coefficients(
     tick: Tick = no_tick,
 ) -> Coefficients | None:
     """None for a model that has none. `references` are (column, level)."""
-    return coefficients_of(Subject(design, spec, index, computing), references, tick)
+    return coefficients_of(Refit(design, spec, index, computing), references, tick)
 
 
 def is_plain(model: ModelSpec, preparation: Preparation) -> bool:
@@ -95,14 +97,14 @@ def is_plain(model: ModelSpec, preparation: Preparation) -> bool:
     )
 
 
-def unpenalised(subject: Subject) -> Subject:
+def unpenalised(subject: Refit) -> Refit:
     """Ordinary logistic or linear regression on the same rows and columns."""
     model = ModelSpec("logistic", (("penalty", "none"),)) if subject.design.classes else ModelSpec("linear")
     spec = replace(subject.spec, models=(model,), preparation=Preparation(), tune=False)
-    return Subject(subject.design, spec, 0, subject.computing)
+    return Refit(subject.design, spec, 0, subject.computing)
 
 
-def coefficients_of(subject: Subject, references: tuple[tuple[str, str], ...], tick: Tick) -> Coefficients | None:
+def coefficients_of(subject: Refit, references: tuple[tuple[str, str], ...], tick: Tick) -> Coefficients | None:
     design = subject.design
     if subject.model.learner not in LINEAR_LEARNERS:
         return None
@@ -132,9 +134,9 @@ def coefficients_of(subject: Subject, references: tuple[tuple[str, str], ...], t
 
 
 def _as_fitted(
-    subject: Subject, layout: Layout, order: list[int], reason: Finding, filled: bool, tick: Tick
+    subject: Refit, layout: TermLayout, order: list[int], reason: Finding, filled: bool, tick: Tick
 ) -> Coefficients:
-    design, recipe = subject.design, subject.recipe
+    design, pipeline = subject.design, subject.pipeline
     formula, outcomes = formula_of(design, subject.fitted(tick), layout), _outcomes(design, order)
     second_step: tuple[Term, ...] = ()
     if formula.second_step is not None:
@@ -146,14 +148,14 @@ def _as_fitted(
     return Coefficients(
         terms=_terms(layout, outcomes, _against_first(formula.weights, order), None),
         against=design.classes[order[0]] if order else None,
-        log_odds=bool(order) and recipe.has_probabilities,
+        log_odds=bool(order) and pipeline.has_probabilities,
         layout=layout,
         inference=None,
         findings=(reason,),
         target=design.target,
         rows=design.row_count,
         filled=filled,
-        recalibrated=bool(order) and recipe.preparation.recalibrate,
+        recalibrated=bool(order) and pipeline.preparation.recalibrate,
         second_step=second_step,
     )
 
@@ -173,11 +175,11 @@ def _against_first(weights: Floats, order: list[int]) -> Floats:
     return weights[:, order[1:]] - weights[:, order[:1]] if order else weights
 
 
-def _obstacle(subject: Subject, layout: Layout) -> Message | None:
+def _obstacle(subject: Refit, layout: TermLayout) -> Message | None:
     """Why this fit has no honest standard errors, if it has none."""
-    design, recipe = subject.design, subject.recipe
-    steps, (rows, terms) = recipe.preparation, layout.matrix.shape
-    if recipe.learner_key != "linear" and (recipe.settings.get("penalty") != "none" or recipe.grid):
+    design, pipeline = subject.design, subject.pipeline
+    steps, (rows, terms) = pipeline.preparation, layout.matrix.shape
+    if pipeline.learner_key != "linear" and (pipeline.settings.get("penalty") != "none" or pipeline.grid):
         return msg("A penalty pulls these coefficients towards zero, so they have no honest intervals or p values.")
     if not only_encodes(steps):
         return msg("The columns were chosen or combined from the same rows, so intervals and p values would mislead.")
@@ -212,7 +214,7 @@ def _serial_dependence(design: Design, inference: Inference, seed: int, tick: Ti
     return Finding("serial-dependence", Severity.WARNING, message)
 
 
-def _gaps(design: Design, layout: Layout) -> Bools:
+def _gaps(design: Design, layout: TermLayout) -> Bools:
     """Rows × features: the missing cells. A column that never varies has no term, and so costs no row."""
     in_use = np.isin(np.arange(len(design.features)), [feature for feature, _ in layout.sources])
     gaps: Bools = np.isnan(design.values) & in_use
@@ -226,7 +228,7 @@ def _emptiest(design: Design, gaps: Bools) -> Message:
     return msg("Missing cells are in {columns}.", columns=first_few(listed, 3))
 
 
-def _too_few_complete(design: Design, layout: Layout, gaps: Bools) -> Message | None:
+def _too_few_complete(design: Design, layout: TermLayout, gaps: Bools) -> Message | None:
     if not gaps.any():
         return None
     complete = ~gaps.any(axis=1)
@@ -247,7 +249,7 @@ def _too_few_complete(design: Design, layout: Layout, gaps: Bools) -> Message | 
     return sentences(count, cause, _emptiest(design, gaps), msg("Ignore the emptiest columns to keep more rows."))
 
 
-def _gap_cautions(design: Design, gaps: Bools, whole: Layout, tested: Layout) -> Iterator[Finding]:
+def _gap_cautions(design: Design, gaps: Bools, whole: TermLayout, tested: TermLayout) -> Iterator[Finding]:
     if not gaps.any():
         return
     rows = int((~gaps.any(axis=1)).sum())
@@ -268,7 +270,7 @@ def _gap_cautions(design: Design, gaps: Bools, whole: Layout, tested: Layout) ->
 
 
 def _terms(
-    layout: Layout, outcomes: list[str] | list[None], estimates: Floats, inference: Inference | None
+    layout: TermLayout, outcomes: list[str] | list[None], estimates: Floats, inference: Inference | None
 ) -> tuple[Term, ...]:
     flat = estimates.T.ravel()
     se = p = half = np.full(len(flat), np.nan)
@@ -282,7 +284,7 @@ def _terms(
     return tuple(Term(*place, *row) for place, row in zip(places, numbers, strict=True))
 
 
-def _cautions(design: Design, layout: Layout, inference: Inference) -> Iterator[Finding]:
+def _cautions(design: Design, layout: TermLayout, inference: Inference) -> Iterator[Finding]:
     def named(chosen: Bools) -> tuple[str, ...]:
         return tuple(name for name, is_chosen in zip(layout.names[1:], chosen[1:], strict=True) if is_chosen)
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, stdtrit
 
 from desktopml.engine.analyses.explain.coefficients import Coefficients
-from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.arrays import Floats
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.pipeline.fit import features_kept
@@ -49,7 +49,7 @@ def likeliest_feature(design: Design) -> str:
     return design.features[int(features_kept(design, steps_of(Preparation().with_steps(select=1)))[0])]
 
 
-def partial_dependence(subject: Subject, name: str, tick: Tick) -> Dependence:
+def partial_dependence(subject: Refit, name: str, tick: Tick) -> Dependence:
     design = subject.design
     feature = design.features.index(name)
     known = design.values[~np.isnan(design.values[:, feature]), feature]

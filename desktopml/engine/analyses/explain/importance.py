@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.analyses.explain.scoring import fold_score
 from desktopml.engine.arrays import Floats, Ints, distinct
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.pipeline.fit import features_kept, fit_model, fit_seed
-from desktopml.engine.modelling.pipeline.pipeline import Recipe
+from desktopml.engine.modelling.pipeline.fit import features_kept, fit_pipeline, fit_seed
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline
 from desktopml.engine.modelling.scores.metrics import headline_metric
 from desktopml.engine.modelling.steps.registry import steps_of
 from desktopml.engine.modelling.study.comparison import baseline_of, corrected_t
@@ -51,10 +51,10 @@ class _FoldLosses:
     headline: float
 
 
-def permutation_importance(subject: Subject, tick: Tick) -> Importance:
-    design, recipe = subject.design, subject.recipe
+def permutation_importance(subject: Refit, tick: Tick) -> Importance:
+    design, pipeline = subject.design, subject.pipeline
     calls = [
-        partial(_fold_losses, design, subject.recipe_in(fold), train, test, fit_seed(subject.spec.seed, fold))
+        partial(_fold_losses, design, subject.pipeline_in(fold), train, test, fit_seed(subject.spec.seed, fold))
         for fold, (train, test) in enumerate(subject.folds)
     ]
     folds = subject.run(calls, tick)
@@ -62,18 +62,18 @@ def permutation_importance(subject: Subject, tick: Tick) -> Importance:
     order = np.argsort(-samples.mean(axis=1), kind="stable")
     samples = samples[order]
     return Importance(
-        metric=recipe.tuning_metric.key,
+        metric=pipeline.tuning_metric.key,
         names=tuple(design.features[feature] for feature in order),
         mean=samples.mean(axis=1),
         low=samples.min(axis=1),
         high=samples.max(axis=1),
         clear=int(np.cumprod(samples.mean(axis=1) > samples.std(axis=1) / math.sqrt(samples.shape[1] - 1)).sum()),
-        screened=min(len(design.features), recipe.chosen_count or len(design.features)) > MOST_COLUMNS,
+        screened=min(len(design.features), pipeline.chosen_count or len(design.features)) > MOST_COLUMNS,
         model_works=beats_baseline(subject, np.array([fold.headline for fold in folds])),
     )
 
 
-def beats_baseline(subject: Subject, scores: Floats) -> bool:
+def beats_baseline(subject: Refit, scores: Floats) -> bool:
     """From the headline score in each of the subject's folds."""
     gains = scores[~np.isnan(scores)] - baseline_of(headline_metric(len(subject.design.classes)))
     train, test = subject.folds[0]
@@ -86,11 +86,11 @@ def beats_baseline(subject: Subject, scores: Floats) -> bool:
     return gain.difference > 2 * math.sqrt((counts.sum() + 1) / (12 * rarest * max(1, counts.sum() - rarest)))
 
 
-def _fold_losses(design: Design, recipe: Recipe, train: Ints, test: Ints, seed: int, pulse: Pulse) -> _FoldLosses:
-    rng, training, metric = generator(seed, Stream.BOOTSTRAP), design.take(train), recipe.tuning_metric
-    fitted = fit_model(training, recipe, seed, pulse)
+def _fold_losses(design: Design, pipeline: Pipeline, train: Ints, test: Ints, seed: int, pulse: Pulse) -> _FoldLosses:
+    rng, training, metric = generator(seed, Stream.BOOTSTRAP), design.take(train), pipeline.tuning_metric
+    fitted = fit_pipeline(training, pipeline, seed, pulse)
     test = _sample(design, test, rng)
-    score = partial(fold_score, design=design, truth=design.labels[test], has_probabilities=recipe.has_probabilities)
+    score = partial(fold_score, design=design, truth=design.labels[test], has_probabilities=pipeline.has_probabilities)
     outputs = fitted.predict(design.values[test])
     donors = test if len(test) >= FEWEST_DONORS else np.arange(design.row_count)
     drawn = np.concatenate([rng.permutation(donors)[: len(test)] for _ in range(SHUFFLES)])

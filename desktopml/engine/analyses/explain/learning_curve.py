@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 
 from desktopml.engine.analyses.explain.importance import beats_baseline
-from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.analyses.explain.scoring import fold_score
 from desktopml.engine.arrays import Floats, Ints, distinct
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.pipeline.fit import fit_model, fit_seed
-from desktopml.engine.modelling.pipeline.pipeline import Recipe, make_recipe, training_shape
+from desktopml.engine.modelling.pipeline.fit import fit_pipeline, fit_seed
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline, pipeline_for, training_shape
 from desktopml.engine.modelling.scores.metrics import headline_metric
 from desktopml.engine.modelling.study.comparison import corrected_t
 from desktopml.engine.progress import Pulse, Tick
@@ -48,7 +48,7 @@ class LearningCurve:
     trend: Trend
 
 
-def learning_curve(subject: Subject, tick: Tick) -> LearningCurve:
+def learning_curve(subject: Refit, tick: Tick) -> LearningCurve:
     design, seed = subject.design, subject.spec.seed
     too_few = UserError(msg("There are too few samples for a learning curve. With so few, more would surely help."))
     if design.units.count < FEWEST_UNITS:
@@ -60,12 +60,12 @@ def learning_curve(subject: Subject, tick: Tick) -> LearningCurve:
         parts = [
             _part(design, train, share, generator(seed, Stream.BOOTSTRAP, run)) for run, (train, _) in enumerate(runs)
         ]
-        size, recipe = float(np.mean([len(part) for part in parts])), _recipe_for(subject, min(parts, key=len))
-        if recipe and size not in sizes:
+        size, pipeline = float(np.mean([len(part) for part in parts])), _pipeline_for(subject, min(parts, key=len))
+        if pipeline and size not in sizes:
             sizes.append(size)
             calls.append(
                 [
-                    partial(_scores, design, recipe, parts[run], test, fit_seed(seed, run))
+                    partial(_scores, design, pipeline, parts[run], test, fit_seed(seed, run))
                     for run, (_, test) in enumerate(runs)
                 ]
             )
@@ -89,22 +89,24 @@ def _part(design: Design, rows: Ints, share: float, rng: np.random.Generator) ->
     return rows[np.isin(of_row, np.concatenate([own[: max(2, round(share * len(own)))] for own in by_class]))]
 
 
-def _recipe_for(subject: Subject, rows: Ints) -> Recipe | None:
+def _pipeline_for(subject: Refit, rows: Ints) -> Pipeline | None:
     """Defaults are fitted to the smaller table. None where a value that the user set needs more rows."""
     part = subject.design.take(rows)
     try:
-        return make_recipe(part, subject.spec, subject.model, training_shape(part, subject.spec.preparation))
+        return pipeline_for(part, subject.spec, subject.model, training_shape(part, subject.spec.preparation))
     except UserError:
         return None
 
 
-def _scores(design: Design, recipe: Recipe, train: Ints, test: Ints, seed: int, pulse: Pulse) -> tuple[float, float]:
-    fitted, metric = fit_model(design.take(train), recipe, seed, pulse), headline_metric(len(design.classes))
+def _scores(
+    design: Design, pipeline: Pipeline, train: Ints, test: Ints, seed: int, pulse: Pulse
+) -> tuple[float, float]:
+    fitted, metric = fit_pipeline(design.take(train), pipeline, seed, pulse), headline_metric(len(design.classes))
     seen = generator(seed, Stream.BOOTSTRAP).permutation(train)[:MOST_SCORED_TRAINING]
     held_out, training = (
         float(
             fold_score(
-                metric, design, design.labels[rows], fitted.predict(design.values[rows]), recipe.has_probabilities
+                metric, design, design.labels[rows], fitted.predict(design.values[rows]), pipeline.has_probabilities
             )
         )
         for rows in (test, seen)
@@ -112,7 +114,7 @@ def _scores(design: Design, recipe: Recipe, train: Ints, test: Ints, seed: int, 
     return held_out, training
 
 
-def _trend(subject: Subject, at_half: Floats, at_full: Floats) -> Trend:
+def _trend(subject: Refit, at_half: Floats, at_full: Floats) -> Trend:
     if not beats_baseline(subject, at_full):
         return Trend.NO_SIGNAL
     if at_half.mean() >= PERFECT:

@@ -11,8 +11,8 @@ from desktopml.engine.modelling.compute.limits import LARGE_CELLS, LARGE_ROWS
 from desktopml.engine.modelling.compute.workers import Workers
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.learners.registry import models_of
-from desktopml.engine.modelling.pipeline.fit import FittedModel, fit_model, fit_seed
-from desktopml.engine.modelling.pipeline.pipeline import Recipe, make_recipe, training_shape
+from desktopml.engine.modelling.pipeline.fit import FittedPipeline, fit_pipeline, fit_seed
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline, pipeline_for, training_shape
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES, make_plan
 from desktopml.engine.modelling.resampling.splits import inner_folds
@@ -28,7 +28,9 @@ HUGE_CELLS = 10_000_000
 
 
 @dataclass(eq=False)
-class Subject:
+class Refit:
+    """One model of a study, fitted again so that it can be explained or can predict."""
+
     design: Design
     spec: StudySpec
     # The model's place among those of the study.
@@ -36,7 +38,7 @@ class Subject:
     computing: Computing = Computing()
     # What a study of the same rows and settings chose in each fold, if one has run.
     tuning: Tuning | None = None
-    _fitted: FittedModel | None = None
+    _fitted: FittedPipeline | None = None
 
     @property
     def model(self) -> ModelSpec:
@@ -47,9 +49,9 @@ class Subject:
         return make_plan(self.design, self.spec.validation, self.spec.seed)
 
     @cached_property
-    def recipe(self) -> Recipe:
+    def pipeline(self) -> Pipeline:
         shape = training_shape(self.design, self.spec.preparation, self.plan)
-        return make_recipe(self.design, self.spec, self.model, shape)
+        return pipeline_for(self.design, self.spec, self.model, shape)
 
     @cached_property
     def folds(self) -> list[tuple[Ints, Ints]]:
@@ -59,18 +61,20 @@ class Subject:
             return [(plan.train_rows(fold), plan.test_rows(fold)) for fold in range(self._shared_folds)]
         return inner_folds(design.labels, design.groups, len(design.classes), self.spec.seed)
 
-    def recipe_in(self, fold: int) -> Recipe:
+    def pipeline_in(self, fold: int) -> Pipeline:
         """With the values that the study chose on this fold's training rows, which spares the inner loop."""
-        tuning, recipe = self.tuning, self.recipe
+        tuning, pipeline = self.tuning, self.pipeline
         if tuning is None or not self._shared_folds or len(tuning.chosen) != self.plan.fold_count:
-            return recipe
+            return pipeline
         chosen = dict(zip(tuning.names, tuning.candidates[tuning.chosen[fold]], strict=True))
-        return replace(recipe, settings={**recipe.settings, **chosen}, grid={})
+        return replace(pipeline, settings={**pipeline.settings, **chosen}, grid={})
 
-    def fitted(self, tick: Tick) -> FittedModel:
+    def fitted(self, tick: Tick) -> FittedPipeline:
         """On all rows. It is fitted once."""
         if self._fitted is None:
-            self._fitted = self.run([partial(fit_model, self.design, self.recipe, fit_seed(self.spec.seed))], tick)[0]
+            self._fitted = self.run(
+                [partial(fit_pipeline, self.design, self.pipeline, fit_seed(self.spec.seed))], tick
+            )[0]
         return self._fitted
 
     def run(self, calls: Sequence[Callable[[Pulse], Outcome]], tick: Tick) -> list[Outcome]:
@@ -104,6 +108,6 @@ class Subject:
         return replace(self.computing, jobs=min(TALL_FOLDS, Workers(self.computing.jobs).count))
 
     def _is_heavy(self) -> bool:
-        rows, recipe = self.design.row_count, self.recipe
-        cells = rows * max(recipe.shape.columns, len(self.design.features)) * max(1, recipe.shape.class_count - 1)
-        return cells > LARGE_CELLS or (rows > LARGE_ROWS and recipe.learner.complexity > 2)
+        rows, pipeline = self.design.row_count, self.pipeline
+        cells = rows * max(pipeline.shape.columns, len(self.design.features)) * max(1, pipeline.shape.class_count - 1)
+        return cells > LARGE_CELLS or (rows > LARGE_ROWS and pipeline.learner.complexity > 2)

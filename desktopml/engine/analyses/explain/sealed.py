@@ -1,7 +1,7 @@
-"""The primary model's one trial on the sealed test part."""
+"""The primary model's score on the sealed test part."""
 
 from desktopml.engine.analyses.decisions.rule import miss_costs_of, rule_for, with_rule
-from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.arrays import Ints
 from desktopml.engine.modelling.design.design import sealed_design, study_design
 from desktopml.engine.modelling.scores.predictions import Predictions, single_predictions
@@ -14,10 +14,10 @@ def sealed_predictions(
     dataset: Dataset, spec: StudySpec, decision: Decision, computing: Computing, tick: Tick
 ) -> tuple[Predictions, Ints]:
     """By the model fitted on all other rows, under the project's rule; and the ids of the sealed rows."""
-    subject, sealed = Subject(study_design(dataset, spec), spec, 0, computing), sealed_design(dataset, spec)
+    subject, sealed = Refit(study_design(dataset, spec), spec, 0, computing), sealed_design(dataset, spec)
     outputs, rule = subject.fitted(tick).predict(sealed.values), rule_for(decision, spec.preparation)
     predictions = single_predictions(
-        sealed.labels, outputs, sealed.classes, sealed.positive, subject.recipe.has_probabilities, sealed.groups
+        sealed.labels, outputs, sealed.classes, sealed.positive, subject.pipeline.has_probabilities, sealed.groups
     )
     miss_costs = None if sealed.positive is None else miss_costs_of(dataset, rule, sealed.row_ids)
     return with_rule(predictions, rule, miss_costs), sealed.row_ids

@@ -7,7 +7,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Floats
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.pipeline.fit import FittedModel, training_set
+from desktopml.engine.modelling.pipeline.fit import FittedPipeline, training_set
 from desktopml.engine.modelling.pipeline.recalibration import Recalibration
 from desktopml.engine.modelling.solvers.contract import linear_before
 from desktopml.engine.modelling.solvers.linear import Linear
@@ -18,7 +18,7 @@ INTERCEPT = "(Intercept)"
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class TermLayout:
     """The intercept comes first, then the columns in the table's order."""
 
     names: tuple[str, ...]
@@ -36,7 +36,7 @@ class Layout:
         return {name for name, (_, level) in zip(self.names[1:], self.sources, strict=True) if level is None}
 
 
-def layout_of(design: Design, wanted: Mapping[str, str]) -> Layout:
+def layout_of(design: Design, wanted: Mapping[str, str]) -> TermLayout:
     """`wanted` names reference levels by column. The default is the first of two levels, and the commonest of more."""
     values = Impute().fit(training_set(design, gaps=design.columns_with_gaps))[1].values[0]
     names, sources, references = [INTERCEPT], list[tuple[int, int | None]](), {}
@@ -56,7 +56,7 @@ def layout_of(design: Design, wanted: Mapping[str, str]) -> Layout:
                 names.append(name if (levels, code) == (("0", "1"), 1) else f"{name}: {levels[code]}")
                 sources.append((feature, code))
     named = tuple(f"{design.features[feature]}: {design.levels[feature][code]}" for feature, code in references.items())
-    return Layout(tuple(names), tuple(sources), references, named, _matrix(values, sources))
+    return TermLayout(tuple(names), tuple(sources), references, named, _matrix(values, sources))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class Formula:
     second_step: Floats | None = None
 
 
-def formula_of(design: Design, fitted: FittedModel, layout: Layout) -> Formula:
+def formula_of(design: Design, fitted: FittedPipeline, layout: TermLayout) -> Formula:
     """What the model predicts by, after any class weights and recalibration."""
     steps, class_count = fitted.fitted.transformers, len(design.classes)
     after, encoding = next((place + 1, each) for place, each in enumerate(steps) if isinstance(each, Encoding))
@@ -98,7 +98,7 @@ def _stacked(model: Linear, class_count: int) -> Floats:
     return np.hstack([np.zeros_like(weights), weights]) if class_count > weights.shape[1] else weights
 
 
-def _by_reference(own: Floats, encoding: Encoding, layout: Layout) -> Floats:
+def _by_reference(own: Floats, encoding: Encoding, layout: TermLayout) -> Floats:
     """Return the weights of the encoded terms as those of the layout's, with each level set against its reference."""
     intercept, by_source = own[0], dict(zip(encoding.sources, own[1:], strict=True))
     zero = np.zeros_like(intercept)

@@ -12,7 +12,7 @@ from desktopml.engine.analyses.explore.cluster_validity import (
     gap_statistic,
     separate_groups,
 )
-from desktopml.engine.analyses.explore.components import Components, principal_components
+from desktopml.engine.analyses.explore.components import PrincipalComponents, principal_components
 from desktopml.engine.analyses.explore.kmeans import cluster_means, kmeans, refine
 from desktopml.engine.analyses.explore.space import Space
 from desktopml.engine.arrays import Floats, Ints, column_blocks, spread_rows
@@ -64,7 +64,11 @@ class Clustering:
 
 
 def find_clusters(
-    space: Space, components: Components, most: int = DEFAULT_MOST_CLUSTERS, seed: int = 0, tick: Tick = no_tick
+    space: Space,
+    components: PrincipalComponents,
+    most: int = DEFAULT_MOST_CLUSTERS,
+    seed: int = 0,
+    tick: Tick = no_tick,
 ) -> Clustering:
     terms, random = space.terms, np.random.default_rng(seed)
     rows = spread_rows(len(terms), SEARCH_ROWS)

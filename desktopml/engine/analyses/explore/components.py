@@ -22,7 +22,7 @@ FEWEST_SHUFFLED_ROWS = 500
 
 
 @dataclass(frozen=True, eq=False)
-class Components:
+class PrincipalComponents:
     # Components × terms. Each row has length 1, and its largest entry is positive.
     loadings: Floats
     # Each component's share of all the variance.
@@ -43,7 +43,7 @@ class NoiseLevel:
     findings: tuple[Finding, ...] = ()
 
 
-def principal_components(terms: Floats, tick: Tick = no_tick) -> Components:
+def principal_components(terms: Floats, tick: Tick = no_tick) -> PrincipalComponents:
     sampled = min(terms.shape) > LONGEST_SHORT_SIDE
     fitted = terms[spread_rows(len(terms), LONGEST_SHORT_SIDE)] if sampled else terms
     shift, rotation = bases.principal_components(fitted[None], min(len(fitted) - 1, terms.shape[1]))
@@ -56,7 +56,7 @@ def principal_components(terms: Floats, tick: Tick = no_tick) -> Components:
     kept = int(np.clip(SCORE_CELLS // len(terms), 10, MOST_SCORES))
     scores = (terms - centre) @ axes[:, :kept] if sampled else scores[:, :kept]
     note = msg("The components were found from {count} rows drawn at random.", count=LONGEST_SHORT_SIDE)
-    return Components(
+    return PrincipalComponents(
         loadings=axes.T,
         proportion=proportion,
         scores=np.pad(scores, ((0, 0), (0, max(0, 2 - scores.shape[1])))),
@@ -64,7 +64,7 @@ def principal_components(terms: Floats, tick: Tick = no_tick) -> Components:
     )
 
 
-def noise_level(space: Space, components: Components, seed: int = 0, tick: Tick = no_tick) -> NoiseLevel:
+def noise_level(space: Space, components: PrincipalComponents, seed: int = 0, tick: Tick = no_tick) -> NoiseLevel:
     """Parallel analysis: each column is shuffled on its own, which keeps its values and breaks its ties to the rest."""
     rows = spread_rows(len(space.terms), max(FEWEST_SHUFFLED_ROWS, SHUFFLED_CELLS // space.terms.shape[1]))
     columns = np.ascontiguousarray((space.terms[rows] - space.terms[rows].mean(axis=0)).T)

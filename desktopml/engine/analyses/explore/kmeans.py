@@ -20,7 +20,7 @@ SETTLING_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class Iteration:
     """One picture of the algorithm. Before the first assignment there are no labels."""
 
     centres: Floats
@@ -81,19 +81,19 @@ def cluster_means(points: Floats, labels: Ints, k: int) -> Floats:
     return means
 
 
-def kmeans_steps(points: Floats, k: int, seed: int = 0) -> tuple[Step, ...]:
+def kmeans_steps(points: Floats, k: int, seed: int = 0) -> tuple[Iteration, ...]:
     """The plain algorithm from one start on k random rows, which may well end in a poor solution."""
     distinct = np.unique(points, axis=0)
     centres = distinct[np.random.default_rng(seed).choice(len(distinct), min(k, len(distinct)), replace=False)]
-    steps, labels = [Step(centres, None, np.nan, None)], np.full(len(points), -1)
+    steps, labels = [Iteration(centres, None, np.nan, None)], np.full(len(points), -1)
     for _ in range(MOST_ROUNDS):
         earlier, labels = labels, _relative_squares(points[None], centres[None])[0].argmin(axis=1)
         changed = int((labels != earlier).sum())
-        steps.append(Step(centres, labels, float(((points - centres[labels]) ** 2).sum()), changed))
+        steps.append(Iteration(centres, labels, float(((points - centres[labels]) ** 2).sum()), changed))
         if not changed:
             break
         centres = _means(points[None], labels[None], centres[None])[0][0]
-        steps.append(Step(centres, labels, float(((points - centres[labels]) ** 2).sum()), None))
+        steps.append(Iteration(centres, labels, float(((points - centres[labels]) ** 2).sum()), None))
     return tuple(steps)
 
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from desktopml.engine.analyses.explore.colouring import Colouring
-from desktopml.engine.analyses.explore.components import Components
+from desktopml.engine.analyses.explore.components import PrincipalComponents
 from desktopml.engine.analyses.explore.space import column_mix
 from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.findings import Finding, Severity
@@ -103,13 +103,13 @@ def column_plane(dataset: Dataset, x: str, y: str, colouring: Colouring, scale: 
 
 
 def component_plane(
-    components: Components, colouring: Colouring, row_ids: Ints, pair: tuple[int, int] = (0, 1)
+    components: PrincipalComponents, colouring: Colouring, row_ids: Ints, pair: tuple[int, int] = (0, 1)
 ) -> Plane:
     points, (first, second) = components.scores[:, pair], (component_title(components, index) for index in pair)
     return Plane(points, (first, second), colouring, row_ids, _limits(points), findings=components.findings)
 
 
-def component_title(components: Components, index: int) -> Message:
+def component_title(components: PrincipalComponents, index: int) -> Message:
     share = float(components.proportion[index : index + 1].sum())
     return msg("Component {number} ({share:.0%} of the variation)", number=index + 1, share=share)
 

@@ -12,8 +12,8 @@ from desktopml.engine.analyses.geometry.plane import Plane
 from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.modelling.design.design import MOST_CLASSES, Design
 from desktopml.engine.modelling.learners.svm import LIBSVM, SVM
-from desktopml.engine.modelling.pipeline.fit import FittedModel, fit_model
-from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
+from desktopml.engine.modelling.pipeline.fit import FittedPipeline, fit_pipeline
+from desktopml.engine.modelling.pipeline.pipeline import pipeline_for, training_shape
 from desktopml.engine.modelling.solvers.contract import transform
 from desktopml.engine.modelling.solvers.estimators import Estimator
 from desktopml.engine.progress import Pulse, no_pulse
@@ -48,12 +48,14 @@ class Regions:
 def decision_regions(plane: Plane, model: ModelSpec, pulse: Pulse = no_pulse) -> Regions:
     design, rows = _design(plane)
     spec = StudySpec(preparation=Preparation().with_steps(scale=plane.scale))
-    recipe = make_recipe(design, spec, model, training_shape(design, spec.preparation))
+    pipeline = pipeline_for(design, spec, model, training_shape(design, spec.preparation))
     # libsvm is the quicker for one fit, and tells its support vectors and the margin of each pair of classes.
-    recipe = replace(recipe, fixed_algorithm=LIBSVM if recipe.learner is SVM and design.classes else None)
-    fitted, present = fit_model(design, recipe, spec.seed, pulse), np.unique(design.labels)
+    pipeline = replace(pipeline, fixed_algorithm=LIBSVM if pipeline.learner is SVM and design.classes else None)
+    fitted, present = fit_pipeline(design, pipeline, spec.seed, pulse), np.unique(design.labels)
     machine = (
-        fitted.fitted.model.estimator if recipe.fixed_algorithm and isinstance(fitted.fitted.model, Estimator) else None
+        fitted.fitted.model.estimator
+        if pipeline.fixed_algorithm and isinstance(fitted.fitted.model, Estimator)
+        else None
     )
     side = COARSE_CELLS * FINENESS + 1
     x, y = (low + (high - low) * (np.arange(side) + 0.5) / side for low, high in plane.limits)
@@ -71,7 +73,7 @@ def decision_regions(plane: Plane, model: ModelSpec, pulse: Pulse = no_pulse) ->
     signed = (np.where(winners == code, lead + 1e-9, np.where(winners > code, -lead, np.nan)) for code in present)
     return Regions(
         predicted=winners.astype(np.float64),
-        certainty=lead.clip(0, 1) if recipe.has_probabilities else np.tanh(lead / 2),
+        certainty=lead.clip(0, 1) if pipeline.has_probabilities else np.tanh(lead / 2),
         boundary=np.concatenate([zero_line(heights, x, y) for heights in signed]),
         margins=_margins(fitted, machine, present, nodes[::2, ::2], outputs[::2, ::2]) if len(support) else nothing,
         support_rows=support,
@@ -102,7 +104,7 @@ def _design(plane: Plane) -> tuple[Design, Ints]:
     ), rows
 
 
-def _outputs(fitted: FittedModel, nodes: Floats, points: Floats, own_classes: Ints, pulse: Pulse) -> Floats:
+def _outputs(fitted: FittedPipeline, nodes: Floats, points: Floats, own_classes: Ints, pulse: Pulse) -> Floats:
     """Up × across × classes."""
 
     def predict(places: Floats) -> Floats:
@@ -127,7 +129,7 @@ def _outputs(fitted: FittedModel, nodes: Floats, points: Floats, own_classes: In
     return outputs
 
 
-def _margins(fitted: FittedModel, machine: Any, present: Ints, nodes: Floats, outputs: Floats) -> Floats:
+def _margins(fitted: FittedPipeline, machine: Any, present: Ints, nodes: Floats, outputs: Floats) -> Floats:
     """Where the machine for a pair of classes scores 1 or -1, as long as those two classes lead."""
     if len(present) > MOST_MARGIN_CLASSES:
         return np.empty((0, 2))

@@ -10,8 +10,8 @@ from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.learners.registry import LEARNERS
-from desktopml.engine.modelling.pipeline.fit import FittedModel, fit_model
-from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
+from desktopml.engine.modelling.pipeline.fit import FittedPipeline, fit_pipeline
+from desktopml.engine.modelling.pipeline.pipeline import pipeline_for, training_shape
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.scores.predictions import Predictions, single_predictions
 from desktopml.engine.modelling.solvers.contract import TrainingSet
@@ -81,10 +81,10 @@ def table_of(values: Floats, labels: Labels) -> Dataset:
 
 def fit(
     values: Floats, labels: Labels, spec: ModelSpec, pulse: Pulse = no_pulse, preparation: Preparation = SCALED
-) -> FittedModel:
+) -> FittedPipeline:
     design = design_of(values, labels)
-    recipe = make_recipe(design, StudySpec(preparation=preparation), spec, training_shape(design, preparation))
-    return fit_model(design, recipe, 0, pulse)
+    pipeline = pipeline_for(design, StudySpec(preparation=preparation), spec, training_shape(design, preparation))
+    return fit_pipeline(design, pipeline, 0, pulse)
 
 
 def fit_many(spec: ModelSpec, train: Floats, labels: Labels, test: Floats, pulse: Pulse = no_pulse) -> Floats:
@@ -100,17 +100,17 @@ def fit_many(spec: ModelSpec, train: Floats, labels: Labels, test: Floats, pulse
     )
 
 
-def predictions_of(fitted: FittedModel, values: Floats, labels: Labels) -> Predictions:
+def predictions_of(fitted: FittedPipeline, values: Floats, labels: Labels) -> Predictions:
     design = design_of(values, labels)
     outputs = fitted.predict(design.values)
-    return single_predictions(labels, outputs, design.classes, design.positive, fitted.recipe.has_probabilities)
+    return single_predictions(labels, outputs, design.classes, design.positive, fitted.pipeline.has_probabilities)
 
 
 def score(predictions: Predictions, metric: str = "accuracy") -> float:
     return float(METRICS[metric].compute(predictions))
 
 
-def accuracy(fitted: FittedModel, values: Floats, labels: Labels) -> float:
+def accuracy(fitted: FittedPipeline, values: Floats, labels: Labels) -> float:
     return score(predictions_of(fitted, values, labels))
 
 

@@ -122,7 +122,7 @@ def flattery(rows: int, degree: int, seed: int) -> Flattery:
 
 
 @dataclass(frozen=True, eq=False)
-class HoldOut:
+class HoldOutScores:
     sizes: Floats
     # Hold-outs × sizes: the error so far.
     paths: Floats
@@ -134,13 +134,15 @@ class HoldOut:
     high: float
 
 
-def hold_out(size: int, seed: int, pulse: Pulse) -> HoldOut:
+def hold_out(size: int, seed: int, pulse: Pulse) -> HoldOutScores:
     """`low` and `high` hold nine in ten hold-outs of this size."""
     running, true_error = _running_errors(pulse, seed)
     sizes = np.unique([*np.geomspace(5, MOST_HELD_OUT, 70).round().astype(np.int64), size])
     paths, here = running[:, sizes - 1], int(np.searchsorted(sizes, size))
     lows, highs = np.quantile(paths, [0.05, 0.95], axis=0)
-    return HoldOut(sizes.astype(np.float64), paths, lows, highs, true_error, paths[0, here], lows[here], highs[here])
+    return HoldOutScores(
+        sizes.astype(np.float64), paths, lows, highs, true_error, paths[0, here], lows[here], highs[here]
+    )
 
 
 @remembered

@@ -19,7 +19,7 @@ from desktopml.engine.analyses.lessons.fitting import (
 )
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.modelling.design.design import study_design
-from desktopml.engine.modelling.pipeline.fit import FittedModel
+from desktopml.engine.modelling.pipeline.fit import FittedPipeline
 from desktopml.engine.modelling.solvers.contract import linear_before
 from desktopml.engine.modelling.steps.chain import columnwise
 from desktopml.engine.modelling.study.simulation import Population
@@ -67,7 +67,7 @@ def neuron(passes: int, seed: int) -> Neuron:
     return Neuron(points, labels, weights, coefficients, *losses)
 
 
-def weights_of(fitted: FittedModel) -> Floats:
+def weights_of(fitted: FittedPipeline) -> Floats:
     """The intercept and the two coefficients of a logistic regression in a plane, in the plane's own units."""
     log_odds = predictions_of(fitted, np.vstack([np.zeros(2), np.eye(2)]), np.array([0, 1, 1])).ranking(1)
     return np.append(log_odds[0], log_odds[1:] - log_odds[0])

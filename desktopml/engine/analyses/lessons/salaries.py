@@ -9,7 +9,7 @@ from desktopml.engine.analyses.lessons.fitting import fit_many, model
 from desktopml.engine.arrays import Floats
 from desktopml.engine.modelling.cart.growing import Growth, grow
 from desktopml.engine.modelling.cart.model import Tree
-from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.cart.sample import TreeRows
 from desktopml.engine.progress import Pulse, no_pulse
 
 MOST_YEARS = 22.0
@@ -49,7 +49,7 @@ def draw_samples(seed: int, count: int, rows: int, noise: float = NOISE) -> tupl
 
 
 def salary_tree(years: Floats, salaries: Floats, growth: Growth, pulse: Pulse = no_pulse) -> Tree:
-    return grow(Sample(years[:, None], salaries, np.zeros(0)), growth, pulse)
+    return grow(TreeRows(years[:, None], salaries, np.zeros(0)), growth, pulse)
 
 
 def fit_curves(family: str, setting: int, years: Floats, salaries: Floats, at: Floats, pulse: Pulse) -> Floats:

@@ -18,7 +18,7 @@ PATTERN_NOISE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
-class Drift:
+class DriftingRule:
     # Months × rows × 2, and their classes.
     points: Floats
     labels: Ints
@@ -30,7 +30,7 @@ class Drift:
 
 
 @remembered
-def drift(pulse: Pulse, speed: float, seed: int) -> Drift:
+def drift(pulse: Pulse, speed: float, seed: int) -> DriftingRule:
     """The line between the classes turns by `speed` degrees a month, while the cloud of inputs stays as it is."""
     random = np.random.default_rng(seed)
     points = random.normal(0, 1.7, (len(MONTHS), ROWS + NEW_ROWS // 2, 2))
@@ -44,7 +44,7 @@ def drift(pulse: Pulse, speed: float, seed: int) -> Drift:
         np.array([accuracy(each, points[month, ROWS:], labels[month, ROWS:]) for month, each in enumerate(models)])
         for models in (fits[:1] * len(fits), fits)
     )
-    return Drift(points[:, :ROWS], labels[:, :ROWS], kept, refitted, even_line(weights_of(fits[0])))
+    return DriftingRule(points[:, :ROWS], labels[:, :ROWS], kept, refitted, even_line(weights_of(fits[0])))
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,8 +89,8 @@ def mislabelled(share: float, seed: int, pulse: Pulse) -> Mislabelled:
     logistic, nearest = (
         fit(points[:ROWS], recorded[:ROWS], spec, pulse) for spec in (model("logistic"), model("knn", k=1))
     )
-    trials = (logistic, labels), (nearest, labels), (logistic, recorded)
-    scores = (accuracy(fitted, points[ROWS:], truth[ROWS:]) for fitted, truth in trials)
+    repeats = (logistic, labels), (nearest, labels), (logistic, recorded)
+    scores = (accuracy(fitted, points[ROWS:], truth[ROWS:]) for fitted, truth in repeats)
     return Mislabelled(points[:ROWS], recorded[:ROWS], wrong[:ROWS], *scores)
 
 

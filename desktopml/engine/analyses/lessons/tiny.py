@@ -62,7 +62,7 @@ def leave_one_out(pulse: Pulse, effect: float, k: int, seed: int) -> Rounds:
 
 
 @dataclass(frozen=True, eq=False)
-class Labelings:
+class EveryLabeling:
     values: Floats
     labels: Ints
     # Labelings × rows, best first, with each one's score and whether it matches the real labeling's.
@@ -80,7 +80,7 @@ def gene_table(sizes: tuple[int, int], effect: float, seed: int) -> tuple[Floats
     return values, labels
 
 
-def every_labeling(effect: float, seed: int, pulse: Pulse) -> Labelings:
+def every_labeling(effect: float, seed: int, pulse: Pulse) -> EveryLabeling:
     values, labels = gene_table(SIX, effect, seed)
     spec = StudySpec(Columns(TARGET))
     result = study(values, labels, spec, pulse)
@@ -91,7 +91,9 @@ def every_labeling(effect: float, seed: int, pulse: Pulse) -> Labelings:
     matching = np.append(True, test.as_good(test.statistic))
     order = np.argsort(-scores.round(6), kind="stable")
     ranked, real = np.vstack([labels, others])[order], int(order.argmin())
-    return Labelings(values, labels, ranked, scores[order], matching[order], real, len(order), matching.sum(), test.p)
+    return EveryLabeling(
+        values, labels, ranked, scores[order], matching[order], real, len(order), matching.sum(), test.p
+    )
 
 
 def outlook_for(first: int, second: int) -> Outlook:

@@ -21,7 +21,7 @@ from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.modelling.cart.criteria import impurity
 from desktopml.engine.modelling.cart.growing import Growth, grow
 from desktopml.engine.modelling.cart.model import ROOT, Split, Tree
-from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.cart.sample import TreeRows
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.progress import Pulse
 from desktopml.engine.spec import StudySpec
@@ -51,7 +51,7 @@ class Greed:
 
 def greed(rows: int, depth: int, by_hand: bool, seed: int, pulse: Pulse) -> Greed:
     points, labels = generate("xor", rows + NEW_ROWS, 0.0, seed)
-    sample, growth = Sample(points[:rows], labels[:rows], np.ones(2)), Growth("gini")
+    sample, growth = TreeRows(points[:rows], labels[:rows], np.ones(2)), Growth("gini")
     tree = grow(sample, Growth("gini", depth, fixed={ROOT: Split(0, 0.0)} if by_hand else {}), pulse)
     first = examine(sample, growth).curve(0, "gini")
     second = examine(sample.take(np.flatnonzero(sample.values[:, 0] <= 0)), growth).curve(1, "gini")
@@ -65,7 +65,7 @@ def greed(rows: int, depth: int, by_hand: bool, seed: int, pulse: Pulse) -> Gree
 def split_working(left_a: int, left_b: int) -> tuple[dict[str, Working], Information]:
     """A node with `CLASS_ROWS` of each class, of which so many go left."""
     goes_right = np.concatenate([np.arange(CLASS_ROWS) >= left for left in (left_a, left_b)])
-    sample = Sample(goes_right[:, None].astype(np.float64), np.repeat([0, 1], CLASS_ROWS), np.ones(2))
+    sample = TreeRows(goes_right[:, None].astype(np.float64), np.repeat([0, 1], CLASS_ROWS), np.ones(2))
     examined, split = Examination(sample, Growth("gini"), {}), Split(0, 0.5)
     return {criterion: examined.working(split, criterion) for criterion in CLASS_CRITERIA}, examined.information(split)
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from desktopml.engine.analyses.predict.matching import layout_of
-from desktopml.engine.analyses.predict.predictor import Predictor, Training
+from desktopml.engine.analyses.predict.predictor import Predictor, TrainingTable
 from desktopml.engine.arrays import Floats, distinct
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick
@@ -55,7 +55,7 @@ def case_table(entries: Sequence[Entry], answers: Mapping[str, Answer]) -> Datas
     return Dataset.from_columns(columns, {entry.name: entry.kind for entry in entries})
 
 
-def answers_of_row(training: Training, entries: Sequence[Entry], row_id: int) -> dict[str, Answer]:
+def answers_of_row(training: TrainingTable, entries: Sequence[Entry], row_id: int) -> dict[str, Answer]:
     answers: dict[str, Answer] = {}
     for entry in entries:
         table = layout_of(training, entry.name)

@@ -26,7 +26,7 @@ SMALLEST_SHIFT = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class DriftSample:
     values: Floats
     # Rows of one group are alike, so they count as one.
     groups: Ints | None = None
@@ -41,11 +41,11 @@ class Sample:
         sizes = np.unique(self.groups, return_counts=True)[1].astype(np.float64)
         return float(sizes.sum() / (sizes**2).sum())
 
-    def thinned(self, rng: np.random.Generator) -> "Sample":
+    def thinned(self, rng: np.random.Generator) -> "DriftSample":
         if len(self.values) <= MOST_ROWS:
             return self
         rows = np.sort(rng.choice(len(self.values), MOST_ROWS, replace=False))
-        return Sample(self.values[rows], None if self.groups is None else self.groups[rows], self.rows_per_group)
+        return DriftSample(self.values[rows], None if self.groups is None else self.groups[rows], self.rows_per_group)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class Drift:
         return np.lexsort((-self.gaps, ~self.drifted))
 
 
-def drift_of(old: Sample, new: Sample, levels: Mapping[int, tuple[str, ...]], tick: Tick = no_tick) -> Drift:
+def drift_of(old: DriftSample, new: DriftSample, levels: Mapping[int, tuple[str, ...]], tick: Tick = no_tick) -> Drift:
     rng = np.random.default_rng(0)
     old, new = old.thinned(rng), new.thinned(rng)
     width = old.values.shape[1]
@@ -101,7 +101,7 @@ def _strongest(gaps: Floats, p_values: Floats, width: int) -> tuple[Floats, Floa
     return np.take_along_axis(gaps, best, 0)[0], np.take_along_axis(p_values, best, 0)[0]
 
 
-def _numbers_differ(old: Sample, new: Sample, block: Ints) -> tuple[Floats, Floats]:
+def _numbers_differ(old: DriftSample, new: DriftSample, block: Ints) -> tuple[Floats, Floats]:
     """Kolmogorov and Smirnov's test of the values, and Fisher's of how many are missing."""
     pooled = np.concatenate([old.values[:, block], new.values[:, block]]).T
     order = np.argsort(pooled, axis=1)
@@ -123,7 +123,7 @@ def _chance_of_gap(gap: Floats, n: Floats, m: Floats) -> Floats:
     return chance
 
 
-def _shares_differ(old: Sample, new: Sample, old_counts: Ints, new_counts: Ints) -> tuple[Floats, Floats]:
+def _shares_differ(old: DriftSample, new: DriftSample, old_counts: Ints, new_counts: Ints) -> tuple[Floats, Floats]:
     gaps = np.abs(old_counts / len(old.values) - new_counts / len(new.values))
     p_values, worth_testing = np.ones(len(gaps)), gaps >= SMALLEST_GAP
     if worth_testing.any():
@@ -136,7 +136,9 @@ def _shares_differ(old: Sample, new: Sample, old_counts: Ints, new_counts: Ints)
     return gaps, p_values
 
 
-def _shifted_together(old: Sample, new: Sample, numeric: Ints, rng: np.random.Generator, tick: Tick) -> bool | None:
+def _shifted_together(
+    old: DriftSample, new: DriftSample, numeric: Ints, rng: np.random.Generator, tick: Tick
+) -> bool | None:
     """A permutation test of the mean squared shift in ranks. None where it cannot be made, or could show nothing."""
     if len(numeric) < FEWEST_COLUMNS_TOGETHER or new.rows_per_group > 1:
         return None
@@ -159,6 +161,6 @@ def _shifted_together(old: Sample, new: Sample, numeric: Ints, rng: np.random.Ge
     return bool(p_value <= FALSE_ALARMS and observed - null.mean() >= SMALLEST_SHIFT**2)
 
 
-def _one_row_a_group(sample: Sample, rng: np.random.Generator) -> Ints:
+def _one_row_a_group(sample: DriftSample, rng: np.random.Generator) -> Ints:
     rows = np.arange(len(sample.values)) if sample.groups is None else np.unique(sample.groups, return_index=True)[1]
     return rng.permutation(rows)[:MOST_ROWS_TOGETHER]

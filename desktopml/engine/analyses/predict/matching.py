@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from desktopml.engine.analyses.predict.predictor import Training
+from desktopml.engine.analyses.predict.predictor import TrainingTable
 from desktopml.engine.arrays import spread_rows
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.edits import derived_columns, source_columns
@@ -51,17 +51,19 @@ class Matching:
             raise UserError(msg("“{name}” cannot stand for two columns. Choose another for one of them.", name=twice))
 
 
-def needed_columns(training: Training, names: Iterable[str | None]) -> tuple[str, ...]:
+def needed_columns(training: TrainingTable, names: Iterable[str | None]) -> tuple[str, ...]:
     """The columns that a new table must bring, for the edits to give these."""
     return source_columns(training.edits, [name for name in names if name is not None])
 
 
-def layout_of(training: Training, name: str) -> Dataset:
+def layout_of(training: TrainingTable, name: str) -> Dataset:
     """The table that shows how a column was read: the source, unless the column was added later."""
     return training.source if name in training.source.positions else training.dataset
 
 
-def as_in_training(options: ReadOptions, training: Training, names: Iterable[str], matching: Matching) -> ReadOptions:
+def as_in_training(
+    options: ReadOptions, training: TrainingTable, names: Iterable[str], matching: Matching
+) -> ReadOptions:
     """A few new rows cannot show that 1, 2 and 3 are codes, so each column is read as it was for training."""
     source, renamed = training.source, dict(matching.renamed)
     derived = derived_columns(training.edits)
@@ -122,7 +124,7 @@ def likely_name(name: str, spare: Sequence[str]) -> str | None:
     return by_bare_name[close[0]] if close else None
 
 
-def under_training_names(table: Dataset, training: Training, names: Sequence[str], matching: Matching) -> Dataset:
+def under_training_names(table: Dataset, training: TrainingTable, names: Sequence[str], matching: Matching) -> Dataset:
     """Only these columns. Those that the table lacks are empty."""
     found = matching.found(names, table)
     values = np.full((table.row_count, len(names)), np.nan, order="F")
@@ -152,7 +154,7 @@ def under_training_names(table: Dataset, training: Training, names: Sequence[str
     return Dataset(tuple(names), tuple(kinds), values, levels, table.row_ids, trailing_zeros=zeros)
 
 
-def _check_single(name: str, table: Dataset, training: Training) -> None:
+def _check_single(name: str, table: Dataset, training: TrainingTable) -> None:
     """The reader numbers a repeated name, and the first of the two need not be the one that is meant."""
     second = f"{name} (2)"
     if second not in table.positions or second in training.source.positions:

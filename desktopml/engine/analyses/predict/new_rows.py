@@ -9,7 +9,7 @@ import numpy as np
 
 from desktopml.engine.analyses.decisions.findings import setting_findings
 from desktopml.engine.analyses.decisions.rule import decide, miss_costs_of, rule_for
-from desktopml.engine.analyses.predict.drift import Drift, Sample, drift_of
+from desktopml.engine.analyses.predict.drift import Drift, DriftSample, drift_of
 from desktopml.engine.analyses.predict.external_test import Truth, edited_column, group_codes, truth_of, with_overlap
 from desktopml.engine.analyses.predict.flags import Flags, coded_values, flag_findings, flags_of
 from desktopml.engine.analyses.predict.matching import Matching, needed_columns, under_training_names
@@ -29,7 +29,9 @@ Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, eq=False)
-class Forecast:
+class PredictedRows:
+    """What a model predicts for a table of new rows, with the checks on those rows."""
+
     predictor: Predictor
     decision: Decision
     # The new rows as they were read, and the model's columns of them after the edits.
@@ -87,9 +89,9 @@ def required_columns(predictor: Predictor, decision: Decision) -> tuple[str, ...
     return needed_columns(predictor.training, (*predictor.features, _cost_column(predictor, decision)))
 
 
-def forecast(
+def predict_rows(
     predictor: Predictor, table: Dataset, decision: Decision, matching: Matching, tick: Tick = no_tick
-) -> Forecast:
+) -> PredictedRows:
     design, training, required = predictor.design, predictor.training, required_columns(predictor, decision)
     _check_columns(required, table, matching)
     empty = np.asarray(np.isnan(table.values).all(axis=1))
@@ -107,13 +109,13 @@ def forecast(
         decided = decide(outputs, design.classes, design.positive, predictor.has_probabilities, rule, miss_costs)
     group_column = edited_column(predictor, predictor.spec.columns.group, table, matching)
     groups = group_codes(group_column, predictor.spec.columns.group)
-    old = Sample(predictor.values, design.groups)
-    new = Sample(values, groups, 1 / old.independence if groups is None else 1.0)
+    old = DriftSample(predictor.values, design.groups)
+    new = DriftSample(values, groups, 1 / old.independence if groups is None else 1.0)
     flags = flags_of(predictor, values, foreign_rows(predictor, table, matching), part_of(tick, 6, 1, 10))
     drift = drift_of(old, new, predictor.levels, part_of(tick, 7, 2, 10))
     truth = truth_of(predictor, table, matching, outputs, groups)
     truth = with_overlap(truth, predictor, values, group_column, part_of(tick, 9, 0, 10))
-    return Forecast(
+    return PredictedRows(
         predictor, decision, table, rows, values, outputs, decided, miss_costs, flags, drift, truth, empty_ids
     )
 
@@ -134,7 +136,7 @@ def in_own_units(predictor: Predictor, values: Floats) -> Floats | None:
     return values
 
 
-def drift_findings(found: Forecast) -> Iterator[Finding]:
+def drift_findings(found: PredictedRows) -> Iterator[Finding]:
     drift, features = found.drift, found.predictor.features
     if count := int(drift.drifted.sum()):
         names = tuple(features[place] for place in drift.order[:count])

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.arrays import BLOCK_CELLS, Floats, Ints
 from desktopml.engine.modelling.design.design import Design, study_design
 from desktopml.engine.modelling.learners.registry import model_name
-from desktopml.engine.modelling.pipeline.fit import FittedModel
+from desktopml.engine.modelling.pipeline.fit import FittedPipeline
 from desktopml.engine.modelling.scores.predictions import Predictions
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Cancelled, Tick, no_tick
@@ -23,7 +23,7 @@ FEWEST_BLOCK_ROWS = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Training:
+class TrainingTable:
     """The table as it was read, its edits, and their outcome."""
 
     source: Dataset
@@ -35,12 +35,14 @@ class Training:
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    training: Training
+    """A model fitted on all the rows that it may learn from, ready for new rows."""
+
+    training: TrainingTable
     # It names this model alone; see `one_model`.
     spec: StudySpec
     model: ModelSpec
     design: Design
-    fitted: FittedModel
+    fitted: FittedPipeline
     has_probabilities: bool
 
     @cached_property
@@ -100,9 +102,9 @@ def one_model(spec: StudySpec, index: int) -> StudySpec:
     return replace(spec, models=spec.models[index : index + 1], chance=Chance())
 
 
-def fit_predictor(training: Training, spec: StudySpec, computing: Computing, tick: Tick = no_tick) -> Predictor:
-    subject = Subject(study_design(training.dataset, spec), spec, 0, computing)
-    has_probabilities = subject.recipe.has_probabilities
+def fit_predictor(training: TrainingTable, spec: StudySpec, computing: Computing, tick: Tick = no_tick) -> Predictor:
+    subject = Refit(study_design(training.dataset, spec), spec, 0, computing)
+    has_probabilities = subject.pipeline.has_probabilities
     try:
         fitted = subject.fitted(tick)
     except (Cancelled, UserError, MemoryError):

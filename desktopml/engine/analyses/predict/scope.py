@@ -4,14 +4,14 @@ import numpy as np
 
 from desktopml.engine.analyses.predict.external_test import edited_column
 from desktopml.engine.analyses.predict.matching import Matching
-from desktopml.engine.analyses.predict.predictor import Predictor, Training
+from desktopml.engine.analyses.predict.predictor import Predictor, TrainingTable
 from desktopml.engine.arrays import Bools, Ints
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 
 MOST_COLUMNS = 50
 
 
-def filtered_columns(training: Training) -> tuple[str, ...]:
+def filtered_columns(training: TrainingTable) -> tuple[str, ...]:
     """Leaving out a few named subjects says nothing about new ones."""
     names = dict.fromkeys(edit.filtered() for edit in training.edits)
     kinds = (Kind.CATEGORICAL, Kind.NUMERIC)

@@ -17,7 +17,7 @@ from desktopml.engine.modelling.cart.pruning import (
     cross_validate,
     loss_for,
 )
-from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.cart.sample import TreeRows
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.learners.tree import TREE, growth_of
@@ -44,7 +44,7 @@ class Analysis:
     weighing: Preparation
     growth: Growth
     options: TreeOptions
-    sample: Sample
+    sample: TreeRows
     path: PruningPath
     validation: CrossValidation | None
     # For each subtree of the path, by the loss that validation uses.
@@ -67,6 +67,8 @@ class Analysis:
 
 @dataclass(frozen=True)
 class Pruned:
+    """A grown tree at one size, with the analysis that it came from."""
+
     analysis: Analysis
     # A key of `RULES`, or the λ that was given.
     rule: str | float
@@ -134,11 +136,11 @@ def _weighing(spec: StudySpec, options: TreeOptions) -> Preparation:
     return Preparation(imbalance=steps.imbalance, class_weights=steps.class_weights)
 
 
-def sample_of(design: Design, weighing: Preparation) -> Sample:
+def sample_of(design: Design, weighing: Preparation) -> TreeRows:
     weights = (
         class_weights(weighing, design.classes, np.bincount(design.labels, minlength=len(design.classes)))
         if design.classes
         else None
     )
     weights = np.ones(len(design.classes)) if weights is None else weights
-    return Sample(design.values, design.labels, weights, level_counts_of(design), design.groups, design.order)
+    return TreeRows(design.values, design.labels, weights, level_counts_of(design), design.groups, design.order)

@@ -11,7 +11,7 @@ from desktopml.engine.arrays import Floats
 from desktopml.engine.modelling.cart.criteria import TIE_SHARE, criteria_for, impurity
 from desktopml.engine.modelling.cart.growing import Growth
 from desktopml.engine.modelling.cart.model import Node, Split, midpoint
-from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.cart.sample import TreeRows
 from desktopml.engine.modelling.cart.search import Search
 from desktopml.engine.progress import Tick, no_tick
 
@@ -61,7 +61,7 @@ class GainCurve:
 @dataclass(frozen=True, eq=False)
 class Examination:
     # The node's own rows.
-    sample: Sample
+    sample: TreeRows
     growth: Growth
     # By criterion: the best split of each of the best columns, best first.
     ranked: Mapping[str, tuple[Split, ...]]
@@ -137,7 +137,7 @@ class Examination:
         return Search(self.sample.only((column,)), criterion, self.growth.min_leaf)
 
 
-def examine(sample: Sample, growth: Growth, tick: Tick = no_tick) -> Examination:
+def examine(sample: TreeRows, growth: Growth, tick: Tick = no_tick) -> Examination:
     """`sample` holds the node's rows."""
     criteria = criteria_for(sample.class_count)
     ranked: dict[str, tuple[Split, ...]] = dict.fromkeys(criteria, ())
@@ -157,5 +157,5 @@ def same_question(one: Split, other: Split) -> bool:
     return one.column == other.column and same_cut and one.missing_left == other.missing_left
 
 
-def _tolerance(sample: Sample, criterion: str) -> float:
+def _tolerance(sample: TreeRows, criterion: str) -> float:
     return TIE_SHARE * sample.node(np.arange(len(sample.labels)), criterion).cost

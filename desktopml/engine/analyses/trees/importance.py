@@ -6,7 +6,7 @@ import numpy as np
 
 from desktopml.engine.arrays import spread_rows
 from desktopml.engine.modelling.cart.model import Tree
-from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.cart.sample import TreeRows
 
 STRONG_CORRELATION = 0.7
 MOST_COMPARED_ROWS = 5000
@@ -14,22 +14,24 @@ FEWEST_COMPARED_ROWS = 4
 
 
 @dataclass(frozen=True)
-class Importance:
+class SplitImportance:
     column: int
     share: float
     splits: int
 
 
-def importances(tree: Tree) -> tuple[Importance, ...]:
+def importances(tree: Tree) -> tuple[SplitImportance, ...]:
     """The columns that the tree uses, most important first."""
     columns = np.array([split.column for split in tree.splits.values()], dtype=np.int64)
     gains, counts = np.bincount(columns, [tree.gain(path) for path in tree.splits]), np.bincount(columns)
     total = float(gains.sum()) or 1.0
-    found = (Importance(int(each), float(gains[each]) / total, int(counts[each])) for each in np.flatnonzero(counts))
+    found = (
+        SplitImportance(int(each), float(gains[each]) / total, int(counts[each])) for each in np.flatnonzero(counts)
+    )
     return tuple(sorted(found, key=lambda each: -each.share))
 
 
-def stand_ins(sample: Sample, columns: list[int]) -> dict[int, tuple[int, float]]:
+def stand_ins(sample: TreeRows, columns: list[int]) -> dict[int, tuple[int, float]]:
     """For each of these numeric columns that has one, its most strongly correlated numeric column, with r."""
     values = sample.values[spread_rows(len(sample.values), MOST_COMPARED_ROWS)]
     known = ~np.isnan(values)

@@ -23,6 +23,8 @@ class HandSplit:
 
 @dataclass(frozen=True)
 class TreeOptions:
+    """The settings of the Tree panel."""
+
     KEY: ClassVar[str] = "tree"
 
     # Those of the `tree` learner that the user set.

@@ -11,7 +11,7 @@ from desktopml.engine.analyses.trees.options import TreeOptions
 from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.modelling.cart.model import Tree
 from desktopml.engine.modelling.cart.pruning import fit_tree
-from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.cart.sample import TreeRows
 from desktopml.engine.modelling.pipeline.fit import fit_seed
 from desktopml.engine.progress import Tick, no_tick
 
@@ -21,7 +21,7 @@ MOST_EDGES = 300
 
 
 @dataclass(frozen=True, eq=False)
-class Plane:
+class TreePlane:
     """A tree to step through, and the one or two columns to plot it on."""
 
     tree: Tree
@@ -35,16 +35,16 @@ class Plane:
 
 
 @dataclass(frozen=True, eq=False)
-class Regions:
+class LeafRegions:
     # For each column, the edges of the cells within which nothing changes.
     edges: tuple[Floats, ...]
     # Each cell's place among the tree's leaves, with an axis for each column.
     leaves: Ints
 
 
-def plane_of(pruned: Pruned, options: TreeOptions, tick: Tick = no_tick) -> Plane:
+def plane_of(pruned: Pruned, options: TreeOptions, tick: Tick = no_tick) -> TreePlane:
     analysis, columns = pruned.analysis, _plotted_columns(pruned, options)
-    plane = Plane(pruned.tree, columns, regrown=False)
+    plane = TreePlane(pruned.tree, columns, regrown=False)
     if not options.plotted_columns_only or not (plane.is_slice or _names_a_column(options)):
         return plane
     kept = sorted(columns)
@@ -59,10 +59,10 @@ def plane_of(pruned: Pruned, options: TreeOptions, tick: Tick = no_tick) -> Plan
         path: replace(node, split=replace(node.split, column=kept[node.split.column])) if node.split else node
         for path, node in tree.nodes.items()
     }
-    return Plane(replace(tree, nodes=nodes), columns, regrown=True)
+    return TreePlane(replace(tree, nodes=nodes), columns, regrown=True)
 
 
-def regions(tree: Tree, sample: Sample, columns: tuple[int, ...]) -> Regions:
+def regions(tree: Tree, sample: TreeRows, columns: tuple[int, ...]) -> LeafRegions:
     """Other columns that the tree asks about are held at their median or commonest level."""
     edges = tuple(_edges(tree, sample, column) for column in columns)
     centres = np.meshgrid(*(each[:-1] / 2 + each[1:] / 2 for each in edges), indexing="ij")
@@ -77,7 +77,7 @@ def regions(tree: Tree, sample: Sample, columns: tuple[int, ...]) -> Regions:
     ):
         if path in places:
             leaves[members] = places[path]
-    return Regions(edges, leaves.reshape(centres[0].shape))
+    return LeafRegions(edges, leaves.reshape(centres[0].shape))
 
 
 def _names_a_column(options: TreeOptions) -> bool:
@@ -101,7 +101,7 @@ def _plotted_columns(pruned: Pruned, options: TreeOptions) -> tuple[int, ...]:
     return (across,) if up is None or up == across else (across, up)
 
 
-def _edges(tree: Tree, sample: Sample, column: int) -> Floats:
+def _edges(tree: Tree, sample: TreeRows, column: int) -> Floats:
     if column in sample.level_counts:
         return np.arange(-0.5, sample.level_counts[column], dtype=np.float64)
     cells = sample.values[:, column]
@@ -113,7 +113,7 @@ def _edges(tree: Tree, sample: Sample, column: int) -> Floats:
     return np.concatenate([[low - margin], cuts[:: 1 + len(cuts) // MOST_EDGES], [high + margin]])
 
 
-def _typical(sample: Sample, column: int) -> float:
+def _typical(sample: TreeRows, column: int) -> float:
     cells = sample.values[:, column]
     known = cells[~np.isnan(cells)]
     return float(np.bincount(known.astype(np.int64)).argmax() if column in sample.level_counts else np.median(known))

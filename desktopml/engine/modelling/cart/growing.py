@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from desktopml.engine.modelling.cart.criteria import TIE_SHARE
 from desktopml.engine.modelling.cart.model import ROOT, SIDES, Node, Split, Tree
-from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.cart.sample import TreeRows
 from desktopml.engine.modelling.cart.search import Part, Search
 from desktopml.engine.progress import Pulse, no_pulse
 
@@ -17,6 +17,8 @@ MOST_DEPTH = 200
 
 @dataclass(frozen=True)
 class Growth:
+    """The criterion and the limits by which a tree is grown."""
+
     criterion: str
     max_depth: int = MOST_DEPTH
     min_split: int = 2
@@ -28,12 +30,12 @@ class Growth:
     fixed: Mapping[str, Split] = field(default_factory=dict)
 
 
-def grow(sample: Sample, growth: Growth, pulse: Pulse = no_pulse) -> Tree:
+def grow(sample: TreeRows, growth: Growth, pulse: Pulse = no_pulse) -> Tree:
     return _Grower(sample, growth, pulse).grow()
 
 
 class _Grower:
-    def __init__(self, sample: Sample, growth: Growth, pulse: Pulse) -> None:
+    def __init__(self, sample: TreeRows, growth: Growth, pulse: Pulse) -> None:
         self._sample, self._growth, self._pulse = sample, growth, pulse
         self._search = Search(sample, growth.criterion, growth.min_leaf, pulse)
         self._weight = float(sample.weights.sum()) or 1.0

@@ -7,7 +7,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.modelling.cart.model import Split
-from desktopml.engine.modelling.cart.sample import Sample, count_gains, squared_gains
+from desktopml.engine.modelling.cart.sample import TreeRows, count_gains, squared_gains
 from desktopml.engine.progress import Pulse
 
 # Up to this many levels every division is tried. Past it, levels are put in order and the order is cut.
@@ -40,7 +40,7 @@ class Divisions:
         )
 
 
-def divisions(sample: Sample, rows: Ints, column: int, criterion: str, pulse: Pulse) -> Divisions | None:
+def divisions(sample: TreeRows, rows: Ints, column: int, criterion: str, pulse: Pulse) -> Divisions | None:
     cells, missing_code = sample.values[rows, column], sample.level_counts[column]
     codes = np.where(np.isnan(cells), missing_code, cells).astype(np.int64)
     sizes = np.bincount(codes)
@@ -75,7 +75,7 @@ def _every_division(count: int) -> Bools:
     return sides
 
 
-def _level_sums(sample: Sample, rows: Ints, codes: Ints, count: int) -> Floats:
+def _level_sums(sample: TreeRows, rows: Ints, codes: Ints, count: int) -> Floats:
     """Classes × levels of weighted counts, or 1 × levels of deviations from the mean."""
     labels = sample.labels[rows]
     if not sample.class_count:

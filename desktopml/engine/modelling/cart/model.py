@@ -16,7 +16,10 @@ SHOWN_DIGITS = 4
 
 @dataclass(frozen=True)
 class Split:
-    """Values up to the threshold go left or, for a categorical column, the levels in `left_levels`."""
+    """The question that a node of a tree asks.
+
+    Values up to the threshold go left or, for a categorical column, the levels in `left_levels`.
+    """
 
     column: int
     # Infinite when the split only parts known values from missing ones.
@@ -55,6 +58,8 @@ class Split:
 
 @dataclass(frozen=True, eq=False)
 class Node:
+    """One node of a tree, with what its training rows say."""
+
     rows: int
     # Rows of each class, unweighted; empty for regression.
     counts: Ints
@@ -67,6 +72,8 @@ class Node:
 
 @dataclass(frozen=True, eq=False)
 class Tree:
+    """A decision tree, as its nodes by path."""
+
     # In the order of growth, so a parent always comes before its children.
     nodes: Mapping[str, Node]
     # The nodes whose split was given and not searched for.

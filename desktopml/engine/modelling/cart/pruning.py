@@ -12,7 +12,7 @@ from desktopml.engine.arrays import Floats, Ints, Labels
 from desktopml.engine.modelling.cart.criteria import TIE_SHARE
 from desktopml.engine.modelling.cart.growing import Growth, grow
 from desktopml.engine.modelling.cart.model import SIDES, Tree
-from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.cart.sample import TreeRows
 from desktopml.engine.modelling.resampling.splits import inner_folds
 from desktopml.engine.modelling.scores.predictions import likeliest
 from desktopml.engine.progress import Pulse, Tick, no_pulse, no_tick
@@ -96,7 +96,7 @@ class PruningPath:
     def pruned(self, penalty: float) -> Tree:
         return self.tree.keeping(lambda path: self.collapse[path] > penalty)
 
-    def losses(self, sample: Sample, loss: str, penalties: Floats) -> Floats:
+    def losses(self, sample: TreeRows, loss: str, penalties: Floats) -> Floats:
         """The summed loss of these rows under each of the ascending penalties, in one pass down the tree."""
         changes, weights = np.zeros(len(penalties) + 1), sample.weights
         for path, rows in self.tree.route(sample.values):
@@ -138,7 +138,7 @@ class CrossValidation:
     """Trees grown without each fold, pruned with the λ of each of the whole tree's subtrees."""
 
     path: PruningPath
-    sample: Sample
+    sample: TreeRows
     loss: str
     # Each fold's tree, with the rows that it did not see.
     folds: tuple[tuple[PruningPath, Ints], ...]
@@ -185,7 +185,7 @@ class CrossValidation:
 
 
 def cross_validate(
-    path: PruningPath, sample: Sample, growth: Growth, seed: int, tick: Tick = no_tick
+    path: PruningPath, sample: TreeRows, growth: Growth, seed: int, tick: Tick = no_tick
 ) -> CrossValidation | None:
     """None when a class is too small to be split into folds."""
     folds = inner_folds(sample.labels, sample.groups, sample.class_count, seed, order=sample.order)
@@ -202,7 +202,7 @@ def chosen_penalty(prune: float | str, validation: CrossValidation | None) -> fl
     return float(validation.path.typical_penalties[validation.step(prune)]) if validation else 0.0
 
 
-def fit_tree(sample: Sample, growth: Growth, prune: float | str, seed: int, pulse: Pulse = no_pulse) -> Tree:
+def fit_tree(sample: TreeRows, growth: Growth, prune: float | str, seed: int, pulse: Pulse = no_pulse) -> Tree:
     """Grown, then pruned with a given λ or by one of the rules."""
     path = PruningPath(grow(sample, growth, pulse))
     if prune == 0 or not path.tree.splits:

@@ -15,7 +15,9 @@ FEW_CLASSES = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class TreeRows:
+    """The rows that a tree learns from, with their labels and the weights of the classes."""
+
     # Rows × columns: numbers and level codes, with NaN for missing.
     values: Floats
     labels: Labels
@@ -33,12 +35,12 @@ class Sample:
     def weights(self) -> Floats:
         return self.class_weights[self.labels] if self.class_count else np.ones(len(self.labels))
 
-    def take(self, rows: Ints) -> "Sample":
+    def take(self, rows: Ints) -> "TreeRows":
         groups = None if self.groups is None else self.groups[rows]
         order = None if self.order is None else self.order[rows]
         return replace(self, values=self.values[rows], labels=self.labels[rows], groups=groups, order=order)
 
-    def only(self, columns: tuple[int, ...]) -> "Sample":
+    def only(self, columns: tuple[int, ...]) -> "TreeRows":
         counts = {place: self.level_counts[each] for place, each in enumerate(columns) if each in self.level_counts}
         return replace(self, values=self.values[:, list(columns)], level_counts=counts)
 

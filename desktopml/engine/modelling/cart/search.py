@@ -9,7 +9,7 @@ import numpy as np
 from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.modelling.cart.levels import Divisions, divisions
 from desktopml.engine.modelling.cart.model import Split, midpoint
-from desktopml.engine.modelling.cart.sample import FEW_CLASSES, Sample
+from desktopml.engine.modelling.cart.sample import FEW_CLASSES, TreeRows
 from desktopml.engine.progress import Pulse, no_pulse
 
 # Working arrays of about this many numbers stay in the processor's cache.
@@ -36,7 +36,7 @@ class Scan:
 
 
 class Search:
-    def __init__(self, sample: Sample, criterion: str, min_leaf: int, pulse: Pulse = no_pulse) -> None:
+    def __init__(self, sample: TreeRows, criterion: str, min_leaf: int, pulse: Pulse = no_pulse) -> None:
         self.sample, self._criterion, self._min_leaf, self._pulse = sample, criterion, min_leaf, pulse
         self.numeric = np.delete(np.arange(sample.values.shape[1]), list(sample.level_counts))
         self._cells = sample.values.T[self.numeric]

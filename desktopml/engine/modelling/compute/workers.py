@@ -50,7 +50,10 @@ _pool_of = cache(_Pool)
 
 
 class Workers:
-    """joblib's process pool. It is used directly because `Parallel` cannot be interrupted while it waits."""
+    """The processes of this machine that fits can be sent to.
+
+    joblib's pool is used directly, because `Parallel` cannot be interrupted while it waits.
+    """
 
     remote = False
 

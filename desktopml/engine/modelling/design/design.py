@@ -37,6 +37,8 @@ class StudyError(UserError):
 
 @dataclass(frozen=True, eq=False)
 class Design:
+    """The rows, predictors and target that a study works on, as arrays."""
+
     features: tuple[str, ...]
     # The levels of the categorical features, by position.
     levels: Mapping[int, tuple[str, ...]]
@@ -95,7 +97,7 @@ class Design:
 
 
 def study_design(dataset: Dataset, spec: StudySpec) -> Design:
-    """The rows that models may learn from: all that have a target, less the sealed test part."""
+    """Return the design of the rows that models may learn from: all that have a target, less the sealed part."""
     whole = _whole_design(dataset, spec)
     design = whole.take(~_sealed_rows(dataset, whole, spec)) if spec.validation.sealed_share else whole
     _check_learnable(design)
@@ -121,6 +123,7 @@ def for_rows_of(design: Design, spec: StudySpec) -> StudySpec:
 
 
 def feature_names(dataset: Dataset, columns: Columns) -> tuple[str, ...]:
+    """Return the names of the predictors, in the order in which models get them."""
     for name in columns.ignore:
         dataset.position(name)
     taken = {*reserved_columns(columns), *columns.ignore}

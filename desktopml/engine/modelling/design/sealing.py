@@ -21,7 +21,7 @@ def sealed_ids(dataset: Dataset, spec: StudySpec) -> Ints:
 
 
 def without_sealed_rows(dataset: Dataset, spec: StudySpec) -> tuple[Dataset, tuple[Finding, ...]]:
-    """With a note that says so. Choices made while looking at those rows would spoil the test."""
+    """Return the table less its sealed rows, with a note that says so. Choices made in sight of them spoil the test."""
     if not len(sealed := sealed_ids(dataset, spec)):
         return dataset, ()
     note = msg("The rows of the sealed test part ({count}) are left out here.", count=len(sealed))

@@ -16,6 +16,8 @@ BOTH_TASKS = (Task.CLASSIFICATION, Task.REGRESSION)
 
 
 class Family(StrEnum):
+    """A group of learners that work alike."""
+
     LINEAR = "linear"
     PROBABILISTIC = "probabilistic"
     DISTANCE = "distance"

@@ -53,6 +53,7 @@ def learner_for(key: str, task: Task) -> Learner:
 
 
 def models_of(spec: StudySpec, task: Task) -> tuple[ModelSpec, ...]:
+    """Return the study's models, or the default one if it names none."""
     return spec.models or (ModelSpec(LOGISTIC.key if task is Task.CLASSIFICATION else RIDGE.key),)
 
 

@@ -13,7 +13,7 @@ from desktopml.engine.modelling.cart.batched import MOST_ROWS, BatchedTrees, Sma
 from desktopml.engine.modelling.cart.criteria import CRITERIA, criteria_for
 from desktopml.engine.modelling.cart.growing import MOST_DEPTH, Growth
 from desktopml.engine.modelling.cart.pruning import READABLE, RULES, fit_tree
-from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.cart.sample import TreeRows
 from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.learners.contract import BOTH_TASKS, Family, Grid, Learner, call
 from desktopml.engine.modelling.solvers.contract import Algorithm, Fitted, Prepared, TrainingSet, Weights
@@ -44,7 +44,7 @@ class DecisionTree:
         weights = np.ones(context.class_count)
         if sample_weight is not None:
             weights[labels] = sample_weight
-        sample = Sample(values, labels, weights, context.level_counts, context.groups, context.order)
+        sample = TreeRows(values, labels, weights, context.level_counts, context.groups, context.order)
         self.tree = fit_tree(sample, growth_of(self.settings), self.settings["prune"], context.seed, context.pulse)
         return self
 

@@ -14,7 +14,7 @@ from desktopml.engine.modelling.learners.registry import models_of
 from desktopml.engine.modelling.pipeline.imbalance import RESAMPLING, rebalanced
 from desktopml.engine.modelling.pipeline.inner_loop import InnerLoop
 from desktopml.engine.modelling.pipeline.one_at_a_time import each_alone
-from desktopml.engine.modelling.pipeline.pipeline import Recipe, level_counts_of, make_recipe, training_shape
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline, level_counts_of, pipeline_for, training_shape
 from desktopml.engine.modelling.pipeline.stacking import Member, Stacking
 from desktopml.engine.modelling.resampling.schemes.registry import make_plan
 from desktopml.engine.modelling.solvers.contract import Fitted, Prepare, Prepared, TrainingSet, Weights, transform
@@ -34,10 +34,10 @@ SMALL_FOLD_ROWS = 200
 
 
 @dataclass(frozen=True, eq=False)
-class FittedModel:
+class FittedPipeline:
     """One model, fitted to the real labels of a design."""
 
-    recipe: Recipe
+    pipeline: Pipeline
     fitted: Fitted
     feature_count: int
 
@@ -67,18 +67,18 @@ def fit_seed(seed: int, fold: int = 0, rerun: int = 0) -> int:
     return int(generator(seed, Stream.FIT, fold, rerun).integers(2**31))
 
 
-def fit_on_all_rows(design: Design, spec: StudySpec, model: int = 0, pulse: Pulse = no_pulse) -> FittedModel:
+def fit_on_all_rows(design: Design, spec: StudySpec, model: int = 0, pulse: Pulse = no_pulse) -> FittedPipeline:
     """Fit the study's model of that index, with the very settings that were validated."""
     shape = training_shape(design, spec.preparation, make_plan(design, spec.validation, spec.seed))
-    recipe = make_recipe(design, spec, models_of(spec, design.task)[model], shape)
-    return fit_model(design, recipe, fit_seed(spec.seed), pulse)
+    pipeline = pipeline_for(design, spec, models_of(spec, design.task)[model], shape)
+    return fit_pipeline(design, pipeline, fit_seed(spec.seed), pulse)
 
 
-def fit_model(design: Design, recipe: Recipe, seed: int, pulse: Pulse = no_pulse) -> FittedModel:
+def fit_pipeline(design: Design, pipeline: Pipeline, seed: int, pulse: Pulse = no_pulse) -> FittedPipeline:
     """Fit the preparation steps and the learner on all rows of the design, as a batch of one labeling."""
-    prepared = prepare_fit(training_set(design, pulse), recipe, design.classes)
-    return FittedModel(
-        recipe, next(prepared.fit(design.labels[None], None, recipe.candidates, seed)), len(design.features)
+    prepared = prepare_fit(training_set(design, pulse), pipeline, design.classes)
+    return FittedPipeline(
+        pipeline, next(prepared.fit(design.labels[None], None, pipeline.candidates, seed)), len(design.features)
     )
 
 
@@ -106,44 +106,44 @@ def training_set(design: Design, pulse: Pulse = no_pulse, gaps: Ints | None = No
     )
 
 
-def prepare_fit(training: TrainingSet, recipe: Recipe, classes: tuple[str, ...]) -> Prepared:
+def prepare_fit(training: TrainingSet, pipeline: Pipeline, classes: tuple[str, ...]) -> Prepared:
     """Do all the label-free work of a fit, and return the solver of the rest."""
-    shared = label_free(steps := recipe.steps)
-    prepare = _learning(recipe, steps[len(shared) :], classes)
-    if recipe.nested and recipe.preparation.prepare_inner_folds:
+    shared = label_free(steps := pipeline.steps)
+    prepare = _learning(pipeline, steps[len(shared) :], classes)
+    if pipeline.nested and pipeline.preparation.prepare_inner_folds:
         shared, prepare = [], each_alone(after_steps(shared, prepare))
-    if recipe.nested:
-        prepare = partial(_with_inner_loop, prepare, recipe)
-    return after_steps(shared, prepare)(training, recipe.candidates)
+    if pipeline.nested:
+        prepare = partial(_with_inner_loop, prepare, pipeline)
+    return after_steps(shared, prepare)(training, pipeline.candidates)
 
 
-def labelings_at_once(recipe: Recipe, training: TrainingSet, held_out: int) -> int:
+def labelings_at_once(pipeline: Pipeline, training: TrainingSet, held_out: int) -> int:
     """Return how many labelings a solver should be given at a time."""
     rows = training.row_count
     numbers = rows * max(1, training.class_count // 2)
-    if chosen := recipe.chosen_count:
+    if chosen := pipeline.chosen_count:
         distances = rows * max(held_out, min(rows, SMALL_FOLD_ROWS)) * NUMBERS_AT_ONCE // DISTANCES_AT_ONCE
         numbers = max(numbers, distances, max(rows * chosen, training.column_count) // 2)
-    return max(1, NUMBERS_AT_ONCE // numbers) if recipe.batched else 1
+    return max(1, NUMBERS_AT_ONCE // numbers) if pipeline.batched else 1
 
 
 def _with_inner_loop(
-    prepare: Prepare, recipe: Recipe, training: TrainingSet, candidates: Sequence[Settings]
+    prepare: Prepare, pipeline: Pipeline, training: TrainingSet, candidates: Sequence[Settings]
 ) -> Prepared:
-    inner, at_once = prepare(training, candidates), labelings_at_once(recipe, training, training.row_count)
-    how = recipe.tuning_metric, recipe.learner.gives_probabilities, recipe.preparation.recalibrate
+    inner, at_once = prepare(training, candidates), labelings_at_once(pipeline, training, training.row_count)
+    how = pipeline.tuning_metric, pipeline.learner.gives_probabilities, pipeline.preparation.recalibrate
     return replace(inner, solver=InnerLoop(training, inner, *how, at_once))
 
 
-def _learning(recipe: Recipe, supervised: Sequence[Step], classes: tuple[str, ...]) -> Prepare:
+def _learning(pipeline: Pipeline, supervised: Sequence[Step], classes: tuple[str, ...]) -> Prepare:
     """Return all that reads the labels, apart from the inner loop."""
-    learner, preparation = recipe.learner, recipe.preparation
-    if (algorithm := recipe.algorithm) is None:
+    learner, preparation = pipeline.learner, pipeline.preparation
+    if (algorithm := pipeline.algorithm) is None:
         members = partial(_member, supervised)
         supervised, prepare = (), each_alone(lambda training, _: Prepared(Stacking(training, learner, members)))
     else:
-        prepare = _unit_free(algorithm.prepare, learner, recipe.candidates, recipe.shape)
-        prepare = prepare if recipe.batched else each_alone(prepare)
+        prepare = _unit_free(algorithm.prepare, learner, pipeline.candidates, pipeline.shape)
+        prepare = prepare if pipeline.batched else each_alone(prepare)
     # Scores have no prior to shift.
     weighable = learner.gives_probabilities or not learner.weighs_by_prior
     if preparation.imbalance in RESAMPLING or (preparation.imbalance is not Imbalance.NONE and weighable):

@@ -11,7 +11,7 @@ from desktopml.engine.arrays import Floats, Ints, Labels
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.pipeline.fit import fit_seed, labelings_at_once, prepare_fit, training_set
 from desktopml.engine.modelling.pipeline.inner_loop import InnerLoop
-from desktopml.engine.modelling.pipeline.pipeline import Recipe
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.solvers.algebra import parts
 from desktopml.engine.modelling.solvers.contract import (
@@ -65,13 +65,13 @@ class _Fold:
 class Folds:
     """The folds of one model. `room` is how many numbers of prepared folds may be kept."""
 
-    def __init__(self, design: Design, recipe: Recipe, room: int = 0) -> None:
-        self._design, self._recipe, self._room = design, recipe, room if recipe.batched else 0
+    def __init__(self, design: Design, pipeline: Pipeline, room: int = 0) -> None:
+        self._design, self._pipeline, self._room = design, pipeline, room if pipeline.batched else 0
         self._kept: dict[tuple[int, bytes], _Fold] = {}
         self._pulse: Pulse = no_pulse
 
     def run(self, plan: Plan, task: FoldTask, pulse: Pulse) -> FoldOutcome:
-        self._pulse, started, candidates = pulse, time.perf_counter(), self._recipe.candidates
+        self._pulse, started, candidates = pulse, time.perf_counter(), self._pipeline.candidates
         pulse()
         train = plan.train_rows(task.fold)
         fold, targets = self._prepared(train, plan.test_rows(task.fold)), task.labelings[:, train]
@@ -88,12 +88,12 @@ class Folds:
     def _prepared(self, train: Ints, test: Ints) -> _Fold:
         if (key := (hash(train.tobytes()), test.tobytes())) in self._kept:
             return self._kept[key]
-        design, recipe = self._design, self._recipe
+        design, pipeline = self._design, self._pipeline
         # The pulse is looked up at each call, since a kept fold outlives the tick that it was made under.
         training = training_set(design, lambda: self._pulse(), design.columns_with_gaps).take(train)
-        prepared = prepare_fit(training, recipe, design.classes)
+        prepared = prepare_fit(training, pipeline, design.classes)
         view = transform(prepared.transformers, design.values[None, test])
-        fold = _Fold(prepared.solver, view, labelings_at_once(recipe, training, len(test)))
+        fold = _Fold(prepared.solver, view, labelings_at_once(pipeline, training, len(test)))
         if self._room and (size := 2 * design.row_count * self._width(len(train), len(test))) <= self._room:
             self._room -= size
             self._kept[key] = fold
@@ -101,11 +101,11 @@ class Folds:
 
     def _width(self, rows: int, held_out: int) -> int:
         """Return about how many numbers a prepared fold holds for each row."""
-        recipe = self._recipe
-        columns = max(len(self._design.features), recipe.shape.columns)
-        if recipe.nested or recipe.chosen_count or (recipe.algorithm and recipe.algorithm.keeps_columns):
+        pipeline = self._pipeline
+        columns = max(len(self._design.features), pipeline.shape.columns)
+        if pipeline.nested or pipeline.chosen_count or (pipeline.algorithm and pipeline.algorithm.keeps_columns):
             return columns
-        return max(min(rows, recipe.shape.columns), held_out)
+        return max(min(rows, pipeline.shape.columns), held_out)
 
 
 def _with_candidates(

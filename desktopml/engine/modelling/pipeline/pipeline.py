@@ -34,8 +34,8 @@ FEWEST_TO_TUNE = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Recipe:
-    """All that a fit needs besides its rows. It is plain data, so it can travel to another process."""
+class Pipeline:
+    """A learner with its settings, preparation and grid: all that a fit needs besides its rows."""
 
     learner_key: str
     settings: Settings
@@ -108,13 +108,14 @@ def is_random(learner: Learner, preparation: Preparation) -> bool:
     return learner.random or preparation.imbalance in RESAMPLING
 
 
-def recipes_of(design: Design, spec: StudySpec, plan: Plan) -> list[Recipe]:
+def pipelines_of(design: Design, spec: StudySpec, plan: Plan) -> list[Pipeline]:
     """One for each model of the study."""
     shape = training_shape(design, spec.preparation, plan)
-    return [make_recipe(design, spec, model, shape) for model in models_of(spec, design.task)]
+    return [pipeline_for(design, spec, model, shape) for model in models_of(spec, design.task)]
 
 
-def make_recipe(design: Design, spec: StudySpec, model: ModelSpec, shape: Shape) -> Recipe:
+def pipeline_for(design: Design, spec: StudySpec, model: ModelSpec, shape: Shape) -> Pipeline:
+    """Return the pipeline of one model, or raise `UserError` if the table makes it impossible."""
     learner = learner_for(model.learner, design.task)
     if learner.most_rows and shape.rows > learner.most_rows:
         raise UserError(
@@ -132,13 +133,13 @@ def make_recipe(design: Design, spec: StudySpec, model: ModelSpec, shape: Shape)
         preparation = preparation.with_steps(scale=False)
     if not design.classes:
         preparation = replace(preparation, imbalance=Imbalance.NONE, recalibrate=False)
-    recipe = Recipe(learner.key, settings, preparation, shape)
+    pipeline = Pipeline(learner.key, settings, preparation, shape)
     if not spec.tune or not (grid := tuning_grid(learner, model, settings, shape)):
-        return recipe
+        return pipeline
     counts = design.units.class_counts
     if (counts.min() if design.classes else design.units.count // 2) <= FEWEST_TO_TUNE:
-        return replace(recipe, tuning_skipped=True)
-    return replace(recipe, grid=grid)
+        return replace(pipeline, tuning_skipped=True)
+    return replace(pipeline, grid=grid)
 
 
 def tuning_grid(learner: Learner, model: ModelSpec, settings: Settings, shape: Shape) -> Grid:
@@ -160,7 +161,7 @@ def tuning_grid(learner: Learner, model: ModelSpec, settings: Settings, shape: S
 
 
 def training_shape(design: Design, preparation: Preparation, plan: Plan | None = None) -> Shape:
-    """The smallest training set of the plan or, without one, the whole design."""
+    """Return the shape of the plan's smallest training set or, without a plan, of the whole design."""
     terms, class_count = _checked_term_count(design), len(design.classes)
     plain_numbers = terms == len(design.features) and not len(design.columns_with_gaps)
     shape = Shape(design.row_count, terms, class_count, 0, plain_numbers, _is_binary(design))

@@ -20,6 +20,8 @@ SIMULATED_CELLS = 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class Baseline:
+    """The scores of a way of guessing that uses no predictor."""
+
     key: str
     name: Message
     # The expected value of each score.
@@ -35,6 +37,7 @@ class Baseline:
 
 
 def baselines(predictions: Predictions, seed: int = 0) -> tuple[Baseline, ...]:
+    """Return the baselines that a model with these predictions has to beat."""
     _, first = np.unique(predictions.rows, return_index=True)
     truth, classes = predictions.truth[first], predictions.classes
     if not classes:

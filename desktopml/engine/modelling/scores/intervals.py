@@ -65,6 +65,7 @@ def estimates(predictions: Predictions, seed: int = 0, tick: Tick = no_tick) -> 
 def estimates_of(
     predictions: Predictions, metrics: list[Metric], seed: int = 0, tick: Tick = no_tick
 ) -> dict[str, Estimate]:
+    """Return each of these scores with its interval, by the metric's key."""
     values, limits = {}, {}
     for metric in metrics:
         tick(0, 1)

@@ -11,7 +11,7 @@ from desktopml.engine.modelling.scores.predictions import Predictions, ratio
 from desktopml.text import Message, UserError, msg
 
 
-class Needs(Enum):
+class MetricInput(Enum):
     CLASSES = auto()
     TWO_CLASSES = auto()
     PROBABILITIES = auto()
@@ -20,10 +20,12 @@ class Needs(Enum):
 
 @dataclass(frozen=True)
 class Metric:
+    """A score of held-out predictions, with its name, its direction and the targets that it suits."""
+
     key: str
     name: Message
     meaning: Message
-    needs: Needs
+    needs: MetricInput
     compute: Callable[[Predictions], Floats]
     # +1 when higher is better.
     direction: int = 1
@@ -34,10 +36,10 @@ class Metric:
 
     def applies(self, class_count: int, has_probabilities: bool) -> bool:
         return {
-            Needs.CLASSES: class_count > 0,
-            Needs.TWO_CLASSES: class_count == 2,
-            Needs.PROBABILITIES: class_count > 0 and has_probabilities,
-            Needs.NUMBERS: class_count == 0,
+            MetricInput.CLASSES: class_count > 0,
+            MetricInput.TWO_CLASSES: class_count == 2,
+            MetricInput.PROBABILITIES: class_count > 0 and has_probabilities,
+            MetricInput.NUMBERS: class_count == 0,
         }[self.needs]
 
 
@@ -151,7 +153,12 @@ def _r2(predictions: Predictions) -> Floats:
 
 
 def _threshold_metric(
-    key: str, name: Message, meaning: Message, needs: Needs, compute: Callable[[Predictions], Floats], low: float = 0.0
+    key: str,
+    name: Message,
+    meaning: Message,
+    needs: MetricInput,
+    compute: Callable[[Predictions], Floats],
+    low: float = 0.0,
 ) -> Metric:
     return Metric(key, name, meaning, needs, compute, limits=(low, 1.0), from_confusion=True)
 
@@ -163,7 +170,7 @@ METRICS: dict[str, Metric] = {
             "auroc",
             msg("AUROC"),
             msg("How often a row of a class is ranked above a row that is not. Guessing gives 0.50."),
-            Needs.CLASSES,
+            MetricInput.CLASSES,
             _auroc,
         ),
         Metric(
@@ -173,7 +180,7 @@ METRICS: dict[str, Metric] = {
                 "The mean risk given to events less that given to the others. "
                 "With more than two classes, the mean probability given to the true class."
             ),
-            Needs.PROBABILITIES,
+            MetricInput.PROBABILITIES,
             _probability_gap,
             limits=(-1.0, 1.0),
         ),
@@ -181,61 +188,70 @@ METRICS: dict[str, Metric] = {
             "brier",
             msg("Brier score"),
             msg("The mean squared error of the probabilities. Lower is better."),
-            Needs.PROBABILITIES,
+            MetricInput.PROBABILITIES,
             _brier,
             direction=-1,
             limits=(0.0, 2.0),
             style=".3f",
         ),
         _threshold_metric(
-            "accuracy", msg("Accuracy"), msg("The share of rows given their true class."), Needs.CLASSES, _accuracy
+            "accuracy",
+            msg("Accuracy"),
+            msg("The share of rows given their true class."),
+            MetricInput.CLASSES,
+            _accuracy,
         ),
         _threshold_metric(
             "balanced_accuracy",
             msg("Balanced accuracy"),
             msg("The share of each class that is found, averaged over the classes."),
-            Needs.CLASSES,
+            MetricInput.CLASSES,
             _balanced_accuracy,
         ),
         _threshold_metric(
             "sensitivity",
             msg("Sensitivity"),
             msg("The share of events that are found. Also called recall."),
-            Needs.TWO_CLASSES,
+            MetricInput.TWO_CLASSES,
             _share(0, 2),
         ),
         _threshold_metric(
             "specificity",
             msg("Specificity"),
             msg("The share of non-events that are left alone."),
-            Needs.TWO_CLASSES,
+            MetricInput.TWO_CLASSES,
             _share(3, 1),
         ),
         _threshold_metric(
             "precision",
             msg("Precision"),
             msg("The share of predicted events that are real."),
-            Needs.TWO_CLASSES,
+            MetricInput.TWO_CLASSES,
             _share(0, 1),
         ),
         _threshold_metric(
             "npv",
             msg("Negative predictive value"),
             msg("The share of predicted non-events that are right."),
-            Needs.TWO_CLASSES,
+            MetricInput.TWO_CLASSES,
             _share(3, 2),
         ),
         _threshold_metric(
-            "mcc", msg("MCC"), msg("The correlation between true and predicted classes."), Needs.CLASSES, _mcc, -1.0
+            "mcc",
+            msg("MCC"),
+            msg("The correlation between true and predicted classes."),
+            MetricInput.CLASSES,
+            _mcc,
+            -1.0,
         ),
         _threshold_metric(
-            "f1", msg("F1"), msg("The harmonic mean of precision and sensitivity."), Needs.TWO_CLASSES, f_beta
+            "f1", msg("F1"), msg("The harmonic mean of precision and sensitivity."), MetricInput.TWO_CLASSES, f_beta
         ),
         Metric(
             "r2",
             msg("R²"),
             msg("The share of the target's variance that the predictions explain. Predicting the mean gives 0."),
-            Needs.NUMBERS,
+            MetricInput.NUMBERS,
             _r2,
             limits=(-np.inf, 1.0),
         ),
@@ -243,7 +259,7 @@ METRICS: dict[str, Metric] = {
             "rmse",
             msg("RMSE"),
             msg("The typical error, in the target's units; large errors count more. Lower is better."),
-            Needs.NUMBERS,
+            MetricInput.NUMBERS,
             lambda predictions: np.sqrt(_squared_error(predictions)),
             direction=-1,
             limits=(0.0, np.inf),
@@ -253,7 +269,7 @@ METRICS: dict[str, Metric] = {
             "mae",
             msg("MAE"),
             msg("The mean size of the errors, in the target's units. Lower is better."),
-            Needs.NUMBERS,
+            MetricInput.NUMBERS,
             lambda predictions: predictions.mean(np.abs(predictions.values - predictions.truth)),
             direction=-1,
             limits=(0.0, np.inf),
@@ -264,10 +280,12 @@ METRICS: dict[str, Metric] = {
 
 
 def metrics_for(class_count: int, has_probabilities: bool) -> list[Metric]:
+    """Return the metrics that apply to such predictions."""
     return [metric for metric in METRICS.values() if metric.applies(class_count, has_probabilities)]
 
 
 def headline_metric(class_count: int) -> Metric:
+    """Return the score that sums a model up: AUROC for classes, and R² for a number."""
     return METRICS["auroc" if class_count else "r2"]
 
 

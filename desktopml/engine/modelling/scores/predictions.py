@@ -13,7 +13,11 @@ OUTPUT_TIE = 1e-8
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """One entry for each time a row was held out. `truth`, `outputs` and `weights` may have leading batch axes."""
+    """Held-out predictions beside the truth, from which every score is computed.
+
+    There is one entry for each time a row was held out. `truth`, `outputs` and `weights` may have leading batch
+    axes.
+    """
 
     truth: Labels
     # Entries × classes (probabilities or scores), or entries × 1 for regression.
@@ -95,7 +99,7 @@ def single_predictions(
     has_probabilities: bool,
     groups: Ints | None = None,
 ) -> Predictions:
-    """For rows that were each predicted once by one model, such as an independent test set."""
+    """Return the predictions of rows that one model predicted once each, such as an independent test set."""
     rows = np.arange(len(truth))
     units = rows if groups is None else groups
     return Predictions(
@@ -104,7 +108,7 @@ def single_predictions(
 
 
 def likeliest(outputs: Floats) -> Ints:
-    """Ties go to the class that sorts first, as in scikit-learn."""
+    """Return the class with the highest output. Ties go to the class that sorts first, as in scikit-learn."""
     if outputs.shape[-1] == 2:
         return (outputs[..., 1] > outputs[..., 0] + OUTPUT_TIE).astype(np.int64)
     first: Ints = (outputs >= outputs.max(axis=-1, keepdims=True) - OUTPUT_TIE).argmax(axis=-1)
@@ -112,7 +116,7 @@ def likeliest(outputs: Floats) -> Ints:
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
-    """NaN where the bottom is 0: the score is undefined there."""
+    """Return top over bottom, or NaN where the bottom is 0 and a score is therefore undefined."""
     top, bottom = np.broadcast_arrays(top, bottom)
     quotient: Floats = np.divide(top, bottom, out=np.full(top.shape, np.nan), where=bottom != 0)
     return quotient

@@ -112,6 +112,7 @@ class Fitted:
 
 
 def transform(transformers: Iterable[Transformer], values: Any) -> Any:
+    """Return the values after each of the transformers in turn."""
     for transformer in transformers:
         values = transformer.apply(values)
     return values

@@ -12,6 +12,8 @@ from desktopml.engine.modelling.solvers.algebra import softmax, times
 
 
 class Output(Enum):
+    """What a model's outputs mean."""
+
     NUMBER = auto()
     SCORES = auto()
     PROBABILITIES = auto()

@@ -8,7 +8,7 @@ import numpy as np
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.learners.contract import Family
-from desktopml.engine.modelling.pipeline.pipeline import Recipe
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES, asked_scheme
 from desktopml.engine.modelling.study.result import SIGNIFICANCE, ModelResult, Outlook
@@ -82,9 +82,9 @@ def floor_cautions(design: Design, outlook: Outlook | None, statistic: str | Non
     yield Finding("p-floor", Severity.WARNING, message)
 
 
-def model_cautions(design: Design, models: Sequence[ModelResult], recipes: Sequence[Recipe]) -> Iterator[Finding]:
-    for model, recipe in zip(models, recipes, strict=True):
-        name, subjects = recipe.learner.name, (recipe.learner_key,)
+def model_cautions(design: Design, models: Sequence[ModelResult], pipelines: Sequence[Pipeline]) -> Iterator[Finding]:
+    for model, pipeline in zip(models, pipelines, strict=True):
+        name, subjects = pipeline.learner.name, (pipeline.learner_key,)
         if model.failure is not None:
             yield Finding("model-failed", Severity.ERROR, model.failure, subjects)
         if not model.converged:
@@ -92,7 +92,7 @@ def model_cautions(design: Design, models: Sequence[ModelResult], recipes: Seque
                 "{name} stopped before it had fully converged, so it may do a little worse than it could.", name=name
             )
             yield Finding("not-converged", Severity.NOTE, message, subjects)
-        if _flattened_by_units(design, recipe):
+        if _flattened_by_units(design, pipeline):
             message = msg(
                 "No column varies by more than {spread}. In such units the penalty of {name} leaves a flat model, "
                 "whose scores mean nothing. Turn scaling on.",
@@ -100,18 +100,18 @@ def model_cautions(design: Design, models: Sequence[ModelResult], recipes: Seque
                 name=name,
             )
             yield Finding("tiny-units", Severity.WARNING, message, subjects)
-        if recipe.tuning_skipped:
+        if pipeline.tuning_skipped:
             message = msg(
                 "There are too few samples for an inner split, so tuning was skipped and the defaults were used."
             )
             yield Finding("tuning-skipped", Severity.NOTE, message)
 
 
-def _flattened_by_units(design: Design, recipe: Recipe) -> bool:
-    learner, settings = recipe.learner, recipe.settings
+def _flattened_by_units(design: Design, pipeline: Pipeline) -> bool:
+    learner, settings = pipeline.learner, pipeline.settings
     straight = learner.family is Family.LINEAR or settings.get("kernel") == "linear"
     if (
-        dict(recipe.preparation.steps).get("scale", True)
+        dict(pipeline.preparation.steps).get("scale", True)
         or not straight
         or not learner.parameters
         or settings.get("penalty") == "none"

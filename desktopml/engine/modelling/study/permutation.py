@@ -10,7 +10,7 @@ import numpy as np
 from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.learners.registry import LEARNERS, models_of
-from desktopml.engine.modelling.pipeline.pipeline import Recipe, is_random
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline, is_random
 from desktopml.engine.modelling.resampling.labelings import COUNTLESS, Labelings
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES, allowed_shuffles
@@ -46,11 +46,11 @@ def outlook_of(shuffles: Labelings, permutations: int | None) -> Outlook:
     return Outlook(shuffles.count, mirrors, min(wanted, shuffles.count - 1))
 
 
-def statistic_of(chance: Chance, recipes: Sequence[Recipe]) -> Metric:
-    class_count = recipes[0].shape.class_count
-    probabilities = all(recipe.has_probabilities for recipe in recipes)
+def statistic_of(chance: Chance, pipelines: Sequence[Pipeline]) -> Metric:
+    class_count = pipelines[0].shape.class_count
+    probabilities = all(pipeline.has_probabilities for pipeline in pipelines)
     # Learners spread their probabilities differently, so the best of several is judged by ranks.
-    default = "rmse" if not class_count else "probability_gap" if probabilities and len(recipes) == 1 else "auroc"
+    default = "rmse" if not class_count else "probability_gap" if probabilities and len(pipelines) == 1 else "auroc"
     return metric_named(chance.statistic or default, class_count, probabilities)
 
 
@@ -93,13 +93,13 @@ class PermutationTest:
 
     def __init__(self, design: Design, plan: Plan, spec: StudySpec, validators: Sequence[Validator]) -> None:
         self._design, self._plan, self._seed, self._validators = design, plan, spec.seed, validators
-        recipes = [validator.recipe for validator in validators]
+        pipelines = [validator.pipeline for validator in validators]
         self._shuffles = allowed_shuffles(design, plan)
         self._outlook = outlook_of(self._shuffles, spec.chance.permutations)
-        self._statistic = statistic_of(spec.chance, recipes)
-        self._metrics = _null_metrics(design, plan, all(recipe.has_probabilities for recipe in recipes))
-        self._reruns = reruns_of(spec.chance, any(recipe.random for recipe in recipes), design.row_count)
-        self._batched = all(recipe.batched for recipe in recipes)
+        self._statistic = statistic_of(spec.chance, pipelines)
+        self._metrics = _null_metrics(design, plan, all(pipeline.has_probabilities for pipeline in pipelines))
+        self._reruns = reruns_of(spec.chance, any(pipeline.random for pipeline in pipelines), design.row_count)
+        self._batched = all(pipeline.batched for pipeline in pipelines)
 
     def run(self, tick: Tick, watch: Callable[[Permutation], None], earlier: Permutation | None) -> Permutation:
         """`earlier` is a test of the same models on the same folds, whose labelings need not be tried again."""
@@ -153,11 +153,11 @@ class PermutationTest:
         """By score: labelings × reruns, of the model that does best on each labeling."""
         best: dict[str, Floats] = {}
         for index, validator in enumerate(self._validators):
-            recipe = validator.recipe
+            pipeline = validator.pipeline
             progress = part_of(tick, index, 1, len(self._validators))
-            outputs = validator.predict(self._plan, labelings, self._reruns if recipe.random else 1, progress)
+            outputs = validator.predict(self._plan, labelings, self._reruns if pipeline.random else 1, progress)
             runs = [
-                predictions_of(self._design, self._plan, labelings, run, recipe.has_probabilities) for run in outputs
+                predictions_of(self._design, self._plan, labelings, run, pipeline.has_probabilities) for run in outputs
             ]
             for metric in self._metrics:
                 scores = np.column_stack([metric.compute(run) for run in runs])

@@ -6,7 +6,7 @@ from typing import ClassVar
 from desktopml.engine.modelling.compute.workers import Workers
 from desktopml.engine.modelling.study.result import SIGNIFICANCE
 from desktopml.engine.modelling.study.sample_size import plan_for_sizes
-from desktopml.engine.modelling.study.simulation import Population, Rate, run_trials, significant_rate
+from desktopml.engine.modelling.study.simulation import Population, Rate, run_replications, significant_rate
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Chance, ModelSpec, StudySpec
 from desktopml.text import UserError, msg
@@ -46,4 +46,4 @@ def simulated_power(planned: PlannedStudy, seed: int = 0, tick: Tick = no_tick) 
         return Rate(0, planned.tables)
     population = Population(planned.sizes, planned.columns, planned.informative, planned.effect)
     spec = StudySpec(models=(ModelSpec(planned.learner),), chance=Chance(PERMUTATIONS))
-    return significant_rate(run_trials(population, spec, planned.tables, seed, Workers(1), tick))
+    return significant_rate(run_replications(population, spec, planned.tables, seed, Workers(1), tick))

@@ -9,7 +9,7 @@ from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.findings import Finding
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.scores.intervals import wilson
-from desktopml.engine.modelling.scores.metrics import METRICS, Needs
+from desktopml.engine.modelling.scores.metrics import METRICS, MetricInput
 from desktopml.engine.modelling.scores.predictions import Predictions
 from desktopml.engine.spec import ModelSpec, StudySpec, Value
 from desktopml.text import Message
@@ -21,7 +21,10 @@ SCORE_TIE = 1e-8
 
 @dataclass(frozen=True, eq=False)
 class Tuning:
-    """`scores` are what each candidate would have scored, held fixed, on the study's own folds."""
+    """What tuning tried and chose.
+
+    `scores` are what each candidate would have scored, held fixed, on the study's own folds.
+    """
 
     names: tuple[str, ...]
     candidates: tuple[tuple[Value, ...], ...]
@@ -34,6 +37,8 @@ class Tuning:
 
 @dataclass(frozen=True, eq=False)
 class ModelResult:
+    """One model's settings and held-out predictions, or why it failed."""
+
     spec: ModelSpec
     settings: Mapping[str, Value]
     # None when the model failed, and then `failure` says why.
@@ -66,7 +71,7 @@ class Outlook:
     def floor(self, statistic: str | None = None) -> float:
         """The smallest p that any number of permutations could give."""
         # A score of the event class changes when the classes swap names.
-        one_sided = statistic in METRICS and METRICS[statistic].needs is Needs.TWO_CLASSES
+        one_sided = statistic in METRICS and METRICS[statistic].needs is MetricInput.TWO_CLASSES
         return (1 if one_sided else min(self.mirrors, self.possible)) / self.possible
 
     def smallest_p(self, statistic: str | None = None) -> float:
@@ -75,6 +80,8 @@ class Outlook:
 
 @dataclass(frozen=True, eq=False)
 class Permutation:
+    """A permutation test as far as it has run: the real labels' scores, and each shuffle's."""
+
     statistic: str
     outlook: Outlook
     # By score: one value for each rerun on the real labels, and shuffled labelings × reruns.
@@ -145,6 +152,8 @@ class StudyPreview:
 
 @dataclass(frozen=True, eq=False)
 class StudyResult:
+    """What a study found: its folds, each model's predictions, the test against chance and its findings."""
+
     spec: StudySpec
     fingerprint: str
     # The rows used. `Plan.rows` and `Predictions.rows` are positions in this.

@@ -16,7 +16,7 @@ from desktopml.engine.modelling.design.design import Design, study_design
 from desktopml.engine.modelling.learners.registry import models_of
 from desktopml.engine.modelling.pipeline.fit import features_kept
 from desktopml.engine.modelling.pipeline.folds import KEPT_NUMBERS
-from desktopml.engine.modelling.pipeline.pipeline import Recipe, recipes_of
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline, pipelines_of
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.resampling.schemes.registry import (
     SCHEMES,
@@ -37,7 +37,7 @@ from desktopml.engine.spec import Chance, Computing, StudySpec
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.text import UserError, msg
 
-# Up to here, a model with a batched path is tested against chance without being asked.
+# Up to here, an untuned model that fits many labelings at once is tested against chance without being asked.
 AUTOMATIC_TEST_ROWS = 1000
 MOST_SEED = 2**32 - 1
 THIS_MACHINE = Computing()
@@ -51,11 +51,13 @@ def run_study(
     watch: Callable[[StudyResult], None] = lambda result: None,
     earlier: Iterable[StudyResult] = (),
 ) -> StudyResult:
-    """`tick` follows the fits, then starts again and counts permutations.
+    """Validate the spec's models on the table, test them against chance, and return the result.
+
+    `tick` follows the fits, then starts again and counts permutations.
 
     `watch` gets the result so far. While models remain, that is a whole result for a smaller request: the finished
-    models, untested. Then it comes when the permutation test starts and after each of its blocks.
-    Whatever the `earlier` results hold for this table and these settings is reused.
+    models, untested. Then it comes when the permutation test starts and after each of its blocks. Whatever the
+    `earlier` results hold for this table and these settings is reused.
     """
     work = partial(_run, dataset, spec, computing, on_same_folds(earlier, dataset.fingerprint, spec))
     return attended(work, tick, watch) if dataset.values.size > LARGE_CELLS else work(tick, watch)
@@ -69,7 +71,7 @@ def _run(
     tick: Tick,
     watch: Callable[[StudyResult], None],
 ) -> StudyResult:
-    design, plan, recipes = _set_up(dataset, spec)
+    design, plan, pipelines = _set_up(dataset, spec)
     # The same request may have been given other folds when it was saved.
     earlier = [result for result in earlier if np.array_equal(result.plan.rows, plan.rows)]
     models = models_of(spec, design.task)
@@ -95,7 +97,7 @@ def _run(
             findings=(
                 *floor_cautions(design, outlook, request.chance.statistic),
                 *cautions,
-                *model_cautions(design, results, [recipes[models.index(model)] for model in own]),
+                *model_cautions(design, results, [pipelines[models.index(model)] for model in own]),
             ),
             versions=library_versions(),
         )
@@ -107,14 +109,14 @@ def _run(
             watch(result_of(replace(spec, models=done, chance=Chance(0))))
 
     with workers_for(computing, lambda: tick(0, 1)) as workers:
-        validators = _validators(design, recipes, spec, workers)
+        validators = _validators(design, pipelines, spec, workers)
         new = {model: validator for model, validator in zip(models, validators, strict=True) if model not in known}
         validate_models(new, plan, workers, tick, keep)
         working = [each for each, model in zip(validators, models, strict=True) if known[model].failure is None]
         if not working:
             raise UserError(known[models[0]].failure or msg("No model could be fitted."))
         result, tested = result_of(spec), working if spec.chance.best_of_models else working[:1]
-        if not _wants_test(spec.chance, result.outlook, design, [validator.recipe for validator in tested]):
+        if not _wants_test(spec.chance, result.outlook, design, [validator.pipeline for validator in tested]):
             return result
         test = PermutationTest(design, permutation_plan(design, plan), spec, tested)
         finished = test.run(
@@ -132,6 +134,7 @@ def preview_study(dataset: Dataset, spec: StudySpec) -> StudyPreview:
 
 @cache
 def library_versions() -> dict[str, str]:
+    """Return the versions of DesktopML and of the libraries that can change an answer."""
     return {name: version(name) for name in ("desktopml", "numpy", "scipy", "scikit-learn")}
 
 
@@ -145,25 +148,27 @@ def on_same_folds(results: Iterable[StudyResult], fingerprint: str, spec: StudyS
     ]
 
 
-def _set_up(dataset: Dataset, spec: StudySpec) -> tuple[Design, Plan, list[Recipe]]:
+def _set_up(dataset: Dataset, spec: StudySpec) -> tuple[Design, Plan, list[Pipeline]]:
     """Every check comes before the first fit, so that a slip is refused at once."""
     if not 0 <= spec.seed <= MOST_SEED:
         raise UserError(msg("The seed must be from 0 to {most}.", most=MOST_SEED))
     check_chance(spec.chance)
     design = study_design(dataset, spec)
     plan = make_plan(design, spec.validation, spec.seed)
-    recipes = recipes_of(design, spec, plan)
-    statistic_of(spec.chance, recipes if spec.chance.best_of_models else recipes[:1])
+    pipelines = pipelines_of(design, spec, plan)
+    statistic_of(spec.chance, pipelines if spec.chance.best_of_models else pipelines[:1])
     if spec.chance.permutations:
         permutation_plan(design, plan)
-    return design, plan, recipes
+    return design, plan, pipelines
 
 
-def _validators(design: Design, recipes: list[Recipe], spec: StudySpec, workers: Workers) -> list[Validator]:
+def _validators(design: Design, pipelines: list[Pipeline], spec: StudySpec, workers: Workers) -> list[Validator]:
     """Only the models that will be tested meet a fold twice, so they share the room for prepared folds."""
-    tested = len(recipes) if spec.chance.best_of_models else 1
-    rooms = [KEPT_NUMBERS // tested if place < tested else 0 for place in range(len(recipes))]
-    return [Validator(design, recipe, spec.seed, workers, room) for recipe, room in zip(recipes, rooms, strict=True)]
+    tested = len(pipelines) if spec.chance.best_of_models else 1
+    rooms = [KEPT_NUMBERS // tested if place < tested else 0 for place in range(len(pipelines))]
+    return [
+        Validator(design, pipeline, spec.seed, workers, room) for pipeline, room in zip(pipelines, rooms, strict=True)
+    ]
 
 
 def _longest_test(earlier: list[StudyResult], result: StudyResult) -> Permutation | None:
@@ -181,16 +186,18 @@ def _outlook(design: Design, plan: Plan, spec: StudySpec) -> Outlook | None:
     return outlook_of(allowed_shuffles(design, plan), spec.chance.permutations)
 
 
-def _wants_test(chance: Chance, outlook: Outlook | None, design: Design, recipes: list[Recipe]) -> bool:
+def _wants_test(chance: Chance, outlook: Outlook | None, design: Design, pipelines: list[Pipeline]) -> bool:
     if outlook is None or not outlook.planned:
         return False
     # The statistic was checked against the first model. If that failed, the next may have no probabilities.
-    usable = metrics_for(len(design.classes), all(recipe.has_probabilities for recipe in recipes))
+    usable = metrics_for(len(design.classes), all(pipeline.has_probabilities for pipeline in pipelines))
     if chance.statistic and chance.statistic.lower() not in (metric.key for metric in usable):
         return False
     if chance.permutations is not None:
         return chance.permutations > 0
-    return design.row_count <= AUTOMATIC_TEST_ROWS and all(recipe.batched and not recipe.grid for recipe in recipes)
+    return design.row_count <= AUTOMATIC_TEST_ROWS and all(
+        pipeline.batched and not pipeline.grid for pipeline in pipelines
+    )
 
 
 def _selection(design: Design, spec: StudySpec, plan: Plan, pulse: Callable[[], None]) -> tuple[tuple[str, float], ...]:

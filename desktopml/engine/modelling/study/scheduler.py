@@ -11,7 +11,7 @@ import numpy as np
 from desktopml.engine.modelling.compute.workers import Workers
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.pipeline.folds import FoldOutcome
-from desktopml.engine.modelling.pipeline.pipeline import Recipe
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.scores.metrics import metrics_for
 from desktopml.engine.modelling.study.result import ModelResult, Tuning
@@ -34,20 +34,20 @@ def validate_models(
     deliver: Callable[[ModelResult], None],
 ) -> None:
     """Models differ a thousandfold in cost, so each is timed on one fold, and then they finish cheapest first."""
-    trials = [_Trial(model, validator, plan, deliver) for model, validator in validators.items()]
-    trials.sort(key=lambda trial: (trial.validator.recipe.learner.slow, trial.validator.recipe.learner.complexity))
-    pulse = _Pace(trials, workers.count, tick).pulse
-    while trial := _most_urgent(trial for trial in trials if not trial.validator.pooled):
+    runs = [_ModelRun(model, validator, plan, deliver) for model, validator in validators.items()]
+    runs.sort(key=lambda run: (run.validator.pipeline.learner.slow, run.validator.pipeline.learner.complexity))
+    pulse = _Pace(runs, workers.count, tick).pulse
+    while run := _most_urgent(run for run in runs if not run.validator.pooled):
         pulse()
-        folds = trial.hand_out()
-        trial.take(folds, _attempt(trial.validator.observer(plan, folds), pulse))
-    if _most_urgent(trials):
-        _share_out(trials, workers, pulse)
+        folds = run.hand_out()
+        run.take(folds, _attempt(run.validator.observer(plan, folds), pulse))
+    if _most_urgent(runs):
+        _share_out(runs, workers, pulse)
     tick(1, 1)
 
 
 @dataclass(eq=False)
-class _Trial:
+class _ModelRun:
     model: ModelSpec
     validator: Validator
     plan: Plan
@@ -83,7 +83,7 @@ class _Trial:
     def take(self, folds: range, part: list[FoldOutcome] | Text) -> None:
         if self.ended:
             return
-        name = self.validator.recipe.learner.name
+        name = self.validator.pipeline.learner.name
         if not isinstance(part, list):
             self._fail(msg("{name} could not be fitted. {cause}", name=name, cause=part))
         elif not all((each.outputs < np.inf).all() for each in part):
@@ -99,7 +99,7 @@ class _Trial:
                 self._end(self._result())
 
     def _fail(self, failure: Message) -> None:
-        self._end(ModelResult(self.model, self.validator.recipe.settings, None, failure))
+        self._end(ModelResult(self.model, self.validator.pipeline.settings, None, failure))
 
     def _end(self, result: ModelResult) -> None:
         self.ended = True
@@ -107,26 +107,26 @@ class _Trial:
         self.deliver(result)
 
     def _result(self) -> ModelResult:
-        design, recipe = self.validator.design, self.validator.recipe
+        design, pipeline = self.validator.design, self.validator.pipeline
         fits = [fit for start in sorted(self.parts) for fit in self.parts[start]]
         outputs = np.concatenate([fit.outputs[0] for fit in fits])
         return ModelResult(
             self.model,
-            recipe.settings,
-            predictions_of(design, self.plan, design.labels, outputs, recipe.has_probabilities),
-            tuning=_tuning(design, recipe, self.plan, fits) if recipe.grid else None,
+            pipeline.settings,
+            predictions_of(design, self.plan, design.labels, outputs, pipeline.has_probabilities),
+            tuning=_tuning(design, pipeline, self.plan, fits) if pipeline.grid else None,
             converged=all(fit.converged for fit in fits),
-            batched=recipe.batched,
+            batched=pipeline.batched,
             seconds=self.seconds,
-            steps=tuple((step.key, step.settings) for step in recipe.steps),
+            steps=tuple((step.key, step.settings) for step in pipeline.steps),
         )
 
 
 class _Pace:
     """Progress is the time spent against the time to come, and stays at 0 until every model has been timed."""
 
-    def __init__(self, trials: list[_Trial], worker_count: int, tick: Tick) -> None:
-        self._trials, self._worker_count, self._tick = trials, worker_count, tick
+    def __init__(self, runs: list[_ModelRun], worker_count: int, tick: Tick) -> None:
+        self._runs, self._worker_count, self._tick = runs, worker_count, tick
         self._started, self._share = time.perf_counter(), 0.0
 
     def pulse(self) -> None:
@@ -135,34 +135,34 @@ class _Pace:
         self._tick(self._share, 1)
 
     def _seconds_left(self) -> float:
-        waiting = [trial for trial in self._trials if not trial.ended]
-        pooled = [trial for trial in waiting if trial.validator.pooled]
-        longest_fold = max((min(trial.fold_seconds, trial.seconds_left) for trial in pooled), default=0.0)
-        shared = max(longest_fold, sum(trial.seconds_left for trial in pooled) / self._worker_count)
-        return shared + sum(trial.seconds_left for trial in waiting if not trial.validator.pooled)
+        waiting = [run for run in self._runs if not run.ended]
+        pooled = [run for run in waiting if run.validator.pooled]
+        longest_fold = max((min(run.fold_seconds, run.seconds_left) for run in pooled), default=0.0)
+        shared = max(longest_fold, sum(run.seconds_left for run in pooled) / self._worker_count)
+        return shared + sum(run.seconds_left for run in waiting if not run.validator.pooled)
 
 
-def _most_urgent(trials: Iterable[_Trial]) -> _Trial | None:
-    waiting = (trial for trial in trials if not trial.ended and trial.handed_out < trial.plan.fold_count)
-    return min(waiting, key=lambda trial: trial.seconds_left if trial.handed_out else QUICK_SECONDS, default=None)
+def _most_urgent(runs: Iterable[_ModelRun]) -> _ModelRun | None:
+    waiting = (run for run in runs if not run.ended and run.handed_out < run.plan.fold_count)
+    return min(waiting, key=lambda run: run.seconds_left if run.handed_out else QUICK_SECONDS, default=None)
 
 
-def _share_out(trials: list[_Trial], workers: Workers, pulse: Pulse) -> None:
+def _share_out(runs: list[_ModelRun], workers: Workers, pulse: Pulse) -> None:
     """One queue serves all models, so that no worker waits for the last fold of one."""
-    handed: list[tuple[_Trial, range]] = []
+    handed: list[tuple[_ModelRun, range]] = []
 
     def calls() -> Iterator[Callable[[], list[FoldOutcome] | Text]]:
-        while trial := _most_urgent(trials):
-            handed.append((trial, folds := trial.hand_out()))
-            yield partial(_attempt, trial.validator.observer(trial.plan, folds), no_pulse)
+        while run := _most_urgent(runs):
+            handed.append((run, folds := run.hand_out()))
+            yield partial(_attempt, run.validator.observer(run.plan, folds), no_pulse)
 
     try:
         for index, part in workers.run(calls(), pulse, depth=1):
-            trial, folds = handed[index]
-            trial.take(folds, part)
+            run, folds = handed[index]
+            run.take(folds, part)
     except UserError as error:
-        for trial in trials:
-            trial.take(range(0), error.message)
+        for run in runs:
+            run.take(range(0), error.message)
 
 
 def _attempt(observe: Callable[[Pulse], list[FoldOutcome]], pulse: Pulse) -> list[FoldOutcome] | Text:
@@ -175,15 +175,15 @@ def _attempt(observe: Callable[[Pulse], list[FoldOutcome]], pulse: Pulse) -> lis
         return known_cause(error) or f"{type(error).__name__}: {error}"
 
 
-def _tuning(design: Design, recipe: Recipe, plan: Plan, fits: list[FoldOutcome]) -> Tuning:
-    candidates = [tuple(settings[name] for name in recipe.grid) for settings in recipe.candidates]
+def _tuning(design: Design, pipeline: Pipeline, plan: Plan, fits: list[FoldOutcome]) -> Tuning:
+    candidates = [tuple(settings[name] for name in pipeline.grid) for settings in pipeline.candidates]
     outputs = np.concatenate([fit.candidate_outputs for fit in fits if fit.candidate_outputs is not None], axis=1)
-    probabilities = recipe.learner.gives_probabilities
+    probabilities = pipeline.learner.gives_probabilities
     predictions = predictions_of(design, plan, design.labels, outputs, probabilities)
     return Tuning(
-        names=tuple(recipe.grid),
+        names=tuple(pipeline.grid),
         candidates=tuple(candidates),
-        metric=recipe.tuning_metric.key,
+        metric=pipeline.tuning_metric.key,
         scores={metric.key: metric.compute(predictions) for metric in metrics_for(len(design.classes), probabilities)},
         chosen=np.array([fit.chosen for fit in fits], dtype=np.int64),
     )

@@ -65,7 +65,7 @@ class Scenario:
 
 
 @dataclass(frozen=True)
-class Trial:
+class Replication:
     significant: bool
     # For each score that was given an interval: whether it held the score of the final model on fresh rows.
     covered: Mapping[str, bool]
@@ -138,18 +138,22 @@ def error_rates(scenario: Scenario, tables: int, seed: int, workers: Workers, ti
     """On `tables` tables of pure noise, and half as many with the scenario's effect."""
     population, spec, with_effect = scenario.population, scenario.spec, math.ceil(tables / 2)
     whole = tables + with_effect
-    false = run_trials(replace(population, effect=0.0), spec, tables, seed, workers, part_of(tick, 0, tables, whole))
-    real = run_trials(population, spec, with_effect, seed, workers, part_of(tick, tables, with_effect, whole), True)
-    shown = {key: [trial.covered[key] for trial in real if key in trial.covered] for key in METRICS}
+    false = run_replications(
+        replace(population, effect=0.0), spec, tables, seed, workers, part_of(tick, 0, tables, whole)
+    )
+    real = run_replications(
+        population, spec, with_effect, seed, workers, part_of(tick, tables, with_effect, whole), True
+    )
+    shown = {key: [replication.covered[key] for replication in real if key in replication.covered] for key in METRICS}
     coverage = {key: Rate(sum(covered), len(covered)) for key, covered in shown.items() if covered}
     return ErrorRates(scenario, significant_rate(false), significant_rate(real), coverage)
 
 
-def significant_rate(trials: Sequence[Trial]) -> Rate:
-    return Rate(sum(trial.significant for trial in trials), len(trials))
+def significant_rate(trials: Sequence[Replication]) -> Rate:
+    return Rate(sum(replication.significant for replication in trials), len(trials))
 
 
-def run_trials(
+def run_replications(
     population: Population,
     spec: StudySpec,
     tables: int,
@@ -157,8 +161,8 @@ def run_trials(
     workers: Workers,
     tick: Tick = no_tick,
     with_coverage: bool = False,
-) -> list[Trial]:
-    trials: list[Trial] = []
+) -> list[Replication]:
+    trials: list[Replication] = []
 
     def pulse(*_: float) -> None:
         tick(len(trials), tables)
@@ -168,7 +172,9 @@ def run_trials(
             trials += _trials(population, spec, seed, range(index, index + 1), with_coverage, pulse)
         return trials
     parts = [range(start, min(start + TABLES_PER_CALL, tables)) for start in range(0, tables, TABLES_PER_CALL)]
-    calls: list[Callable[[], list[Trial]]] = [partial(_trials, population, spec, seed, p, with_coverage) for p in parts]
+    calls: list[Callable[[], list[Replication]]] = [
+        partial(_trials, population, spec, seed, p, with_coverage) for p in parts
+    ]
     for _, some in workers.run(calls, pulse):
         trials += some
     return trials
@@ -186,14 +192,14 @@ def simulated_study(population: Population, spec: StudySpec, rng: np.random.Gene
 
 def _trials(
     population: Population, spec: StudySpec, seed: int, indices: range, with_coverage: bool, tick: Tick = no_tick
-) -> list[Trial]:
+) -> list[Replication]:
     trials = []
     for index in indices:
         rng = np.random.default_rng([seed, index, int(population.effect != 0)])
         dataset, own_spec = simulated_study(population, spec, rng)
         result = run_study(dataset, own_spec, tick, Computing(jobs=1))
         significant = result.permutation is not None and result.permutation.p <= SIGNIFICANCE
-        trials.append(Trial(significant, _covered(population, dataset, result, rng) if with_coverage else {}))
+        trials.append(Replication(significant, _covered(population, dataset, result, rng) if with_coverage else {}))
     return trials
 
 

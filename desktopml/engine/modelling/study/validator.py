@@ -12,7 +12,7 @@ from desktopml.engine.modelling.compute.limits import LARGE_CELLS, LARGE_ROWS
 from desktopml.engine.modelling.compute.workers import Workers
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.pipeline.folds import FoldOutcome, Folds, FoldTask, fold_seed
-from desktopml.engine.modelling.pipeline.pipeline import Recipe
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.predictions import Predictions
@@ -42,22 +42,24 @@ def predictions_of(design: Design, plan: Plan, labelings: Labels, outputs: Float
 
 
 class Validator:
-    def __init__(self, design: Design, recipe: Recipe, seed: int, workers: Workers, room: int = 0) -> None:
+    """Runs the folds of one model, for the real labels or for shuffled ones."""
+
+    def __init__(self, design: Design, pipeline: Pipeline, seed: int, workers: Workers, room: int = 0) -> None:
         """`room` is how many numbers of prepared folds may be kept for later labelings."""
-        self.design, self.recipe, self._seed, self._workers = design, recipe, seed, workers
-        self._folds, self._batched = Folds(design, recipe, room), recipe.batched
+        self.design, self.pipeline, self._seed, self._workers = design, pipeline, seed, workers
+        self._folds, self._batched = Folds(design, pipeline, room), pipeline.batched
         self._fits_done = 0
         self._fit_seconds = 0.0
         large = design.row_count > LARGE_ROWS or design.values.size > LARGE_CELLS
-        self.on_workers = workers.remote or large or (recipe.learner.slow and workers.count > 1)
+        self.on_workers = workers.remote or large or (pipeline.learner.slow and workers.count > 1)
 
     def observer(self, plan: Plan, folds: range) -> Callable[[Pulse], list[FoldOutcome]]:
         """Return what predicts these folds for the real labels. If `pooled`, it can travel to another process."""
-        labels, tuned = self.design.labels[None], bool(self.recipe.grid)
+        labels, tuned = self.design.labels[None], bool(self.pipeline.grid)
         tasks = [FoldTask(fold, labels, fold_seed(self._seed, plan, fold), tuned) for fold in folds]
         if self._quick:
             return lambda pulse: [self._folds.run(plan, task, pulse) for task in tasks]
-        return partial(_run_anywhere, self.design, self.recipe, plan, tasks)
+        return partial(_run_anywhere, self.design, self.pipeline, plan, tasks)
 
     def predict(self, plan: Plan, labelings: Labels, reruns: int, tick: Tick) -> Floats:
         """Return reruns × labelings × entries × outputs, with zeros in the folds that a labeling does not use."""
@@ -110,7 +112,7 @@ class Validator:
     @property
     def _quick(self) -> bool:
         """Whether its fits of the real labels are quicker here than a trip to another process."""
-        return self._batched and not self.recipe.nested
+        return self._batched and not self.pipeline.nested
 
     @property
     def fits_at_once(self) -> int:
@@ -123,12 +125,12 @@ class Validator:
 
     def _remote_batches(self, plan: Plan, labelings: Labels, reruns: int, tick: Tick) -> Floats:
         parts = np.array_split(labelings, min(len(labelings), self._workers.count))
-        calls = [partial(_predict_batch, self.design, self.recipe, self._seed, plan, part, reruns) for part in parts]
+        calls = [partial(_predict_batch, self.design, self.pipeline, self._seed, plan, part, reruns) for part in parts]
         finished = dict(self._workers.run(calls, lambda: tick(0, 1)))
         return np.concatenate([finished[index] for index in range(len(calls))], axis=1)
 
     def _run_as_finished(self, plan: Plan, tasks: list[FoldTask], pulse: Pulse) -> Iterator[tuple[int, FoldOutcome]]:
-        done, run = 0, partial(_run_anywhere, self.design, self.recipe, plan)
+        done, run = 0, partial(_run_anywhere, self.design, self.pipeline, plan)
         while done < len(tasks) and not self.on_workers:
             self.record(outcomes := run([tasks[done]], pulse))
             yield done, outcomes[0]
@@ -147,12 +149,12 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def _run_anywhere(
-    design: Design, recipe: Recipe, plan: Plan, tasks: Sequence[FoldTask], pulse: Pulse = no_pulse
+    design: Design, pipeline: Pipeline, plan: Plan, tasks: Sequence[FoldTask], pulse: Pulse = no_pulse
 ) -> list[FoldOutcome]:
     # Threads sum in another order, and an answer must not depend on where it was computed.
     with _thread_pools().limit(limits=1):
-        return [Folds(design, recipe).run(plan, task, pulse) for task in tasks]
+        return [Folds(design, pipeline).run(plan, task, pulse) for task in tasks]
 
 
-def _predict_batch(design: Design, recipe: Recipe, seed: int, plan: Plan, labelings: Labels, reruns: int) -> Floats:
-    return Validator(design, recipe, seed, Workers(1)).predict(plan, labelings, reruns, no_tick)
+def _predict_batch(design: Design, pipeline: Pipeline, seed: int, plan: Plan, labelings: Labels, reruns: int) -> Floats:
+    return Validator(design, pipeline, seed, Workers(1)).predict(plan, labelings, reruns, no_tick)

@@ -21,6 +21,8 @@ EPOCH = datetime(1970, 1, 1)
 
 
 class Kind(StrEnum):
+    """What a column holds."""
+
     NUMERIC = "numeric"
     CATEGORICAL = "categorical"
     IDENTIFIER = "identifier"
@@ -40,10 +42,12 @@ class Codebook:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """One block of numbers, so that 50,000 columns cost no more than their cells.
+    """A table: named columns of known kinds, with the ids of its rows.
 
-    A cell of `values` is NaN when missing. Otherwise it is the number itself, days since 1970 in a date column,
-    or an index into the column's `levels` in the other kinds. Categorical levels are in sorted order.
+    It is one block of numbers, so that 50,000 columns cost no more than their cells.
+
+    A cell of `values` is NaN when missing. Otherwise it is the number itself, days since 1970 in a date column, or
+    an index into the column's `levels` in the other kinds. Categorical levels are in sorted order.
     """
 
     names: tuple[str, ...]

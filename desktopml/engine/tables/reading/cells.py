@@ -86,7 +86,7 @@ class Marks:
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class CellGrid:
     """Everything in a text file or a worksheet: titles, column names, data and notes."""
 
     cells: Cells
@@ -99,7 +99,7 @@ class Sheet:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class CellTable:
     """Data cells alone, under names that may still be empty or repeated."""
 
     names: list[str]
@@ -162,10 +162,10 @@ class CellCollector:
             forms[infinite] = self.codes[b"Inf"]
         self.add(values, forms, np.array([len(row) for row in rows], np.int64), np.array(lines, np.int64))
 
-    def sheet(self) -> Sheet:
+    def sheet(self) -> CellGrid:
         rows = slice(self._rows)
         cells = Cells(self._values[rows], self._forms[rows], list(map(bytes.decode, self.codes)))
-        return Sheet(cells, self._lines[rows], self._field_counts[rows])
+        return CellGrid(cells, self._lines[rows], self._field_counts[rows])
 
 
 def spelled(value: float, form: int) -> str:

@@ -13,6 +13,8 @@ LONGEST_QUOTE = 60
 
 @dataclass
 class Journal:
+    """What the reader has noticed and decided so far."""
+
     # Starts as what the user asked for; each step fills in what it chose.
     options: ReadOptions
     sheets: tuple[str, ...] = ()

@@ -1,12 +1,12 @@
 """Tells of what a table's cells do not show: hidden rows and columns, and the unit of durations."""
 
-from desktopml.engine.tables.reading.cells import Table
+from desktopml.engine.tables.reading.cells import CellTable
 from desktopml.engine.tables.reading.journal import Journal, line_ranges, quoted
 from desktopml.engine.tables.reading.options import HIDDEN_COLUMNS
 from desktopml.text import msg, plural, sentences
 
 
-def tell_marks(table: Table, journal: Journal) -> None:
+def tell_marks(table: CellTable, journal: Journal) -> None:
     marks = table.marks
     names = [table.names[position] for position in marks.hidden_columns]
     # For new rows, the model has already chosen its predictors.

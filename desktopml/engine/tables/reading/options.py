@@ -59,7 +59,10 @@ class Limits(StrEnum):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None leaves the choice to the reader."""
+    """What the user has said about how a file is read.
+
+    None leaves the choice to the reader.
+    """
 
     sheet: str | None = None
     transpose: bool = False
@@ -118,6 +121,8 @@ class Question:
 
 @dataclass(frozen=True)
 class Reading:
+    """A table as it was read, with the reader's findings and choices."""
+
     dataset: Dataset
     findings: tuple[Finding, ...]
     # The options with the reader's own choices filled in. What does not apply to the file stays None.

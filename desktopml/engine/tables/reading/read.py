@@ -11,7 +11,7 @@ import numpy as np
 from desktopml.engine.arrays import Ints
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.tables.data.dataset import Dataset
-from desktopml.engine.tables.reading.cells import Sheet, Table
+from desktopml.engine.tables.reading.cells import CellGrid, CellTable
 from desktopml.engine.tables.reading.columns.columns import typed_dataset
 from desktopml.engine.tables.reading.formats.arff import is_arff, read_arff
 from desktopml.engine.tables.reading.formats.child_process import read_apart
@@ -38,6 +38,7 @@ from desktopml.text import Message, msg, sentences, series
 
 
 def read_table(path: Path, options: ReadOptions = AUTOMATIC, tick: Tick = no_tick) -> Reading:
+    """Read a file as a table, and return it with what the reader found and chose."""
     with _journal(options) as journal:
         return _reading(_file_cells(Path(path), journal, part_of(tick, 0, 6, 10)), journal, part_of(tick, 6, 4, 10))
 
@@ -60,7 +61,7 @@ def _journal(options: ReadOptions) -> Iterator[Journal]:
         raise
 
 
-def _file_cells(path: Path, journal: Journal, tick: Tick) -> Sheet | Table:
+def _file_cells(path: Path, journal: Journal, tick: Tick) -> CellGrid | CellTable:
     content = file_bytes(path, part_of(tick, 0, 1, 10))
     tick = part_of(tick, 1, 9, 10)
     if content.startswith((ZIP_START, OLD_EXCEL_START)):
@@ -76,14 +77,14 @@ def _file_cells(path: Path, journal: Journal, tick: Tick) -> Sheet | Table:
     return _text_cells(content, journal, tick)
 
 
-def _text_cells(content: bytes, journal: Journal, tick: Tick) -> Sheet | Table:
+def _text_cells(content: bytes, journal: Journal, tick: Tick) -> CellGrid | CellTable:
     return read_arff(content, journal, tick) if is_arff(content) else read_delimited(content, journal, tick)
 
 
-def _reading(found: Sheet | Table, journal: Journal, tick: Tick) -> Reading:
+def _reading(found: CellGrid | CellTable, journal: Journal, tick: Tick) -> Reading:
     lexicon = Lexicon(found.cells.texts, part_of(tick, 0, 2, 10))
     layout = None
-    if isinstance(found, Table):
+    if isinstance(found, CellTable):
         table = found
         if journal.options.transpose:
             raise RefusedAsRead(msg("This format always has one row for each sample. Open it without transposing."))

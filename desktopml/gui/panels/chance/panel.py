@@ -27,7 +27,7 @@ from desktopml.views.models.independent import leading_blocks
 from desktopml.views.models.selection import selection_blocks, selection_table
 
 
-class Tab(IntEnum):
+class ChanceTab(IntEnum):
     TEST = 0
     ROWS = 1
     COLUMNS = 2
@@ -56,24 +56,24 @@ class ChancePanel(Panel):
         self.start = group.add_widget(button(msg("Test against chance"), self._start_test, "play", primary=True))
         self.resume = group.add_widget(button(msg("Continue the test"), session.run_study, "play", primary=True))
         self.more = group.add_widget(button(msg("Add 1,000 permutations"), self._add_permutations, "plus"))
-        self.planner = Planner(self, self.pages[Tab.PLANNER])
+        self.planner = Planner(self, self.pages[ChanceTab.PLANNER])
         for name in ("permutations", "statistic", "reruns"):
             getattr(self, name).edited.connect(partial(self._set_chance, name))
         self.shown_score.edited.connect(self.update_soon)
 
     def open_topic(self, topic: str) -> None:
         if topic == "planner":
-            self.set_tab(Tab.PLANNER)
-        elif self.current_tab == Tab.PLANNER:
-            self.set_tab(Tab.TEST)
+            self.set_tab(ChanceTab.PLANNER)
+        elif self.current_tab == ChanceTab.PLANNER:
+            self.set_tab(ChanceTab.TEST)
 
     def refresh(self) -> None:
-        project, tab = self.session.project, Tab(self.current_tab)
+        project, tab = self.session.project, ChanceTab(self.current_tab)
         ready = project is not None and project.spec.columns.target is not None
-        self.planner.group.setVisible(tab is Tab.PLANNER)
-        self.options.setVisible(tab is not Tab.PLANNER and ready)
-        self.sidebar.setVisible(tab is Tab.PLANNER or ready)
-        if tab is Tab.PLANNER:
+        self.planner.group.setVisible(tab is ChanceTab.PLANNER)
+        self.options.setVisible(tab is not ChanceTab.PLANNER and ready)
+        self.sidebar.setVisible(tab is ChanceTab.PLANNER or ready)
+        if tab is ChanceTab.PLANNER:
             self.planner.refresh()
         elif project is None or not ready:
             self._ask_for_data(self.pages[tab])
@@ -81,18 +81,18 @@ class ChancePanel(Panel):
             self._refresh_controls(project, self.session.result)
             self._refresh_page(tab, project, self.session.result)
 
-    def _refresh_page(self, tab: Tab, project: Project, result: StudyResult | None) -> None:
+    def _refresh_page(self, tab: ChanceTab, project: Project, result: StudyResult | None) -> None:
         page, dataset = self.pages[tab], project.dataset
-        if tab is Tab.TEST and result is None:
+        if tab is ChanceTab.TEST and result is None:
             self.show_blocks(partial(before_running, project), page, (dataset.fingerprint, project.spec))
         elif result is None:
             self.require_result(page)
-        elif tab is Tab.TEST:
+        elif tab is ChanceTab.TEST:
             shown, jobs = self.shown_score.value(), self.session.computing.jobs
             work = partial(after_running, project, result, shown=shown, jobs=jobs)
             inputs = (result, shown, jobs, project.decision, project.panel_options, project.records)
             self.show_blocks(lambda tick: (*leading_blocks(project, result), *work(tick)), page, inputs)
-        elif tab is Tab.ROWS:
+        elif tab is ChanceTab.ROWS:
             key = (result.working_models[0][1], project.decision)
             self.show_blocks(partial(held_out_blocks, project, result), page, key)
         elif result.selection:
@@ -119,7 +119,7 @@ class ChancePanel(Panel):
         random = any(is_random(LEARNERS[model.learner], spec.preparation) for model in tested)
         for control, shown in (
             (self.reruns, random or spec.chance.reruns is not None),
-            (self.shown_score, test is not None and self.current_tab == Tab.TEST),
+            (self.shown_score, test is not None and self.current_tab == ChanceTab.TEST),
             (self.start, idle and test is None and testable),
             (self.resume, idle and test is not None and test.partial),
             (self.more, idle and test is not None and not test.partial and not test.exact),

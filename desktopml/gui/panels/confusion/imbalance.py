@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from desktopml.engine.analyses.decisions.imbalance_comparison import (
     IMBALANCE_NAMES,
-    Trials,
+    RemedyStudies,
     compare_remedies,
     needs_no_remedy,
     remedy_specs,
-    run_trials,
+    run_remedies,
 )
 from desktopml.engine.analyses.decisions.rule import MOST_COST
 from desktopml.engine.modelling.learners.registry import models_of
@@ -31,7 +31,7 @@ from desktopml.views.confusion.source import judged_model
 
 CHANGE_CORRECTION = msg("Change the correction")
 LEAST_WEIGHT = 1e-6
-TRIALS = "trials of the remedies"
+REMEDIES = "trials of the remedies"
 
 
 class ImbalanceControls:
@@ -91,10 +91,10 @@ class ImbalanceControls:
 def show_remedies(session: Session, project: Project, page: Page) -> None:
     """The comparison if it has been run for this table and these settings, and otherwise the offer to run it."""
     specs, dataset, decision = _specs(session, project), project.dataset, project.decision
-    key, trials = session.table_state.get(TRIALS, (None, None))
+    key, studies = session.table_state.get(REMEDIES, (None, None))
     if key == (dataset.fingerprint, specs):
         note_use(session, "remedies")
-        page.work_out(lambda tick: remedy_blocks(compare_remedies(trials, dataset, decision)), (trials, decision))
+        page.work_out(lambda tick: remedy_blocks(compare_remedies(studies, dataset, decision)), (studies, decision))
         return
     if needs_no_remedy(dataset, project.spec, decision):
         detail = msg("There is no imbalance to correct. If some errors cost more than others, enter the costs.")
@@ -122,8 +122,8 @@ def _specs(session: Session, project: Project) -> tuple[StudySpec, ...]:
 def _run(session: Session, project: Project, specs: tuple[StudySpec, ...]) -> None:
     dataset, computing = project.dataset, session.computing
 
-    def keep(trials: Trials) -> None:
-        session.table_state[TRIALS] = ((dataset.fingerprint, specs), trials)
+    def keep(studies: RemedyStudies) -> None:
+        session.table_state[REMEDIES] = ((dataset.fingerprint, specs), studies)
         session.changed.emit()
 
-    session.run_task(msg("Comparing the remedies"), lambda tick: run_trials(dataset, specs, tick, computing), keep)
+    session.run_task(msg("Comparing the remedies"), lambda tick: run_remedies(dataset, specs, tick, computing), keep)

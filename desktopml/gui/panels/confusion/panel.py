@@ -21,22 +21,22 @@ from desktopml.project.target import Target, target_of
 from desktopml.render.theme import theme
 from desktopml.text import Message, msg
 from desktopml.views.blocks import Findings
-from desktopml.views.confusion.analysis import Judgement, groundwork_for, judge
+from desktopml.views.confusion.analysis import ErrorAnalysis, analyse_errors, rule_free_analysis
 from desktopml.views.confusion.baselines import baseline_blocks
 from desktopml.views.confusion.cell import Place, place_of
 from desktopml.views.confusion.costs import cheapest_threshold, cost_blocks
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.overview import overview_blocks
 from desktopml.views.confusion.regression import regression_blocks
-from desktopml.views.confusion.source import Subject, column_subjects, judged_model, score_columns, study_subject
+from desktopml.views.confusion.source import ScoredRows, column_subjects, judged_model, score_columns, study_subject
 from desktopml.views.models.independent import poor_test_findings
 
 # What tells one subject from another, and how to make it on the worker.
-Source: TypeAlias = tuple[object, Callable[[Tick], Subject]]
+Source: TypeAlias = tuple[object, Callable[[Tick], ScoredRows]]
 MOVE_THRESHOLD = msg("Move the threshold")
 
 
-class Tab(IntEnum):
+class ConfusionTab(IntEnum):
     OVERVIEW = 0
     COSTS = 1
     BASELINES = 2
@@ -57,7 +57,7 @@ class ConfusionPanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.judgement: Judgement | None = None
+        self.analysis: ErrorAnalysis | None = None
         self._source_key: object = None
         self._asked: object = None
         self._place: Place | None = None
@@ -88,7 +88,7 @@ class ConfusionPanel(Panel):
         self.threshold.track.sliderReleased.connect(self._released)
 
     def open_topic(self, topic: str) -> None:
-        self.set_tab(Tab.__members__.get(topic.upper(), Tab.OVERVIEW))
+        self.set_tab(ConfusionTab.__members__.get(topic.upper(), ConfusionTab.OVERVIEW))
 
     def refresh(self) -> None:
         target, options = target_of(self.project), self.project.options(ConfusionOptions)
@@ -97,7 +97,7 @@ class ConfusionPanel(Panel):
             self._forget(source[0] if source else None)
         self._show_tabs(target, options)
         page = self.pages[self.current_tab]
-        if self.current_tab == Tab.IMBALANCE:
+        if self.current_tab == ConfusionTab.IMBALANCE:
             show_remedies(self.session, self.project, page)
         elif source is None:
             self._ask_for_source(page, options)
@@ -124,7 +124,7 @@ class ConfusionPanel(Panel):
 
     def _forget(self, source_key: object) -> None:
         self.session.cancel_preview(self, "judgement")
-        self._source_key, self._asked, self.judgement, self._place, self._dragging = source_key, None, None, None, False
+        self._source_key, self._asked, self.analysis, self._place, self._dragging = source_key, None, None, None, False
 
     def _ask_for_source(self, page: Page, options: ConfusionOptions) -> None:
         if not options.judges_columns:
@@ -135,79 +135,79 @@ class ConfusionPanel(Panel):
         page.show_message(title, detail, msg("Choose the column"), self.source.columns[0].showPopup, "table-column")
 
     def _judge(self, source: Source, options: ConfusionOptions) -> None:
-        decision, place, known = self.project.decision, self._place, self.judgement
+        decision, place, known = self.project.decision, self._place, self.analysis
         asked = (decision, place, options.beta, options.precision_recall, options.charted_class)
         if known is not None:
-            self.judgement = replace(known, options=options)
+            self.analysis = replace(known, options=options)
         if asked == self._asked:
             return
         self._asked = asked
 
-        def work(tick: Tick) -> Judgement:
-            groundwork = known.groundwork if known else groundwork_for(source[1](tick), tick)
-            return judge(groundwork, decision, options, tick, place)
+        def work(tick: Tick) -> ErrorAnalysis:
+            rule_free = known.rule_free if known else rule_free_analysis(source[1](tick), tick)
+            return analyse_errors(rule_free, decision, options, tick, place)
 
         self.session.preview(self, "judgement", work, self._judged, self._failed)
 
-    def _judged(self, judgement: Judgement) -> None:
-        dragged = self.judgement.decision.threshold if self._dragging and self.judgement else None
-        self.judgement = judgement if dragged is None else judgement.at_threshold(dragged)
+    def _judged(self, analysis: ErrorAnalysis) -> None:
+        dragged = self.analysis.decision.threshold if self._dragging and self.analysis else None
+        self.analysis = analysis if dragged is None else analysis.at_threshold(dragged)
         self.update_soon()
 
     def _failed(self, message: Message) -> None:
-        self.judgement = self._asked = None
+        self.analysis = self._asked = None
         self.pages[self.current_tab].show_error(message)
 
     def _show_page(self) -> None:
-        page, judgement = self.pages[self.current_tab], self.judgement
-        if judgement is None:
+        page, analysis = self.pages[self.current_tab], self.analysis
+        if analysis is None:
             page.show_message(msg("Judging the predictions…"), icon="timer-sand")
-        elif self.current_tab == Tab.OVERVIEW:
-            page.show_blocks(overview_blocks(judgement, live=True))
-        elif self.current_tab == Tab.COSTS:
-            page.show_blocks(cost_blocks(judgement, live=True))
-        elif self.current_tab == Tab.BASELINES:
-            page.show_blocks((*baseline_blocks(judgement), Findings(judgement.findings)))
+        elif self.current_tab == ConfusionTab.OVERVIEW:
+            page.show_blocks(overview_blocks(analysis, live=True))
+        elif self.current_tab == ConfusionTab.COSTS:
+            page.show_blocks(cost_blocks(analysis, live=True))
+        elif self.current_tab == ConfusionTab.BASELINES:
+            page.show_blocks((*baseline_blocks(analysis), Findings(analysis.findings)))
 
     def _show_tabs(self, target: Target, options: ConfusionOptions) -> None:
         assert self.tabs is not None
-        decides = bool(target.classes) and (self.judgement is None or self.judgement.subject.decides)
+        decides = bool(target.classes) and (self.analysis is None or self.analysis.subject.decides)
         shown = (True, decides, decides, decides and not options.judges_columns)
         if not shown[self.current_tab]:
-            self.set_tab(Tab.OVERVIEW)
+            self.set_tab(ConfusionTab.OVERVIEW)
         for tab, is_shown in enumerate(shown):
             self.tabs.setTabVisible(tab, is_shown)
         self.tabs.tabBar().setVisible(decides)
 
     def _show_controls(self) -> None:
-        project, judgement, tab = self.project, self.judgement, self.current_tab
+        project, analysis, tab = self.project, self.analysis, self.current_tab
         target, options = target_of(project), project.options(ConfusionOptions)
-        decides = bool(target.classes) and (judgement is None or judgement.subject.decides)
+        decides = bool(target.classes) and (analysis is None or analysis.subject.decides)
         self.source.show(project)
-        self._cost_group.setVisible(decides and tab != Tab.BASELINES)
+        self._cost_group.setVisible(decides and tab != ConfusionTab.BASELINES)
         self.costs.show(project, target)
-        self._imbalance_group.setVisible(tab == Tab.IMBALANCE)
+        self._imbalance_group.setVisible(tab == ConfusionTab.IMBALANCE)
         self.imbalance.show(project, target)
         wanted = TAB_OPTIONS[tab] if decides else {"precision_recall"}
-        self.display.show(options, target, wanted if judgement else set())
-        movable = judgement is not None and target.positive is not None and judgement.ruling.ruled.has_probabilities
-        self._threshold_group.setVisible(movable and tab != Tab.IMBALANCE)
-        if judgement is not None and movable:
-            self._show_threshold(judgement, has_costs(project.decision, target.classes))
+        self.display.show(options, target, wanted if analysis else set())
+        movable = analysis is not None and target.positive is not None and analysis.rule_outcome.ruled.has_probabilities
+        self._threshold_group.setVisible(movable and tab != ConfusionTab.IMBALANCE)
+        if analysis is not None and movable:
+            self._show_threshold(analysis, has_costs(project.decision, target.classes))
 
-    def _show_threshold(self, judgement: Judgement, costed: bool) -> None:
-        threshold = judgement.ruling.threshold
+    def _show_threshold(self, analysis: ErrorAnalysis, costed: bool) -> None:
+        threshold = analysis.rule_outcome.threshold
         self.threshold.set_value(EVEN_THRESHOLD if threshold is None else float(f"{threshold:.5g}"))
         self._threshold_group.set_shown(self.threshold, threshold is not None)
         self._by_row.setVisible(threshold is None)
         back = msg("Follow the costs again") if costed else msg("Back to 0.5")
         self._reset.setText(without_mnemonic(back))
         self._reset.setVisible(self.project.decision.threshold is not None)
-        self._cheapest.setVisible(self.current_tab == Tab.COSTS)
+        self._cheapest.setVisible(self.current_tab == ConfusionTab.COSTS)
 
     def _dragged(self, key: str, x: float, y: float, finished: bool) -> None:
-        if self.judgement and self.judgement.curves:
-            threshold = self.judgement.curves.dragged_threshold(key, x, y)
+        if self.analysis and self.analysis.curves:
+            threshold = self.analysis.curves.dragged_threshold(key, x, y)
             self.threshold.set_value(threshold)
             self._move_threshold(threshold, finished)
 
@@ -219,15 +219,15 @@ class ConfusionPanel(Panel):
             self._move_threshold(self.threshold.value(), finished=True)
 
     def _use_cheapest(self) -> None:
-        if self.judgement:
-            self._set_threshold(cheapest_threshold(self.judgement))
+        if self.analysis:
+            self._set_threshold(cheapest_threshold(self.analysis))
 
     def _move_threshold(self, threshold: float, finished: bool) -> None:
         """The project changes only when the drag ends, so that it is one step to undo."""
-        if self.judgement is None:
+        if self.analysis is None:
             return
         self.session.cancel_preview(self, "judgement")
-        self.judgement, self._dragging = self.judgement.at_threshold(threshold), not finished
+        self.analysis, self._dragging = self.analysis.at_threshold(threshold), not finished
         self._show_page()
         if finished:
             self._asked = None
@@ -239,8 +239,8 @@ class ConfusionPanel(Panel):
         self.session.edit(MOVE_THRESHOLD, replace(self.project, decision=decision), merge)
 
     def _select_cell(self, key: str) -> None:
-        if self.judgement and self.judgement.subject.source:
-            ruled, (_, row_ids) = self.judgement.ruling.ruled, self.judgement.subject.source
+        if self.analysis and self.analysis.subject.source:
+            ruled, (_, row_ids) = self.analysis.rule_outcome.ruled, self.analysis.subject.source
             place = place_of(key, len(ruled.classes))
             again = place == self._place
             self.session.select(() if again else row_ids[cell_rows(ruled, *place)])

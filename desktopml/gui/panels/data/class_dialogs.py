@@ -178,7 +178,7 @@ class PatternDialog(EditDialog):
         self.table = self.add("", "", ClassTable(name_of, min(MOST_TYPED_ROWS, self.dataset.row_count)))
         self.name = _name_field(self)
 
-    def recipe(self) -> Callable[[], Edit]:
+    def pipeline(self) -> Callable[[], Edit]:
         edit: ClassesFromNames = replace(self.rule.value(), name=self.name.text().strip())
         self.show_control(self.words, edit.rule is NameRule.WORDS)
         if edit.rule is NameRule.WORDS:
@@ -236,7 +236,7 @@ class TypedClassesDialog(EditDialog):
         self.paste_note.show()
         QTimer.singleShot(0, self, self.fit_height)
 
-    def recipe(self) -> Callable[[], Edit]:
+    def pipeline(self) -> Callable[[], Edit]:
         self.show_control(self.pasted_column, len(self._pasted) > 1)
         if len(self._pasted) > 1 and self.pasted_column.value() is None:
             raise UserError(

@@ -86,7 +86,7 @@ class LevelFilterDialog(EditDialog):
         self.exclude = self.add("", msg("What happens to the rows with a ticked value."), Segments(choices))
         self.levels = self.add(msg("Values"), _TICK_HELP, LevelPicker(self.dataset, name))
 
-    def recipe(self) -> Callable[[], Edit]:
+    def pipeline(self) -> Callable[[], Edit]:
         return partial(FilterLevels, self._name, _ticked(self.levels), self.exclude.value())
 
 
@@ -106,7 +106,7 @@ class RangeFilterDialog(EditDialog):
             line.setText(catalog().localised(shortest(limit)))
         self.keep_missing.set_value(bool(limits))
 
-    def recipe(self) -> Callable[[], Edit]:
+    def pipeline(self) -> Callable[[], Edit]:
         low, high = _one_value(self.low, self._dates), _one_value(self.high, self._dates)
         if low is None and high is None:
             raise UserError(msg("Type one limit, or both."))
@@ -123,7 +123,7 @@ class MergeDialog(EditDialog):
         self.levels = self.add(msg("Values"), _TICK_HELP, LevelPicker(self.dataset, name, ticked))
         self.into = self.add(msg("New name"), msg("It may be the name of another category."), QLineEdit())
 
-    def recipe(self) -> Callable[[], Edit]:
+    def pipeline(self) -> Callable[[], Edit]:
         levels = _ticked(self.levels)
         self.into.setPlaceholderText(" + ".join(levels) if 1 < len(levels) < 5 else "")
         into = (
@@ -145,7 +145,7 @@ class LumpDialog(EditDialog):
             msg("New name"), msg("It may be the name of another category."), QLineEdit(tr(msg("Other")))
         )
 
-    def recipe(self) -> Callable[[], Edit]:
+    def pipeline(self) -> Callable[[], Edit]:
         rows = _count(self.rows, 2, max(2, self.dataset.row_count))
         into = _required(self.into, msg("Type the new name."))
         name, unsealed = self._name, self.unsealed
@@ -164,7 +164,7 @@ class MissingDialog(EditDialog):
             line = QLineEdit(placeholderText="1900-01-01" if self._dates else "0; 999")
             self.values = self.add(msg("Values"), msg("Separate several values with semicolons."), line)
 
-    def recipe(self) -> Callable[[], Edit]:
+    def pipeline(self) -> Callable[[], Edit]:
         if isinstance(self.values, LevelPicker):
             return partial(TreatAsMissing, self._name, levels=_ticked(self.values))
         if not (numbers := _typed_values(self.values, self._dates)):
@@ -184,7 +184,7 @@ class CutDialog(EditDialog):
         self.classes = self.add(msg("Number of classes"), msg("Tied values may leave fewer."), QLineEdit("2"))
         self.points = self.add(msg("Cut at"), msg("Separate several values with semicolons."), QLineEdit())
 
-    def recipe(self) -> Callable[[], Edit]:
+    def pipeline(self) -> Callable[[], Edit]:
         name, unsealed, equal_counts = self._name, self.unsealed, self.method.value()
         self.show_control(self.points, equal_counts is None)
         self.show_control(self.classes, equal_counts is not None)
@@ -228,7 +228,7 @@ class LogDialog(EditDialog):
         )
         self.only_counts.set_value(True)
 
-    def recipe(self) -> Callable[[], Edit]:
+    def pipeline(self) -> Callable[[], Edit]:
         if not (columns := self.scope.value()):
             raise UserError(msg("The table has no numeric predictor."))
         self.show_control(self.per_million, len(columns) > 1)
@@ -254,7 +254,7 @@ class KindDialog(EditDialog):
         self.form = self.add(msg("Written like"), msg("How the file writes these values."), Segments(forms))
         self.form.set_value(kind is Kind.DATE or catalog().decimal_comma)
 
-    def recipe(self) -> Callable[[], Edit]:
+    def pipeline(self) -> Callable[[], Edit]:
         if self._kind is Kind.DATE:
             return partial(ChangeKind, self._name, self._kind, day_first=self.form.value())
         return partial(ChangeKind, self._name, self._kind, decimal_comma=self.form.value())
@@ -270,5 +270,5 @@ class DuplicatesDialog(EditDialog):
         )
         self.show_control(self.ignore_identifiers, Kind.IDENTIFIER in self.dataset.kinds)
 
-    def recipe(self) -> Callable[[], Edit]:
+    def pipeline(self) -> Callable[[], Edit]:
         return partial(RemoveDuplicates, self.ignore_identifiers.value())

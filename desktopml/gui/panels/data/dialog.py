@@ -22,7 +22,7 @@ Control = TypeVar("Control", bound=QWidget)
 
 
 class EditDialog(QDialog):
-    """Says what the edit would do while the user fills it in. A subclass adds controls and defines `recipe`."""
+    """Says what the edit would do while the user fills it in. A subclass adds controls and defines `pipeline`."""
 
     chosen = Signal(object)
     # The kinds of column that the dialog can be about.
@@ -58,7 +58,7 @@ class EditDialog(QDialog):
         layout.addWidget(row(None, self._cancel, self.apply_button))
         self.apply_button.setDefault(True)
 
-    def recipe(self) -> Callable[[], Edit]:
+    def pipeline(self) -> Callable[[], Edit]:
         """Reads the controls, and gives a function that builds the edit on the worker.
 
         While the form is incomplete, it raises a `UserError` that says what to fill in.
@@ -93,7 +93,7 @@ class EditDialog(QDialog):
     def review(self) -> None:
         self._edit, self._round = None, self._round + 1
         try:
-            build = self.recipe()
+            build = self.pipeline()
         except UserError as error:
             self._say(error.message, "muted")
             return

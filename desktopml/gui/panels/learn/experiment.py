@@ -33,7 +33,7 @@ BUSY_AFTER_MILLISECONDS = 400
 TALLEST_SHAPE = 1.12
 
 
-class Slot(QStackedWidget):
+class ResultPane(QStackedWidget):
     """A chart that takes all the room there is, or a table."""
 
     def __init__(self, session: Session) -> None:
@@ -65,7 +65,7 @@ class Bench(QWidget):
         # Room for two lines, so that a changing number does not move the charts under the mouse.
         self.result.ensurePolished()
         self.result.setMinimumHeight(2 * self.result.fontMetrics().lineSpacing() + 2)
-        self.slots = Slot(session), Slot(session)
+        self.slots = ResultPane(session), ResultPane(session)
         self.controls = Controls([each for name in lesson.controls if (each := self._experiment.parameter(name))])
         self.controls.changed.connect(self._edit)
         self._next_frame = QTimer(self, singleShot=True)

@@ -15,7 +15,7 @@ from desktopml.render.icons import icon
 from desktopml.render.theme import theme
 from desktopml.text import LANGUAGES, Text, msg, tr
 from desktopml.views.chart import Role
-from desktopml.views.glossary import SUBJECTS, Term, find_term, search
+from desktopml.views.glossary import SUBJECTS, GlossaryEntry, find_term, search
 
 LIST_PIXELS = 320
 # Longer lines are hard to read.
@@ -27,8 +27,8 @@ class GlossaryView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._listed: list[Term] = []
-        self.term: Term | None = None
+        self._listed: list[GlossaryEntry] = []
+        self.term: GlossaryEntry | None = None
         self.search = QLineEdit(placeholderText=tr(msg("Search the glossary")), clearButtonEnabled=True)
         self.search.setAccessibleName(self.search.placeholderText())
         self.search.addAction(icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
@@ -89,7 +89,7 @@ class GlossaryView(QWidget):
     def _narrow(self) -> None:
         self._fill_list(None if self.search.text().strip() else self.term)
 
-    def _fill_list(self, wanted: Term | None) -> None:
+    def _fill_list(self, wanted: GlossaryEntry | None) -> None:
         self._listed = [term for term in search(self.search.text()) if self.subject.value() in (None, term.subject)]
         self.list.blockSignals(True)
         self.list.clear()
@@ -118,13 +118,13 @@ class GlossaryView(QWidget):
         back = partial(self._session.show_panel, origin.key)
         return [row(link(msg("Back to {panel}", panel=origin.title), back, "arrow-left"), None)]
 
-    def _links(self, term: Term) -> list[QWidget]:
+    def _links(self, term: GlossaryEntry) -> list[QWidget]:
         related = filter(None, map(find_term, term.related))
         links = [row(link(other.name, partial(self._list_all, other.key)), None) for other in related]
         return [column(label(msg("See also"), "strong"), *links, spacing=2)]
 
 
-def _explanation(term: Term) -> list[QWidget]:
+def _explanation(term: GlossaryEntry) -> list[QWidget]:
     wording = term.wording
     parts = [column(label(SUBJECTS[term.subject], "small"), selectable(label(wording.name, "title")), spacing=2)]
     parts += [selectable(label(paragraph)) for paragraph in wording.text.split("\n")]

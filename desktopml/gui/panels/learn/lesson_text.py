@@ -12,12 +12,12 @@ from desktopml.gui.panels.learn.state import LessonState
 from desktopml.gui.widgets import Scroller, button, column, label, link, row
 from desktopml.text import Argument, Text, msg, tr
 from desktopml.views.chart import Role
-from desktopml.views.learn.lesson import Lesson, Question, filled
+from desktopml.views.learn.lesson import Lesson, QuizQuestion, filled
 
 TRUE, FALSE = msg("True"), msg("False")
 
 
-class Reading(Scroller):
+class LessonText(Scroller):
     # With a glossary key.
     term_clicked = Signal(str)
 
@@ -67,7 +67,7 @@ class Reading(Scroller):
 
 
 class QuestionCard(QWidget):
-    def __init__(self, question: Question, place: int, state: LessonState, text: Callable[[str], QLabel]) -> None:
+    def __init__(self, question: QuizQuestion, place: int, state: LessonState, text: Callable[[str], QLabel]) -> None:
         super().__init__()
         self._question, self._place, self._state = question, place, state
         self.buttons = {

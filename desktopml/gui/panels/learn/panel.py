@@ -14,7 +14,7 @@ from desktopml.gui.panel import Needs, Panel
 from desktopml.gui.panels.learn.contents import Contents
 from desktopml.gui.panels.learn.experiment import Bench
 from desktopml.gui.panels.learn.glossary import GlossaryView
-from desktopml.gui.panels.learn.lesson_text import Reading
+from desktopml.gui.panels.learn.lesson_text import LessonText
 from desktopml.gui.panels.learn.state import CourseState
 from desktopml.gui.session.jobs import Progress
 from desktopml.gui.session.session import Session
@@ -30,7 +30,7 @@ TEXT_PIXELS, PRESENTED_TEXT_PIXELS = 390, 460
 FOLDER = "lessons"
 
 
-class Tab(IntEnum):
+class LearnTab(IntEnum):
     CONTENTS = 0
     LESSON = 1
     GLOSSARY = 2
@@ -44,7 +44,7 @@ class LearnPanel(Panel):
         self._state: CourseState = session.view_state.setdefault("course", CourseState())
         self.course = Course()
         self.lesson: Lesson | None = None
-        self.reading: Reading | None = None
+        self.reading: LessonText | None = None
         self.bench: Bench | None = None
         self._wanted: str | None = None
         self.contents = self.add_tab(msg("Contents"), Contents(session, self.open_lesson, self._folder_tools()))
@@ -56,10 +56,10 @@ class LearnPanel(Panel):
         self._read()
 
     def refresh(self) -> None:
-        self._navigation.setVisible(self.current_tab == Tab.LESSON)
-        if self.current_tab == Tab.CONTENTS:
+        self._navigation.setVisible(self.current_tab == LearnTab.LESSON)
+        if self.current_tab == LearnTab.CONTENTS:
             self.contents.show_course(self.course, self._state)
-        elif self.current_tab == Tab.LESSON and self.lesson is None and self.course.units:
+        elif self.current_tab == LearnTab.LESSON and self.lesson is None and self.course.units:
             lessons = list(self.course.numbered)
             self.open_lesson(next((each for each in lessons if each.path == self._state.current), lessons[0]))
 
@@ -70,7 +70,7 @@ class LearnPanel(Panel):
         """`glossary`, `glossary:<term or finding code>` or `lesson:<key>`."""
         kind, _, key = topic.partition(":")
         if kind == "glossary":
-            self.set_tab(Tab.GLOSSARY)
+            self.set_tab(LearnTab.GLOSSARY)
             self.glossary.show_topic(key or None)
         elif not self.course.units:
             self._wanted = topic
@@ -85,7 +85,7 @@ class LearnPanel(Panel):
             self.chooser.set_value(lesson)
             self._previous.setEnabled(lesson is not lessons[0])
             self._next.setEnabled(lesson is not lessons[-1])
-        self.set_tab(Tab.LESSON)
+        self.set_tab(LearnTab.LESSON)
         if self.reading and not self._navigation.isAncestorOf(self.window().focusWidget() or self):
             # Left to itself the focus falls on the target, which a presenter's arrow keys would change.
             self.reading.setFocus()
@@ -100,7 +100,7 @@ class LearnPanel(Panel):
             self.session.cancel_preview(self.bench, "run")
         clear_layout(self._desk)
         state, heading = self._state.of(lesson), f"{self.course.numbered[lesson]} · {self.course.unit_of(lesson).title}"
-        self.reading = Reading(lesson, state, heading)
+        self.reading = LessonText(lesson, state, heading)
         self.reading.term_clicked.connect(self._look_up)
         self.reading.setFixedWidth(PRESENTED_TEXT_PIXELS if theme().presentation else TEXT_PIXELS)
         self.bench = Bench(self.session, lesson, state)

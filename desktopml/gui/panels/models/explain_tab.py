@@ -5,13 +5,13 @@ from functools import lru_cache, partial
 from typing import Any
 
 from desktopml.engine.analyses.explain.coefficients import is_plain
-from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.modelling.design.design import feature_names, study_design
 from desktopml.engine.modelling.study.result import Tuning
 from desktopml.engine.spec import Chance, Computing, StudySpec
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.summary import present_levels
-from desktopml.gui.cached_job import Answers
+from desktopml.gui.cached_job import CachedJob
 from desktopml.gui.forms import Check, Choice, ColumnChooser, Group
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
@@ -34,7 +34,7 @@ KEPT_EXPLANATIONS = 12
 class ExplainTab:
     def __init__(self, panel: Panel, group: Group, page: Page, lineup: Lineup) -> None:
         self._group, self._page, self._lineup, self._session = group, page, lineup, lineup.session
-        self._answers: Answers[list[Block]] = Answers.of(panel, msg("Explaining the model"), KEPT_EXPLANATIONS)
+        self._answers: CachedJob[list[Block]] = CachedJob.of(panel, msg("Explaining the model"), KEPT_EXPLANATIONS)
         # The latest model is kept, so that looking at another column needs no new fit.
         self._subject = lru_cache(maxsize=1)(_subject_of)
         self._listed: object = None
@@ -129,8 +129,8 @@ class ExplainTab:
         self._session.edit_options(msg("Change the explanation"), options)
 
 
-def _subject_of(dataset: Dataset, spec: StudySpec, computing: Computing, tuning: Tuning | None) -> Subject:
-    return Subject(study_design(dataset, spec), spec, 0, computing, tuning)
+def _subject_of(dataset: Dataset, spec: StudySpec, computing: Computing, tuning: Tuning | None) -> Refit:
+    return Refit(study_design(dataset, spec), spec, 0, computing, tuning)
 
 
 def _relevant(options: ModelsOptions, kind: Explanation) -> ModelsOptions:

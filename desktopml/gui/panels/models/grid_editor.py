@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.learners.contract import Grid
 from desktopml.engine.modelling.pipeline.pipeline import tuning_grid
@@ -102,5 +102,5 @@ class GridEditor:
 
 
 def _grid_of(project: Project, index: int, tick: Progress) -> Grid:
-    subject = Subject(study_design(project.dataset, project.spec), project.spec, index)
-    return tuning_grid(subject.recipe.learner, subject.model, subject.recipe.settings, subject.recipe.shape)
+    subject = Refit(study_design(project.dataset, project.spec), project.spec, index)
+    return tuning_grid(subject.pipeline.learner, subject.model, subject.pipeline.settings, subject.pipeline.shape)

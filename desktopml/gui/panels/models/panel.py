@@ -16,7 +16,7 @@ from desktopml.text import msg
 from desktopml.views.models.tuning import tuning_blocks
 
 
-class Tab(IntEnum):
+class ModelsTab(IntEnum):
     SCORES = 0
     CHOOSE = 1
     TUNING = 2
@@ -46,42 +46,42 @@ class ModelsPanel(Panel):
         self.explain = ExplainTab(self, explain, self.explain_page, lineup)
         self._preparation_group = preparation
         self._tabs_of_group = {
-            models: (Tab.SCORES, Tab.CHOOSE, Tab.TUNING, Tab.EXPLAIN),
-            settings: (Tab.SCORES, Tab.CHOOSE),
-            preparation: (Tab.SCORES, Tab.CHOOSE),
-            splits: (Tab.SPLITS,),
-            explain: (Tab.EXPLAIN,),
+            models: (ModelsTab.SCORES, ModelsTab.CHOOSE, ModelsTab.TUNING, ModelsTab.EXPLAIN),
+            settings: (ModelsTab.SCORES, ModelsTab.CHOOSE),
+            preparation: (ModelsTab.SCORES, ModelsTab.CHOOSE),
+            splits: (ModelsTab.SPLITS,),
+            explain: (ModelsTab.EXPLAIN,),
         }
         lineup.picked.connect(self.update_soon)
         session.studies.started.connect(self._leave_the_map)
         session.selection_changed.connect(self.update_soon)
 
     def open_topic(self, topic: str) -> None:
-        self.set_tab(Tab.__members__.get(topic.upper(), Tab.SCORES))
+        self.set_tab(ModelsTab.__members__.get(topic.upper(), ModelsTab.SCORES))
         if topic == "best columns":
             self._preparation_group.set_folded(False)
             self._preparation_group.show()
             self.preparation.controls["select"].setFocus()
 
     def refresh(self) -> None:
-        tab = Tab(self.current_tab)
+        tab = ModelsTab(self.current_tab)
         for group, tabs in self._tabs_of_group.items():
             group.setVisible(tab in tabs)
-        self._scores_group.setVisible(tab is Tab.SCORES and self._has_score_options())
-        self._grid_group.setVisible(tab is Tab.TUNING and self.project.spec.tune and self._has_values_to_try())
+        self._scores_group.setVisible(tab is ModelsTab.SCORES and self._has_score_options())
+        self._grid_group.setVisible(tab is ModelsTab.TUNING and self.project.spec.tune and self._has_values_to_try())
         for controls in (self.model_list, self.settings, self.preparation):
             controls.refresh()
         match tab:
-            case Tab.SCORES:
+            case ModelsTab.SCORES:
                 if not self.scores.show_finished_part() and (result := self.require_result()):
                     self.scores.show_result(result)
-            case Tab.CHOOSE:
+            case ModelsTab.CHOOSE:
                 self.family_map.refresh()
-            case Tab.TUNING:
+            case ModelsTab.TUNING:
                 self._show_tuning()
-            case Tab.SPLITS:
+            case ModelsTab.SPLITS:
                 self.splits.refresh()
-            case Tab.EXPLAIN:
+            case ModelsTab.EXPLAIN:
                 self.explain.refresh()
 
     def _has_score_options(self) -> bool:
@@ -118,8 +118,8 @@ class ModelsPanel(Panel):
         self.session.run_study()
 
     def _choose(self) -> None:
-        self.set_tab(Tab.CHOOSE)
+        self.set_tab(ModelsTab.CHOOSE)
 
     def _leave_the_map(self) -> None:
-        if self.current_tab in (Tab.CHOOSE, Tab.SPLITS):
-            self.set_tab(Tab.SCORES)
+        if self.current_tab in (ModelsTab.CHOOSE, ModelsTab.SPLITS):
+            self.set_tab(ModelsTab.SCORES)

@@ -7,7 +7,7 @@ from desktopml.engine.modelling.resampling.schemes.registry import asked_scheme,
 from desktopml.engine.spec import AUTO
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.roles.order import ORDER
-from desktopml.gui.cached_job import Answers
+from desktopml.gui.cached_job import CachedJob
 from desktopml.gui.forms import Check, ColumnChooser, Group, control_for
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
@@ -30,7 +30,7 @@ OPENING = msg("Scoring the sealed test part")
 class SplitsTab:
     def __init__(self, panel: Panel, group: Group, page: Page, lineup: Lineup) -> None:
         self._group, self._page, self._lineup, self._session = group, page, lineup, lineup.session
-        self._answers: Answers[tuple[Look, list[Block]]] = Answers.of(panel, OPENING, KEPT_LOOKS)
+        self._answers: CachedJob[tuple[Look, list[Block]]] = CachedJob.of(panel, OPENING, KEPT_LOOKS)
         self._listed: tuple[Dataset, str | None] | None = None
         self.order = group.add(ORDER.choosing, ORDER.help, ColumnChooser(msg("No, at random")))
         seal_help = msg(

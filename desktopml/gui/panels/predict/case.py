@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QWidget
 
 from desktopml.engine.analyses.predict.case import Answer, Entry, answers_of_row, case_table, entries_of, error_range
 from desktopml.engine.analyses.predict.matching import Matching
-from desktopml.engine.analyses.predict.new_rows import forecast
+from desktopml.engine.analyses.predict.new_rows import predict_rows
 from desktopml.engine.analyses.predict.predictor import Predictor
 from desktopml.engine.findings import Finding
 from desktopml.engine.progress import Tick
 from desktopml.engine.tables.data.dataset import Kind, iso_date
 from desktopml.engine.tables.reading.spellings.dates import read_date
-from desktopml.gui.cached_job import Answers
+from desktopml.gui.cached_job import CachedJob
 from desktopml.gui.forms import ColumnChooser
 from desktopml.gui.forms.numbers import parse_number
 from desktopml.gui.page import Page
@@ -75,7 +75,7 @@ class CaseTab(QWidget):
         self.fields: dict[str, Field] = {}
         self.entries: Sequence[Entry] = ()
         self._captions: dict[str, ElidedLabel] = {}
-        self._describing: Answers[tuple[Entry, ...]] = Answers.of(panel, msg("Preparing the form"))
+        self._describing: CachedJob[tuple[Entry, ...]] = CachedJob.of(panel, msg("Preparing the form"))
         self.page, self._form, self._grid = Page(panel.session), Scroller("page"), QGridLayout()
         self._grid.setHorizontalSpacing(12)
         self._grid.setVerticalSpacing(8)
@@ -107,7 +107,7 @@ class CaseTab(QWidget):
         untouched = len(answers.keys() - state.answers.keys())
 
         def work(tick: Tick) -> Iterator[Block]:
-            found = forecast(predictor, case_table(entries, answers), decision, Matching(), tick)
+            found = predict_rows(predictor, case_table(entries, answers), decision, Matching(), tick)
             return case_blocks(found, findings, error_range(predictor, result, float(found.outputs[0, 0])), untouched)
 
         panel.show_blocks(work, self.page, (predictor, decision, answers, untouched, findings, result))

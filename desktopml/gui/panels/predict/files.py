@@ -8,7 +8,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog
 
 from desktopml.engine.analyses.predict.matching import Matching, as_in_training, lies_sideways
-from desktopml.engine.analyses.predict.new_rows import Forecast
+from desktopml.engine.analyses.predict.new_rows import PredictedRows
 from desktopml.engine.progress import Tick
 from desktopml.engine.tables.reading.options import TABLE_SUFFIXES, Reading, ReadOptions
 from desktopml.engine.tables.reading.origin import origin_options
@@ -76,7 +76,7 @@ def suited_reading(opened: NewFile, project: Project, matching: Matching, tick: 
     return opened.reading if options.kinds == opened.asked.kinds else read_table(opened.path, options, tick)
 
 
-def save_predictions(panel: Panel, found: Forecast, source: Path) -> None:
+def save_predictions(panel: Panel, found: PredictedRows, source: Path) -> None:
     ending = msg("predictions")
     suggestion = source.with_name(f"{source.name.partition('.')[0]}-{tr(ending)}.xlsx")
     kinds = {".xlsx": msg("Excel workbooks"), ".csv": msg("CSV files")}

@@ -8,14 +8,14 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from desktopml.engine.analyses.predict.matching import Matching, spare_columns
-from desktopml.engine.analyses.predict.new_rows import Forecast, forecast, required_columns
+from desktopml.engine.analyses.predict.new_rows import PredictedRows, predict_rows, required_columns
 from desktopml.engine.analyses.predict.predictor import Predictor, one_model
 from desktopml.engine.analyses.predict.replay import replayed_gap
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.learners.registry import model_name, models_of
 from desktopml.engine.progress import Tick
 from desktopml.engine.tables.reading.options import Reading
-from desktopml.gui.cached_job import Answers
+from desktopml.gui.cached_job import CachedJob
 from desktopml.gui.forms import Check, ColumnChooser
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Needs, Panel
@@ -26,13 +26,13 @@ from desktopml.gui.panels.predict.state import CASE, DRIFT, ROWS, TEST, State, s
 from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import ElidedLabel, button, label, link, row
 from desktopml.project import final_model as predicting
-from desktopml.project.records import Trial, Witness
+from desktopml.project.records import IndependentTest, Witness
 from desktopml.project.target import task_of
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Table
 from desktopml.views.models.independent import poor_test_findings
 from desktopml.views.predict.drift import drift_blocks
-from desktopml.views.predict.external_test import trial_blocks
+from desktopml.views.predict.external_test import independent_blocks
 from desktopml.views.predict.overview import file_blocks
 from desktopml.views.predict.words import study_findings
 
@@ -70,12 +70,14 @@ class PredictPanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.found: Forecast | None = None
+        self.found: PredictedRows | None = None
         self._model_findings: tuple[Finding, ...] = ()
-        self._fitting: Answers[Fitted] = Answers.of(self, msg("Fitting the model on all rows"))
-        self._judging: Answers[tuple[Finding, ...]] = Answers.of(self, msg("Judging the predictions…"), quick=True)
-        self._rereading: Answers[Reading] = Answers.of(self, msg("Reading the new rows"))
-        self._predicting: Answers[tuple[Forecast, Trial | None]] = Answers.of(self, msg("Predicting"))
+        self._fitting: CachedJob[Fitted] = CachedJob.of(self, msg("Fitting the model on all rows"))
+        self._judging: CachedJob[tuple[Finding, ...]] = CachedJob.of(self, msg("Judging the predictions…"), quick=True)
+        self._rereading: CachedJob[Reading] = CachedJob.of(self, msg("Reading the new rows"))
+        self._predicting: CachedJob[tuple[PredictedRows, IndependentTest | None]] = CachedJob.of(
+            self, msg("Predicting")
+        )
         self._add_model_options()
         self._add_file_options()
         self.pages, self.form, self._first = [Page(session) for _ in range(CASE)], MatchingForm(), QStackedWidget()
@@ -201,16 +203,16 @@ class PredictPanel(Panel):
         if self._asks_for_columns(page, required_columns(predictor, decision), reading):
             return
 
-        def work(tick: Tick) -> tuple[Forecast, Trial | None]:
-            found = forecast(predictor, table, decision, matching, tick)
-            return found, predicting.trial_of(found, name, tick)
+        def work(tick: Tick) -> tuple[PredictedRows, IndependentTest | None]:
+            found = predict_rows(predictor, table, decision, matching, tick)
+            return found, predicting.independent_test_of(found, name, tick)
 
         inputs = (predictor, table, decision, matching)
         if outcome := self._predicting.get(inputs, work, page):
-            self.found, trial = outcome
-            if trial:
-                self.session.record(self.project.records.with_independent_test(trial))
-            self._show_forecast(page, self.found, trial, (*self._cautions(), *predicting.reading_findings(reading)))
+            self.found, test = outcome
+            if test:
+                self.session.record(self.project.records.with_independent_test(test))
+            self._show_forecast(page, self.found, test, (*self._cautions(), *predicting.reading_findings(reading)))
 
     def _reading(self, page: Page) -> Reading | None:
         project, opened, matching = self.project, self.state.file, self.state.matching
@@ -230,7 +232,9 @@ class PredictPanel(Panel):
         page.show_message(title, None, msg("Match the columns"), partial(self.set_tab, ROWS), "alert-outline")
         return True
 
-    def _show_forecast(self, page: Page, found: Forecast, trial: Trial | None, findings: tuple[Finding, ...]) -> None:
+    def _show_forecast(
+        self, page: Page, found: PredictedRows, test: IndependentTest | None, findings: tuple[Finding, ...]
+    ) -> None:
         only_cautioned, charted, result = self.state.only_cautioned, self.state.charted_column, self.session.result
         if self.current_tab == ROWS:
             self.show_blocks(
@@ -238,8 +242,8 @@ class PredictPanel(Panel):
             )
         elif self.current_tab == DRIFT:
             self.show_blocks(partial(drift_blocks, found, charted), page, (found, charted))
-        elif trial:
-            self.show_blocks(partial(trial_blocks, found, trial, result), page, (found, result))
+        elif test:
+            self.show_blocks(partial(independent_blocks, found, test, result), page, (found, result))
         else:
             advice = msg(
                 "To score the model, at least two rows need their true “{target}”. If the file has it under another "

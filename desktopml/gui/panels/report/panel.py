@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton, QSizePolic
 
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick, part_of
-from desktopml.gui.cached_job import Answers
+from desktopml.gui.cached_job import CachedJob
 from desktopml.gui.forms import Check, field
 from desktopml.gui.panel import Panel
 from desktopml.gui.panels.report.exports import Exports
@@ -36,7 +36,7 @@ class ReportPanel(Panel):
         super().__init__(session)
         self.preview, self.outcome = PagesView(session), OutcomeCard()
         self._exports = Exports(self, self.outcome)
-        self._pages: Answers[Pages] = Answers.of(self, msg("Laying out the report"))
+        self._pages: CachedJob[Pages] = CachedJob.of(self, msg("Laying out the report"))
         self._typing = QTimer(self, singleShot=True, interval=PAUSE_MILLISECONDS)
         self._typing.timeout.connect(self.update_soon)
         self._need_result: list[QPushButton] = []

@@ -20,7 +20,7 @@ from desktopml.render.theme import theme
 from desktopml.text import msg, tr
 from desktopml.views.blocks import Findings
 from desktopml.views.confusion.source import log_findings
-from desktopml.views.tree.drawing import FOLD_KEY, NODE_KEY, Drawing, Look, draw_tree
+from desktopml.views.tree.drawing import FOLD_KEY, NODE_KEY, Drawing, TreeStyle, draw_tree
 from desktopml.views.tree.summary import tree_findings, tree_verdict
 
 GRACE_SECONDS = 0.3
@@ -65,7 +65,7 @@ class Canvas(QWidget):
         self.followed.set_limits(1, int(pruned.design.row_ids.max()) + 1)
         self.followed.set_value(int(selection[0]) + 1 if len(selection) == 1 else None)
         size = self.view.size() / theme().scale
-        look = Look((size.width(), size.height()), focus.opened, focus.selected, by_hand=pruned.by_hand)
+        look = TreeStyle((size.width(), size.height()), focus.opened, focus.selected, by_hand=pruned.by_hand)
         if (inputs := (pruned, look, selection.tobytes())) != self._drawn:
             self._drawn = inputs
             work = partial(_draw, pruned, look, selection)
@@ -117,5 +117,5 @@ class Canvas(QWidget):
             self.reveal(leaf)
 
 
-def _draw(pruned: Pruned, look: Look, selection: Ints, tick: Progress) -> Drawing:
+def _draw(pruned: Pruned, look: TreeStyle, selection: Ints, tick: Progress) -> Drawing:
     return draw_tree(pruned.tree, pruned.design, replace(look, lit=pruned.lit_by(selection, look.selected)), tick)

@@ -12,7 +12,7 @@ from desktopml.gui.panel import Panel
 from desktopml.project.atomic import replacing
 from desktopml.render.export import save_chart
 from desktopml.text import Message, msg
-from desktopml.views.tree.drawing import Look, draw_tree, figure_title
+from desktopml.views.tree.drawing import TreeStyle, draw_tree, figure_title
 from desktopml.views.tree.words import rules_text
 
 SAVE_FIGURE, SAVE_RULES = msg("Save the figure…"), msg("Save the rules…")
@@ -23,7 +23,7 @@ def save_figure(panel: Panel, pruned: Pruned, opened: frozenset[str] | None) -> 
     """The whole tree, unless the user has folded some of it."""
 
     def write(path: Path) -> None:
-        look = Look(opened=opened, by_hand=pruned.by_hand, title=figure_title(pruned.design))
+        look = TreeStyle(opened=opened, by_hand=pruned.by_hand, title=figure_title(pruned.design))
         drawing = draw_tree(pruned.tree, pruned.design, look)
         save_chart(drawing.chart, path, QSize(*drawing.size))
 

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from desktopml.engine.analyses.trees.analysis import Pruned
-from desktopml.engine.analyses.trees.regions import Plane, plane_of
-from desktopml.gui.cached_job import Answers
+from desktopml.engine.analyses.trees.regions import TreePlane, plane_of
+from desktopml.gui.cached_job import CachedJob
 from desktopml.gui.forms import Check, ColumnChooser, Slider
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
@@ -22,7 +22,7 @@ class GrowthTab(QObject):
     def __init__(self, panel: Panel, focus: Focus) -> None:
         super().__init__(panel)
         self._panel, self._focus = panel, focus
-        self._plane: Answers[Plane] = Answers.of(panel, msg("Growing the tree on two columns"), quick=True)
+        self._plane: CachedJob[TreePlane] = CachedJob.of(panel, msg("Growing the tree on two columns"), quick=True)
         self.page = Page(panel.session)
         self.group = group = panel.add_group(msg("Step through"))
         advice = msg("The split that gains most is always made next.")

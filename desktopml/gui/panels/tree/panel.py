@@ -11,7 +11,7 @@ from desktopml.engine.analyses.trees.score import TreeScore, outer_score
 from desktopml.engine.analyses.trees.stability import Stability, stability
 from desktopml.engine.modelling.learners.tree import TREE
 from desktopml.engine.spec import Imbalance, ModelSpec
-from desktopml.gui.cached_job import Answers
+from desktopml.gui.cached_job import CachedJob
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Needs, Panel
 from desktopml.gui.panels.tree import exports
@@ -19,7 +19,7 @@ from desktopml.gui.panels.tree.canvas import Canvas
 from desktopml.gui.panels.tree.growth import GrowthTab
 from desktopml.gui.panels.tree.node_bar import NodeBar
 from desktopml.gui.panels.tree.settings import TreeSettings
-from desktopml.gui.panels.tree.splits import SplitsTab
+from desktopml.gui.panels.tree.splits import CandidatesTab
 from desktopml.gui.panels.tree.state import Focus
 from desktopml.gui.session.session import Session
 from desktopml.gui.session.usage import note_use
@@ -33,7 +33,7 @@ from desktopml.views.tree.stability import stability_blocks
 from desktopml.views.tree.words import rules_blocks
 
 
-class Tab(IntEnum):
+class TreeTab(IntEnum):
     TREE = 0
     GROWTH = 1
     SPLITS = 2
@@ -50,18 +50,18 @@ class TreePanel(Panel):
         super().__init__(session)
         self.pruned: Pruned | None = None
         self.focus: Focus = session.table_state.setdefault("tree", Focus())
-        self._analysis: Answers[Analysis] = Answers.of(self, msg("Growing the tree"))
-        self._stability: Answers[Stability] = Answers.of(self, msg("Regrowing the tree on resamples"))
-        self._score: Answers[TreeScore] = Answers.of(self, msg("Scoring the tree on held-out rows"))
+        self._analysis: CachedJob[Analysis] = CachedJob.of(self, msg("Growing the tree"))
+        self._stability: CachedJob[Stability] = CachedJob.of(self, msg("Regrowing the tree on resamples"))
+        self._score: CachedJob[TreeScore] = CachedJob.of(self, msg("Scoring the tree on held-out rows"))
         self._dragging = False
         self.canvas, self.growth = Canvas(self, self.focus), GrowthTab(self, self.focus)
-        self.splits, self.settings = SplitsTab(self, self.focus), TreeSettings(self)
+        self.splits, self.settings = CandidatesTab(self, self.focus), TreeSettings(self)
         self._add_actions()
         self.add_tab(msg("Tree"), self.canvas)
         self.add_tab(msg("Growth"), self.growth.page)
         self.add_tab(msg("Splits"), self.splits.page)
         titles = (msg("Pruning"), msg("Stability"), msg("Importance"), msg("Rules"))
-        self.pages: dict[int, Page] = {tab: self.add_tab(title) for tab, title in enumerate(titles, Tab.PRUNING)}
+        self.pages: dict[int, Page] = {tab: self.add_tab(title) for tab, title in enumerate(titles, TreeTab.PRUNING)}
         self.node_bar = NodeBar()
         self._body = column(self.tabs, self.node_bar, spacing=0)
         self._body.hide()
@@ -69,19 +69,23 @@ class TreePanel(Panel):
         self.canvas.chosen.connect(self.select_node)
         self.node_bar.chosen.connect(self.select_node)
         self.node_bar.rows_wanted.connect(self._show_rows)
-        self.pages[Tab.PRUNING].dragged.connect(self._drag_size)
+        self.pages[TreeTab.PRUNING].dragged.connect(self._drag_size)
         self.settings.penalty.track.sliderReleased.connect(self.update_soon)
         session.selection_changed.connect(self.update_soon)
 
     def open_topic(self, topic: str) -> None:
-        self.set_tab(Tab.__members__.get(topic.upper(), Tab.TREE))
+        self.set_tab(TreeTab.__members__.get(topic.upper(), TreeTab.TREE))
 
     def refresh(self) -> None:
         tab, pruned = self.current_tab, self._current_tree()
-        for own_tab, part in ((Tab.TREE, self.canvas), (Tab.GROWTH, self.growth), (Tab.SPLITS, self.splits)):
+        for own_tab, part in (
+            (TreeTab.TREE, self.canvas),
+            (TreeTab.GROWTH, self.growth),
+            (TreeTab.SPLITS, self.splits),
+        ):
             part.group.setVisible(tab == own_tab and self.pruned is not None)
-        self.node_bar.setVisible(tab in (Tab.TREE, Tab.SPLITS))
-        self._actions.setVisible(self.pruned is not None and tab not in (Tab.GROWTH, Tab.SPLITS))
+        self.node_bar.setVisible(tab in (TreeTab.TREE, TreeTab.SPLITS))
+        self._actions.setVisible(self.pruned is not None and tab not in (TreeTab.GROWTH, TreeTab.SPLITS))
         self._body.setVisible(self.pruned is not None)
         self.page.setVisible(self.pruned is None)
         if self.pruned is None:
@@ -95,7 +99,7 @@ class TreePanel(Panel):
             self._show_tab(pruned)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self.current_tab in (Tab.GROWTH, Tab.PRUNING):
+        if self.current_tab in (TreeTab.GROWTH, TreeTab.PRUNING):
             self.update_soon()
 
     def select_node(self, path: str) -> None:
@@ -126,7 +130,7 @@ class TreePanel(Panel):
     def _adopt(self, pruned: Pruned | None) -> None:
         """The first tree of a panel that was rebuilt, as for another language, keeps what was worked out for it."""
         if pruned is None or self.pruned not in (None, pruned):
-            self.focus.trial = None
+            self.focus.tried = None
             self._stability.forget()
             self._score.forget()
         if pruned != self.pruned:
@@ -135,22 +139,22 @@ class TreePanel(Panel):
     def _show_tab(self, pruned: Pruned) -> None:
         page = self.pages.get(self.current_tab, self.page)
         match self.current_tab:
-            case Tab.TREE:
+            case TreeTab.TREE:
                 self.canvas.show_tree(pruned, self._outer_score(pruned))
-            case Tab.GROWTH:
+            case TreeTab.GROWTH:
                 self.growth.show_tree(pruned, self._half_room(222))
-            case Tab.SPLITS:
+            case TreeTab.SPLITS:
                 self.splits.show_node(pruned)
-            case Tab.PRUNING:
+            case TreeTab.PRUNING:
                 score, room = self._outer_score(pruned), self._half_room(290)
                 self.show_blocks(lambda tick: pruning_blocks(pruned, score, room), page, (pruned, score, room))
-            case Tab.STABILITY:
+            case TreeTab.STABILITY:
                 if found := self._stability.get(pruned, partial(stability, pruned), page):
                     dataset = self.project.dataset
                     self.show_blocks(lambda tick: stability_blocks(pruned, found, dataset), page, found)
-            case Tab.IMPORTANCE:
+            case TreeTab.IMPORTANCE:
                 self.show_blocks(lambda tick: importance_blocks(pruned), page, pruned)
-            case Tab.RULES:
+            case TreeTab.RULES:
                 self.show_blocks(lambda tick: rules_blocks(pruned), page, pruned)
 
     def _outer_score(self, pruned: Pruned) -> TreeScore | None:

@@ -10,7 +10,7 @@ from desktopml.engine.analyses.trees.analysis import Pruned
 from desktopml.engine.analyses.trees.candidates import Examination, examine, same_question
 from desktopml.engine.analyses.trees.manual_splits import with_hand_split
 from desktopml.engine.modelling.cart.model import Split
-from desktopml.gui.cached_job import Answers
+from desktopml.gui.cached_job import CachedJob
 from desktopml.gui.forms import ColumnChooser, NumberField
 from desktopml.gui.page import Page
 from desktopml.gui.panel import Panel
@@ -26,11 +26,11 @@ GRACE_SECONDS = 0.3
 EMPTY_SIDE = msg("That would leave one side without rows.")
 
 
-class SplitsTab(QObject):
+class CandidatesTab(QObject):
     def __init__(self, panel: Panel, focus: Focus) -> None:
         super().__init__(panel)
         self._panel, self._session, self._focus = panel, panel.session, focus
-        self._examined: Answers[Examination] = Answers.of(panel, msg("Trying the splits of this node"), quick=True)
+        self._examined: CachedJob[Examination] = CachedJob.of(panel, msg("Trying the splits of this node"), quick=True)
         self._pruned: Pruned | None = None
         self._shown: Split | None = None
         self.page = Page(panel.session)
@@ -57,7 +57,7 @@ class SplitsTab(QObject):
             return
         made = pruned.tree.splits.get(path)
         best = next(iter(examined.ranked[examined.growth.criterion]), None)
-        shown = self._shown = self._focus.trial or made or best
+        shown = self._shown = self._focus.tried or made or best
         self.column.set_names(design.features)
         self.column.set_value(design.features[shown.column] if shown else None)
         # A date is set by dragging: the field would show it as a count of days.
@@ -72,13 +72,13 @@ class SplitsTab(QObject):
     def _try(self, find: Callable[[Examination], Split | None], refusal: Message = EMPTY_SIDE) -> None:
         if examined := self._examined.answer:
             adopt = partial(self._adopt, examined, refusal)
-            self._session.preview(self, "trial", lambda tick: find(examined), adopt, grace_seconds=GRACE_SECONDS)
+            self._session.preview(self, "tried split", lambda tick: find(examined), adopt, grace_seconds=GRACE_SECONDS)
 
     def _adopt(self, examined: Examination, refusal: Message, split: Split | None) -> None:
         if examined is self._examined.answer:
             self._refusal.setText(tr(refusal))
             self._refusal.setVisible(split is None)
-            self._focus.trial = split or self._focus.trial
+            self._focus.tried = split or self._focus.tried
             self._panel.update_soon()
 
     def _try_column(self, name: str) -> None:
@@ -103,7 +103,7 @@ class SplitsTab(QObject):
         if self._pruned and self._shown:
             options, tree = tree_options(self._panel.project), self._pruned.tree
             chosen = with_hand_split(options, tree, self._pruned.design, self._focus.selected, self._shown)
-            self._focus.trial = None
+            self._focus.tried = None
             self._session.edit_options(msg("Choose a split by hand"), chosen)
             self._panel.set_tab(0)
 

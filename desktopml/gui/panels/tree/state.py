@@ -15,11 +15,11 @@ class Focus:
     # None is the finished tree.
     step: int | None = None
     # A split of the selected node that is being tried out.
-    trial: Split | None = None
+    tried: Split | None = None
 
     def select(self, path: str) -> None:
         if path != self.selected:
-            self.selected, self.trial = path, None
+            self.selected, self.tried = path, None
 
     def start_over(self, table: object) -> None:
-        self.table, self.selected, self.opened, self.step, self.trial = table, ROOT, None, None, None
+        self.table, self.selected, self.opened, self.step, self.tried = table, ROOT, None, None, None

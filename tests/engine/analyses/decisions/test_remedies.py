@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from desktopml.engine.analyses.decisions.assessment import evidence_of
+from desktopml.engine.analyses.decisions.assessment import assess_risks
 from desktopml.engine.analyses.decisions.imbalance_comparison import (
     compare_remedies,
     needs_no_remedy,
     remedy_specs,
-    run_trials,
+    run_remedies,
 )
 from desktopml.engine.analyses.decisions.rule import decision_from_costs
 from desktopml.engine.modelling.pipeline.imbalance import balanced_weights, resampled
@@ -25,12 +25,12 @@ def study(model, steps=None, **parameters):
 
 
 def trials_of(table, spec, decision):
-    return run_trials(table, remedy_specs(spec, spec.models[0], decision, CLASSES), computing=Computing(jobs=1))
+    return run_remedies(table, remedy_specs(spec, spec.models[0], decision, CLASSES), computing=Computing(jobs=1))
 
 
 def scores(table, spec):
-    evidence = evidence_of(run_study(table, spec).models[0].predictions, False)
-    return {key: estimate.value for key, estimate in evidence.scores.items()}
+    assessment = assess_risks(run_study(table, spec).models[0].predictions, False)
+    return {key: estimate.value for key, estimate in assessment.scores.items()}
 
 
 def test_balanced_weights_for_90_and_10():
@@ -84,9 +84,9 @@ def test_recalibration_undoes_the_inflation_of_weights_and_finds_nothing_in_nois
 def test_moving_the_threshold_saves_as_much_as_a_correction_and_keeps_the_risks():
     table, spec = table_of(*simulated((900, 100), 3, 0.6)), study("logistic")
     decision = decision_from_costs(1, 9, CLASSES, 1)
-    trials = trials_of(table, spec, decision)
-    comparison = compare_remedies(trials, table, decision)
-    moved, plain = comparison.moved, comparison.moved.evidence.predictions
+    studies = trials_of(table, spec, decision)
+    comparison = compare_remedies(studies, table, decision)
+    moved, plain = comparison.moved, comparison.moved.assessment.predictions
     acted, events = plain.risks >= 0.1, plain.truth == 1
     assert moved.total_cost == np.sum(acted & ~events) + 9 * np.sum(~acted & events)
     assert moved.total_cost < 0.75 * comparison.untouched.total_cost
@@ -94,8 +94,8 @@ def test_moving_the_threshold_saves_as_much_as_a_correction_and_keeps_the_risks(
     for correction in comparison.corrections:
         assert (correction.ruled.rows == plain.rows).all()
         assert correction.total_cost == pytest.approx(moved.total_cost, rel=0.1)
-        assert correction.evidence.scores["brier"].value > 2 * moved.evidence.scores["brier"].value
-    assert compare_remedies(trials, table, Decision()).moved.total_cost == pytest.approx(moved.total_cost)
+        assert correction.assessment.scores["brier"].value > 2 * moved.assessment.scores["brier"].value
+    assert compare_remedies(studies, table, Decision()).moved.total_cost == pytest.approx(moved.total_cost)
 
 
 @pytest.mark.parametrize(("fewest", "size"), [(10, 200), (40, 400), (100, None)])
@@ -104,9 +104,9 @@ def test_a_long_table_is_sampled_while_its_rarest_class_allows_and_sealed_rows_s
     monkeypatch.setattr("desktopml.engine.analyses.decisions.imbalance_comparison.FEWEST_OF_RAREST", fewest)
     table = table_of(*simulated((900, 100), 2, 0.6))
     spec = replace(study("lda"), validation=Validation.by("kfold", folds=3, repeats=1, sealed_share=0.2))
-    trials = trials_of(table, spec, Decision())
-    assert compare_remedies(trials, table, Decision()).sample_size == size
-    assert set(trials.row_ids) <= set(run_study(table, spec).row_ids)
+    studies = trials_of(table, spec, Decision())
+    assert compare_remedies(studies, table, Decision()).sample_size == size
+    assert set(studies.row_ids) <= set(run_study(table, spec).row_ids)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -9,7 +9,7 @@ from sklearn.linear_model import LinearRegression
 from desktopml.engine.analyses.explain.dependence import partial_dependence
 from desktopml.engine.analyses.explain.importance import permutation_importance
 from desktopml.engine.analyses.explain.learning_curve import Trend, learning_curve
-from desktopml.engine.analyses.explain.refit import Subject
+from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.analyses.explain.sealed import sealed_predictions
 from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.study.run import run_study
@@ -21,7 +21,7 @@ from tests.studies import in_time, request, simulated, table_of
 
 def subject_of(dataset, *model, **more):
     spec = request(*model, **more)
-    return Subject(study_design(dataset, spec), spec)
+    return Refit(study_design(dataset, spec), spec)
 
 
 @pytest.fixture(scope="module")
@@ -35,10 +35,10 @@ def known():
 def test_importance_after_a_tuned_study_is_the_same_without_tuning_again(known):
     table = known.take_rows(np.arange(150))
     spec = replace(request("knn"), validation=Validation.by("kfold", folds=3, repeats=1), chance=Chance(0), tune=True)
-    afresh = Subject(study_design(table, spec), spec)
+    afresh = Refit(study_design(table, spec), spec)
     informed = replace(afresh, tuning=run_study(table, spec).models[0].tuning)
-    assert afresh.recipe_in(0).grid
-    assert not informed.recipe_in(0).grid
+    assert afresh.pipeline_in(0).grid
+    assert not informed.pipeline_in(0).grid
     assert permutation_importance(informed, no_tick).mean == pytest.approx(permutation_importance(afresh, no_tick).mean)
 
 

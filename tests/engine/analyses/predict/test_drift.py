@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import fisher_exact, ks_2samp
 
-from desktopml.engine.analyses.predict.drift import Sample, drift_of
+from desktopml.engine.analyses.predict.drift import DriftSample, drift_of
 
 LEVELS = tuple("abcdefgh")
 
@@ -25,7 +25,9 @@ def warns(drift):
 @pytest.mark.parametrize(("old", "new"), [(40, 1), (40, 8), (300, 300), (2000, 60)])
 def test_one_population_rarely_sets_off_a_warning(old, new):
     rng = np.random.default_rng(old + new)
-    alarms = sum(warns(drift_of(Sample(mixed(rng, old)), Sample(mixed(rng, new)), {4: LEVELS})) for _ in range(100))
+    alarms = sum(
+        warns(drift_of(DriftSample(mixed(rng, old)), DriftSample(mixed(rng, new)), {4: LEVELS})) for _ in range(100)
+    )
     assert alarms <= 2
 
 
@@ -33,9 +35,9 @@ def test_nor_does_it_with_many_correlated_columns_or_with_groups():
     rng, groups = np.random.default_rng(0), np.repeat(np.arange(8), 40)
 
     def subjects():
-        return Sample(rng.normal(size=(8, 3))[groups] + 0.1 * rng.normal(size=(320, 3)), groups)
+        return DriftSample(rng.normal(size=(8, 3))[groups] + 0.1 * rng.normal(size=(320, 3)), groups)
 
-    assert sum(warns(drift_of(Sample(genes(rng, 12)), Sample(genes(rng, 8)), {})) for _ in range(100)) <= 2
+    assert sum(warns(drift_of(DriftSample(genes(rng, 12)), DriftSample(genes(rng, 8)), {})) for _ in range(100)) <= 2
     assert sum(warns(drift_of(subjects(), subjects(), {})) for _ in range(100)) <= 2
 
 
@@ -43,7 +45,7 @@ def test_gaps_and_tests_agree_with_scipy():
     rng = np.random.default_rng(1)
     old, new = mixed(rng, 90), mixed(rng, 50)
     new[:, 4] = np.where(np.arange(50) < 30, 3, new[:, 4])
-    drift = drift_of(Sample(old), Sample(new), {4: LEVELS})
+    drift = drift_of(DriftSample(old), DriftSample(new), {4: LEVELS})
     np.testing.assert_allclose(drift.gaps[:3], [ks_2samp(old[:, each], new[:, each]).statistic for each in range(3)])
     table = [[np.sum(each[:, 4] == 3), np.sum(each[:, 4] != 3)] for each in (new, old)]
     tests = 2 * 5 * len(np.unique(np.concatenate([old, new])[:, 4]))
@@ -64,21 +66,23 @@ def test_the_changed_column_is_named(column, change):
     rng = np.random.default_rng(2)
     old, new = mixed(rng, 300), mixed(rng, 100)
     new[:, column] = change(new[:, column])
-    assert np.flatnonzero(drift_of(Sample(old), Sample(new), {4: LEVELS}).drifted).tolist() == [column]
+    assert np.flatnonzero(drift_of(DriftSample(old), DriftSample(new), {4: LEVELS}).drifted).tolist() == [column]
 
 
 def test_a_batch_effect_shows_in_few_samples_of_many_genes():
     rng = np.random.default_rng(3)
-    drift = drift_of(Sample(rng.normal(size=(6, 5000))), Sample(rng.normal(size=(6, 5000)) + rng.normal(size=5000)), {})
+    drift = drift_of(
+        DriftSample(rng.normal(size=(6, 5000))), DriftSample(rng.normal(size=(6, 5000)) + rng.normal(size=5000)), {}
+    )
     assert drift.shifted_together
     assert not drift.drifted.any()
 
 
 def test_a_certain_but_tiny_shift_is_no_warning_and_few_rows_are_no_comfort():
     rng = np.random.default_rng(4)
-    old = Sample(rng.normal(size=(50_000, 1)))
-    drift = drift_of(old, Sample(rng.normal(0.1, size=(50_000, 1))), {})
+    old = DriftSample(rng.normal(size=(50_000, 1)))
+    drift = drift_of(old, DriftSample(rng.normal(0.1, size=(50_000, 1))), {})
     assert drift.p_values[0] < 1e-6
     assert not warns(drift)
     assert drift.can_tell
-    assert not drift_of(old, Sample(np.zeros((2, 1))), {}).can_tell
+    assert not drift_of(old, DriftSample(np.zeros((2, 1))), {}).can_tell

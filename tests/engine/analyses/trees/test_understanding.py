@@ -25,7 +25,7 @@ from desktopml.engine.modelling.cart.criteria import impurity
 from desktopml.engine.modelling.cart.growing import Growth, grow
 from desktopml.engine.modelling.cart.model import Split
 from desktopml.engine.modelling.cart.pruning import PruningPath
-from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.cart.sample import TreeRows
 from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.pipeline.fit import fit_on_all_rows
 from desktopml.engine.modelling.pipeline.imbalance import balanced_weights
@@ -40,7 +40,7 @@ def sample_with(*left_counts, totals):
     labels = np.repeat([0, 1], totals)
     place_in_class = np.concatenate([np.arange(total) for total in totals])
     columns = [place_in_class >= np.array(counts)[labels] for counts in left_counts]
-    return Sample(np.column_stack(columns).astype(float), labels, np.ones(2))
+    return TreeRows(np.column_stack(columns).astype(float), labels, np.ones(2))
 
 
 def pruned_on(dataset, options=None, spec=None):
@@ -52,7 +52,7 @@ def mixed_sample(seed, rows=400):
     rng = np.random.default_rng(seed)
     values = np.column_stack([rng.normal(size=rows), 5000 + rng.normal(size=rows), rng.integers(5, size=rows)])
     values[rng.random(values.shape) < 0.1] = np.nan
-    return Sample(values, rng.integers(2, size=rows), np.ones(2), {2: 5})
+    return TreeRows(values, rng.integers(2, size=rows), np.ones(2), {2: 5})
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_information_gain_is_mutual_information():
 
 def test_n_distinct_values_give_one_threshold_fewer_and_the_curve_is_their_gains():
     values, labels = simulated(60, 1, 1.0)
-    examined = examine(Sample(np.round(values), labels, np.zeros(0)), Growth("squared"))
+    examined = examine(TreeRows(np.round(values), labels, np.zeros(0)), Growth("squared"))
     for criterion in ("squared", "absolute"):
         curve = examined.curve(0, criterion)
         assert len(curve.thresholds) == len(np.unique(np.round(values))) - 1
@@ -118,7 +118,7 @@ def test_n_distinct_values_give_one_threshold_fewer_and_the_curve_is_their_gains
 
 def test_lambda_has_the_units_of_the_target_squared():
     values, labels = simulated(80, 2, 1.0)
-    small, large = (PruningPath(grow(Sample(values, labels * k, np.zeros(0)), Growth("squared"))) for k in (1, 1000))
+    small, large = (PruningPath(grow(TreeRows(values, labels * k, np.zeros(0)), Growth("squared"))) for k in (1, 1000))
     np.testing.assert_allclose(large.penalties, small.penalties * 1e6, rtol=1e-8)
 
 
@@ -156,7 +156,7 @@ def test_regions_hold_the_rows_of_their_leaves():
 
 def test_importance_equals_scikit_learns_and_names_a_correlated_column():
     values, labels = simulated(300, 3, 0.8)
-    sample = Sample(values, labels, np.zeros(0))
+    sample = TreeRows(values, labels, np.zeros(0))
     wanted = DecisionTreeRegressor(min_samples_leaf=20).fit(values, labels).feature_importances_
     found = importances(grow(sample, Growth("squared", min_leaf=20)))
     assert {each.column: each.share for each in found} == pytest.approx(dict(enumerate(wanted)))

@@ -5,7 +5,7 @@ import pytest
 
 from desktopml.engine.modelling.cart import batched
 from desktopml.engine.modelling.cart.growing import Growth, grow
-from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.cart.sample import TreeRows
 from desktopml.engine.modelling.solvers.contract import TrainingSet
 
 
@@ -22,5 +22,5 @@ def test_batched_trees_equal_plain_ones(criterion, classes, rows, min_leaf, min_
         training = TrainingSet(sets[:, :rows], classes)
         outputs = batched.BatchedTrees(training, batched.class_ranks(training), labels, growth).predict(sets[:, rows:])
         for found, own, cells in zip(outputs, labels, np.broadcast_to(sets, values.shape), strict=True):
-            tree = grow(Sample(cells[:rows], own, np.ones(classes)), growth)
+            tree = grow(TreeRows(cells[:rows], own, np.ones(classes)), growth)
             np.testing.assert_array_equal(found, tree.predict(cells[rows:]))

@@ -10,7 +10,7 @@ from desktopml.engine.modelling.cart.criteria import running_absolute_cost
 from desktopml.engine.modelling.cart.growing import MOST_DEPTH, Growth, grow
 from desktopml.engine.modelling.cart.model import Split
 from desktopml.engine.modelling.cart.pruning import PruningPath, cross_validate, fit_tree
-from desktopml.engine.modelling.cart.sample import Sample
+from desktopml.engine.modelling.cart.sample import TreeRows
 from desktopml.engine.modelling.resampling.splits import inner_folds
 from desktopml.engine.progress import Cancelled, no_pulse
 
@@ -24,8 +24,8 @@ def drawn(criterion, seed, rows=300, missing=0.0, weights=(1.0, 1.0, 1.0)):
     numbers = values[:, 0] + values[:, 1] * values[:, 2] + rng.normal(size=rows)
     values[rng.random(values.shape) < missing] = np.nan
     if criterion in PEER_NAMES:
-        return Sample(values, numbers, np.zeros(0))
-    return Sample(values, np.digitize(numbers, [-0.5, 0.8]), np.array(weights))
+        return TreeRows(values, numbers, np.zeros(0))
+    return TreeRows(values, np.digitize(numbers, [-0.5, 0.8]), np.array(weights))
 
 
 def peer_of(sample, criterion, **limits):
@@ -41,7 +41,7 @@ def peer_outputs(peer, values):
 
 
 def two_classes(cells, labels, **more):
-    return Sample(np.array(cells, dtype=float).reshape(len(labels), -1), np.array(labels), np.ones(2), **more)
+    return TreeRows(np.array(cells, dtype=float).reshape(len(labels), -1), np.array(labels), np.ones(2), **more)
 
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "squared"])
@@ -58,7 +58,7 @@ def test_predictions_equal_scikit_learns(criterion, missing, seed):
 @pytest.mark.parametrize("weights", [np.ones(7), np.linspace(0.3, 4, 7)])
 def test_gini_on_many_classes_equals_scikit_learns(weights):
     numbers = drawn("squared", 0, rows=600, missing=0.1)
-    sample = Sample(numbers.values, np.digitize(numbers.labels, np.linspace(-2, 2, 6)), weights)
+    sample = TreeRows(numbers.values, np.digitize(numbers.labels, np.linspace(-2, 2, 6)), weights)
     tree = grow(sample, Growth("gini", max_depth=3, min_leaf=15))
     peer = peer_of(sample, "gini", max_depth=3, min_samples_leaf=15)
     np.testing.assert_allclose(tree.predict(sample.values), peer.predict_proba(sample.values), atol=1e-12)
@@ -134,7 +134,7 @@ def test_division_of_levels_is_the_best_of_all(criterion, levels):
     numbers = rng.normal(size=levels)[codes] + rng.normal(size=240)
     classes = 0 if criterion == "squared" else 2 if levels > 10 else 3
     labels = np.digitize(numbers, [0, 1][: classes - 1]) if classes else numbers
-    sample = Sample(np.where(codes == levels - 1, np.nan, codes)[:, None], labels, np.ones(classes), {0: levels - 1})
+    sample = TreeRows(np.where(codes == levels - 1, np.nan, codes)[:, None], labels, np.ones(classes), {0: levels - 1})
     sides = (np.isin(codes, left) for size in range(1, levels // 2 + 1) for left in combinations(range(levels), size))
     least = min(sum(sample.node(np.flatnonzero(each), criterion).cost for each in (left, ~left)) for left in sides)
     tree = grow(sample, Growth(criterion, max_depth=1))
@@ -160,7 +160,7 @@ def test_ties_go_to_the_first_column_then_the_lowest_threshold():
 
 def test_the_order_of_rows_does_not_matter():
     sample = drawn("gini", 7, missing=0.1)
-    sample = Sample(np.round(sample.values), sample.labels, sample.class_weights)
+    sample = TreeRows(np.round(sample.values), sample.labels, sample.class_weights)
     shuffled = sample.take(np.random.default_rng(0).permutation(300))
     assert list(grow(sample, Growth("gini")).splits.items()) == list(grow(shuffled, Growth("gini")).splits.items())
 

@@ -7,8 +7,8 @@ import pytest
 
 from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.learners.registry import LEARNERS
-from desktopml.engine.modelling.pipeline.fit import fit_model
-from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
+from desktopml.engine.modelling.pipeline.fit import fit_pipeline
+from desktopml.engine.modelling.pipeline.pipeline import pipeline_for, training_shape
 from desktopml.engine.modelling.scores.metrics import headline_metric
 from desktopml.engine.modelling.scores.predictions import single_predictions
 from desktopml.engine.modelling.solvers.estimators import one_by_one
@@ -34,7 +34,7 @@ def quick(key, **more):
 
 def prepared(dataset, spec):
     design = study_design(dataset, spec)
-    return design, make_recipe(design, spec, spec.models[0], training_shape(design, spec.preparation))
+    return design, pipeline_for(design, spec, spec.models[0], training_shape(design, spec.preparation))
 
 
 def draw(task, sizes, columns, effect):
@@ -47,30 +47,30 @@ def test_learns_despite_gaps_constant_columns_and_unseen_levels_and_repeats_itse
     values, labels = draw(task, (50, 50), 4, 2.0)
     values[rng.random(values.shape) < 0.08] = np.nan
     extra = {"flat": np.full(100, 7.0), "empty": np.full(100, np.nan), "ward": rng.choice(["p", "q", "r", None], 100)}
-    design, recipe = prepared(table_of(values, labels, **extra), quick(key))
+    design, pipeline = prepared(table_of(values, labels, **extra), quick(key))
     training, new = design.take(np.arange(70)), design.take(np.arange(70, 100))
     new.values[:3, design.features.index("ward")] = -1
-    outputs = fit_model(training, recipe, 5).predict(new.values)
+    outputs = fit_pipeline(training, pipeline, 5).predict(new.values)
     assert np.isfinite(outputs).all()
-    np.testing.assert_array_equal(outputs, fit_model(training, recipe, 5).predict(new.values))
-    if recipe.has_probabilities:
+    np.testing.assert_array_equal(outputs, fit_pipeline(training, pipeline, 5).predict(new.values))
+    if pipeline.has_probabilities:
         assert outputs.min() >= 0
         np.testing.assert_allclose(outputs.sum(axis=1), 1)
-    predictions = single_predictions(new.labels, outputs, design.classes, design.positive, recipe.has_probabilities)
+    predictions = single_predictions(new.labels, outputs, design.classes, design.positive, pipeline.has_probabilities)
     assert headline_metric(len(design.classes)).compute(predictions) > (0.8 if design.classes else 0.4)
 
 
 @pytest.mark.parametrize(("key", "task"), EVERY)
 def test_defaults_fit_four_rows_of_many_columns_and_columns_that_never_vary(key, task):
     for values, labels in (draw(task, (2, 2), 300, 1.0), (np.ones((6, 2)), draw(task, (3, 3), 1, 0)[1])):
-        design, recipe = prepared(table_of(values, labels), request(key) if values.std() else quick(key))
-        assert np.isfinite(fit_model(design, recipe, 0).predict(design.values)).all()
+        design, pipeline = prepared(table_of(values, labels), request(key) if values.std() else quick(key))
+        assert np.isfinite(fit_pipeline(design, pipeline, 0).predict(design.values)).all()
 
 
 @pytest.mark.parametrize("key", CLASSIFIERS)
 def test_a_class_missing_from_the_training_rows_is_never_predicted(key):
-    design, recipe = prepared(table_of(*simulated((12, 12, 12), 3, 3.0)), quick(key))
-    decided = fit_model(design.take(design.labels != 1), recipe, 0).predict(design.values).argmax(axis=1)
+    design, pipeline = prepared(table_of(*simulated((12, 12, 12), 3, 3.0)), quick(key))
+    decided = fit_pipeline(design.take(design.labels != 1), pipeline, 0).predict(design.values).argmax(axis=1)
     assert set(decided) == {0, 2}
     assert np.mean((decided == design.labels)[design.labels != 1]) > 0.9
 
@@ -79,8 +79,8 @@ def test_a_class_missing_from_the_training_rows_is_never_predicted(key):
 def test_class_weights_never_lower_the_rare_class(key):
     dataset, outputs = table_of(*simulated((50, 10), 3, 0.7)), []
     for imbalance in (Imbalance.NONE, Imbalance.BALANCED):
-        design, recipe = prepared(dataset, quick(key, steps=Preparation(imbalance=imbalance)))
-        outputs.append(fit_model(design, recipe, 0).predict(design.values)[:, 1].mean())
+        design, pipeline = prepared(dataset, quick(key, steps=Preparation(imbalance=imbalance)))
+        outputs.append(fit_pipeline(design, pipeline, 0).predict(design.values)[:, 1].mean())
     assert outputs[1] >= outputs[0] - 1e-9
 
 
@@ -90,23 +90,23 @@ def test_the_units_of_the_target_do_not_matter(key):
     predicted = []
     # A power of two changes no digit, so that even trees break their ties alike.
     for factor in (1.0, 2.0**-40, 2.0**40):
-        design, recipe = prepared(table_of(values, labels * factor), quick(key))
-        predicted.append(fit_model(design, recipe, 0).predict(design.values) / factor)
+        design, pipeline = prepared(table_of(values, labels * factor), quick(key))
+        predicted.append(fit_pipeline(design, pipeline, 0).predict(design.values) / factor)
     np.testing.assert_allclose(predicted[1:], [predicted[0]] * 2, atol=1e-6)
 
 
 @pytest.mark.parametrize(("key", "task"), EVERY)
 def test_defaults_and_grids_are_values_that_a_user_could_type(key, task):
     for sizes, columns in (((3, 3), 2000), ((900, 900), 3)):
-        _, recipe = prepared(table_of(*draw(task, sizes, columns, 0)), request(key))
-        learner, grid = recipe.learner, recipe.learner.grid(recipe.settings, recipe.shape)
-        for name, value in [*recipe.settings.items(), *((tuned, each) for tuned in grid for each in grid[tuned])]:
+        _, pipeline = prepared(table_of(*draw(task, sizes, columns, 0)), request(key))
+        learner, grid = pipeline.learner, pipeline.learner.grid(pipeline.settings, pipeline.shape)
+        for name, value in [*pipeline.settings.items(), *((tuned, each) for tuned in grid for each in grid[tuned])]:
             assert learner.checked(name, value) == value
 
 
 @pytest.mark.parametrize("key", ["lasso", "forest", "boosting", "neural-net", "superlearner"])
 def test_a_long_fit_can_be_cancelled_from_inside(key):
-    design, recipe = prepared(table_of(*simulated((20, 20), 3, 1.0)), request(key))
+    design, pipeline = prepared(table_of(*simulated((20, 20), 3, 1.0)), request(key))
     pulses = iter(range(1))
 
     def pulse():
@@ -114,7 +114,7 @@ def test_a_long_fit_can_be_cancelled_from_inside(key):
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        fit_model(design, recipe, 0, pulse)
+        fit_pipeline(design, pipeline, 0, pulse)
 
 
 def test_one_failure_leaves_the_other_models_standing(monkeypatch):

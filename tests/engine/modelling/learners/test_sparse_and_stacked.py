@@ -9,8 +9,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Lasso
 
 from desktopml.engine.analyses.lessons.fitting import design_of
-from desktopml.engine.modelling.pipeline.fit import fit_model
-from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
+from desktopml.engine.modelling.pipeline.fit import fit_pipeline
+from desktopml.engine.modelling.pipeline.pipeline import pipeline_for, training_shape
 from desktopml.engine.modelling.pipeline.stacking import convex_weights
 from desktopml.engine.modelling.solvers.linear import Linear, Output
 from desktopml.engine.modelling.solvers.sparse_logistic import SparseLogistic
@@ -23,8 +23,10 @@ from tests.studies import simulated
 def fitted(key, values, labels, groups=None, **given):
     design = replace(design_of(values, labels), roles={} if groups is None else {"group": groups})
     spec = StudySpec(preparation=Preparation().with_steps(scale=False))
-    recipe = make_recipe(design, spec, ModelSpec(key, tuple(given.items())), training_shape(design, spec.preparation))
-    return fit_model(design, recipe, 3)
+    pipeline = pipeline_for(
+        design, spec, ModelSpec(key, tuple(given.items())), training_shape(design, spec.preparation)
+    )
+    return fit_pipeline(design, pipeline, 3)
 
 
 @pytest.mark.parametrize(

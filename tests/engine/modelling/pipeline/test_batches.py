@@ -9,9 +9,9 @@ from desktopml.engine.modelling.compute.workers import Workers
 from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.learners.registry import LEARNERS
-from desktopml.engine.modelling.pipeline.fit import fit_model
+from desktopml.engine.modelling.pipeline.fit import fit_pipeline
 from desktopml.engine.modelling.pipeline.folds import fold_seed
-from desktopml.engine.modelling.pipeline.pipeline import make_recipe, training_shape
+from desktopml.engine.modelling.pipeline.pipeline import pipeline_for, training_shape
 from desktopml.engine.modelling.resampling.schemes.registry import allowed_shuffles, make_plan, permutation_plan
 from desktopml.engine.modelling.solvers.contract import transform
 from desktopml.engine.modelling.steps.components import Projection
@@ -105,16 +105,16 @@ def batch_and_single_fits(name, key, task, parameters, tune=False, **corrections
     spec = replace(request(key, scheme, group=group, steps=steps, **parameters), tune=tune)
     design = study_design(dataset, spec)
     plan = permutation_plan(design, make_plan(design, spec.validation, 0))
-    recipe = make_recipe(design, spec, spec.models[0], training_shape(design, spec.preparation, plan))
-    if not recipe.batched:
+    pipeline = pipeline_for(design, spec, spec.models[0], training_shape(design, spec.preparation, plan))
+    if not pipeline.batched:
         return
     labelings = np.vstack([design.labels, allowed_shuffles(design, plan).sample(0, 0, 2)])
     if name == "class-absent" and design.classes:
         labelings[1:] = [np.repeat([0, 1, 1, 2], 3), np.repeat([0, 0, 0, 2], 3)]
-    batch = Validator(design, recipe, 0, Workers(1)).predict(plan, labelings, 1, no_tick)[0]
+    batch = Validator(design, pipeline, 0, Workers(1)).predict(plan, labelings, 1, no_tick)[0]
     for index, fold in np.argwhere(plan.serves(labelings)[:, : 2 if tune or corrections else 5]):
         training = replace(design, labels=labelings[index]).take(plan.train_rows(fold))
-        alone = fit_model(training, recipe, fold_seed(0, plan, fold))
+        alone = fit_pipeline(training, pipeline, fold_seed(0, plan, fold))
         yield batch[index, plan.entries(fold)], training, alone, design.values[plan.test_rows(fold)]
 
 
@@ -126,7 +126,7 @@ def test_a_batch_equals_its_single_fits_and_scikit_learn(key, task, parameters):
         for batch, training, alone, new in batch_and_single_fits(name, key, task, parameters):
             compared.add(name)
             np.testing.assert_allclose(batch, alone.predict(new), rtol=tolerance, atol=tolerance, err_msg=name)
-            peer = peer_of(key, alone.recipe.settings, len(training.classes))
+            peer = peer_of(key, alone.pipeline.settings, len(training.classes))
             if peer is not None and np.ptp(training.labels):
                 projection = [each for each in alone.fitted.transformers if isinstance(each, Projection)]
                 train, test = (transform(projection, alone.terms(rows)[None])[0] for rows in (training.values, new))

@@ -7,9 +7,9 @@ import pytest
 
 from desktopml.engine.modelling.compute.workers import Workers
 from desktopml.engine.modelling.design.design import study_design
-from desktopml.engine.modelling.pipeline.fit import fit_model
+from desktopml.engine.modelling.pipeline.fit import fit_pipeline
 from desktopml.engine.modelling.pipeline.folds import fold_seed
-from desktopml.engine.modelling.pipeline.pipeline import recipes_of
+from desktopml.engine.modelling.pipeline.pipeline import pipelines_of
 from desktopml.engine.modelling.resampling.schemes.registry import make_plan
 from desktopml.engine.modelling.solvers.contract import linear_before, transform
 from desktopml.engine.modelling.steps.encode import Encoding
@@ -30,33 +30,35 @@ def study_with(kind, model="logistic"):
     spec = request(model, "holdout", steps=Preparation().with_steps(**turned_on))
     design = study_design(table, spec)
     plan = make_plan(design, spec.validation, 0)
-    (recipe,) = recipes_of(design, spec, plan)
-    return design, plan, recipe
+    (pipeline,) = pipelines_of(design, spec, plan)
+    return design, plan, pipeline
 
 
 @pytest.mark.parametrize("model", ["logistic", "tree"])
 def test_held_out_rows_change_nothing_fitted_and_predict_fits_alike(kind, model):
-    design, plan, recipe = study_with(kind, model)
+    design, plan, pipeline = study_with(kind, model)
     (first, *others), values, labels = plan.rows, design.values.copy(), design.labels.copy()
     values[others, :8], labels[plan.rows] = 1e3, 1 - labels[plan.rows]
-    expected = fit_model(design.take(plan.train_rows(0)), recipe, fold_seed(0, plan, 0)).predict(design.values[[first]])
+    expected = fit_pipeline(design.take(plan.train_rows(0)), pipeline, fold_seed(0, plan, 0)).predict(
+        design.values[[first]]
+    )
     for each in (design, replace(design, values=values, labels=labels)):
-        found = Validator(each, recipe, 0, Workers(1)).predict(plan, each.labels[None], 1, no_tick)
+        found = Validator(each, pipeline, 0, Workers(1)).predict(plan, each.labels[None], 1, no_tick)
         np.testing.assert_allclose(found[0, 0, :1], expected, atol=1e-9)
 
 
 def test_predictions_need_no_feature_but_those_that_it_names(kind):
-    design, _, recipe = study_with(kind)
-    model = fit_model(design, recipe, 0)
+    design, _, pipeline = study_with(kind)
+    model = fit_pipeline(design, pipeline, 0)
     needed = np.full_like(design.values, np.nan)
     needed[:, model.term_features] = design.values[:, model.term_features]
-    assert any(isinstance(step, kind) for step in recipe.steps)
+    assert any(isinstance(step, kind) for step in pipeline.steps)
     np.testing.assert_array_equal(model.predict(needed), model.predict(design.values))
 
 
 def test_coefficients_come_back_through_it(kind):
-    design, _, recipe = study_with(kind)
-    fitted = fit_model(design, recipe, 0).fitted
+    design, _, pipeline = study_with(kind)
+    fitted = fit_pipeline(design, pipeline, 0).fitted
     start = 1 + [type(each) for each in fitted.transformers].index(Encoding)
     terms = transform(fitted.transformers[:start], design.values[None])
     np.testing.assert_allclose(linear_before(fitted, start).predict(terms), fitted.predict(design.values[None]))

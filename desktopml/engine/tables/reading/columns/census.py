@@ -4,7 +4,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Bools, Floats
 from desktopml.engine.progress import Tick, no_tick
-from desktopml.engine.tables.reading.cells import THOUSANDS, Table, number_form
+from desktopml.engine.tables.reading.cells import THOUSANDS, CellTable, number_form
 from desktopml.engine.tables.reading.columns.column import Column
 from desktopml.engine.tables.reading.spellings.lexicon import Lexicon, Sort
 
@@ -15,7 +15,7 @@ PARTNERS_OF_ONE = {0: 1, 2: 3, -1: 3}
 
 
 class Census:
-    def __init__(self, table: Table, lexicon: Lexicon, tick: Tick) -> None:
+    def __init__(self, table: CellTable, lexicon: Lexicon, tick: Tick) -> None:
         self.table, self.lexicon = table, lexicon
         width = len(table.names)
         # Typing works in place, since a second copy of the largest table would take 800 MB.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from desktopml.engine.tables.data.dataset import Codebook, Kind
-from desktopml.engine.tables.reading.cells import STORED, Table
+from desktopml.engine.tables.reading.cells import STORED, CellTable
 from desktopml.engine.tables.reading.columns.labels import known_count, trained_spellings
 from desktopml.engine.tables.reading.journal import Journal, quoted
 from desktopml.engine.tables.reading.spellings.lexicon import Lexicon, cleaned
@@ -11,7 +11,7 @@ from desktopml.engine.tables.reading.spellings.numbers import read_number
 from desktopml.text import msg
 
 
-def decode_numbers(table: Table, lexicon: Lexicon, journal: Journal) -> None:
+def decode_numbers(table: CellTable, lexicon: Lexicon, journal: Journal) -> None:
     """Empties the cells that hold a code for missing. Among measurements, turns a label back into its number."""
     codebooks, kinds, emptied = dict(journal.options.codebooks), dict(journal.options.kinds), []
     for position, name in enumerate(table.names):

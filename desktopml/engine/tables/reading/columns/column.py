@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from desktopml.engine.arrays import Bools, Floats, Ints
-from desktopml.engine.tables.reading.cells import Forms, Table
+from desktopml.engine.tables.reading.cells import CellTable, Forms
 from desktopml.engine.tables.reading.journal import shortened
 from desktopml.engine.tables.reading.spellings.lexicon import Lexicon, Sort
 from desktopml.engine.tables.reading.spellings.numbers import WrittenNumber
@@ -16,7 +16,7 @@ from desktopml.text import Argument
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    table: Table
+    table: CellTable
     lexicon: Lexicon
     position: int
     # The cells as numbers, NaN where they are none. Each step writes its result here.

@@ -8,7 +8,7 @@ import numpy as np
 from desktopml.engine.arrays import Bools, Ints
 from desktopml.engine.progress import Tick, part_of
 from desktopml.engine.tables.data.dataset import Codebook, Dataset, Kind
-from desktopml.engine.tables.reading.cells import Table
+from desktopml.engine.tables.reading.cells import CellTable
 from desktopml.engine.tables.reading.columns.census import WIDE_TABLE, Census
 from desktopml.engine.tables.reading.columns.codebooks import decode_numbers, trained_labels
 from desktopml.engine.tables.reading.columns.column import Column
@@ -37,7 +37,7 @@ from desktopml.text import msg
 MARGIN, FEW_WHOLE_SHARE, ROWS_CHECKED = 5, 0.1, 100
 
 
-def typed_dataset(table: Table, lexicon: Lexicon, journal: Journal, tick: Tick) -> Dataset:
+def typed_dataset(table: CellTable, lexicon: Lexicon, journal: Journal, tick: Tick) -> Dataset:
     named = replace(table, names=distinct_names(table.names, journal))
     tell_marks(named, journal)
     decode_numbers(named, lexicon, journal)

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from desktopml.engine.progress import Tick
 from desktopml.engine.tables.data.dataset import Kind
-from desktopml.engine.tables.reading.cells import CellCollector, Table
+from desktopml.engine.tables.reading.cells import CellCollector, CellTable
 from desktopml.engine.tables.reading.journal import NO_ROWS, Journal, shortened
 from desktopml.engine.tables.reading.size_limits import check_shape
 from desktopml.text import UserError, msg
@@ -63,7 +63,7 @@ def is_arff(content: bytes) -> bool:
     return bool(_START.match(content))
 
 
-def read_arff(content: bytes, journal: Journal, tick: Tick) -> Table:
+def read_arff(content: bytes, journal: Journal, tick: Tick) -> CellTable:
     stream = io.BytesIO(content)
     stripped = ((number, line.decode().strip()) for number, line in enumerate(stream, 1))
     lines = ((number, text) for number, text in stripped if text and not text.startswith("%"))
@@ -100,7 +100,7 @@ def read_arff(content: bytes, journal: Journal, tick: Tick) -> Table:
             "weights-ignored", msg("The file gives weights to its rows. They are not used: every row counts once.")
         )
     declared = {position: attribute.kind for position, attribute in enumerate(attributes)}
-    return Table([attribute.name for attribute in attributes], sheet.cells, sheet.lines, declared=declared)
+    return CellTable([attribute.name for attribute in attributes], sheet.cells, sheet.lines, declared=declared)
 
 
 def _attribute(text: str, line: int) -> _Attribute:

@@ -9,7 +9,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Ints
 from desktopml.engine.progress import Tick, part_of
-from desktopml.engine.tables.reading.cells import CellCollector, Sheet
+from desktopml.engine.tables.reading.cells import CellCollector, CellGrid
 from desktopml.engine.tables.reading.formats.fields import parse_fields
 from desktopml.engine.tables.reading.formats.separators import find_separator
 from desktopml.engine.tables.reading.journal import Journal, shortened
@@ -24,7 +24,7 @@ _SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?=\n)', re.IGNORECASE)
 _MARKUP = re.compile(rb'\s*(<[?!]|<html|<table|%PDF|\{\\rtf|[\[{]\s*[\[{]?\s*"[^"\n]*"\s*:)', re.IGNORECASE)
 
 
-def read_delimited(content: bytes, journal: Journal, tick: Tick) -> Sheet:
+def read_delimited(content: bytes, journal: Journal, tick: Tick) -> CellGrid:
     if _MARKUP.match(content[:1000]):
         raise UserError(
             msg("The file is a web page, a document or JSON. Save its table as CSV or as an Excel workbook.")
@@ -149,7 +149,7 @@ def _loosely_quoted_row(text: str, line: int, separator: str) -> list[str]:
     )
 
 
-def _check_swallowed_rows(sheet: Sheet, separator: str, journal: Journal) -> None:
+def _check_swallowed_rows(sheet: CellGrid, separator: str, journal: Journal) -> None:
     """Two stray quotation marks make one legal cell of all the rows between them."""
     for row in [*np.flatnonzero(np.diff(sheet.lines) > 1)[:100].tolist(), len(sheet.lines) - 1]:
         separators_in_row = int(sheet.field_counts[row]) - 1

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from desktopml.engine.tables.data.dataset import Codebook, Kind
-from desktopml.engine.tables.reading.cells import CELLS_PER_STEP, CellCollector, Marks, Table
+from desktopml.engine.tables.reading.cells import CELLS_PER_STEP, CellCollector, CellTable, Marks
 from desktopml.engine.tables.reading.formats.child_process import DAMAGED
 from desktopml.engine.tables.reading.formats.text_files import wrong_encoding
 from desktopml.engine.tables.reading.formats.variables import Variable, code_text
@@ -25,7 +25,7 @@ def is_statistical(content: bytes) -> bool:
     return content.startswith(SPSS_STARTS) or bool(_STATA_START.match(content))
 
 
-def read_statistical(content: bytes, journal: Journal) -> Table:
+def read_statistical(content: bytes, journal: Journal) -> CellTable:
     _, about = _read(content, journal, metadataonly=True)
     width = max(1, about.number_columns)
     check_shape(about.number_rows or 0, width)
@@ -41,7 +41,7 @@ def read_statistical(content: bytes, journal: Journal) -> Table:
         rows = list(zip(*(variable.cells[start : start + step] for variable in variables), strict=True))
         collector.add_stored(rows, range(start + 1, start + len(rows) + 1))
     sheet = collector.sheet()
-    return Table(
+    return CellTable(
         list(columns),
         sheet.cells,
         sheet.lines,

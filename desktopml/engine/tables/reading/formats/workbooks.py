@@ -15,7 +15,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from desktopml.engine.tables.reading.cells import CELLS_PER_STEP, CellCollector, Marks, Sheet
+from desktopml.engine.tables.reading.cells import CELLS_PER_STEP, CellCollector, CellGrid, Marks
 from desktopml.engine.tables.reading.columns.durations import convert_durations
 from desktopml.engine.tables.reading.formats.archives import inspect_archive
 from desktopml.engine.tables.reading.formats.sheet_marks import CellRange, SheetMarks, sheet_marks
@@ -31,7 +31,7 @@ RIVAL_SHARE = 0.25
 ROWS_CHECKED = 100
 
 
-def read_workbook(content: bytes, journal: Journal) -> Sheet:
+def read_workbook(content: bytes, journal: Journal) -> CellGrid:
     if zipped := content.startswith(ZIP_START):
         inspect_archive(content)
     try:
@@ -88,7 +88,7 @@ def _table_size(sheet: CalamineSheet) -> float:
     return (numbers + 0.2 * (filled - numbers)) * sheet.height / max(1, len(rows))
 
 
-def _cells_of(sheet: CalamineSheet, marks: SheetMarks) -> Sheet:
+def _cells_of(sheet: CalamineSheet, marks: SheetMarks) -> CellGrid:
     check_shape(sheet.height, sheet.width)
     rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
     top, left = sheet.start or (0, 0)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from desktopml.engine.arrays import Bools, Ints
-from desktopml.engine.tables.reading.cells import Sheet
+from desktopml.engine.tables.reading.cells import CellGrid
 from desktopml.engine.tables.reading.columns.column_names import Naming, naming
 from desktopml.engine.tables.reading.spellings.lexicon import Lexicon, Sort
 from desktopml.engine.tables.reading.spellings.numbers import CURRENCY, UNIT
@@ -23,7 +23,7 @@ _COMMENT_MARKS = ("#", "!", "//")
 class Survey:
     """What the first rows show of a sheet's shape. Rows are counted within the sample, which has no empty ones."""
 
-    def __init__(self, sheet: Sheet, lexicon: Lexicon, rows: Ints, columns: Ints) -> None:
+    def __init__(self, sheet: CellGrid, lexicon: Lexicon, rows: Ints, columns: Ints) -> None:
         self.rows, self.columns = rows[:SAMPLE_ROWS], columns[:SAMPLE_COLUMNS]
         self.cells = sheet.cells.take(self.rows, self.columns)
         self.sorts = lexicon.sorts[self.cells.forms]
@@ -77,7 +77,7 @@ class Survey:
 
 
 @dataclass(frozen=True)
-class Header:
+class HeaderRows:
     """Rows of a `Survey`."""
 
     # None when the data have no names above them.
@@ -86,11 +86,11 @@ class Header:
     doubtful: bool = False
 
 
-def find_header(survey: Survey) -> Header:
+def find_header(survey: Survey) -> HeaderRows:
     spanning = [row for row in range(min(len(survey.rows), LATEST_HEADER)) if survey.spans_table(row)] or [0]
     if not survey.typed.any():
         row = _header_of_labels(survey, spanning)
-        return Header(None, row, doubtful=True) if _labels_come_back(survey, row) else header_at(survey, row)
+        return HeaderRows(None, row, doubtful=True) if _labels_come_back(survey, row) else header_at(survey, row)
     first_full = _first_full_data_row(survey, spanning)
     named = [row for row in spanning if row < first_full and not survey.data_like[row]]
     named = [row for row in named if not survey.repeats_a_label(row)] or named[:1]
@@ -102,18 +102,20 @@ def find_header(survey: Survey) -> Header:
         if survey.filled[best] >= survey.width - 1 or not _names_are_numbers(survey, first_data):
             return header_at(survey, best)
     if _names_are_numbers(survey, first_data):
-        return Header(first_data, header_at(survey, first_data).first_data, doubtful=not survey.misfits[first_data])
+        return HeaderRows(first_data, header_at(survey, first_data).first_data, doubtful=not survey.misfits[first_data])
     return (
-        header_at(survey, named[-1]) if named and not survey.after_gap[first_data] else Header(None, first_data, True)
+        header_at(survey, named[-1])
+        if named and not survey.after_gap[first_data]
+        else HeaderRows(None, first_data, True)
     )
 
 
-def header_at(survey: Survey, row: int) -> Header:
+def header_at(survey: Survey, row: int) -> HeaderRows:
     """Rows of units or classes between the names and the data belong to neither."""
     first_data = row + 1
     while first_data < len(survey.rows) - 1 and first_data < row + 30 and _annotates(survey, first_data):
         first_data += 1
-    return Header(row, first_data)
+    return HeaderRows(row, first_data)
 
 
 def _annotates(survey: Survey, row: int) -> bool:

@@ -6,9 +6,16 @@ import numpy as np
 
 from desktopml.engine.arrays import Bools, Ints
 from desktopml.engine.progress import Tick
-from desktopml.engine.tables.reading.cells import Sheet, Table
+from desktopml.engine.tables.reading.cells import CellGrid, CellTable
 from desktopml.engine.tables.reading.journal import EMPTY, NO_ROWS, Journal, left_out
-from desktopml.engine.tables.reading.layout.header import NUMBER, SAMPLE_ROWS, Header, Survey, find_header, header_at
+from desktopml.engine.tables.reading.layout.header import (
+    NUMBER,
+    SAMPLE_ROWS,
+    HeaderRows,
+    Survey,
+    find_header,
+    header_at,
+)
 from desktopml.engine.tables.reading.layout.notes import closing_notes, comment_rows
 from desktopml.engine.tables.reading.layout.ragged import check_field_counts, lacks_first_name
 from desktopml.engine.tables.reading.layout.totals import summary_rows
@@ -22,7 +29,7 @@ GEO_TRAITS = "!Sample_characteristics"
 
 
 class Layout:
-    def __init__(self, sheet: Sheet, lexicon: Lexicon, journal: Journal, tick: Tick) -> None:
+    def __init__(self, sheet: CellGrid, lexicon: Lexicon, journal: Journal, tick: Tick) -> None:
         self.sheet, self.lexicon, self.journal = sheet, lexicon, journal
         self.present: Bools = np.empty(sheet.cells.forms.shape, bool, order="F")
         is_present = lexicon.sorts != Sort.EMPTY
@@ -35,7 +42,7 @@ class Layout:
         self.header_row = None if self.header.row is None else int(self.survey.rows[self.header.row])
         self._first_data_place = int(np.searchsorted(self.rows, self.survey.rows[0])) + self.header.first_data
 
-    def table(self) -> Table:
+    def table(self) -> CellTable:
         """When the table is to be transposed, its names stay among the cells, as their first row."""
         body = self._without_repeated_names(self._without_notes(self.rows[self._first_data_place :]))
         if not len(body):
@@ -54,7 +61,7 @@ class Layout:
         if self.journal.options.transpose:
             body = np.concatenate([[] if self.header_row is None else [self.header_row], annotations, body]).astype(int)
         cells, marks = self.sheet.cells.take(body, columns), self.sheet.marks.take(body, columns)
-        return Table(names, cells, self.sheet.lines[body], marks=marks, places=body - self._first_place(body))
+        return CellTable(names, cells, self.sheet.lines[body], marks=marks, places=body - self._first_place(body))
 
     def _without_data(self, usual_cause: Message) -> RefusedAsRead:
         causes = (entry.message for entry in self.journal.entries if entry.code == UNCALCULATED)
@@ -71,7 +78,7 @@ class Layout:
     def _rows_under_names(self) -> range:
         return range(0) if self.header.row is None else range(self.header.row + 1, self.header.first_data)
 
-    def _locate_header(self) -> tuple[Survey, Header]:
+    def _locate_header(self) -> tuple[Survey, HeaderRows]:
         asked = self.journal.options.header_row
         rows = self.rows[self.sheet.lines[self.rows] >= asked] if asked else self.rows
         if asked and asked not in self.sheet.lines[rows[:1]]:
@@ -80,10 +87,10 @@ class Layout:
             )
         survey = Survey(self.sheet, self.lexicon, rows, np.flatnonzero(self.present[rows[:SAMPLE_ROWS]].any(axis=0)))
         if asked is None:
-            header = find_header(survey) if len(rows) > 1 else Header(0, 1)
+            header = find_header(survey) if len(rows) > 1 else HeaderRows(0, 1)
         else:
             spanning = next((row for row in range(len(survey.rows)) if survey.spans_table(row)), 0)
-            header = Header(None, spanning) if asked == NO_HEADER else header_at(survey, 0)
+            header = HeaderRows(None, spanning) if asked == NO_HEADER else header_at(survey, 0)
         line = int(self.sheet.lines[survey.rows[header.first_data if header.row is None else header.row]])
         self.journal.options = replace(self.journal.options, header_row=NO_HEADER if header.row is None else line)
         if header.doubtful:
@@ -175,7 +182,7 @@ def _less(rows: Ints, others: Ints) -> Ints:
     return rows[~np.isin(rows, others)] if len(others) else rows
 
 
-def _header_doubt(header: Header, line: int) -> Message:
+def _header_doubt(header: HeaderRows, line: int) -> Message:
     if header.row is None:
         return msg(
             "Line {line:d} looks like data, so the columns were numbered. "

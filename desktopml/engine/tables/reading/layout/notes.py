@@ -3,7 +3,7 @@
 import numpy as np
 
 from desktopml.engine.arrays import Ints
-from desktopml.engine.tables.reading.cells import Sheet
+from desktopml.engine.tables.reading.cells import CellGrid
 from desktopml.engine.tables.reading.layout.header import FAMILIES, WORD, Survey
 from desktopml.engine.tables.reading.spellings.lexicon import Lexicon, Sort
 
@@ -13,7 +13,7 @@ LONGEST_BLOCK = 20
 NOTE_MARKS = tuple("*#!†(¹²`")
 
 
-def closing_notes(sheet: Sheet, lexicon: Lexicon, survey: Survey, body: Ints) -> int:
+def closing_notes(sheet: CellGrid, lexicon: Lexicon, survey: Survey, body: Ints) -> int:
     """How many of the last rows are notes."""
     tail = body[-MOST_NOTES:]
     gaps = np.flatnonzero(np.diff(tail) > 1) + 1
@@ -29,12 +29,12 @@ def closing_notes(sheet: Sheet, lexicon: Lexicon, survey: Survey, body: Ints) ->
     return len(tail) - first_note
 
 
-def comment_rows(sheet: Sheet, survey: Survey, body: Ints) -> Ints:
+def comment_rows(sheet: CellGrid, survey: Survey, body: Ints) -> Ints:
     narrow = body[sheet.field_counts[body] < survey.usual_count][:MOST_NOTES]
     return np.array([row for row in narrow.tolist() if sheet.cells.text(row, 0).startswith("#")], np.int64)
 
 
-def _is_note(sheet: Sheet, lexicon: Lexicon, survey: Survey, row: int, set_apart: bool) -> bool:
+def _is_note(sheet: CellGrid, lexicon: Lexicon, survey: Survey, row: int, set_apart: bool) -> bool:
     sorts = lexicon.sorts[sheet.cells.forms[row]]
     filled = np.flatnonzero(sorts != Sort.EMPTY)
     ragged = sheet.field_counts[row] != survey.usual_count

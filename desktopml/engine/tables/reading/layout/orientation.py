@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from desktopml.engine.tables.data.dataset import Dataset, Kind
-from desktopml.engine.tables.reading.cells import Table
+from desktopml.engine.tables.reading.cells import CellTable
 from desktopml.engine.tables.reading.journal import Journal, quoted
 from desktopml.engine.tables.reading.options import GENES_IN_ROWS, NO_HEADER, RefusedAsRead
 from desktopml.engine.tables.reading.size_limits import check_shape
@@ -26,7 +26,7 @@ _GENE_FACT = re.compile(
 FEWEST_GENES, FEWEST_UNNAMED_GENES, ROWS_CHECKED = 10, 500, 2000
 
 
-def transposed(table: Table, lexicon: Lexicon, journal: Journal) -> Table:
+def transposed(table: CellTable, lexicon: Lexicon, journal: Journal) -> CellTable:
     """The first column gives the new names. The old names, in the first row of the cells, become the first column."""
     row_count, column_count = table.cells.forms.shape
     if column_count < 2:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from desktopml.engine.arrays import Bools, Ints
-from desktopml.engine.tables.reading.cells import Sheet
+from desktopml.engine.tables.reading.cells import CellGrid
 from desktopml.engine.tables.reading.journal import Journal, line_ranges
 from desktopml.engine.tables.reading.layout.header import FAMILIES, NUMBER, WORD, Survey
 from desktopml.engine.tables.reading.options import RefusedAsRead
@@ -14,7 +14,7 @@ from desktopml.text import Message, msg, plural
 FEWEST_HABITUAL = 3
 
 
-def lacks_first_name(sheet: Sheet, header: int, body: Ints, used: Bools, journal: Journal) -> bool:
+def lacks_first_name(sheet: CellGrid, header: int, body: Ints, used: Bools, journal: Journal) -> bool:
     """R writes no name above its row names."""
     count = int(sheet.field_counts[header])
     if count >= len(used) or not used[count] or (sheet.field_counts[body] == count + 1).mean() < 0.9:
@@ -36,7 +36,7 @@ def lacks_first_name(sheet: Sheet, header: int, body: Ints, used: Bools, journal
 
 
 def check_field_counts(
-    sheet: Sheet, lexicon: Lexicon, survey: Survey, header: int | None, body: Ints, journal: Journal
+    sheet: CellGrid, lexicon: Lexicon, survey: Survey, header: int | None, body: Ints, journal: Journal
 ) -> None:
     counts = sheet.field_counts[body]
     expected = survey.usual_count if header is None else int(sheet.field_counts[header])
@@ -63,7 +63,7 @@ def check_field_counts(
         journal.warn("reading-short-rows", message)
 
 
-def _out_of_place(sheet: Sheet, lexicon: Lexicon, survey: Survey, rows: Ints) -> Bools:
+def _out_of_place(sheet: CellGrid, lexicon: Lexicon, survey: Survey, rows: Ints) -> Bools:
     """Rows with a word in a column of numbers, or a number in a column of words."""
     families = FAMILIES[lexicon.sorts[sheet.cells.forms[rows][:, survey.columns]]]
     worded = (survey.families == WORD).sum(axis=0) > 4 * (survey.families == NUMBER).sum(axis=0)

@@ -6,7 +6,7 @@ from scipy import optimize, stats
 from scipy.special import expit, logit
 from sklearn import metrics
 
-from desktopml.engine.analyses.decisions.assessment import evidence_of
+from desktopml.engine.analyses.decisions.assessment import assess_risks
 from desktopml.engine.analyses.decisions.calibration import calibration_of
 from desktopml.engine.analyses.decisions.delong import delong_auroc, delong_test
 from desktopml.engine.analyses.decisions.findings import calibration_findings
@@ -33,8 +33,8 @@ def calibration(predictions):
 def test_only_risks_that_are_clearly_wrong_get_a_warning(stretch, shift, words):
     for seed in range(5):
         true = calibrated(2000, seed=seed)
-        evidence = evidence_of(from_risks(true.truth, expit(stretch * logit(true.risks) + shift)), fixed=True)
-        found = [str(finding.message) for finding in calibration_findings(evidence, Preparation(), fixed=True)]
+        assessment = assess_risks(from_risks(true.truth, expit(stretch * logit(true.risks) + shift)), fixed=True)
+        found = [str(finding.message) for finding in calibration_findings(assessment, Preparation(), fixed=True)]
         assert [words in message for message in found] == [True] * bool(words)
 
 
@@ -96,7 +96,7 @@ def test_delong_matches_the_definition_by_pairs():
 def test_copies_of_a_row_in_one_group_add_no_certainty():
     once = calibrated(200)
     copied = from_risks(once.truth.repeat(5), once.risks.repeat(5), groups=np.arange(200).repeat(5))
-    alone, grouped = evidence_of(once, True), evidence_of(copied, True)
+    alone, grouped = assess_risks(once, True), assess_risks(copied, True)
     for key in ("auroc", "calibration_slope", "observed_over_expected"):
         assert grouped.scores[key].low == pytest.approx(alone.scores[key].low)
     assert grouped.useful_range == alone.useful_range

@@ -8,8 +8,8 @@ from sklearn.preprocessing import StandardScaler
 
 from desktopml.engine.analyses.predict.case import answers_of_row, case_table, entries_of, error_range
 from desktopml.engine.analyses.predict.matching import Matching, likely_name
-from desktopml.engine.analyses.predict.new_rows import forecast, in_own_units, required_columns
-from desktopml.engine.analyses.predict.predictor import Training, fit_predictor
+from desktopml.engine.analyses.predict.new_rows import in_own_units, predict_rows, required_columns
+from desktopml.engine.analyses.predict.predictor import TrainingTable, fit_predictor
 from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.progress import no_tick
@@ -22,11 +22,11 @@ from tests.studies import request, simulated, table_of
 
 
 def fitted(source, spec, changes=()):
-    return fit_predictor(Training(source, changes, edits.apply_edits(source, changes)), spec, Computing(jobs=1))
+    return fit_predictor(TrainingTable(source, changes, edits.apply_edits(source, changes)), spec, Computing(jobs=1))
 
 
 def predicted(predictor, table, decision=None, matching=None):
-    return forecast(predictor, table, decision or Decision(), matching or Matching())
+    return predict_rows(predictor, table, decision or Decision(), matching or Matching())
 
 
 def codes(found):
