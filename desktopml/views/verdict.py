@@ -18,7 +18,7 @@ from desktopml.views.blocks import Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.source import log_findings, trained_name
 from desktopml.views.event import event_text
-from desktopml.views.models.seal import late_seal_findings
+from desktopml.views.seal_status import late_seal_findings
 
 # Findings that explain a poor score better than the number of samples does.
 SPOIL_A_SCORE = ("stray-cell", "conflicting-rows", "tiny-units")

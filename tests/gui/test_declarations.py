@@ -1,6 +1,7 @@
-"""A scheme or a role is one declaration and one line in a table. These two are known to nothing else."""
+"""A step, a scheme or a role is one declaration and one line in a table. These three are known to nothing else."""
 
 import shlex
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,9 @@ from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.resampling.schemes.contract import Scheme
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
+from desktopml.engine.modelling.solvers.contract import Transformer
+from desktopml.engine.modelling.steps.contract import LabelFreeStep, Stage
+from desktopml.engine.modelling.steps.registry import STEPS
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.spec import Columns, StudySpec, Validation
 from desktopml.engine.tables.data.dataset import Kind
@@ -19,6 +23,7 @@ from desktopml.engine.tables.data.roles.contract import DeclaredRole
 from desktopml.engine.tables.data.roles.registry import ROLES
 from desktopml.engine.tables.edits import ChangeKind
 from desktopml.engine.tables.reading.read import read_table
+from desktopml.export.script.write import export_script
 from desktopml.project.changes import with_column_role, with_edit
 from desktopml.project.file import load
 from desktopml.project.options import all_settings
@@ -56,8 +61,32 @@ class Neighbours(Scheme):
         return msg("predicting each of {count} shelves from its neighbours", count=plan.fold_count)
 
 
+@dataclass(frozen=True, eq=False)
+class Ceiling(Transformer):
+    highest: np.ndarray
+
+    def apply(self, values):
+        return np.minimum(values, self.highest)
+
+
+class Cap(LabelFreeStep):
+    key, stage = "cap", Stage.REDUCE
+    parameters = (Parameter("cap", msg("Cap"), msg("Values stop at this percentile."), limits=(50, 100), whole=True),)
+
+    def describe(self, design):
+        yield msg("values were capped at percentile {cap}", cap=self.settings["cap"])
+
+    def script(self, design):
+        yield f"Cap({self.settings['cap']})"
+
+    def fit(self, training):
+        ceiling = Ceiling(np.percentile(training.values, self.settings["cap"], axis=1, keepdims=True))
+        return ceiling, replace(training, values=ceiling.apply(training.values), centred=False, scaled=False)
+
+
 @pytest.fixture(autouse=True)
 def _declared(monkeypatch):
+    monkeypatch.setitem(STEPS, Cap.key, Cap)
     monkeypatch.setitem(ROLES, SHELF.key, SHELF)
     monkeypatch.setitem(SCHEMES, Neighbours.key, Neighbours())
 
@@ -78,7 +107,7 @@ def studied(*words, into):
 
 @pytest.fixture
 def saved(table, tmp_path):
-    options = "--target y --model linear --shelf place --validation neighbours --reach 2 --permutations 19"
+    options = "--target y --model linear --shelf place --validation neighbours --reach 2 --cap 80 --permutations 19"
     return studied(table, *options.split(), into=tmp_path / "work.dml")
 
 
@@ -90,7 +119,8 @@ def test_they_are_typed_saved_and_used(saved):
     assert result.plan.train_counts.tolist() == [20] * 4
     for fold in range(4):
         train, test = result.plan.train_rows(fold), result.plan.test_rows(fold)
-        expected = LinearRegression().fit(design.values[train], design.labels[train]).predict(design.values[test])
+        capped = np.minimum(design.values, np.percentile(design.values[train], 80))
+        expected = LinearRegression().fit(capped[train], design.labels[train]).predict(capped[test])
         np.testing.assert_allclose(
             result.models[0].predictions.outputs[result.plan.entries(fold), 0], expected, atol=1e-6
         )
@@ -104,7 +134,7 @@ def test_they_last_until_they_are_taken_back(saved, tmp_path):
 
 def test_the_printed_command_repeats_them(saved, tmp_path):
     words = shlex.split(study_command(saved.project, saved.result, None, windows=False).line)
-    assert {"--shelf=place", "--validation=neighbours", "--reach=2"} <= set(words)
+    assert {"--shelf=place", "--validation=neighbours", "--reach=2", "--cap=80"} <= set(words)
     assert studied(*words[2:], into=tmp_path / "again.dml").project.spec == saved.project.spec
 
 
@@ -112,7 +142,14 @@ def test_the_report_describes_them_and_names_no_shelf(saved):
     project, result = redacted(saved.project, saved.result)
     text = tr(methods_text(project, result))
     assert "by predicting each of 4 shelves from its neighbours. “place” named 4 shelves." in text
+    assert "values were capped at percentile 80" in text
     assert "place" not in project.dataset.levels
+
+
+def test_the_script_has_the_step(table, tmp_path):
+    saved = studied(table, "--target=y", "--cap=80", "--permutations=0", into=tmp_path / "work.dml")
+    export_script(tmp_path / "study.py", saved.project, saved.result)
+    assert "Cap(80)" in (tmp_path / "study.py").read_text()
 
 
 def test_the_role_is_checked_and_follows_changes(saved):
@@ -141,6 +178,8 @@ def test_the_window_offers_them(driver, table):
     assert column_roles(dataset, spec.columns)[2] is SHELF
     assert SHELF in possible_roles(Kind.CATEGORICAL, IGNORED)
     assert SHELF not in possible_roles(Kind.DATE, IGNORED)
+    driver.show("models").preparation.controls["cap"].edited.emit(90)
+    assert driver.session.project.spec.preparation.steps == (("cap", 90),)
 
 
 @pytest.mark.parametrize("setting", all_settings(), ids=lambda setting: setting.flag)

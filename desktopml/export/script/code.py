@@ -19,10 +19,10 @@ class Imports:
     def __init__(self) -> None:
         self._names: set[tuple[str, str]] = set()
 
-    def shortened(self, code: str) -> str:
+    def shortened(self, source: str) -> str:
         """Return the code with bare names. It must hold none of the user's text."""
-        self._names.update(_FULL_NAME.findall(code))
-        return _FULL_NAME.sub(r"\2", code)
+        self._names.update(_FULL_NAME.findall(source))
+        return _FULL_NAME.sub(r"\2", source)
 
     def lines(self) -> list[str]:
         by_module = groupby(sorted(self._names), lambda pair: pair[0])

@@ -10,7 +10,8 @@ import numpy as np
 from desktopml.engine.analyses.decisions.rule import rule_for
 from desktopml.engine.modelling.design.design import Design, study_design
 from desktopml.engine.modelling.pipeline.imbalance import RESAMPLING
-from desktopml.engine.modelling.pipeline.pipeline import Pipeline, pipelines_of
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline
+from desktopml.engine.modelling.pipeline.setup import Study
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.metrics import headline_metric
 from desktopml.engine.modelling.steps.registry import steps_of
@@ -103,7 +104,9 @@ def _check_folds(design: Design, result: StudyResult) -> None:
 def _models(result: StudyResult, design: Design) -> tuple[dict[str, Pipeline], list[Message]]:
     """Return the pipelines by name, and what the reader should know of their scores."""
     pipelines, limits, names = dict[str, Pipeline](), list[Message](), model_names(result)
-    for name, model, pipeline in zip(names, result.models, pipelines_of(design, result.spec, result.plan), strict=True):
+    for name, model, pipeline in zip(
+        names, result.models, Study(design, result.spec, result.plan).pipelines, strict=True
+    ):
         if model.predictions is None:
             limits.append(msg("{name} is left out: it could not be fitted.", name=name))
             continue
@@ -142,7 +145,7 @@ def _inputs(
     used, columns = project.dataset.take_rows(np.isin(project.dataset.row_ids, design.row_ids)), result.spec.columns
     used = used if columns.group is None else with_numbered_groups(used, columns.group)
     roles = {variable: name for variable, name in (("groups", columns.group), ("order", columns.order)) if name}
-    names = [*design.features, design.target, *roles.values()]
+    names = [*design.features, design.target.name, *roles.values()]
     levels, folds, table = levels_in_use(used, names, result), folds_csv(result), table_csv(used, names, tick)
     folds_path, table_path = _beside(script, "folds", folds), _beside(script, "table", table)
     lines = [
@@ -163,7 +166,7 @@ def _inputs(
         lines.append("for name, levels in LEVELS.items():")
         lines.append("    table[name] = table[name].map({level: code for code, level in enumerate(levels)})")
     lines.append(f"X = table.drop(columns={literal(names[len(design.features) :])}).astype(float)")
-    lines.append(f"y = table[{literal(design.target)}].to_numpy({'int' if design.classes else 'float'})")
+    lines.append(f"y = table[{literal(design.target.name)}].to_numpy({'int' if design.classes else 'float'})")
     lines += (f"{variable} = table[{literal(name)}].to_numpy(float)" for variable, name in roles.items())
     if design.levels:
         lines.append("CATEGORIES = [name for name in X if name in LEVELS]")

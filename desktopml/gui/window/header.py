@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
+from desktopml.engine.modelling.design.targets import Target
 from desktopml.engine.modelling.resampling.schemes.registry import usable_schemes, with_scheme
 from desktopml.engine.spec import AUTO, Value
 from desktopml.engine.tables.data.dataset import Dataset
@@ -19,7 +20,7 @@ from desktopml.gui.widgets import ElidedLabel, button, column, label, link, set_
 from desktopml.project.changes import with_column_role, with_columns, with_declared_role
 from desktopml.project.model import Project
 from desktopml.project.options import SEED, Setting, scheme_parameters, scheme_setting
-from desktopml.project.target import Target, target_of
+from desktopml.project.target import NO_TARGET, target_of
 from desktopml.render.theme import theme
 from desktopml.text import Message, msg, plural, tr
 
@@ -32,7 +33,7 @@ class Header(QFrame):
         self.setObjectName("header")
         self._session = session
         self._listed: tuple[Dataset, str | None, str | None] | None = None
-        self._target = Target()
+        self._target: Target = NO_TARGET
         self._needed = True
         self._title, self._size = ElidedLabel(style="heading"), ElidedLabel(style="small")
         self.target, self.event_class = ColumnChooser(), Choice()

@@ -97,7 +97,7 @@ def _dependence_chart(subject: Refit, found: Dependence, edits: Sequence[Edit]) 
 def _prediction_title(subject: Refit, output: int | None) -> Message:
     design, probabilities = subject.design, subject.pipeline.has_probabilities
     if not design.classes:
-        return msg("Predicted “{target}”", target=design.target)
+        return msg("Predicted “{target}”", target=design.target.name)
     if output is None:
         return msg("Probability") if probabilities else msg("The model's score")
     event = design.classes[output]

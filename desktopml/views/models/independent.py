@@ -20,7 +20,7 @@ from desktopml.views.chart import Role
 from desktopml.views.event import event_text
 from desktopml.views.intervals import INTERVAL, limits_text, with_limits
 from desktopml.views.models.options import final_model
-from desktopml.views.models.seal import earlier_use
+from desktopml.views.seal_status import earlier_use
 
 OVERLAP = msg("Some of these rows or groups are in the training table too, so the test is not independent.")
 # The first that is defined sums a test up. Rows of one class have no AUROC, and rows of one value no R².

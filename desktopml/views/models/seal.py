@@ -3,11 +3,8 @@
 import math
 from datetime import datetime
 
-import numpy as np
-
 from desktopml.engine.analyses.explain.sealed import sealed_predictions
 from desktopml.engine.findings import Finding, Severity
-from desktopml.engine.modelling.design.sealing import sealed_ids
 from desktopml.engine.modelling.learners.registry import LEARNERS, model_name, models_of
 from desktopml.engine.modelling.scores.intervals import estimates_of
 from desktopml.engine.modelling.scores.metrics import METRICS, headline_metric
@@ -15,12 +12,13 @@ from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Computing, Task
 from desktopml.project.model import Project
 from desktopml.project.records import Look
-from desktopml.text import Message, msg, plural, sentences
+from desktopml.text import msg, sentences
 from desktopml.views.blocks import Block, Cell, Findings, Table, Verdict
 from desktopml.views.event import event_text
 from desktopml.views.intervals import limits_text
 from desktopml.views.models.options import final_model
 from desktopml.views.models.scores import errors_chart, predictions_table
+from desktopml.views.seal_status import late_seal_findings
 
 
 def open_seal(project: Project, computing: Computing, tick: Tick = no_tick) -> tuple[Look, list[Block]]:
@@ -46,29 +44,6 @@ def open_seal(project: Project, computing: Computing, tick: Tick = no_tick) -> t
         table,
         errors_chart(predictions, row_ids),
     ]
-
-
-def earlier_use(project: Project) -> Message | None:
-    """Return the sentence that says how many of the sealed rows a study has used, if any has."""
-    if not len(studied := project.records.rows_studied(project.spec.columns.target)):
-        return None
-    if not (count := int(np.isin(sealed_ids(project.dataset, project.spec), studied).sum())):
-        return None
-    return plural(
-        "An earlier study used {count} row that is now sealed, so the final test is not fully independent.",
-        "An earlier study used {count} rows that are now sealed, so the final test is not fully independent.",
-        count,
-    )
-
-
-def seal_status(project: Project) -> Message:
-    if count := len(project.records.looks_at(project.spec.columns.target)):
-        return plural("The test part has been opened once.", "The test part has been opened {count} times.", count)
-    return msg("The test part has never been opened.")
-
-
-def late_seal_findings(project: Project) -> tuple[Finding, ...]:
-    return (Finding("sealed-late", Severity.WARNING, used),) if (used := earlier_use(project)) else ()
 
 
 def record_blocks(project: Project) -> list[Block]:

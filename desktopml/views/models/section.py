@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.findings import Finding, Severity
-from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.learners.registry import model_name
+from desktopml.engine.modelling.pipeline.setup import set_up
 from desktopml.engine.modelling.study.comparison import fitted_models
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.modelling.study.run import THIS_MACHINE, on_same_folds
@@ -21,10 +21,11 @@ from desktopml.views.models.explaining import explanation_blocks, explanations_f
 from desktopml.views.models.independent import leading_blocks
 from desktopml.views.models.options import Explanation, ModelsOptions, is_open
 from desktopml.views.models.scores import errors_chart, ruled_result, scores_table
-from desktopml.views.models.seal import open_seal, record_blocks, seal_status
+from desktopml.views.models.seal import open_seal, record_blocks
 from desktopml.views.models.selection import selection_blocks, selection_table
 from desktopml.views.models.splits import split_blocks
 from desktopml.views.models.tuning import tuning_blocks
+from desktopml.views.seal_status import seal_status
 from desktopml.views.verdict import study_findings, verdict
 
 
@@ -97,8 +98,7 @@ def models_section(project: Project, result: StudyResult, tick: Tick = no_tick) 
 def _explanation(project: Project, result: StudyResult, options: ModelsOptions, tick: Tick) -> list[Block]:
     """The primary model's coefficients or weights, and any other explanation that the user chose."""
     index = next(iter(fitted_models(result)))
-    design = study_design(project.dataset, project.spec)
-    subject = Refit(design, project.spec, index, tuning=result.models[index].tuning)
+    subject = Refit(set_up(project.dataset, project.spec), index, tuning=result.models[index].tuning)
     unasked = (Explanation.COEFFICIENTS, Explanation.WEIGHTS)
     wanted = [each for each in explanations_for(subject.model.learner) if each in (*unasked, options.explanation)]
     blocks: list[Block] = []

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from desktopml.engine.modelling.design.design import Design, sealed_design, study_design
+from desktopml.engine.modelling.design.design import Design, sealed_design
+from desktopml.engine.modelling.pipeline.setup import set_up
 from desktopml.engine.modelling.resampling.plan import Plan
-from desktopml.engine.modelling.resampling.schemes.registry import make_plan
 from desktopml.engine.tables.data.dataset import Kind, iso_date
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, msg
@@ -20,9 +20,9 @@ LABELLED_SHARE = 0.06
 
 def split_blocks(project: Project) -> list[Block]:
     spec = project.spec
-    design = study_design(project.dataset, spec)
+    study = set_up(project.dataset, spec)
     sealed = sealed_design(project.dataset, spec) if spec.validation.sealed_share else None
-    plan, sealed_rows = make_plan(design, spec.validation, spec.seed), sealed.row_count if sealed else 0
+    design, plan, sealed_rows = study.design, study.plan, sealed.row_count if sealed else 0
     text = msg("{rows} rows train the models, validated by {scheme}.", rows=design.row_count, scheme=scheme_text(plan))
     if sealed:
         text = msg("{text} Another {count} are sealed for a final test.", text=text, count=sealed_rows)

@@ -31,7 +31,7 @@ from desktopml.views.models.scores import MAIN_SCORES
 
 def independent_findings(found: PredictedRows) -> tuple[Finding, ...]:
     design = found.predictor.design
-    return *found.truth.findings, *log_findings(found.predictor.training.edits, design.target, design.classes)
+    return *found.truth.findings, *log_findings(found.predictor.training.edits, design.target.name, design.classes)
 
 
 def independent_blocks(

@@ -137,7 +137,7 @@ def _case_chart(found: PredictedRows) -> Chart:
     design, risks = found.predictor.design, found.outputs[0]
     if design.positive is None:
         shown = [(design.classes[code], risks[code], code) for code in np.argsort(-risks)[:MOST_BARS].tolist()]
-        return _probability_bars(design.target, Axis(msg("Probability"), (0.0, 1.0)), shown, [])
+        return _probability_bars(design.target.name, Axis(msg("Probability"), (0.0, 1.0)), shown, [])
     event, rules = design.positive, _threshold_rule(found)
     usual = float(np.mean(design.labels == event))
     # Low risks would be slivers on a whole axis, which moves only in steps so that it holds still while typing.

@@ -50,11 +50,11 @@ def predicted_numbers(found: PredictedRows) -> list[tuple[Message, Floats]]:
     predictor = found.predictor
     design, outputs = predictor.design, found.outputs
     if not design.classes:
-        plain = msg("Predicted {target}", target=design.target)
+        plain = msg("Predicted {target}", target=design.target.name)
         if not target_logs(predictor):
             return [(plain, outputs[:, 0])]
         own = in_own_units(predictor, outputs[:, 0])
-        logged = msg("Predicted {target}, as a logarithm", target=design.target), outputs[:, 0]
+        logged = msg("Predicted {target}, as a logarithm", target=design.target.name), outputs[:, 0]
         return [logged] if own is None else [(plain, own), logged]
     codes = range(len(design.classes)) if design.positive is None else [design.positive]
     if predictor.has_probabilities:
@@ -83,7 +83,7 @@ def rows_table(found: PredictedRows, only_cautioned: bool = False, most: int = M
         yield Cell(row_flags(found, row), tone=Role.WARNING if doubtful else Role.MUTED)
 
     first = table.identifier or msg("Row")
-    known = [] if truth is None else [msg("True {target}", target=design.target)]
+    known = [] if truth is None else [msg("True {target}", target=design.target.name)]
     header = (first, *_class_title(found), *(title for title, _ in numbers), *known, msg("Cautions"))
     caption = None
     if (more := len(rows) - most) > 0:
@@ -138,11 +138,11 @@ def predictions_sheet(found: PredictedRows) -> Sheet:
 
 
 def _class_title(found: PredictedRows) -> list[Message]:
-    return [] if found.decided is None else [msg("Predicted {target}", target=found.predictor.design.target)]
+    return [] if found.decided is None else [msg("Predicted {target}", target=found.predictor.design.target.name)]
 
 
 def _true_value(found: PredictedRows, column: Dataset, row: int) -> str | float | None:
     """In the units of the first column of predictions."""
-    cell = column.cell(row, column.position(found.predictor.design.target))
+    cell = column.cell(row, column.position(found.predictor.design.target.name))
     own = in_own_units(found.predictor, np.array(cell)) if isinstance(cell, float) else None
     return cell if own is None else float(own)

@@ -46,7 +46,7 @@ def acting_threshold(predictor: Predictor, decision: Decision) -> float | None:
 
 def _filters_text(predictor: Predictor) -> Message | None:
     """A typed case, or a file without the filtered column, cannot be checked against the filters."""
-    unseen = set(filtered_columns(predictor.training)) - {*predictor.features, predictor.design.target}
+    unseen = set(filtered_columns(predictor.training)) - {*predictor.features, predictor.design.target.name}
     if not (filters := [edit.describe() for edit in predictor.training.edits if edit.filtered() in unseen]):
         return None
     return msg("The predictions hold only for rows that pass the table's filters ({filters}).", filters=series(filters))
@@ -70,7 +70,7 @@ def _rule_text(predictor: Predictor, decision: Decision) -> Message:
 
 
 def _units_text(predictor: Predictor) -> Message | None:
-    logs, target = target_logs(predictor), predictor.design.target
+    logs, target = target_logs(predictor), predictor.design.target.name
     if any(log.per_million for log in logs):
         return msg("Predictions are logarithms of counts per million, as “{target}” is in the table.", target=target)
     if logs:

@@ -1,11 +1,13 @@
 """The methods paragraph of a manuscript. Each sentence follows from what the study did, and not from what was asked."""
 
 from collections.abc import Iterator
+from typing import assert_never
 
 import numpy as np
 
 from desktopml.engine.analyses.explain.coefficients import is_plain
 from desktopml.engine.modelling.design.design import Design, sealed_design, study_design
+from desktopml.engine.modelling.design.targets import Classes, Number
 from desktopml.engine.modelling.learners.registry import LEARNERS, model_name
 from desktopml.engine.modelling.learners.super_learner import SUPER_LEARNER
 from desktopml.engine.modelling.pipeline.fit import training_set
@@ -18,8 +20,8 @@ from desktopml.engine.spec import Imbalance, Preparation, Value
 from desktopml.project.model import Project
 from desktopml.text import Argument, Message, first_few, msg, plural, sentences, series
 from desktopml.views.models.independent import present_tests
-from desktopml.views.models.seal import earlier_use, seal_status
 from desktopml.views.report.evaluation import evaluation_sentences
+from desktopml.views.seal_status import earlier_use, seal_status
 
 MOST_LISTED = 10
 
@@ -69,16 +71,19 @@ def _data(project: Project, design: Design) -> Iterator[Message]:
     predictors = plural("{count} predictor", "{count} predictors", len(design.features))
     if design.levels:
         predictors = msg("{predictors} ({count} categorical)", predictors=predictors, count=len(design.levels))
-    facts: dict[str, Argument] = {"target": design.target, "predictors": predictors, "rows": design.row_count}
-    if design.classes:
-        sizes = zip(design.classes, np.bincount(design.labels, minlength=len(design.classes)).tolist(), strict=True)
-        classes = tuple(msg("“{name}”: {count}", count=count, name=name) for name, count in sizes)
-        listed = first_few(classes, MOST_LISTED)
-        yield msg("We predicted “{target}” from {predictors} in {rows} samples ({classes}).", classes=listed, **facts)
-    else:
-        yield msg("We predicted the number “{target}” from {predictors} in {rows} samples.", **facts)
-    if design.positive is not None:
-        yield msg("The event was “{event}”.", event=design.classes[design.positive])
+    facts: dict[str, Argument] = {"target": design.target.name, "predictors": predictors, "rows": design.row_count}
+    match design.target:
+        case Classes(_, names) as target:
+            sizes = zip(names, np.bincount(design.labels, minlength=len(names)).tolist(), strict=True)
+            classes = tuple(msg("“{name}”: {count}", count=count, name=name) for name, count in sizes)
+            facts["classes"] = first_few(classes, MOST_LISTED)
+            yield msg("We predicted “{target}” from {predictors} in {rows} samples ({classes}).", **facts)
+            if target.event is not None:
+                yield msg("The event was “{event}”.", event=target.event)
+        case Number():
+            yield msg("We predicted the number “{target}” from {predictors} in {rows} samples.", **facts)
+        case other:
+            assert_never(other)
     if project.edits:
         changes = [edit.describe() for edit in project.edits]
         if len(changes) > MOST_LISTED:

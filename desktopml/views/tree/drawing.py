@@ -151,7 +151,7 @@ def _legend(design: Design) -> tuple[str, ...]:
 
 
 def figure_title(design: Design) -> Text:
-    return msg("Decision tree for “{target}”", target=design.target)
+    return msg("Decision tree for “{target}”", target=design.target.name)
 
 
 def tree_chart(tree: Tree, design: Design, title: Text = "", by_hand: frozenset[str] = frozenset()) -> Chart:

@@ -78,7 +78,9 @@ def regions_chart(pruned: Pruned, plane: TreePlane, tree: Tree, newest: str | No
     rows, places = _plotted_rows(design, plane.columns)
     caption = _caption(design, len(rows))
     if len(plane.columns) == 1:
-        up = Axis(msg("Share of the class"), (-0.12, 1.04), percent=True) if design.classes else Axis(design.target)
+        up = (
+            Axis(msg("Share of the class"), (-0.12, 1.04), percent=True) if design.classes else Axis(design.target.name)
+        )
         marks = _step_marks(design, found, outputs, rows, places[0])
         return Chart(msg("The tree as a step function"), axes[0], up, tuple(marks), caption, height=height)
     fresh = np.array([newest is not None and leaf[:-1] == newest for leaf in tree.leaves])
@@ -104,7 +106,7 @@ def _caption(design: Design, shown: int) -> Message:
 
 def _points(design: Design, rows: Ints, x: Floats, y: Floats) -> tuple[Points, ...]:
     labels = design.labels[rows].astype(np.float64)
-    return coloured_points(np.column_stack([x, y]), labels, design.classes, design.target, design.row_ids[rows])
+    return coloured_points(np.column_stack([x, y]), labels, design.classes, design.target.name, design.row_ids[rows])
 
 
 def _fill(design: Design, found: LeafRegions, outputs: Floats) -> Grid:
@@ -113,7 +115,7 @@ def _fill(design: Design, found: LeafRegions, outputs: Floats) -> Grid:
     leaves = found.leaves[np.ix_(across, up)].T
     x_limits, y_limits = ((float(edges[0]), float(edges[-1])) for edges in found.edges)
     if not design.classes:
-        return Grid(outputs[leaves, 0], x_limits, y_limits, opacity=0.45, name=design.target)
+        return Grid(outputs[leaves, 0], x_limits, y_limits, opacity=0.45, name=design.target.name)
     even = 1 / len(design.classes)
     # Pale, so that the points stand out.
     strength = 0.07 + 0.23 * (outputs.max(axis=1) - even) / (1 - even)

@@ -62,7 +62,7 @@ def tree_section(project: Project, tick: Tick = no_tick) -> Section:
     figure = tree_chart(pruned.tree, design, figure_title(design), pruned.by_hand)
     blocks = (
         tree_verdict(pruned, score),
-        Findings(tree_findings(pruned) + log_findings(project.edits, design.target, design.classes)),
+        Findings(tree_findings(pruned) + log_findings(project.edits, design.target.name, design.classes)),
         replace(figure, caption=FIGURE_CAPTION),
         rules_table(pruned),
         pruning_chart(pruned),

@@ -143,7 +143,7 @@ def _levels_table(examined: Examination, design: Design, shown: Split) -> Table:
         rows.append((name, node.rows, outcome, Cell(msg("← Left") if left else msg("Right →"), bold=True)))
     return Table(
         LEVELS_TITLE,
-        (design.features[shown.column], msg("Rows"), design.target, msg("Side")),
+        (design.features[shown.column], msg("Rows"), design.target.name, msg("Side")),
         tuple(rows),
         msg("Click a category to send it the other way."),
     )

@@ -32,7 +32,7 @@ def headline(pruned: Pruned) -> Message:
         return msg(
             "A tree of {leaves} predicts “{target}”, and asks first about “{column}”.",
             leaves=leaf_count(len(tree.leaves)),
-            target=design.target,
+            target=design.target.name,
             column=design.features[tree.splits[ROOT].column],
         )
     if not pruned.analysis.path.tree.splits:

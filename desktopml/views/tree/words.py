@@ -103,7 +103,7 @@ def contents(node: Node, design: Design) -> Message:
 
 
 def rule_sentence(tree: Tree, path: str, design: Design, most_levels: int = 1000) -> Message:
-    target, value = design.target, prediction(tree.nodes[path], design)
+    target, value = design.target.name, prediction(tree.nodes[path], design)
     if not path:
         return msg("Before any question, predict {target} = {value}.", target=target, value=value)
     condition = node_condition(tree, path, design, most_levels)

@@ -91,14 +91,14 @@ def _outcomes(dataset: Dataset, columns: Columns, names: tuple[str, ...], scored
             msg(
                 "A column of risks is judged against two classes, and “{name}” has {count}. "
                 "Merge its classes into two, or keep the rows of two.",
-                name=whole.target,
+                name=whole.target.name,
                 count=len(whole.classes),
             )
         )
     design = whole.take(np.isin(whole.row_ids, dataset.row_ids[scored]))
     if len(np.unique(design.labels)) < 2:
         raise UserError(
-            msg("The rows that have a score do not differ in “{name}”. Choose another column.", name=whole.target)
+            msg("The rows that have a score do not differ in “{name}”. Choose another column.", name=whole.target.name)
         )
     return design
 

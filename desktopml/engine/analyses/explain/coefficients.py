@@ -18,7 +18,8 @@ from desktopml.engine.analyses.explain.terms import INTERCEPT, TermLayout, formu
 from desktopml.engine.arrays import Bools, Floats
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.steps.registry import only_encodes
+from desktopml.engine.modelling.pipeline.setup import Study
+from desktopml.engine.modelling.steps.registry import only_encodes, steps_of
 from desktopml.engine.modelling.study.run import THIS_MACHINE
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.seeds import Stream, generator
@@ -83,7 +84,7 @@ def coefficients(
     tick: Tick = no_tick,
 ) -> Coefficients | None:
     """None for a model that has none. `references` are (column, level)."""
-    return coefficients_of(Refit(design, spec, index, computing), references, tick)
+    return coefficients_of(Refit(Study(design, spec), index, computing), references, tick)
 
 
 def is_plain(model: ModelSpec, preparation: Preparation) -> bool:
@@ -101,12 +102,13 @@ def unpenalised(subject: Refit) -> Refit:
     """Ordinary logistic or linear regression on the same rows and columns."""
     model = ModelSpec("logistic", (("penalty", "none"),)) if subject.design.classes else ModelSpec("linear")
     spec = replace(subject.spec, models=(model,), preparation=Preparation(), tune=False)
-    return Refit(subject.design, spec, 0, subject.computing)
+    return Refit(Study(subject.design, spec), 0, subject.computing)
 
 
 def coefficients_of(subject: Refit, references: tuple[tuple[str, str], ...], tick: Tick) -> Coefficients | None:
     design = subject.design
-    if subject.model.learner not in LINEAR_LEARNERS:
+    steps = steps_of(subject.spec.preparation)
+    if subject.model.learner not in LINEAR_LEARNERS or not all(step.keeps_coefficients for step in steps):
         return None
     layout, order = layout_of(design, dict(references)), _class_order(design, dict(references))
     gaps = _gaps(design, layout)
@@ -127,7 +129,7 @@ def coefficients_of(subject: Refit, references: tuple[tuple[str, str], ...], tic
         layout=tested,
         inference=inference,
         findings=(*_gap_cautions(design, gaps, layout, tested), *_cautions(complete, tested, inference)),
-        target=design.target,
+        target=design.target.name,
         rows=complete.row_count,
         incomplete_rows=design.row_count - complete.row_count,
     )
@@ -152,7 +154,7 @@ def _as_fitted(
         layout=layout,
         inference=None,
         findings=(reason,),
-        target=design.target,
+        target=design.target.name,
         rows=design.row_count,
         filled=filled,
         recalibrated=bool(order) and pipeline.preparation.recalibrate,
@@ -168,7 +170,9 @@ def _class_order(design: Design, references: dict[str, str]) -> list[int]:
     """The reference class, then the others."""
     if design.positive is not None:
         return [1 - design.positive, design.positive]
-    return sorted(range(len(design.classes)), key=lambda code: design.classes[code] != references.get(design.target))
+    return sorted(
+        range(len(design.classes)), key=lambda code: design.classes[code] != references.get(design.target.name)
+    )
 
 
 def _against_first(weights: Floats, order: list[int]) -> Floats:

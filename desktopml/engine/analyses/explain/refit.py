@@ -10,11 +10,11 @@ from desktopml.engine.modelling.compute.executor import workers_for
 from desktopml.engine.modelling.compute.limits import LARGE_CELLS, LARGE_ROWS
 from desktopml.engine.modelling.compute.workers import Workers
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.learners.registry import models_of
 from desktopml.engine.modelling.pipeline.fit import FittedPipeline, fit_pipeline, fit_seed
-from desktopml.engine.modelling.pipeline.pipeline import Pipeline, pipeline_for, training_shape
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline
+from desktopml.engine.modelling.pipeline.setup import Study
 from desktopml.engine.modelling.resampling.plan import Plan
-from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES, make_plan
+from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.resampling.splits import inner_folds
 from desktopml.engine.modelling.study.result import Tuning
 from desktopml.engine.progress import Pulse, Tick, no_pulse
@@ -31,8 +31,7 @@ HUGE_CELLS = 10_000_000
 class Refit:
     """One model of a study, fitted again so that it can be explained or can predict."""
 
-    design: Design
-    spec: StudySpec
+    study: Study
     # The model's place among those of the study.
     index: int = 0
     computing: Computing = Computing()
@@ -41,17 +40,24 @@ class Refit:
     _fitted: FittedPipeline | None = None
 
     @property
-    def model(self) -> ModelSpec:
-        return models_of(self.spec, self.design.task)[self.index]
+    def design(self) -> Design:
+        return self.study.design
 
-    @cached_property
+    @property
+    def spec(self) -> StudySpec:
+        return self.study.spec
+
+    @property
     def plan(self) -> Plan:
-        return make_plan(self.design, self.spec.validation, self.spec.seed)
+        return self.study.plan
+
+    @property
+    def model(self) -> ModelSpec:
+        return self.study.models[self.index]
 
     @cached_property
     def pipeline(self) -> Pipeline:
-        shape = training_shape(self.design, self.spec.preparation, self.plan)
-        return pipeline_for(self.design, self.spec, self.model, shape)
+        return self.study.pipeline(self.index)
 
     @cached_property
     def folds(self) -> list[tuple[Ints, Ints]]:

@@ -11,7 +11,8 @@ from desktopml.engine.analyses.explore.components import PrincipalComponents
 from desktopml.engine.analyses.explore.space import column_mix
 from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.findings import Finding, Severity
-from desktopml.engine.modelling.design.design import MOST_CLASSES, feature_names
+from desktopml.engine.modelling.design.design import feature_names
+from desktopml.engine.modelling.design.targets import MOST_CLASSES
 from desktopml.engine.modelling.solvers.distances import ColumnMix
 from desktopml.engine.modelling.steps.best_columns import Selector
 from desktopml.engine.spec import Columns

@@ -10,7 +10,8 @@ from scipy import ndimage
 from desktopml.engine.analyses.geometry.isolines import zero_line
 from desktopml.engine.analyses.geometry.plane import Plane
 from desktopml.engine.arrays import Floats, Ints, spread_rows
-from desktopml.engine.modelling.design.design import MOST_CLASSES, Design
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.design.targets import MOST_CLASSES, Classes, Number
 from desktopml.engine.modelling.learners.svm import LIBSVM, SVM
 from desktopml.engine.modelling.pipeline.fit import FittedPipeline, fit_pipeline
 from desktopml.engine.modelling.pipeline.pipeline import pipeline_for, training_shape
@@ -91,15 +92,13 @@ def _design(plane: Plane) -> tuple[Design, Ints]:
         raise UserError(msg("A boundary needs points of at least two classes. Add some, or choose another target."))
     if len(colouring.classes) > MOST_CLASSES:
         raise UserError(msg("The target has more than {most} classes. Lump the rare ones.", most=MOST_CLASSES))
-    classes = tuple(map(str, colouring.classes))
+    name, classes = str(colouring.name), tuple(map(str, colouring.classes))
     return Design(
         features=("x", "y"),
         levels={},
         values=plane.points[rows],
-        target=str(colouring.name),
+        target=Classes(name, classes, 1 if len(classes) == 2 else None) if classes else Number(name),
         labels=labels.astype(np.int64) if classes else labels,
-        classes=classes,
-        positive=1 if len(classes) == 2 else None,
         row_ids=plane.row_ids[rows],
     ), rows
 

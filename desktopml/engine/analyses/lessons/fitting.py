@@ -9,6 +9,7 @@ import numpy as np
 from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.design.shape import Shape
+from desktopml.engine.modelling.design.targets import Classes, Number
 from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.modelling.pipeline.fit import FittedPipeline, fit_pipeline
 from desktopml.engine.modelling.pipeline.pipeline import pipeline_for, training_shape
@@ -68,8 +69,8 @@ def design_of(values: Floats, labels: Labels, names: Sequence[str] = (), target:
         () if labels.dtype.kind == "f" else tuple(chr(ord("A") + code) for code in range(max(2, labels.max() + 1)))
     )
     features = tuple(names) or _column_names(values)
-    positive = 1 if len(classes) == 2 else None
-    return Design(features, {}, values, target, labels, classes, positive, np.arange(len(labels)))
+    kind = Classes(target, classes, 1 if len(classes) == 2 else None) if classes else Number(target)
+    return Design(features, {}, values, kind, labels, np.arange(len(labels)))
 
 
 def table_of(values: Floats, labels: Labels) -> Dataset:

@@ -58,16 +58,16 @@ def group_codes(groups: Dataset | None, name: str | None) -> Ints | None:
 def truth_of(predictor: Predictor, table: Dataset, matching: Matching, outputs: Floats, groups: Ints | None) -> Truth:
     design = predictor.design
     try:
-        column = edited_column(predictor, design.target, table, matching)
+        column = edited_column(predictor, design.target.name, table, matching)
     except UserError as error:
         message = msg("The true values cannot be used, so nothing is scored. {cause}", cause=error.message)
         return Truth(findings=(Finding("unscored-rows", Severity.WARNING, message),))
-    if column is None or np.isnan(labels := column.column(design.target)).all():
+    if column is None or np.isnan(labels := column.column(design.target.name)).all():
         return Truth()
     findings = list(_unscored(predictor, column))
     if design.classes:
         codes = {name: float(code) for code, name in enumerate(design.classes)}
-        labels = look_up(labels, [codes.get(level, np.nan) for level in column.levels[design.target]])
+        labels = look_up(labels, [codes.get(level, np.nan) for level in column.levels[design.target.name]])
     rows = np.flatnonzero(~np.isnan(labels))
     if len(rows) < FEWEST_ROWS:
         return Truth(column, findings=tuple(findings))
@@ -87,7 +87,7 @@ def with_overlap(truth: Truth, predictor: Predictor, values: Floats, groups: Dat
 
 
 def _unscored(predictor: Predictor, column: Dataset) -> Iterator[Finding]:
-    target, classes = predictor.design.target, predictor.design.classes
+    target, classes = predictor.design.target.name, predictor.design.classes
     cells = column.column(target)
     if count := int(np.isnan(cells).sum()):
         message = plural(

@@ -123,7 +123,7 @@ def predict_rows(
 def target_logs(predictor: Predictor) -> tuple[Logarithm, ...]:
     """The logarithms that were taken of a numeric target, in order."""
     design = predictor.design
-    return () if design.classes else logs_of(predictor.training.edits, design.target)
+    return () if design.classes else logs_of(predictor.training.edits, design.target.name)
 
 
 def in_own_units(predictor: Predictor, values: Floats) -> Floats | None:

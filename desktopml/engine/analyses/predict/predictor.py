@@ -7,9 +7,10 @@ import numpy as np
 
 from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.arrays import BLOCK_CELLS, Floats, Ints
-from desktopml.engine.modelling.design.design import Design, study_design
+from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.learners.registry import model_name
 from desktopml.engine.modelling.pipeline.fit import FittedPipeline
+from desktopml.engine.modelling.pipeline.setup import set_up
 from desktopml.engine.modelling.scores.predictions import Predictions
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Cancelled, Tick, no_tick
@@ -103,7 +104,7 @@ def one_model(spec: StudySpec, index: int) -> StudySpec:
 
 
 def fit_predictor(training: TrainingTable, spec: StudySpec, computing: Computing, tick: Tick = no_tick) -> Predictor:
-    subject = Refit(study_design(training.dataset, spec), spec, 0, computing)
+    subject = Refit(set_up(training.dataset, spec), 0, computing)
     has_probabilities = subject.pipeline.has_probabilities
     try:
         fitted = subject.fitted(tick)

@@ -4,7 +4,7 @@ import numpy as np
 
 from desktopml.engine.analyses.predict.predictor import Predictor
 from desktopml.engine.modelling.compute.executor import workers_for
-from desktopml.engine.modelling.pipeline.pipeline import pipeline_for, training_shape
+from desktopml.engine.modelling.pipeline.setup import Study
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.modelling.study.run import library_versions
 from desktopml.engine.modelling.study.validator import Validator
@@ -22,7 +22,7 @@ def replayed_gap(predictor: Predictor, result: StudyResult | None, computing: Co
     if result is None or result.versions == library_versions() or (before := predictor.held_out(result)) is None:
         return None
     design, spec, plan = predictor.design, predictor.spec, result.plan
-    pipeline = pipeline_for(design, spec, predictor.model, training_shape(design, spec.preparation, plan))
+    pipeline = Study(design, spec, plan).pipeline()
     first_folds = plan.part(0, min(MOST_FOLDS, plan.fold_count, int(np.searchsorted(plan.starts, ENOUGH_ROWS))))
     with workers_for(computing, lambda: tick(0, 1)) as workers:
         outputs = Validator(design, pipeline, spec.seed, workers).predict(first_folds, design.labels[None], 1, tick)[

@@ -4,12 +4,13 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import assert_never
 
 import numpy as np
 
 from desktopml.engine.arrays import Bools, Floats, Ints, Labels
 from desktopml.engine.findings import Finding, Severity
-from desktopml.engine.modelling.design.event import default_event
+from desktopml.engine.modelling.design.targets import Classes, Number, Target, read_target
 from desktopml.engine.modelling.design.units import Units, held_out_part, units_of
 from desktopml.engine.seeds import Stream, generator
 from desktopml.engine.spec import Columns, StudySpec, Task
@@ -21,7 +22,6 @@ from desktopml.engine.tables.data.roles.registry import ROLES, fitted_roles
 from desktopml.engine.tables.edits.kinds import KIND_NAMES
 from desktopml.text import Message, UserError, first_few, msg, plural
 
-MOST_CLASSES = 100
 FEWEST_ROWS = 4
 # Squares of larger numbers, and their sums, may overflow.
 LARGEST_NUMBER = 1e100
@@ -44,12 +44,8 @@ class Design:
     levels: Mapping[int, tuple[str, ...]]
     # Rows × features: numbers and level codes, with NaN for missing. In new rows, -1 is a level never seen.
     values: Floats
-    target: str
+    target: Target
     labels: Labels
-    # Empty for regression.
-    classes: tuple[str, ...]
-    # The event's index, when there are two classes.
-    positive: int | None
     row_ids: Ints
     # By role: the value of each row, or rows × columns for a role that takes several.
     roles: Mapping[str, Labels] = field(default_factory=dict)
@@ -59,7 +55,15 @@ class Design:
 
     @property
     def task(self) -> Task:
-        return Task.CLASSIFICATION if self.classes else Task.REGRESSION
+        return self.target.task
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.target.classes
+
+    @property
+    def positive(self) -> int | None:
+        return self.target.positive
 
     @property
     def row_count(self) -> int:
@@ -117,8 +121,10 @@ def with_one_predictor(dataset: Dataset, spec: StudySpec) -> StudySpec:
 
 def for_rows_of(design: Design, spec: StudySpec) -> StudySpec:
     """For a draw from the design. None of it is sealed, and the event stays although the rarer class may change."""
-    event = None if design.positive is None else design.classes[design.positive]
-    columns, validation = replace(spec.columns, positive=event), replace(spec.validation, sealed_share=0.0)
+    columns, validation = (
+        replace(spec.columns, positive=design.target.event),
+        replace(spec.validation, sealed_share=0.0),
+    )
     return replace(spec, columns=columns, validation=validation)
 
 
@@ -142,24 +148,22 @@ def feature_names(dataset: Dataset, columns: Columns) -> tuple[str, ...]:
 
 def _whole_design(dataset: Dataset, spec: StudySpec) -> Design:
     columns = spec.columns
-    target = _checked_target(dataset, columns)
+    target_name = _checked_target(dataset, columns)
     _check_roles(columns, dataset)
     features = feature_names(dataset, columns)
     if not features:
         raise UserError(msg("No column is left to predict from. Make a numeric or categorical column a predictor."))
     rows, findings = _complete_rows(dataset, reserved_columns(columns))
-    labels, classes = _labels(dataset, target, rows)
+    target, labels = read_target(dataset, target_name, columns.positive, rows)
     values = dataset.values[np.ix_(rows, np.array([dataset.positions[name] for name in features]))]
     check_magnitudes(features, values)
-    check_magnitudes((target,), labels[:, None])
+    check_magnitudes((target.name,), labels[:, None])
     return Design(
         features=features,
         levels={index: dataset.levels[name] for index, name in enumerate(features) if name in dataset.levels},
         values=values,
         target=target,
         labels=labels,
-        classes=classes,
-        positive=_positive(columns, classes, labels),
         row_ids=dataset.row_ids[rows],
         roles=dict(_role_values(dataset, columns, rows)),
         findings=findings,
@@ -234,40 +238,6 @@ def _complete_rows(dataset: Dataset, needed: tuple[str, ...]) -> tuple[Ints, tup
     return np.flatnonzero(keep), tuple(findings)
 
 
-def _labels(dataset: Dataset, target: str, rows: Ints) -> tuple[Labels, tuple[str, ...]]:
-    column = dataset.column(target)[rows]
-    if dataset.kind(target) is Kind.NUMERIC:
-        return column, ()
-    codes, labels = np.unique(column, return_inverse=True)
-    if len(codes) > MOST_CLASSES:
-        raise UserError(
-            msg(
-                "“{name}” has {count} classes, and the limit is {most}. Lump the rare ones, or choose another column.",
-                name=target,
-                count=len(codes),
-                most=MOST_CLASSES,
-            )
-        )
-    return labels, tuple(dataset.levels[target][int(code)] for code in codes)
-
-
-def _positive(columns: Columns, classes: tuple[str, ...], labels: Labels) -> int | None:
-    if columns.positive is not None and not classes:
-        raise UserError(msg("“{name}” is a number, so it has no event class.", name=columns.target))
-    if columns.positive is not None and columns.positive not in classes:
-        raise UserError(
-            msg(
-                "“{target}” has no class “{name}”. Its classes are: {classes}.",
-                target=columns.target,
-                name=columns.positive,
-                classes=first_few(classes, 10),
-            )
-        )
-    if len(classes) != 2:
-        return None
-    return default_event(classes, np.bincount(labels)) if columns.positive is None else classes.index(columns.positive)
-
-
 def _sealed_rows(dataset: Dataset, whole: Design, spec: StudySpec) -> Bools:
     lots, share = _lots(dataset, whole, spec), spec.validation.sealed_share
     return held_out_part(whole.units, share, whole.order, lambda members: members[np.argsort(lots[members])])
@@ -284,7 +254,28 @@ def _lots(dataset: Dataset, whole: Design, spec: StudySpec) -> Floats:
 
 
 def _check_learnable(design: Design) -> None:
-    target = design.target
+    match design.target:
+        case Classes():
+            _check_classes(design)
+        case Number(name):
+            if np.ptp(design.labels) == 0:
+                raise UserError(msg("“{target}” has the same value in every row. Choose another column.", target=name))
+        case other:
+            assert_never(other)
+    if design.row_count < FEWEST_ROWS:
+        raise UserError(
+            msg(
+                "A study needs at least {fewest} rows, and there are {count}.",
+                fewest=FEWEST_ROWS,
+                count=design.row_count,
+            )
+        )
+    if design.units.count < 2:
+        raise UserError(msg("All rows are in one group, so none can be held out. Choose another group column."))
+
+
+def _check_classes(design: Design) -> None:
+    target = design.target.name
     if len(design.classes) == 1:
         raise UserError(
             msg(
@@ -293,8 +284,6 @@ def _check_learnable(design: Design) -> None:
                 name=design.classes[0],
             )
         )
-    if not design.classes and np.ptp(design.labels) == 0:
-        raise UserError(msg("“{target}” has the same value in every row. Choose another column.", target=target))
     if lone := tuple(name for name, count in zip(design.classes, design.units.class_counts, strict=True) if count < 2):
         template = plural(
             "Class {names} of “{target}” is in fewer than 2 {units}, so it cannot be both learned and tested. "
@@ -307,13 +296,3 @@ def _check_learnable(design: Design) -> None:
             units=msg("rows") if design.groups is None else msg("groups"),
         )
         raise StudyError("one-row-class", template, (target, *lone))
-    if design.row_count < FEWEST_ROWS:
-        raise UserError(
-            msg(
-                "A study needs at least {fewest} rows, and there are {count}.",
-                fewest=FEWEST_ROWS,
-                count=design.row_count,
-            )
-        )
-    if design.units.count < 2:
-        raise UserError(msg("All rows are in one group, so none can be held out. Choose another group column."))

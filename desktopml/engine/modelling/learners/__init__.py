@@ -1,1 +1,1 @@
-"""The learners and their batched paths."""
+"""The learners: what each is called, its parameters, and the algorithm that fits it."""

@@ -1,5 +1,7 @@
 """Every learner, by the key that names it on the command line."""
 
+from typing import assert_never
+
 from desktopml.engine.modelling.learners.boosting import BOOSTING
 from desktopml.engine.modelling.learners.centroid import CENTROID
 from desktopml.engine.modelling.learners.contract import Learner
@@ -54,7 +56,17 @@ def learner_for(key: str, task: Task) -> Learner:
 
 def models_of(spec: StudySpec, task: Task) -> tuple[ModelSpec, ...]:
     """Return the study's models, or the default one if it names none."""
-    return spec.models or (ModelSpec(LOGISTIC.key if task is Task.CLASSIFICATION else RIDGE.key),)
+    return spec.models or (ModelSpec(default_learner(task).key),)
+
+
+def default_learner(task: Task) -> Learner:
+    match task:
+        case Task.CLASSIFICATION:
+            return LOGISTIC
+        case Task.REGRESSION:
+            return RIDGE
+        case _:
+            assert_never(task)
 
 
 def model_name(model: ModelSpec) -> Text:

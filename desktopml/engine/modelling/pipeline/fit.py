@@ -10,13 +10,12 @@ from desktopml.engine.arrays import Floats, Ints, Labels
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.learners.contract import Learner
-from desktopml.engine.modelling.learners.registry import models_of
 from desktopml.engine.modelling.pipeline.imbalance import RESAMPLING, rebalanced
 from desktopml.engine.modelling.pipeline.inner_loop import InnerLoop
 from desktopml.engine.modelling.pipeline.one_at_a_time import each_alone
-from desktopml.engine.modelling.pipeline.pipeline import Pipeline, level_counts_of, pipeline_for, training_shape
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline, level_counts_of
+from desktopml.engine.modelling.pipeline.setup import Study
 from desktopml.engine.modelling.pipeline.stacking import Member, Stacking
-from desktopml.engine.modelling.resampling.schemes.registry import make_plan
 from desktopml.engine.modelling.solvers.contract import Fitted, Prepare, Prepared, TrainingSet, Weights, transform
 from desktopml.engine.modelling.steps.chain import after_steps, columnwise, label_free, origins_of
 from desktopml.engine.modelling.steps.contract import Step
@@ -24,7 +23,7 @@ from desktopml.engine.modelling.steps.scale import Scale
 from desktopml.engine.parameters import Settings
 from desktopml.engine.progress import Pulse, no_pulse
 from desktopml.engine.seeds import Stream, generator
-from desktopml.engine.spec import Imbalance, StudySpec
+from desktopml.engine.spec import Imbalance
 
 # Working arrays of about this many numbers stay in the processor's cache.
 NUMBERS_AT_ONCE = 100_000
@@ -67,11 +66,9 @@ def fit_seed(seed: int, fold: int = 0, rerun: int = 0) -> int:
     return int(generator(seed, Stream.FIT, fold, rerun).integers(2**31))
 
 
-def fit_on_all_rows(design: Design, spec: StudySpec, model: int = 0, pulse: Pulse = no_pulse) -> FittedPipeline:
+def fit_on_all_rows(study: Study, model: int = 0, pulse: Pulse = no_pulse) -> FittedPipeline:
     """Fit the study's model of that index, with the very settings that were validated."""
-    shape = training_shape(design, spec.preparation, make_plan(design, spec.validation, spec.seed))
-    pipeline = pipeline_for(design, spec, models_of(spec, design.task)[model], shape)
-    return fit_pipeline(design, pipeline, fit_seed(spec.seed), pulse)
+    return fit_pipeline(study.design, study.pipeline(model), fit_seed(study.spec.seed), pulse)
 
 
 def fit_pipeline(design: Design, pipeline: Pipeline, seed: int, pulse: Pulse = no_pulse) -> FittedPipeline:

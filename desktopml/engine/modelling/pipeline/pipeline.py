@@ -11,7 +11,7 @@ import numpy as np
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.design.shape import Shape
 from desktopml.engine.modelling.learners.contract import Grid, Learner
-from desktopml.engine.modelling.learners.registry import LEARNERS, learner_for, models_of
+from desktopml.engine.modelling.learners.registry import LEARNERS, learner_for
 from desktopml.engine.modelling.pipeline.imbalance import RESAMPLING
 from desktopml.engine.modelling.pipeline.one_at_a_time import by_candidate
 from desktopml.engine.modelling.resampling.plan import Plan
@@ -106,12 +106,6 @@ class Pipeline:
 
 def is_random(learner: Learner, preparation: Preparation) -> bool:
     return learner.random or preparation.imbalance in RESAMPLING
-
-
-def pipelines_of(design: Design, spec: StudySpec, plan: Plan) -> list[Pipeline]:
-    """One for each model of the study."""
-    shape = training_shape(design, spec.preparation, plan)
-    return [pipeline_for(design, spec, model, shape) for model in models_of(spec, design.task)]
 
 
 def pipeline_for(design: Design, spec: StudySpec, model: ModelSpec, shape: Shape) -> Pipeline:

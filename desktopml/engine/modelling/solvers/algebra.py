@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import special
 
 from desktopml.engine.arrays import Floats, Ints, Labels
 
@@ -26,6 +25,9 @@ def times(rows: Floats, matrix: Floats) -> Floats:
 
 
 def softmax(scores: Floats, axis: int = 1) -> Floats:
+    # The window lists the steps before SciPy has loaded.
+    from scipy import special
+
     shares: Floats = special.softmax(scores, axis)
     return shares
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg.lapack import dpstrf, dtrtri
 
 from desktopml.engine.arrays import Floats
 from desktopml.engine.modelling.solvers.algebra import RANK_TOLERANCE, times
@@ -73,6 +72,8 @@ def row_span(training: TrainingSet) -> tuple[tuple[Transformer, ...], Floats]:
     shift, values = centred(training)
     gram = values[0] @ values[0].T
     # Cholesky's factor, with the rows that repeat others left for last.
+    from scipy.linalg.lapack import dpstrf, dtrtri
+
     factor, order, rank, _ = dpstrf(gram, RANK_TOLERANCE * gram.trace(), lower=True)
     mixes = np.zeros((len(gram), max(1, rank)))
     if rank:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
-from scipy.special import expit
 
 from desktopml.engine.arrays import Floats
 from desktopml.engine.modelling.solvers.algebra import softmax, times
@@ -29,6 +28,8 @@ class Linear:
     output: Output
 
     def predict(self, values: Floats) -> Floats:
+        from scipy.special import expit
+
         scores = times(self.coefficients, values.mT) + self.intercepts
         shared = scores.shape[1] == 1 and self.output is not Output.NUMBER
         if shared:

@@ -101,6 +101,7 @@ def _gathered(by_column: Floats, columns: Ints) -> Floats:
 
 class BestColumns(SupervisedStep):
     key, stage = "best-columns", Stage.SELECT
+    keeps_coefficients = True
     parameters = (
         Parameter(
             "select",

@@ -28,6 +28,7 @@ class Projection(Transformer):
 
 class Components(LabelFreeStep):
     key, stage, needs_encoding = "components", Stage.REDUCE, True
+    keeps_coefficients = True
     parameters = (
         Parameter(
             "components",

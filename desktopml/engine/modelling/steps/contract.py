@@ -43,6 +43,8 @@ class Step(ABC):
     # Whether a learner that takes the columns as they are does without it, and whether even that one needs encoding.
     encodes: ClassVar[bool] = False
     needs_encoding: ClassVar[bool] = False
+    # Whether a linear model after it still has coefficients in the table's own columns. See `Transformer.pull_back`.
+    keeps_coefficients: ClassVar[bool] = False
 
     settings: Settings = field(default_factory=dict)
 

@@ -47,6 +47,7 @@ class Encoding(Transformer):
 
 class Encode(LabelFreeStep):
     key, stage, encodes = "encode", Stage.ENCODE, True
+    keeps_coefficients = True
 
     def describe(self, design: Design) -> Iterator[Message]:
         if design.levels:

@@ -35,6 +35,7 @@ class Filling(Transformer):
 
 class Impute(LabelFreeStep):
     key, stage, encodes = "impute", Stage.FILL, True
+    keeps_coefficients = True
 
     def describe(self, design: Design) -> Iterator[Message]:
         gaps = set(design.columns_with_gaps.tolist())

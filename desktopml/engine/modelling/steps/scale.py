@@ -42,6 +42,7 @@ class Scaling(Transformer):
 
 class Scale(LabelFreeStep):
     key, stage, encodes = "scale", Stage.SCALE, True
+    keeps_coefficients = True
     parameters = (
         Parameter(
             "scale",

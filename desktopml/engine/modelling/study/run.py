@@ -12,16 +12,16 @@ from desktopml.engine.modelling.compute.background import attended
 from desktopml.engine.modelling.compute.executor import workers_for
 from desktopml.engine.modelling.compute.limits import LARGE_CELLS
 from desktopml.engine.modelling.compute.workers import Workers
-from desktopml.engine.modelling.design.design import Design, study_design
+from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.learners.registry import models_of
 from desktopml.engine.modelling.pipeline.fit import features_kept
 from desktopml.engine.modelling.pipeline.folds import KEPT_NUMBERS
-from desktopml.engine.modelling.pipeline.pipeline import Pipeline, pipelines_of
+from desktopml.engine.modelling.pipeline.pipeline import Pipeline
+from desktopml.engine.modelling.pipeline.setup import Study, set_up
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.resampling.schemes.registry import (
     SCHEMES,
     allowed_shuffles,
-    make_plan,
     permutation_plan,
 )
 from desktopml.engine.modelling.scores.metrics import metrics_for
@@ -71,10 +71,10 @@ def _run(
     tick: Tick,
     watch: Callable[[StudyResult], None],
 ) -> StudyResult:
-    design, plan, pipelines = _set_up(dataset, spec)
+    study = _checked_study(dataset, spec)
+    design, plan, models, pipelines = study.design, study.plan, study.models, study.pipelines
     # The same request may have been given other folds when it was saved.
     earlier = [result for result in earlier if np.array_equal(result.plan.rows, plan.rows)]
-    models = models_of(spec, design.task)
     known = {model.spec: model for result in earlier for model, _ in result.working_models}
     selection = earlier[0].selection if earlier else _selection(design, spec, plan, lambda: tick(0, 1))
     cautions = tuple(table_cautions(dataset, spec, design, plan, lambda done, total: tick(0, 1)))
@@ -109,7 +109,7 @@ def _run(
             watch(result_of(replace(spec, models=done, chance=Chance(0))))
 
     with workers_for(computing, lambda: tick(0, 1)) as workers:
-        validators = _validators(design, pipelines, spec, workers)
+        validators = _validators(study, workers)
         new = {model: validator for model, validator in zip(models, validators, strict=True) if model not in known}
         validate_models(new, plan, workers, tick, keep)
         working = [each for each, model in zip(validators, models, strict=True) if known[model].failure is None]
@@ -126,10 +126,10 @@ def _run(
 
 
 def preview_study(dataset: Dataset, spec: StudySpec) -> StudyPreview:
-    design, plan, _ = _set_up(dataset, spec)
-    outlook = _outlook(design, plan, spec)
-    findings = tuple(floor_cautions(design, outlook, spec.chance.statistic))
-    return StudyPreview(plan, outlook, findings)
+    study = _checked_study(dataset, spec)
+    outlook = _outlook(study.design, study.plan, spec)
+    findings = tuple(floor_cautions(study.design, outlook, spec.chance.statistic))
+    return StudyPreview(study.plan, outlook, findings)
 
 
 @cache
@@ -148,22 +148,21 @@ def on_same_folds(results: Iterable[StudyResult], fingerprint: str, spec: StudyS
     ]
 
 
-def _set_up(dataset: Dataset, spec: StudySpec) -> tuple[Design, Plan, list[Pipeline]]:
+def _checked_study(dataset: Dataset, spec: StudySpec) -> Study:
     """Every check comes before the first fit, so that a slip is refused at once."""
     if not 0 <= spec.seed <= MOST_SEED:
         raise UserError(msg("The seed must be from 0 to {most}.", most=MOST_SEED))
     check_chance(spec.chance)
-    design = study_design(dataset, spec)
-    plan = make_plan(design, spec.validation, spec.seed)
-    pipelines = pipelines_of(design, spec, plan)
-    statistic_of(spec.chance, pipelines if spec.chance.best_of_models else pipelines[:1])
+    study = set_up(dataset, spec)
+    statistic_of(spec.chance, study.pipelines[: None if spec.chance.best_of_models else 1])
     if spec.chance.permutations:
-        permutation_plan(design, plan)
-    return design, plan, pipelines
+        permutation_plan(study.design, study.plan)
+    return study
 
 
-def _validators(design: Design, pipelines: list[Pipeline], spec: StudySpec, workers: Workers) -> list[Validator]:
+def _validators(study: Study, workers: Workers) -> list[Validator]:
     """Only the models that will be tested meet a fold twice, so they share the room for prepared folds."""
+    design, spec, pipelines = study.design, study.spec, study.pipelines
     tested = len(pipelines) if spec.chance.best_of_models else 1
     rooms = [KEPT_NUMBERS // tested if place < tested else 0 for place in range(len(pipelines))]
     return [

@@ -3,6 +3,7 @@
 import numpy as np
 
 from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.design.targets import Classes
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.resampling.schemes.registry import allowed_shuffles, make_plan
 from desktopml.engine.modelling.study.permutation import outlook_of
@@ -26,7 +27,7 @@ def plan_for_sizes(sizes: tuple[int, ...]) -> tuple[Plan, Outlook]:
         )
     labels = np.repeat(np.arange(len(sizes)), sizes)
     names = tuple(map(str, range(len(sizes))))
-    design = Design((), {}, np.zeros((len(labels), 0)), "", labels, names, None, np.arange(len(labels)))
+    design = Design((), {}, np.zeros((len(labels), 0)), Classes("", names), labels, np.arange(len(labels)))
     plan = make_plan(design, Validation(), 0)
     return plan, outlook_of(allowed_shuffles(design, plan), None)
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints, Labels
 from desktopml.engine.modelling.compute.workers import Workers
-from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.pipeline.fit import fit_on_all_rows
+from desktopml.engine.modelling.pipeline.setup import set_up
 from desktopml.engine.modelling.scores.intervals import estimates
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.scores.predictions import single_predictions
@@ -207,7 +207,7 @@ def _covered(
     population: Population, dataset: Dataset, result: StudyResult, rng: np.random.Generator
 ) -> dict[str, bool]:
     held_out = result.working_models[0][1]
-    model = fit_on_all_rows(study_design(dataset, result.spec), result.spec)
+    model = fit_on_all_rows(set_up(dataset, result.spec))
     values, labels, _ = population.draw(rng, math.ceil(FRESH_ROWS / dataset.row_count))
     fresh = single_predictions(
         labels, model.predict(values), result.classes, result.positive, held_out.has_probabilities

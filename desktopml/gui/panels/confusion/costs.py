@@ -15,6 +15,7 @@ from desktopml.engine.analyses.decisions.rule import (
     miss_costs_of,
     with_cost_matrix,
 )
+from desktopml.engine.modelling.design.targets import Target
 from desktopml.engine.spec import Decision
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.data.roles.miss_cost import MISS_COST
@@ -24,7 +25,7 @@ from desktopml.gui.panels.confusion.editing import edit_decision
 from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import button, label, link, on_screen, row
 from desktopml.project.model import Project
-from desktopml.project.target import Target, target_of
+from desktopml.project.target import target_of
 from desktopml.render.theme import theme
 from desktopml.text import UserError, catalog, msg, tr
 

@@ -14,6 +14,7 @@ from desktopml.engine.analyses.decisions.imbalance_comparison import (
     run_remedies,
 )
 from desktopml.engine.analyses.decisions.rule import MOST_COST
+from desktopml.engine.modelling.design.targets import Target
 from desktopml.engine.modelling.learners.registry import models_of
 from desktopml.engine.spec import Imbalance, StudySpec, Task
 from desktopml.gui.forms import Check, Choice, Group, NumberField, field
@@ -24,7 +25,7 @@ from desktopml.gui.session.usage import note_use
 from desktopml.gui.widgets import clear_layout
 from desktopml.project.model import Project
 from desktopml.project.options import IMBALANCE, RECALIBRATE
-from desktopml.project.target import Target, target_of
+from desktopml.project.target import target_of
 from desktopml.text import msg
 from desktopml.views.confusion.remedies import remedy_blocks
 from desktopml.views.confusion.source import judged_model

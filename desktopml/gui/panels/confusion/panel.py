@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from desktopml.engine.analyses.decisions.rows import cell_rows
 from desktopml.engine.analyses.decisions.rule import EVEN_THRESHOLD, has_costs
+from desktopml.engine.modelling.design.targets import Target
 from desktopml.engine.progress import Tick
 from desktopml.gui.forms import Slider
 from desktopml.gui.page import Page
@@ -17,7 +18,7 @@ from desktopml.gui.panels.confusion.imbalance import ImbalanceControls, show_rem
 from desktopml.gui.panels.confusion.source import DisplayControls, SourceControls
 from desktopml.gui.session.session import Session
 from desktopml.gui.widgets import label, link, without_mnemonic
-from desktopml.project.target import Target, target_of
+from desktopml.project.target import target_of
 from desktopml.render.theme import theme
 from desktopml.text import Message, msg
 from desktopml.views.blocks import Findings

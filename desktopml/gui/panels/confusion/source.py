@@ -3,13 +3,13 @@
 from dataclasses import replace
 from functools import partial
 
+from desktopml.engine.modelling.design.targets import Target
 from desktopml.engine.modelling.learners.registry import model_name
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.gui.forms import Check, Choice, ColumnChooser, Group, NumberField
 from desktopml.gui.panels.confusion.editing import set_option
 from desktopml.gui.session.session import Session
 from desktopml.project.model import Project
-from desktopml.project.target import Target
 from desktopml.text import Text, msg, tr
 from desktopml.views.confusion.baselines import baseline_metrics
 from desktopml.views.confusion.matrix import Shares

@@ -6,7 +6,8 @@ from typing import Any
 
 from desktopml.engine.analyses.explain.coefficients import is_plain
 from desktopml.engine.analyses.explain.refit import Refit
-from desktopml.engine.modelling.design.design import feature_names, study_design
+from desktopml.engine.modelling.design.design import feature_names
+from desktopml.engine.modelling.pipeline.setup import set_up
 from desktopml.engine.modelling.study.result import Tuning
 from desktopml.engine.spec import Chance, Computing, StudySpec
 from desktopml.engine.tables.data.dataset import Dataset, Kind
@@ -130,7 +131,7 @@ class ExplainTab:
 
 
 def _subject_of(dataset: Dataset, spec: StudySpec, computing: Computing, tuning: Tuning | None) -> Refit:
-    return Refit(study_design(dataset, spec), spec, 0, computing, tuning)
+    return Refit(set_up(dataset, spec), 0, computing, tuning)
 
 
 def _relevant(options: ModelsOptions, kind: Explanation) -> ModelsOptions:

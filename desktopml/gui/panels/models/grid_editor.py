@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from desktopml.engine.analyses.explain.refit import Refit
-from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.learners.contract import Grid
 from desktopml.engine.modelling.pipeline.pipeline import tuning_grid
+from desktopml.engine.modelling.pipeline.setup import set_up
 from desktopml.engine.parameters import Parameter
 from desktopml.engine.spec import Value
 from desktopml.gui.forms import Group, field, parse_number
@@ -102,5 +102,5 @@ class GridEditor:
 
 
 def _grid_of(project: Project, index: int, tick: Progress) -> Grid:
-    subject = Refit(study_design(project.dataset, project.spec), project.spec, index)
+    subject = Refit(set_up(project.dataset, project.spec), index)
     return tuning_grid(subject.pipeline.learner, subject.model, subject.pipeline.settings, subject.pipeline.shape)

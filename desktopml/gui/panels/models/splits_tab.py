@@ -19,8 +19,9 @@ from desktopml.project.records import Look
 from desktopml.text import msg, tr
 from desktopml.views.blocks import Block
 from desktopml.views.models.options import final_model, is_open
-from desktopml.views.models.seal import open_seal, record_blocks, seal_status
+from desktopml.views.models.seal import open_seal, record_blocks
 from desktopml.views.models.splits import split_blocks
+from desktopml.views.seal_status import seal_status
 
 USUAL_SEALED_SHARE = 0.2
 KEPT_LOOKS = 12

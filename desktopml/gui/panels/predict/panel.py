@@ -248,7 +248,7 @@ class PredictPanel(Panel):
             advice = msg(
                 "To score the model, at least two rows need their true “{target}”. If the file has it under another "
                 "name, choose that column under “True values”.",
-                target=found.predictor.design.target,
+                target=found.predictor.design.target.name,
             )
             causes = (finding.message for finding in found.truth.findings if finding.severity is not Severity.NOTE)
             page.show_message(msg("These rows cannot be scored"), next(causes, advice), icon="file-question-outline")

@@ -60,7 +60,7 @@ class Canvas(QWidget):
         self._pruned, focus, selection = pruned, self._focus, self._session.selection
         # The verdict already says when the score is optimistic, and the drawing needs the room.
         findings = tuple(finding for finding in tree_findings(pruned) if finding.code != "optimistic-tree")
-        findings += log_findings(self._panel.project.edits, pruned.design.target, pruned.design.classes)
+        findings += log_findings(self._panel.project.edits, pruned.design.target.name, pruned.design.classes)
         self._summary.show_blocks((tree_verdict(pruned, score), Findings(findings)))
         self.followed.set_limits(1, int(pruned.design.row_ids.max()) + 1)
         self.followed.set_value(int(selection[0]) + 1 if len(selection) == 1 else None)

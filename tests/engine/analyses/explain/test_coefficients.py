@@ -11,6 +11,7 @@ from desktopml.engine.analyses.explain.coefficients import coefficients
 from desktopml.engine.analyses.explain.dependence import logistic_curve
 from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.pipeline.fit import fit_on_all_rows
+from desktopml.engine.modelling.pipeline.setup import Study
 from desktopml.engine.spec import Imbalance, Preparation
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.views.models.coefficients import coefficient_verdict
@@ -97,7 +98,7 @@ def test_penalised_coefficients_give_the_models_own_predictions(key, sizes, step
     dataset, spec = table_of(values * [1, 10, 0.5] + 5, labels, **extra), request(key, steps=steps)
     design, (_, found) = study_design(dataset, spec), explained(dataset, spec, ("ward", "q"), ("sex", "m"))
     linear = found.layout.matrix @ [term.estimate for term in found.terms]
-    outputs = fit_on_all_rows(design, spec).predict(design.values)[:, design.positive or 0]
+    outputs = fit_on_all_rows(Study(design, spec)).predict(design.values)[:, design.positive or 0]
     np.testing.assert_allclose(expit(linear) if design.classes else linear, outputs, atol=1e-9)
     assert all(math.isnan(term.p) and math.isnan(term.se) for term in found.terms)
 
@@ -134,7 +135,7 @@ def test_recalibrated_coefficients_give_the_predicted_risks(key, given, sizes, i
     shown = risks(found.layout.matrix, found.terms)
     if found.second_step:
         shown = risks(np.column_stack([np.ones(90), np.log(np.maximum(shown, 1e-4))]), found.second_step)
-    np.testing.assert_allclose(shown, fit_on_all_rows(design, spec).predict(design.values), atol=1e-9)
+    np.testing.assert_allclose(shown, fit_on_all_rows(Study(design, spec)).predict(design.values), atol=1e-9)
     assert found.log_odds
     assert found.inference is None
 

@@ -11,7 +11,7 @@ from desktopml.engine.analyses.explain.importance import permutation_importance
 from desktopml.engine.analyses.explain.learning_curve import Trend, learning_curve
 from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.analyses.explain.sealed import sealed_predictions
-from desktopml.engine.modelling.design.design import study_design
+from desktopml.engine.modelling.pipeline.setup import set_up
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.progress import Cancelled, no_tick
 from desktopml.engine.spec import Chance, Computing, Decision, Validation
@@ -21,7 +21,7 @@ from tests.studies import in_time, request, simulated, table_of
 
 def subject_of(dataset, *model, **more):
     spec = request(*model, **more)
-    return Refit(study_design(dataset, spec), spec)
+    return Refit(set_up(dataset, spec))
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +35,7 @@ def known():
 def test_importance_after_a_tuned_study_is_the_same_without_tuning_again(known):
     table = known.take_rows(np.arange(150))
     spec = replace(request("knn"), validation=Validation.by("kfold", folds=3, repeats=1), chance=Chance(0), tune=True)
-    afresh = Refit(study_design(table, spec), spec)
+    afresh = Refit(set_up(table, spec))
     informed = replace(afresh, tuning=run_study(table, spec).models[0].tuning)
     assert afresh.pipeline_in(0).grid
     assert not informed.pipeline_in(0).grid

@@ -29,6 +29,7 @@ from desktopml.engine.modelling.cart.sample import TreeRows
 from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.pipeline.fit import fit_on_all_rows
 from desktopml.engine.modelling.pipeline.imbalance import balanced_weights
+from desktopml.engine.modelling.pipeline.setup import Study
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.spec import Validation
@@ -178,7 +179,7 @@ def test_the_panels_tree_and_score_are_those_of_the_studys_tree_model():
     spec = replace(request("tree"), validation=Validation.by(folds=3))
     pruned = pruned_on(dataset, spec=spec)
     assert isinstance(pruned.rule, str)
-    assert fit_on_all_rows(pruned.design, spec).fitted.model.estimator.tree.splits == pruned.tree.splits
+    assert fit_on_all_rows(Study(pruned.design, spec)).fitted.model.estimator.tree.splits == pruned.tree.splits
     studied = METRICS["brier"].compute(run_study(dataset, spec).models[0].predictions)
     assert outer_score(pruned).held_out["brier"].value == pytest.approx(studied)
 

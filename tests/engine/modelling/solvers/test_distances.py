@@ -7,6 +7,7 @@ from desktopml.engine.analyses.explore.matrix import MOST_ROWS, clustered_order,
 from desktopml.engine.analyses.explore.space import make_space
 from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.pipeline.fit import fit_on_all_rows
+from desktopml.engine.modelling.pipeline.setup import Study
 from desktopml.engine.modelling.solvers.distances import ColumnMix, Fit, advise, best_distance, pairwise_distances
 from desktopml.engine.modelling.solvers.neighbours import vote_shares
 from desktopml.engine.modelling.study.run import run_study
@@ -74,7 +75,7 @@ def test_neighbours_by_hamming_count_a_category_once(plain):
     expected = vote_shares(differences, 3) @ table.column("y")
     if plain:
         design = study_design(table, spec)
-        found = fit_on_all_rows(design.take(np.arange(1, 40)), spec).predict(design.values[:1])
+        found = fit_on_all_rows(Study(design.take(np.arange(1, 40)), spec)).predict(design.values[:1])
     else:
         found = run_study(table, spec).working_models[0][1].outputs
     np.testing.assert_allclose(found[:, 0], expected[: len(found)])

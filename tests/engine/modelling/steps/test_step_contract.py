@@ -9,7 +9,7 @@ from desktopml.engine.modelling.compute.workers import Workers
 from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.pipeline.fit import fit_pipeline
 from desktopml.engine.modelling.pipeline.folds import fold_seed
-from desktopml.engine.modelling.pipeline.pipeline import pipelines_of
+from desktopml.engine.modelling.pipeline.setup import Study
 from desktopml.engine.modelling.resampling.schemes.registry import make_plan
 from desktopml.engine.modelling.solvers.contract import linear_before, transform
 from desktopml.engine.modelling.steps.encode import Encoding
@@ -30,7 +30,7 @@ def study_with(kind, model="logistic"):
     spec = request(model, "holdout", steps=Preparation().with_steps(**turned_on))
     design = study_design(table, spec)
     plan = make_plan(design, spec.validation, 0)
-    (pipeline,) = pipelines_of(design, spec, plan)
+    (pipeline,) = Study(design, spec, plan).pipelines
     return design, plan, pipeline
 
 
