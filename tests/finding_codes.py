@@ -7,7 +7,9 @@ from desktopml.paths import PACKAGE
 
 def finding_codes():
     modules = [ast.parse(path.read_text(encoding="utf-8")) for path in PACKAGE.rglob("*.py")]
-    makers = {"Finding"} | {name for module in modules for node in ast.walk(module) for name in _takes_a_code(node)}
+    makers = {"Finding", "DoubtKind"} | {
+        name for module in modules for node in ast.walk(module) for name in _takes_a_code(node)
+    }
     constants = _assignments(node for module in modules for node in module.body)
     return {code for module in modules for code in _codes_in(list(ast.walk(module)), makers, constants) if code}
 

@@ -36,6 +36,25 @@ def roles_of(**columns: str | None) -> Roles:
     return tuple(sorted((key, name) for key, name in columns.items() if name is not None))
 
 
+class Reply(StrEnum):
+    """What became of a doubt."""
+
+    YES = "yes"
+    NO = "no"
+    # The evidence was clear, so the safe design was used without asking.
+    ASSUMED = "assumed"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The reply to a doubt about one target. It holds for any doubt about its column or, without one, of its code."""
+
+    target: str
+    code: str
+    column: str | None
+    reply: Reply
+
+
 @dataclass(frozen=True)
 class Columns:
     """The role of each column."""
@@ -47,10 +66,19 @@ class Columns:
     features: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
     roles: Roles = ()
+    # The ids of rows that measure one sample, in sets. They stand in for a group column.
+    replicates: tuple[tuple[int, ...], ...] = ()
+    answers: tuple[Answer, ...] = ()
 
     @property
     def group(self) -> str | None:
-        return dict(self.roles).get("group")
+        """The column whose values are the samples. One that is the batch too names sites, whose rows are samples."""
+        group = dict(self.roles).get("group")
+        return None if group == self.batch else group
+
+    @property
+    def batch(self) -> str | None:
+        return dict(self.roles).get("batch")
 
     @property
     def order(self) -> str | None:

@@ -1,7 +1,7 @@
 """The rows, predictors and target that a study works on."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import assert_never
@@ -16,6 +16,7 @@ from desktopml.engine.seeds import Stream, generator
 from desktopml.engine.spec import Columns, StudySpec, Task
 from desktopml.engine.tables.data.dataset import Dataset, Kind, shortest
 from desktopml.engine.tables.data.roles import MODELLED, reserved_columns
+from desktopml.engine.tables.data.roles.batch import BATCH
 from desktopml.engine.tables.data.roles.group import GROUP
 from desktopml.engine.tables.data.roles.order import ORDER
 from desktopml.engine.tables.data.roles.registry import ROLES, fitted_roles
@@ -52,6 +53,8 @@ class Design:
     findings: tuple[Finding, ...] = ()
     # The features to be written as dates, by position, each with its step in days.
     dates: Mapping[int, float] = field(default_factory=dict)
+    # Whether the batch is the group too, so that no split may divide one.
+    whole_batches: bool = False
 
     @property
     def task(self) -> Task:
@@ -72,6 +75,10 @@ class Design:
     @property
     def groups(self) -> Ints | None:
         return self.roles.get(GROUP.key)
+
+    @property
+    def batches(self) -> Ints | None:
+        return self.roles.get(BATCH.key)
 
     @property
     def order(self) -> Floats | None:
@@ -165,8 +172,9 @@ def _whole_design(dataset: Dataset, spec: StudySpec) -> Design:
         target=target,
         labels=labels,
         row_ids=dataset.row_ids[rows],
-        roles=dict(_role_values(dataset, columns, rows)),
+        roles=_role_values(dataset, columns, rows),
         findings=findings,
+        whole_batches=columns.group is None and bool(GROUP.columns(columns)),
     )
 
 
@@ -201,10 +209,24 @@ def _check_roles(columns: Columns, dataset: Dataset) -> None:
             )
 
 
-def _role_values(dataset: Dataset, columns: Columns, rows: Ints) -> Iterator[tuple[str, Labels]]:
+def _role_values(dataset: Dataset, columns: Columns, rows: Ints) -> dict[str, Labels]:
+    found = {}
     for role in fitted_roles():
         if values := [role.read(dataset, name, rows) for name in role.columns(columns)]:
-            yield role.key, np.column_stack(values) if role.many else values[0]
+            found[role.key] = np.column_stack(values) if role.many else values[0]
+    if columns.group is None:
+        found.pop(GROUP.key, None)
+        if columns.replicates:
+            found[GROUP.key] = np.unique(_first_replicates(dataset.row_ids[rows], columns), return_inverse=True)[1]
+    return found
+
+
+def _first_replicates(row_ids: Ints, columns: Columns) -> Ints:
+    """Return, for each row, the id of the first of its replicates, or its own."""
+    if not columns.replicates:
+        return row_ids
+    first = {row: each[0] for each in columns.replicates for row in each}
+    return np.array([first.get(row, row) for row in row_ids.tolist()])
 
 
 def check_magnitudes(names: tuple[str, ...], values: Labels) -> None:
@@ -240,13 +262,16 @@ def _complete_rows(dataset: Dataset, needed: tuple[str, ...]) -> tuple[Ints, tup
 
 def _sealed_rows(dataset: Dataset, whole: Design, spec: StudySpec) -> Bools:
     lots, share = _lots(dataset, whole, spec), spec.validation.sealed_share
-    return held_out_part(whole.units, share, whole.order, lambda members: members[np.argsort(lots[members])])
+    units = units_of(whole.labels, whole.batches, len(whole.classes)) if whole.whole_batches else whole.units
+    return held_out_part(units, share, whole.order, lambda members: members[np.argsort(lots[members])])
 
 
 def _lots(dataset: Dataset, whole: Design, spec: StudySpec) -> Floats:
     """A row's follows its place in the file, and a group's its name, so that leaving rows out draws no new part."""
-    if (group := spec.columns.group) is None:
-        return generator(spec.seed, Stream.SEAL).random(int(whole.row_ids.max()) + 1)[whole.row_ids]
+    if (group := next(iter(GROUP.columns(spec.columns)), None)) is None:
+        firsts = _first_replicates(whole.row_ids, spec.columns)
+        firsts = np.unique(firsts) if spec.columns.replicates else firsts
+        return generator(spec.seed, Stream.SEAL).random(int(firsts.max()) + 1)[firsts]
     values, levels = np.unique(dataset.as_codes(group)[dataset.rows_with(whole.row_ids)]), dataset.code_names(group)
     names = (levels[int(value)] if levels else shortest(value) for value in values.tolist())
     digests = b"".join(hashlib.blake2s(f"{spec.seed} {name}".encode(), digest_size=8).digest() for name in names)

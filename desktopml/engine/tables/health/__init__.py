@@ -8,6 +8,7 @@ from desktopml.engine.spec import Columns
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.data.roles import PREDICTOR, column_roles
 from desktopml.engine.tables.health import cells, repeats, target
+from desktopml.engine.tables.health.doubts.registry import open_doubts
 from desktopml.engine.tables.health.leakage import give_aways
 from desktopml.engine.tables.health.slips import slips
 
@@ -32,10 +33,12 @@ def _check(whole: Dataset, dataset: Dataset, columns: Columns, tick: Tick, advis
     findings, varying = cells.unusable_columns(dataset, predictors, part_of(tick, 0, 1, 7))
     findings += repeats.duplicated_rows(whole, part_of(tick, 1, 1, 7), however_few=advise)
     findings += repeats.conflicting_rows(dataset, columns.target, varying, part_of(tick, 2, 1, 7), however_few=advise)
-    explained = repeats.likely_subject(whole, columns, part_of(tick, 3, 1, 7))
+    explained = [doubt.finding for doubt in open_doubts(whole, columns, part_of(tick, 3, 1, 7))]
     mixed = [] if columns.target is None else target.mixed_scales(dataset, columns.target, varying)
     explained += mixed
-    varying = varying[~np.isin(varying, [dataset.position(finding.subjects[0]) for finding in explained])]
+    varying = varying[
+        ~np.isin(varying, [dataset.position(finding.subjects[0]) for finding in explained if finding.subjects])
+    ]
     if columns.target is not None:
         findings += target.coded_classes(dataset, columns.target)
         findings += give_aways(dataset, columns.target, varying, part_of(tick, 4, 1, 7))

@@ -1,5 +1,6 @@
 """The table of declared roles."""
 
+from desktopml.engine.tables.data.roles.batch import BATCH
 from desktopml.engine.tables.data.roles.contract import DeclaredRole
 from desktopml.engine.tables.data.roles.group import GROUP
 from desktopml.engine.tables.data.roles.miss_cost import MISS_COST
@@ -9,6 +10,7 @@ ROLES: dict[str, DeclaredRole] = {
     role.key: role
     for role in (
         GROUP,
+        BATCH,
         ORDER,
         MISS_COST,
     )
