@@ -6,10 +6,11 @@ from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Columns, Reply
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.health.doubts.contract import Doubt, DoubtKind
+from desktopml.engine.tables.health.doubts.drift import DRIFT
 from desktopml.engine.tables.health.doubts.subjects import SUBJECTS
 
 # Where two kinds doubt one column, the earlier speaks.
-DOUBTS: dict[str, DoubtKind] = {kind.code: kind for kind in (SUBJECTS,)}
+DOUBTS: dict[str, DoubtKind] = {kind.code: kind for kind in (SUBJECTS, DRIFT)}
 
 
 def open_doubts(dataset: Dataset, columns: Columns, tick: Tick = no_tick) -> Iterator[Doubt]:

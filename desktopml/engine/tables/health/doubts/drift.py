@@ -1,0 +1,199 @@
+"""A column of dates along which the target and the predictors drift."""
+
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+from scipy.fft import dct, rfft
+from scipy.special import betaincc
+
+from desktopml.engine.arrays import BLOCK_CELLS, Floats, Ints, spread_rows
+from desktopml.engine.progress import Tick
+from desktopml.engine.spec import Columns
+from desktopml.engine.tables.data.dataset import Dataset, Kind
+from desktopml.engine.tables.data.roles import PREDICTOR, column_roles
+from desktopml.engine.tables.data.roles.order import ORDER
+from desktopml.engine.tables.health.doubts.contract import Doubt, DoubtKind
+from desktopml.engine.tables.reading.spellings.lexicon import plain_words
+from desktopml.paths import RESOURCES
+from desktopml.text import Message, msg
+
+# Fewer dates are batches, or the months of any year.
+FEWEST_DATES = 13
+# A long table is judged on runs of neighbouring rows, since a random draw would part the neighbours.
+RUNS, RUN_ROWS = 40, 50
+MOST_LEVELS = 8
+# The share of a column's variance that drift must explain. A long table shows even a harmless one.
+MATERIAL = 0.02
+# The target's level alone limits false alarms, since a real predictor follows the target's chance runs.
+TARGET_LEVEL, PREDICTOR_LEVEL = 0.0015, 0.05
+CLEAR_LEVEL, CLEAR_DATES = 1e-4, 30
+
+
+def _find(dataset: Dataset, columns: Columns, tick: Tick) -> list[Doubt]:
+    if columns.target is None or columns.order is not None:
+        return []
+    found = []
+    for name in _time_columns(dataset, columns):
+        tick(dataset.position(name), len(dataset.names))
+        found += _doubts(dataset, columns, columns.target, name)
+    return [doubt for _, doubt in sorted(found, key=lambda pair: (not pair[1].clear, pair[0]))]
+
+
+@cache
+def _vocabulary() -> dict[str, frozenset[str]]:
+    lists = tomllib.loads((RESOURCES / "vocabulary" / "time.toml").read_text("utf-8"))
+    return {key: frozenset(words.split()) for key, words in lists.items()}
+
+
+def _time_columns(dataset: Dataset, columns: Columns) -> Iterator[str]:
+    """Yield the columns that say when each row was observed."""
+    listed = _vocabulary()
+    for name, kind in zip(dataset.names, dataset.kinds, strict=True):
+        if kind not in ORDER.kinds or name in (columns.target, columns.batch):
+            continue
+        words = set(plain_words(name).split()) - listed["qualifiers"]
+        if kind is Kind.DATE:
+            if words.isdisjoint(listed["other_dates"]):
+                yield name
+        elif words and words <= listed["calendar"] | listed["counters"]:
+            steps = np.diff(np.sort(dataset.column(name)))
+            if words <= listed["calendar"] or (len(steps) and np.isclose(steps, steps[0] or np.nan).mean() >= 0.9):
+                yield name
+
+
+def _doubts(dataset: Dataset, columns: Columns, target: str, name: str) -> Iterator[tuple[float, Doubt]]:
+    """Yield the doubt about this column, if there is one, after the p value of the target's drift."""
+    ordered = _rows_in_time(dataset, columns, target, name)
+    rows = _runs(ordered)
+    dates = dataset.column(name)[rows]
+    date_count = len(np.unique(dates))
+    if date_count < FEWEST_DATES:
+        return
+    target_p = _any(_drift_p(_terms(dataset, np.array([dataset.position(target)]), rows)[0], dates))
+    if target_p > TARGET_LEVEL:
+        return
+    predictors = np.flatnonzero([role is PREDICTOR for role in column_roles(dataset, columns)])
+    others = predictors[predictors != dataset.position(name)]
+    terms, sources = _terms(dataset, others[spread_rows(len(others), BLOCK_CELLS // len(rows))], rows)
+    each_p = _drift_p(terms, dates)
+    predictors_p = _any(np.append(_any(each_p), _drift_p(_main_pattern(terms), dates)))
+    if predictors_p <= PREDICTOR_LEVEL:
+        message = msg(
+            "“{target}” drifts along “{name}”, and so does “{predictor}”. Things that change over time seem to "
+            "predict each other even when they are unrelated, unless the model is tested on later rows.",
+            target=target,
+            name=name,
+            predictor=dataset.names[sources[each_p.argmin()]],
+        )
+    elif len(others) < len(predictors):
+        message = msg(
+            "“{target}” drifts along “{name}”, which is a predictor. A model can score well just by knowing when "
+            "each row was observed, unless it is tested on later rows.",
+            target=target,
+            name=name,
+        )
+    else:
+        return
+    # A number that many rows share, such as a car's year, may describe them and not date them.
+    dated = dataset.kind(name) is Kind.DATE or date_count == len(rows)
+    strong = max(target_p, predictors_p) <= CLEAR_LEVEL and date_count >= CLEAR_DATES
+    clear = dated and strong and _splits_well(dataset, target, name, ordered)
+    yield target_p, Doubt(DRIFT.code, name, message, clear)
+
+
+def _rows_in_time(dataset: Dataset, columns: Columns, target: str, name: str) -> Ints:
+    """Return the earliest row of each sample, in order of date. A sample's own rows are alike without any drift."""
+    dates = dataset.column(name)
+    usable = ~np.isnan(dates) & ~np.isnan(dataset.column(target))
+    if columns.replicates:
+        usable &= ~np.isin(dataset.row_ids, [row for each in columns.replicates for row in each[1:]])
+    # Within a date, the file may well be sorted by the target.
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(usable))
+    rows = rows[np.argsort(dates[rows])]
+    if columns.group is not None:
+        rows = rows[np.sort(np.unique(dataset.as_codes(columns.group)[rows], return_index=True)[1])]
+    return rows
+
+
+def _runs(rows: Ints) -> Ints:
+    if len(rows) <= RUNS * RUN_ROWS:
+        return rows
+    starts = np.linspace(0, len(rows) - RUN_ROWS, RUNS).astype(np.int64)
+    return rows[(starts[:, None] + np.arange(RUN_ROWS)).ravel()]
+
+
+def _terms(dataset: Dataset, positions: Ints, rows: Ints) -> tuple[Floats, Ints]:
+    """Return rows × terms, centred and of length 1, and each term's column: ranks, and flags of common levels."""
+    lines, sources = [], []
+    for position in positions.tolist():
+        cells = dataset.values[rows, position]
+        known = np.sort(cells[~np.isnan(cells)])
+        if dataset.kinds[position] is Kind.NUMERIC:
+            ranks = known.searchsorted(cells) + known.searchsorted(cells, "right")
+            own = [np.where(np.isnan(cells), len(known), ranks)]
+        else:
+            levels, counts = np.unique(known, return_counts=True)
+            own = [cells == level for level in levels[np.argsort(-counts)[: 1 if len(levels) == 2 else MOST_LEVELS]]]
+        lines += own
+        sources += [position] * len(own)
+    terms = np.array(lines, dtype=np.float64).reshape(-1, len(rows)).T
+    terms -= terms.mean(axis=0)
+    lengths = np.linalg.norm(terms, axis=0)
+    return terms[:, lengths > 0] / lengths[lengths > 0], np.array(sources, dtype=np.int64)[lengths > 0]
+
+
+def _main_pattern(terms: Floats) -> Floats:
+    """Return the first principal component, as a term. It shows a drift that is too slight in any one column."""
+    pattern = terms[:, :1]
+    for _ in range(10):
+        pattern = terms @ (terms.T @ pattern)
+        pattern /= np.linalg.norm(pattern, axis=0)
+    return pattern
+
+
+def _drift_p(terms: Floats, dates: Floats) -> Floats:
+    """Return each term's p value for slow waves or a season. Rows of one date are pooled, so a batch is no drift.
+
+    If dates are independent, the share of the variance in any k waves has a beta distribution. The slowest cosine
+    finds a trend, more of them find runs, and the strongest sine and cosine of one period find a season.
+    """
+    _, starts, counts = np.unique(dates, return_index=True, return_counts=True)
+    pooled = np.add.reduceat(terms, starts) / np.sqrt(counts)[:, None]
+    pooled -= pooled.mean(axis=0)
+    count, power = len(pooled), np.cumsum(dct(pooled, axis=0, norm="ortho") ** 2, axis=0)
+    slowest = np.unique(np.geomspace(1, count / 3, 4).round().astype(np.int64))
+    season = 2 / count * (np.abs(rfft(pooled, 2 * count, axis=0)[2 : count - 1]) ** 2).max(axis=0)
+    waves, explained = np.append(slowest, 2)[:, None], np.vstack([power[slowest], season])
+    p = betaincc(waves / 2, (count - 1 - waves) / 2, np.minimum(explained / np.maximum(power[-1], 1e-12), 1))
+    p[-1] *= count
+    # A rare class has few rows that count, and two of them may be neighbours by chance.
+    counted = (terms**4).sum(axis=0) * waves <= 1
+    material = explained - waves / len(terms) >= MATERIAL
+    least: Floats = np.where(counted & material, p, 1.0).min(axis=0)
+    return least * len(waves)
+
+
+def _any(p: Floats) -> float:
+    """Return Simes's p value for any of several tests."""
+    return float((np.sort(p) * len(p) / np.arange(1, len(p) + 1)).min(initial=1.0))
+
+
+def _splits_well(dataset: Dataset, target: str, name: str, ordered: Ints) -> bool:
+    """Return whether a split by date would lose few rows, and leave the target varying early and late."""
+    known = ~np.isnan(dataset.column(target))
+    values, quarter = dataset.column(target)[ordered], len(ordered) // 4
+    fewest = len(np.unique(values)) if target in dataset.levels else 2
+    varies = len(np.unique(values[: 2 * quarter])) >= fewest and len(np.unique(values[-quarter:])) >= 2
+    return varies and bool(np.isnan(dataset.column(name)[known]).mean() <= 0.05)
+
+
+def _assumed(name: str | None) -> Message:
+    return msg(
+        "The rows drift along “{name}”, so the model learned from the earlier ones and was tested on the later ones.",
+        name=name,
+    )
+
+
+DRIFT = DoubtKind("drifting-rows", _find, ORDER, msg("Test on the latest rows"), msg("Time plays no part"), _assumed)
