@@ -56,3 +56,8 @@ def equal_lines(lines: NDArray[Any]) -> Iterator[tuple[NDArray[Any], Ints]]:
     """Yield each distinct line, with the places of the lines that equal it."""
     kinds, of_line = np.unique(lines, axis=0, return_inverse=True)
     return ((line, np.flatnonzero(of_line == place)) for place, line in enumerate(kinds))
+
+
+def crossed(first: Ints, second: Ints) -> Ints:
+    """Number the pairs of codes that occur, from 0, in order of the first code and then of the second."""
+    return np.unique(first * (second.max(initial=0) + 1) + second, return_inverse=True)[1]

@@ -152,6 +152,8 @@ def reruns_chart(test: Permutation, key: str) -> Chart:
 
 
 def _shuffling_text(result: StudyResult) -> Message:
+    if result.spec.columns.batch is not None:
+        return msg("Labels are shuffled only within their batch, so what the batch explains is in every shuffle too.")
     if result.spec.columns.group is not None:
         return msg("Labels move with whole groups. Where a group has mixed labels, they also move within it.")
     return SCHEMES[result.plan.scheme].shuffling_caption(result.spec.columns)

@@ -21,6 +21,12 @@ from desktopml.views.verdict import scheme_text
 def evaluation_sentences(project: Project, result: StudyResult, design: Design) -> Iterator[Message]:
     yield from _validation(result, design)
     yield from _scores(result)
+    if design.batches is not None:
+        yield (
+            msg("AUROC and the probability gap compared only samples of the same batch.")
+            if result.classes
+            else msg("For R², outcomes and predictions were both measured from the mean of their batch.")
+        )
     if len(distinct(result.working_models[0][1].units)) > MOST_RESAMPLED_UNITS:
         yield msg(
             "With so many samples, the bootstrap was replaced by a jackknife over {few} random bundles of them or, "
@@ -60,6 +66,12 @@ def _scores(result: StudyResult) -> Iterator[Message]:
         )
         return
     how = SCHEMES[result.plan.scheme].scoring
+    if result.spec.columns.batch is not None:
+        how = (
+            msg("over all pairs of samples that were held out together")
+            if not SCHEMES[result.plan.scheme].pooled
+            else how
+        )
     if len(result.classes) > 2:
         how = msg("{how}, as the mean of each class against the rest", how=how)
     yield msg("The main score was the area under the ROC curve (AUROC), {how}.", how=how)
@@ -126,6 +138,8 @@ def _test(result: StudyResult, test: Permutation, design: Design) -> Iterator[Me
         shuffled=_shuffling(result, design),
         statistic=statistic,
     )
+    if design.batches is not None:
+        yield msg("No outcome was moved out of its batch.")
     if result.plan.repeats > 1:
         yield msg("The test used the first repeat of the folds.")
     if test.reruns > 1:

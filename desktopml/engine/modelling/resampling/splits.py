@@ -1,5 +1,6 @@
 """Random splits that keep groups whole and classes in proportion."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +9,32 @@ from desktopml.engine.arrays import Bools, Floats, Ints, Labels
 from desktopml.engine.modelling.design.units import Units, first_dates, strata_of, units_of
 from desktopml.engine.seeds import Stream, generator
 
+# A fold takes at least this many units of a batch, where the batch has them.
+UNITS_COMPARED = 4
+
 
 def deal_folds(units: Units, folds: int, rng: np.random.Generator) -> Ints:
     """Return each row's fold. Units are shuffled, sorted by class and dealt round like cards."""
     dealt: Ints = _dealt(units.strata[None], np.array([folds]), rng)[0, units.of_row]
     return dealt
+
+
+def deal_folds_by_batch(units: Units, batches: Ints, folds: int, rng: np.random.Generator) -> Ints:
+    """Return each row's fold, given each unit's batch. Each batch is dealt by class, to the folds that lack most.
+
+    A small batch goes to fewer folds, so that its units still have each other to be compared with.
+    """
+    shuffled, sizes = rng.permutation(units.count), np.bincount(batches)
+    order = shuffled[np.lexsort((units.strata[shuffled], batches[shuffled]))]
+    members, totals = np.split(order, np.cumsum(sizes)[:-1]), np.bincount(units.strata)
+    held, dealt = np.zeros((folds, len(totals))), np.empty(units.count, dtype=np.int64)
+    for batch in np.argsort(rng.random(len(sizes)) - sizes):
+        own, strata = members[batch], units.strata[members[batch]]
+        spread = max(len(own) // UNITS_COMPARED, math.ceil(folds * len(own) / units.count))
+        crowding = held @ (np.bincount(strata, minlength=len(totals)) / np.maximum(totals, 1) ** 2)
+        dealt[own] = np.resize(np.lexsort((held.sum(axis=1), crowding))[:spread], len(own))
+        np.add.at(held, (dealt[own], strata), 1)
+    return dealt[units.of_row]
 
 
 def _dealt(strata: Ints, folds: Ints, rng: np.random.Generator) -> Ints:

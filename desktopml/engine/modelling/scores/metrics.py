@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools, Floats
+from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.modelling.scores.predictions import Predictions, ratio
 from desktopml.text import Message, UserError, msg
 
@@ -89,8 +89,8 @@ def _mcc(predictions: Predictions) -> Floats:
     return ratio(covariance, np.sqrt(np.where(spreads > 1e-9, spreads, 0.0)))
 
 
-def _pair_share(scores: Floats, is_event: Bools) -> Floats:
-    """Along the last axis: the share of (event, other) pairs in which the event scores higher, ties counting half."""
+def _ordered_pairs(scores: Floats, is_event: Bools) -> Floats:
+    """Along the last axis: the (event, other) pairs whose event scores higher, ties counting half, and all pairs."""
     size = scores.shape[-1]
     order = np.argsort(scores, axis=-1)
     ordered = np.take_along_axis(scores, order, axis=-1)
@@ -101,15 +101,36 @@ def _pair_share(scores: Floats, is_event: Bools) -> Floats:
     last = np.minimum.accumulate(np.where(np.concatenate([steps, edge], axis=-1), places, size)[..., ::-1], axis=-1)
     rank_sums = (np.take_along_axis(is_event, order, axis=-1) * (first + last[..., ::-1])).sum(axis=-1) / 2
     events = is_event.sum(axis=-1)
-    return ratio(rank_sums - events * (events - 1) / 2, events * (size - events))
+    return np.stack([rank_sums - events * (events - 1) / 2, events * (size - events)])
 
 
 def _class_auroc(predictions: Predictions, code: int) -> Floats:
+    """Folds count alike. Batches differ in size, so with them it is the pairs that count alike."""
     scores, is_event = np.broadcast_arrays(predictions.ranking(code), predictions.truth == code)
-    _, starts, sizes = np.unique(predictions.blocks, return_index=True, return_counts=True)
-    by_size = (starts[sizes == size, None] + np.arange(size) for size in np.unique(sizes))
-    shares = [_pair_share(scores[..., entries], is_event[..., entries]) for entries in by_size]
-    return _mean_of_defined(np.concatenate(shares, axis=-1))
+    order, starts, sizes = _runs(predictions.strata)
+    by_size = [order[starts[sizes == size, None] + np.arange(size)] for size in np.unique(sizes)]
+    counts = [_ordered_pairs(scores[..., entries], is_event[..., entries]) for entries in by_size]
+    right, pairs = np.concatenate(counts, axis=-1)
+    if predictions.batches is None:
+        return _mean_of_defined(ratio(right, pairs))
+    return ratio(right.sum(axis=-1), pairs.sum(axis=-1))
+
+
+def _runs(sets: Ints) -> tuple[Ints, Ints, Ints]:
+    """Return the entries in order of their set, and where each set starts in that order, and its size."""
+    sizes = np.unique(sets, return_counts=True)[1]
+    return np.argsort(sets, kind="stable"), np.cumsum(sizes) - sizes, sizes
+
+
+def _centred(predictions: Predictions, values: Floats | Bools, sets: Ints) -> Floats:
+    """Return each entry's value less the weighted mean of its set."""
+    order, starts, _ = _runs(sets)
+    weights, own = predictions.weights, np.unique(sets, return_inverse=True)[1]
+    # Measured from the first of its set, a constant is exactly 0.
+    shifted = np.subtract(values, values[..., order[starts][own]], dtype=np.float64)
+    sums = (np.add.reduceat(each[..., order], starts, axis=-1) for each in (weights * shifted, weights))
+    centred: Floats = shifted - np.nan_to_num(ratio(*sums))[..., own]
+    return centred
 
 
 def _auroc(predictions: Predictions) -> Floats:
@@ -118,10 +139,25 @@ def _auroc(predictions: Predictions) -> Floats:
 
 
 def _probability_gap(predictions: Predictions) -> Floats:
+    if predictions.batches is not None:
+        return gap_within_strata(predictions)
     count = len(predictions.classes)
     own = [predictions.mean(predictions.outputs[..., code], predictions.truth == code) for code in range(count)]
     average = _mean_of_defined(np.stack(own, axis=-1))
     return 2 * average - 1 if count == 2 else average
+
+
+def gap_within_strata(predictions: Predictions) -> Floats:
+    """The mean of the strata's own gaps, with Mantel and Haenszel's weights. A stratum of one class has no say.
+
+    With more than two classes it is put on the scale of the probability of the true class, where guessing gives 1/k.
+    """
+    count, gaps = len(predictions.classes), []
+    for code in [1] if count == 2 else range(count):
+        excess = _centred(predictions, predictions.truth == code, predictions.strata)
+        gaps.append(ratio(predictions.mean(excess * predictions.outputs[..., code]), predictions.mean(excess**2)))
+    gap = _mean_of_defined(np.stack(gaps, axis=-1))
+    return gap if count == 2 else (1 + (count - 1) * gap) / count
 
 
 def gap_within_folds(predictions: Predictions) -> Floats:
@@ -148,8 +184,13 @@ def _squared_error(predictions: Predictions) -> Floats:
 
 
 def _r2(predictions: Predictions) -> Floats:
-    deviations = predictions.truth - predictions.mean(predictions.truth)[..., None]
-    return 1 - ratio(_squared_error(predictions), predictions.mean(deviations**2))
+    """With batches, targets and predictions are both measured from their batch's mean, which thus earns nothing."""
+    truth, batches = predictions.truth, predictions.batches
+    if batches is None:
+        errors, deviations = predictions.values - truth, truth - predictions.mean(truth)[..., None]
+    else:
+        errors, deviations = (_centred(predictions, each, batches) for each in (predictions.values - truth, truth))
+    return 1 - ratio(predictions.mean(errors**2), predictions.mean(deviations**2))
 
 
 def _threshold_metric(

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools, Floats, Ints, Labels
+from desktopml.engine.arrays import Bools, Floats, Ints, Labels, crossed
 
 # Outputs closer than this are tied. It is above the solvers' error, so both paths break ties alike.
 OUTPUT_TIE = 1e-8
@@ -25,7 +25,7 @@ class Predictions:
     # Each row weighs 1 in all, however often it was held out.
     weights: Floats
     rows: Ints
-    # Entries are ranked only against others of the same block: their fold, or one block when pooled.
+    # Each entry's fold, or 0 for all when the folds are pooled. Scores that rank entries go by `strata`.
     blocks: Ints
     # The independent unit of each entry: its group, or its row.
     units: Ints
@@ -37,6 +37,13 @@ class Predictions:
     # Features per independent unit of the smallest class, when these predictions stand in for a model fitted on
     # all rows. None for a fixed model's own predictions.
     crowding: float | None = None
+    # The batch of each entry, as in `Design.batches`.
+    batches: Ints | None = None
+
+    @cached_property
+    def strata(self) -> Ints:
+        """Entries are compared only with others of their stratum: those of the same block and the same batch."""
+        return self.blocks if self.batches is None else crossed(self.blocks, self.batches)
 
     @cached_property
     def decided(self) -> Ints:
@@ -87,6 +94,7 @@ class Predictions:
             rows=self.rows[entries],
             blocks=self.blocks[entries],
             units=self.units[entries],
+            batches=None if self.batches is None else self.batches[entries],
             ruled=None if self.ruled is None else self.ruled[..., entries],
         )
 

@@ -9,6 +9,7 @@ from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.learners.contract import Family
 from desktopml.engine.modelling.pipeline.pipeline import Pipeline
+from desktopml.engine.modelling.resampling.batches import varies_within
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES, asked_scheme
 from desktopml.engine.modelling.study.result import SIGNIFICANCE, ModelResult, Outlook
@@ -49,11 +50,23 @@ def table_cautions(dataset: Dataset, spec: StudySpec, design: Design, plan: Plan
             count=design.units.count,
         )
         yield Finding("few-samples", Severity.WARNING, message)
+    if spec.columns.batch is not None and _confounded(design):
+        message = msg(
+            "Each batch of “{name}” holds a single value of “{target}”, so the two cannot be told apart: whatever "
+            "predicts one predicts the other. It takes batches that hold different outcomes.",
+            name=spec.columns.batch,
+            target=design.target.name,
+        )
+        yield Finding("confounded-batch", Severity.WARNING, message, (spec.columns.batch,))
     yield from SCHEMES[plan.scheme].cautions(design)
 
 
+def _confounded(design: Design) -> bool:
+    return design.batches is not None and not varies_within(design.labels, design.batches).any()
+
+
 def floor_cautions(design: Design, outlook: Outlook | None, statistic: str | None) -> Iterator[Finding]:
-    if outlook is None or (floor := outlook.floor(statistic)) <= SIGNIFICANCE:
+    if outlook is None or (floor := outlook.floor(statistic)) <= SIGNIFICANCE or _confounded(design):
         return
     sizes = tuple(design.units.class_counts.tolist())
     if design.units.labels is None:
@@ -63,6 +76,8 @@ def floor_cautions(design: Design, outlook: Outlook | None, statistic: str | Non
             "{count} more groups with mixed outcomes would be enough.",
             math.ceil(math.log2(floor / SIGNIFICANCE)),
         )
+    elif design.batches is not None:
+        remedy = msg("It takes more samples in batches that hold different outcomes.")
     elif design.order is not None or not 2 <= len(sizes) <= MOST_CLASSES or sum(sizes) > MOST_SAMPLES:
         remedy = msg("It takes more independent samples.")
     elif (enough := enough_sizes(sizes)) == sizes:

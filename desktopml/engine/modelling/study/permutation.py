@@ -46,11 +46,13 @@ def outlook_of(shuffles: Labelings, permutations: int | None) -> Outlook:
     return Outlook(shuffles.count, mirrors, min(wanted, shuffles.count - 1))
 
 
-def statistic_of(chance: Chance, pipelines: Sequence[Pipeline]) -> Metric:
+def statistic_of(chance: Chance, design: Design, pipelines: Sequence[Pipeline]) -> Metric:
     class_count = pipelines[0].shape.class_count
     probabilities = all(pipeline.has_probabilities for pipeline in pipelines)
     # Learners spread their probabilities differently, so the best of several is judged by ranks.
-    default = "rmse" if not class_count else "probability_gap" if probabilities and len(pipelines) == 1 else "auroc"
+    default = "probability_gap" if probabilities and len(pipelines) == 1 else "auroc"
+    if not class_count:
+        default = "rmse" if design.batches is None else "r2"
     return metric_named(chance.statistic or default, class_count, probabilities)
 
 
@@ -83,7 +85,8 @@ def expected_seconds(result: StudyResult, cores: int) -> float:
 def _null_metrics(design: Design, plan: Plan, probabilities: bool) -> list[Metric]:
     """Moving labels among unequal groups unbalances the folds, which would lower a pooled gap for shuffles only."""
     metrics = metrics_for(len(design.classes), probabilities)
-    if design.groups is None or design.units.labels is None or SCHEMES[plan.scheme].pooled or plan.fold_count == 1:
+    pure_groups = design.groups is not None and design.units.labels is not None
+    if not pure_groups or design.batches is not None or SCHEMES[plan.scheme].pooled or plan.fold_count == 1:
         return metrics
     return [replace(each, compute=gap_within_folds) if each.key == "probability_gap" else each for each in metrics]
 
@@ -96,7 +99,7 @@ class PermutationTest:
         pipelines = [validator.pipeline for validator in validators]
         self._shuffles = allowed_shuffles(design, plan)
         self._outlook = outlook_of(self._shuffles, spec.chance.permutations)
-        self._statistic = statistic_of(spec.chance, pipelines)
+        self._statistic = statistic_of(spec.chance, design, pipelines)
         self._metrics = _null_metrics(design, plan, all(pipeline.has_probabilities for pipeline in pipelines))
         self._reruns = reruns_of(spec.chance, any(pipeline.random for pipeline in pipelines), design.row_count)
         self._batched = all(pipeline.batched for pipeline in pipelines)

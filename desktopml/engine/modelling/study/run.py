@@ -154,7 +154,7 @@ def _checked_study(dataset: Dataset, spec: StudySpec) -> Study:
         raise UserError(msg("The seed must be from 0 to {most}.", most=MOST_SEED))
     check_chance(spec.chance)
     study = set_up(dataset, spec)
-    statistic_of(spec.chance, study.pipelines[: None if spec.chance.best_of_models else 1])
+    statistic_of(spec.chance, study.design, study.pipelines[: None if spec.chance.best_of_models else 1])
     if spec.chance.permutations:
         permutation_plan(study.design, study.plan)
     return study

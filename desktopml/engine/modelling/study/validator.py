@@ -38,6 +38,7 @@ def predictions_of(design: Design, plan: Plan, labelings: Labels, outputs: Float
         positive=design.positive,
         has_probabilities=probabilities,
         crowding=len(design.features) / int(design.units.class_counts.min(initial=design.units.count)),
+        batches=None if design.batches is None else design.batches[plan.rows],
     )
 
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.arrays import Ints
+from desktopml.engine.arrays import Ints, crossed
 from desktopml.engine.findings import Finding
 from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.resampling.batches import cells_of, unit_batches
 from desktopml.engine.modelling.resampling.labelings import Exchanges, Labelings, Shuffles
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.parameters import Parameter, Settings
@@ -58,10 +59,7 @@ class Scheme(ABC):
 
     def shuffles(self, design: Design, plan: Plan) -> Labelings:
         """Return the labelings that are as likely as the real one, if the predictors say nothing."""
-        units, blocks = design.units, self.shuffle_blocks(design, plan)
-        if units.labels is None:
-            return Exchanges(design.labels, units.of_row, blocks)
-        return Shuffles(units.labels, blocks, units.of_row)
+        return shuffles_within(design, self.shuffle_blocks(design, plan))
 
     @abstractmethod
     def describe(self, plan: Plan) -> Message:
@@ -99,6 +97,14 @@ class LeaveOut(Scheme):
 
     def shuffling_caption(self, columns: Columns) -> Message:
         return msg("Labels are shuffled freely among the rows.")
+
+
+def shuffles_within(design: Design, blocks: Ints) -> Labelings:
+    """Return the labelings in which no label leaves its unit's block, or its batch."""
+    units, blocks = design.units, crossed(blocks, unit_batches(design))
+    if units.labels is None:
+        return Exchanges(design.labels, *cells_of(design, blocks))
+    return Shuffles(units.labels, blocks, units.of_row)
 
 
 def rows_of_units(design: Design) -> list[Ints]:

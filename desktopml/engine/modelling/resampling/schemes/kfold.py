@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.resampling.batches import unit_batches
 from desktopml.engine.modelling.resampling.plan import Plan, check_fold_count
 from desktopml.engine.modelling.resampling.schemes.contract import Scheme, random_splits
-from desktopml.engine.modelling.resampling.splits import deal_folds
+from desktopml.engine.modelling.resampling.splits import deal_folds, deal_folds_by_batch
 from desktopml.engine.parameters import Parameter, Settings
 from desktopml.engine.seeds import Stream, generator
 from desktopml.engine.spec import Columns
@@ -43,9 +44,16 @@ class KFold(Scheme):
 
     def plan(self, design: Design, settings: Settings, seed: int) -> Plan:
         folds, repeats = _folds_and_repeats(design, settings)
-        dealt = (deal_folds(design.units, folds, generator(seed, Stream.FOLDS, repeat)) for repeat in range(repeats))
+        return self._dealt(design, folds, [generator(seed, Stream.FOLDS, repeat) for repeat in range(repeats)])
+
+    def _dealt(self, design: Design, folds: int, repeats: list[np.random.Generator]) -> Plan:
+        units, batches = design.units, unit_batches(design)
+        dealt = (
+            deal_folds_by_batch(units, batches, folds, rng) if batches.any() else deal_folds(units, folds, rng)
+            for rng in repeats
+        )
         tests = [np.flatnonzero(fold_of_row == fold) for fold_of_row in dealt for fold in range(folds)]
-        return Plan.of(self.key, design.row_count, tests, repeats)
+        return Plan.of(self.key, design.row_count, tests, len(repeats))
 
     def describe(self, plan: Plan) -> Message:
         return plural(
@@ -56,7 +64,12 @@ class KFold(Scheme):
         )
 
     def sentences(self, design: Design, columns: Columns) -> Iterator[Message]:
+        if design.whole_batches:
+            yield msg("The batches were dealt to the folds at random, and no split divided a batch.")
+            return
         yield random_splits(design)
+        if design.batches is not None:
+            yield msg("Each batch was dealt to the folds separately.")
 
 
 def _folds_and_repeats(design: Design, settings: Settings) -> tuple[int, int]:

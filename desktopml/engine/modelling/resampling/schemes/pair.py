@@ -1,11 +1,14 @@
 """Leaving out each pair of units that has one from each class."""
 
+from collections.abc import Iterable
 from itertools import combinations, product
 from math import comb
 
 import numpy as np
 
+from desktopml.engine.arrays import Ints
 from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.resampling.batches import unit_batches, varies_within
 from desktopml.engine.modelling.resampling.plan import MOST_FOLDS, Plan, check_fold_count
 from desktopml.engine.modelling.resampling.schemes.contract import LeaveOut, rows_of_units
 from desktopml.engine.parameters import Settings
@@ -35,20 +38,33 @@ class LeavePairOut(LeaveOut):
             raise UserError(
                 msg("Leaving out pairs needs one class in each group. Leave out one group at a time instead.")
             )
-        check_fold_count(int(units.class_counts.prod()))
-        rows = rows_of_units(design)
-        pairs = sorted(map(sorted, product(np.flatnonzero(units.labels == 0), np.flatnonzero(units.labels == 1))))
-        tests = [np.concatenate([rows[first], rows[second]]) for first, second in pairs]
-        return Plan.of(self.key, design.row_count, tests, paired=True)
+        sides = [(own[units.labels[own] == 0], own[units.labels[own] == 1]) for own in _pools(design)]
+        check_fold_count(sum(len(first) * len(second) for first, second in sides))
+        return self._plan(design, (pair for side in sides for pair in product(*side)))
 
     def can_permute(self, design: Design) -> bool:
-        return comb(design.units.count, 2) <= MOST_FOLDS
+        return _pair_count(design) <= MOST_FOLDS
 
     def permutation_plan(self, design: Design, plan: Plan) -> Plan:
         """Return every pair that some labeling could need."""
-        check_fold_count(comb(design.units.count, 2))
-        tests = [np.concatenate(pair) for pair in combinations(rows_of_units(design), 2)]
+        check_fold_count(_pair_count(design))
+        return self._plan(design, (pair for own in _pools(design) for pair in combinations(own, 2)))
+
+    def _plan(self, design: Design, pairs: Iterable[tuple[int, ...]]) -> Plan:
+        rows = rows_of_units(design)
+        tests = [np.concatenate([rows[first], rows[second]]) for first, second in sorted(map(sorted, pairs))]
         return Plan.of(self.key, design.row_count, tests, paired=True)
 
     def describe(self, plan: Plan) -> Message:
         return msg("leaving out each of {count} pairs, one from each class", count=plan.fold_count)
+
+
+def _pools(design: Design) -> list[Ints]:
+    """Return the sets of units that pairs come from: each batch that holds both classes, or else all the units."""
+    batches = unit_batches(design)
+    mixed = np.unique(batches[varies_within(design.units.strata, batches)])
+    return [np.flatnonzero(batches == batch) for batch in mixed] or [np.arange(design.units.count)]
+
+
+def _pair_count(design: Design) -> int:
+    return sum(comb(len(units), 2) for units in _pools(design))

@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.resampling.batches import batches_as_groups
 from desktopml.engine.modelling.resampling.labelings import Labelings
 from desktopml.engine.modelling.resampling.plan import Plan
+from desktopml.engine.modelling.resampling.schemes.batch import LeaveBatchOut
 from desktopml.engine.modelling.resampling.schemes.contract import Scheme
 from desktopml.engine.modelling.resampling.schemes.holdout import HoldOut
 from desktopml.engine.modelling.resampling.schemes.kfold import KFold
@@ -16,6 +18,7 @@ from desktopml.engine.spec import AUTO, Validation
 SCHEMES: dict[str, Scheme] = {
     scheme.key: scheme
     for scheme in (
+        LeaveBatchOut(),
         LeaveOneOut(),
         LeavePairOut(),
         KFold(),
@@ -31,7 +34,8 @@ def make_plan(design: Design, validation: Validation, seed: int) -> Plan:
         scheme, reason = next((each, why) for each in usable if (why := each.reason(design)))
     given = dict(validation.parameters)
     settings = {each.name: given.get(each.name, each.default) for each in scheme.parameters}
-    return replace(scheme.plan(design, settings, seed), reason=reason)
+    splittable = batches_as_groups(design) if design.whole_batches else design
+    return replace(scheme.plan(splittable, settings, seed), reason=reason)
 
 
 def permutation_plan(design: Design, plan: Plan) -> Plan:

@@ -1,0 +1,58 @@
+"""How batches bear on folds and shuffles: samples are compared only with others of their batch."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from desktopml.engine.arrays import Bools, Ints, Labels, crossed
+from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.tables.data.roles.group import GROUP
+from desktopml.text import UserError, msg
+
+
+def unit_batches(design: Design) -> Ints:
+    """Return each unit's batch, or 0 without batches. A set of batches that some group spans counts as one more."""
+    if design.batches is None:
+        return np.zeros(design.units.count, dtype=np.int64)
+    if design.groups is None:
+        return np.unique(design.batches, return_inverse=True)[1]
+    units, batches = np.unique([design.units.of_row, design.batches], axis=1)
+    codes: dict[bytes, int] = {}
+    spans = np.split(batches, np.flatnonzero(np.diff(units)) + 1)
+    return np.array([codes.setdefault(span.tobytes(), len(codes)) for span in spans])
+
+
+def varies_within(values: Labels, sets: Ints) -> Bools:
+    """Return, for each value, whether its set holds another that differs."""
+    _, first, own = np.unique(sets, return_index=True, return_inverse=True)
+    return (np.bincount(own, values != values[first][own]) > 0)[own]
+
+
+def batches_as_groups(design: Design) -> Design:
+    """Return the design from which a scheme draws splits that divide no batch."""
+    if design.batches is None:
+        raise UserError(
+            msg("Holding out a batch needs a column that names the batches. Give one the role “Batch or site”.")
+        )
+    if np.ptp(design.batches) == 0:
+        raise UserError(msg("All rows are in one batch, so none can be held out. Choose another validation."))
+    if varies_within(design.batches, design.units.of_row).any():
+        raise UserError(
+            msg(
+                "Some groups have rows in several batches, so holding out a batch would divide them. Use folds instead."
+            )
+        )
+    return replace(design, roles={**design.roles, GROUP.key: design.batches})
+
+
+def cells_of(design: Design, blocks: Ints) -> tuple[Ints, Ints]:
+    """Cut the groups at the borders of batches. Return each row's piece, and each piece's block of `blocks`.
+
+    The pieces of a group that spans batches get blocks of their own, since they cannot move without each other.
+    """
+    groups = design.units.of_row
+    if design.batches is None:
+        return groups, blocks
+    pieces = crossed(groups, design.batches)
+    own = np.where(varies_within(design.batches, groups), blocks.max() + 1 + pieces, blocks[groups])
+    return pieces, own[np.unique(pieces, return_index=True)[1]]
