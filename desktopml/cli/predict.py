@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from desktopml.cli.batch_json import batch_entry
 from desktopml.cli.failures import Failures
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options, read_options
 from desktopml.cli.saving import destination_of
+from desktopml.engine.analyses.batches.scores import BatchScores
 from desktopml.engine.analyses.predict.matching import (
     Matching,
     as_in_training,
@@ -42,6 +44,7 @@ from desktopml.project.model import Project, is_project_file
 from desktopml.project.overwriting import check_not_input
 from desktopml.project.records import IndependentTest
 from desktopml.text import UserError, first_few, msg, plural, tr
+from desktopml.views.batch_scores import batch_score_blocks
 from desktopml.views.blocks import Block, Paragraph
 from desktopml.views.confusion.matrix import confusion_table
 from desktopml.views.models.independent import poor_test_findings
@@ -85,6 +88,7 @@ def run(arguments: argparse.Namespace) -> None:
         _ask_about_lacking(required_columns(predictor, project.decision), reading.dataset, project, matching)
         found = predict_rows(predictor, reading.dataset, project.decision, matching, tick)
         test = predicting.independent_test_of(found, arguments.file.name, tick)
+        by_batch = found.batches and found.batches.scores(project.spec.seed, tick)
         replayed = replayed_gap(predictor, saved.result, Computing(), tick)
         doubts = study_findings(predictor, saved.result, tick)
         if arguments.out:
@@ -107,7 +111,12 @@ def run(arguments: argparse.Namespace) -> None:
         advice = msg("This test is not in the project or its report. To keep it, add --save and the project's name.")
         findings += (Finding("test-not-kept", Severity.NOTE, advice),)
     with failures.raised_after():
-        emit(arguments, lambda: _payload(found, test), lambda: _blocks(found, test, saved.result, written), findings)
+        emit(
+            arguments,
+            lambda: _payload(found, test, by_batch),
+            lambda: (*_blocks(found, test, saved.result, written), *(batch_score_blocks(by_batch) if by_batch else ())),
+            findings,
+        )
 
 
 def _check_paths(arguments: argparse.Namespace) -> None:
@@ -196,7 +205,7 @@ def _blocks(
             yield confusion_table(found.scored)
 
 
-def _payload(found: PredictedRows, test: IndependentTest | None) -> dict[str, Any]:
+def _payload(found: PredictedRows, test: IndependentTest | None, by_batch: BatchScores | None) -> dict[str, Any]:
     predictor, drift = found.predictor, found.drift
     design = predictor.design
     payload: dict[str, Any] = {
@@ -213,7 +222,7 @@ def _payload(found: PredictedRows, test: IndependentTest | None) -> dict[str, An
                 predictor.features, drift.gaps, drift.p_values, drift.drifted, strict=True
             )
         ],
-        "validation": test and _test_payload(found, test),
+        "validation": test and _test_payload(found, test) | batch_entry(by_batch),
     }
     for key, values in _predicted(found).items():
         payload[key] = None if values is None else found.in_file_order(values)

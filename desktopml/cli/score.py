@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from desktopml.cli.batch_json import batch_entry
 from desktopml.cli.decision_options import add_decision_options, has_typed_costs, typed_decision, without_dropped_costs
 from desktopml.cli.failures import Failures
 from desktopml.cli.output import add_json_option, emit, terminal_progress
@@ -20,12 +21,14 @@ from desktopml.engine.modelling.scores.intervals import estimates
 from desktopml.engine.progress import Tick, part_of
 from desktopml.engine.spec import Decision
 from desktopml.engine.tables.data.dataset import Kind
+from desktopml.engine.tables.data.roles.batch import BATCH
 from desktopml.engine.tables.data.roles.group import GROUP
 from desktopml.engine.tables.edits import ChangeKind
 from desktopml.project.changes import with_edit
 from desktopml.project.decision_changes import with_decision
 from desktopml.project.model import Project
 from desktopml.text import UserError, msg, tr
+from desktopml.views.batch_scores import batch_score_blocks
 from desktopml.views.blocks import Block, Heading
 from desktopml.views.confusion.analysis import ErrorAnalysis, analyse_errors, rule_free_analysis
 from desktopml.views.confusion.costs import cost_blocks
@@ -44,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--target", metavar="COLUMN", required=True, help=tr(msg("the column with what really happened")))
     add("--positive", metavar="CLASS", help=tr(msg("the class that counts as the event")))
     add_role_option(columns, GROUP, msg("rows that share this value count as one sample"))
+    add_role_option(columns, BATCH)
     add(
         "--risk",
         metavar="COLUMN",
@@ -118,7 +122,10 @@ def _payload(existing: ExistingScores, analyses: list[ErrorAnalysis]) -> dict[st
         "rows": len(existing.row_ids),
         "classes": first.classes,
         "positive": None if first.positive is None else first.classes[first.positive],
-        "risks": [{"column": name} | each for name, each in zip(existing.predictions, facts, strict=True)],
+        "risks": [
+            {"column": name} | each | batch_entry(existing.by_batch.get(name))
+            for name, each in zip(existing.predictions, facts, strict=True)
+        ],
         "comparisons": [_pair_facts(pair) for pair in existing.pairs],
     }
 
@@ -150,6 +157,8 @@ def _blocks(existing: ExistingScores, subjects: list[ScoredRows], analyses: list
     for place, (name, subject) in enumerate(zip(existing.predictions, subjects, strict=True)):
         yield Heading(name)
         yield from _risk_blocks(analyses[place]) if analyses else regression_blocks(subject)
+        if name in existing.by_batch:
+            yield from batch_score_blocks(existing.by_batch[name])
     if existing.pairs:
         yield paired_tests(existing)
 

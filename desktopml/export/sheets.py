@@ -34,7 +34,8 @@ def table_sheets(report: Report) -> list[Sheet]:
 def predictions_sheet(project: Project, result: StudyResult) -> Sheet:
     """A line for each model and each time that a row was held out. It keeps identifiers, to be joined by them."""
     dataset, names = project.dataset, model_names(result)
-    carried = [name for name in dict.fromkeys((dataset.identifier, result.spec.columns.group)) if name is not None]
+    columns = result.spec.columns
+    carried = [name for name in dict.fromkeys((dataset.identifier, columns.group, columns.batch)) if name is not None]
     ruled = [
         (name, under_rule(model.predictions, result, dataset, project.decision))
         for name, model in zip(names, result.models, strict=True)
@@ -47,6 +48,7 @@ def predictions_sheet(project: Project, result: StudyResult) -> Sheet:
         for name in result.classes
     ]
     places: tuple[Text, ...] = (msg("Model"), msg("Repeat"), msg("Fold"), msg("Row"), *carried)
+    places += (msg("Set of replicates"),) * _has_replicates(result)
     lines = (
         (name, *where, *found)
         for name, predictions in ruled
@@ -60,8 +62,13 @@ def _places(dataset: Dataset, result: StudyResult, carried: list[str]) -> Iterat
     plan, columns = result.plan, [dataset.position(name) for name in carried]
     row_ids = result.row_ids[plan.rows]
     repeats, folds = np.divmod(plan.folds, plan.fold_count // plan.repeats)
-    for repeat, fold, row_id, row in zip(repeats, folds, row_ids, dataset.rows_with(row_ids), strict=True):
-        yield repeat + 1, fold + 1, row_id + 1, *(dataset.cell(row, column) for column in columns)
+    sets = result.working_models[0][1].units[:, None] + 1 if _has_replicates(result) else np.empty((len(row_ids), 0))
+    for repeat, fold, row_id, row, own in zip(repeats, folds, row_ids, dataset.rows_with(row_ids), sets, strict=True):
+        yield repeat + 1, fold + 1, row_id + 1, *(dataset.cell(row, column) for column in columns), *own
+
+
+def _has_replicates(result: StudyResult) -> bool:
+    return result.spec.columns.group is None and bool(result.spec.columns.replicates)
 
 
 def _outcomes(predictions: Predictions, kinds: list[bool]) -> Iterator[tuple[Entry, ...]]:

@@ -59,7 +59,8 @@ def known_columns(project: Project) -> tuple[str, ...]:
     """All that any of the project's models could ask of new rows."""
     columns = project.spec.columns
     declared = (name for role in ROLES.values() if role.in_new_rows for name in role.columns(columns, project.decision))
-    roles = (*offered_columns(project), columns.target, *declared)
+    # New batches may be named in another way, so theirs is not read as in training even if it is the group too.
+    roles = (*offered_columns(project), columns.target, *(name for name in declared if name != columns.batch))
     training = training_of(project)
     return needed_columns(training, (*roles, *filtered_columns(training)))
 

@@ -13,9 +13,11 @@ from desktopml.engine.spec import Columns, Decision, Imbalance, Preparation, Val
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.edits.rows import FilterLevels
 from desktopml.export.script.write import export_script
+from desktopml.export.sheets import predictions_sheet
 from desktopml.project.changes import with_edit
 from desktopml.text import tr
 from desktopml.views.models.scores import ruled_result
+from tests.batches import batched_spec, batched_table
 from tests.reports import MARKUP_FILE, mixed_table, result_of, spec_of, studied
 from tests.studies import in_time, simulated, table_of
 
@@ -177,3 +179,31 @@ def test_each_model_gets_its_own_preparation(run_script):
     first, second = parsed(run_script(project, result))
     assert first["brier"] == pytest.approx(float(METRICS["brier"].compute(result.models[0].predictions)), abs=1e-6)
     assert second["auroc"] == pytest.approx(float(METRICS["auroc"].compute(result.models[1].predictions)), abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("classes", "spec"),
+    [
+        (2, batched_spec(validation=Validation.by("kfold", folds=3, repeats=2))),
+        (3, batched_spec(group="site", validation=Validation())),
+        (0, batched_spec(validation=Validation.by("kfold", folds=3, repeats=2))),
+        (2, in_time(batched_spec(), "day")),
+    ],
+)
+def test_the_script_scores_within_batches_and_names_none(run_script, tmp_path, classes, spec):
+    project, result = studied(batched_table((30, 45, 60), classes, day=np.arange(135.0)), spec)
+    expect_agreement(run_script(project, result), project, result)
+    assert not any("site 1" in path.read_text(encoding="utf-8") for path in tmp_path.iterdir())
+
+
+def test_replicates_stay_together_in_the_scripts_inner_folds_and_are_numbered_in_the_sheet(run_script, tmp_path):
+    values, labels = simulated((12, 12), 3, 1.0)
+    sets = tuple((row, row + 24) for row in range(24))
+    spec = replace(spec_of("logistic", "knn:k=1/3"), columns=Columns("y", replicates=sets))
+    project, result = studied(table_of(np.tile(values, (2, 1)), np.tile(labels, 2)), spec)
+    auroc = METRICS["auroc"].compute(result.models[0].predictions)
+    assert parsed(run_script(project, result))[0]["auroc"] == pytest.approx(auroc, abs=1e-6)
+    assert runpy.run_path(str(tmp_path / "study.py"))["groups"].tolist() == [*range(1, 25)] * 2
+    assert {(line[3], line[4]) for line in predictions_sheet(project, result).rows} == {
+        (row + 1, row % 24 + 1) for row in range(48)
+    }

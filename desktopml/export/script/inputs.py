@@ -2,8 +2,9 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from desktopml.engine.arrays import Ints
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick
 from desktopml.engine.tables.data.dataset import Dataset
@@ -25,16 +26,17 @@ def levels_in_use(used: Dataset, names: Iterable[str], result: StudyResult) -> d
     return levels | {str(result.spec.columns.target): result.classes} if result.classes else levels
 
 
-def table_csv(used: Dataset, names: Sequence[str], tick: Tick) -> bytes:
-    """Numbers keep every digit, and dates are days since 1970."""
+def table_csv(used: Dataset, names: Sequence[str], numbered: Mapping[str, Ints], tick: Tick) -> bytes:
+    """Numbers keep every digit, and dates are days since 1970. The `numbered` columns follow, counted from 1."""
     positions = [used.position(name) for name in names]
     texts = [tuple(map(guarded, used.levels[name])) if name in used.levels else None for name in names]
 
     def lines() -> Iterator[Iterable[str]]:
-        yield map(guarded, names)
+        yield map(guarded, (*names, *numbered))
         for row in range(used.row_count):
             tick(row, used.row_count)
-            yield map(_cell, used.values[row, positions].tolist(), texts)
+            cells = map(_cell, used.values[row, positions].tolist(), texts)
+            yield *cells, *(str(codes[row] + 1) for codes in numbered.values())
 
     return _csv(lines())
 

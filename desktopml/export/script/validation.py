@@ -26,8 +26,16 @@ def auroc(truth, outputs, parts, risks):
         lead = np.log(own + 1e-300) - np.log(rest.sum(axis=1) + 1e-300) if risks else own - rest.max(axis=1)
         by_part = pd.DataFrame({"real": truth == code, "lead": lead.round(8)}).groupby(parts)
         mixed = [part for _, part in by_part if part.real.nunique() > 1]
-        areas.append(np.mean([sklearn.metrics.roc_auc_score(part.real, part.lead) for part in mixed]))
-    return np.mean(areas)"""
+        own = [sklearn.metrics.roc_auc_score(part.real, part.lead) for part in mixed]
+        areas += [np.average(own{weights})] if mixed else []
+    return np.mean(areas) if areas else np.nan"""
+_BY_PAIRS = ", weights=[part.real.sum() * (~part.real).sum() for part in mixed]"
+_WITHIN_BATCHES = """\
+    # For R², targets and predictions are measured from the mean of their batch.
+    both = pd.DataFrame({"truth": truth, "predicted": predicted})
+    means = both.mul(weight, axis=0).assign(weight=weight).groupby(batches[folds.row]).transform("sum")
+    both -= means[both.columns].div(means.weight, axis=0)
+    scores["r2"] = sklearn.metrics.r2_score(both.truth, both.predicted, sample_weight=weight)"""
 
 
 def fitting_lines(design: Design, pipelines: list[Pipeline]) -> Iterator[str]:
@@ -67,7 +75,7 @@ def fitting_lines(design: Design, pipelines: list[Pipeline]) -> Iterator[str]:
         yield '        outputs = sklearn.preprocessing.normalize(outputs * weights[model.classes_], "l1")'
     yield f'    every = np.full((len(test), {count}), 0.0 if hasattr(model, "predict_proba") else -1e100)'
     yield "    every[:, model.classes_] = outputs\n    return every"
-    yield _AUROC
+    yield _AUROC.replace("{weights}", "" if design.batches is None else _BY_PAIRS)
 
 
 def _inner_splits(design: Design, pipeline: Pipeline) -> str:
@@ -90,6 +98,9 @@ def scoring_lines(design: Design, rule: Decision, recalibrated: bool, pooled: bo
         scores = yield from _class_scores(design, rule, recalibrated, pooled)
     else:
         yield "    scores, predicted = {}, outputs"
+        if design.batches is not None:
+            yield _WITHIN_BATCHES
+            del scores["r2"]
     for key, function in scores.items():
         name, _, more = function.partition(",")
         yield f'    scores["{key}"] = sklearn.metrics.{name}(truth, predicted,{more} sample_weight=weight)'
@@ -103,6 +114,9 @@ def _class_scores(
     classes, event = design.classes, design.positive
     yield "    risks = " + ("True" if recalibrated else 'hasattr(models[name], "predict_proba")')
     parts, labels = "np.zeros(len(truth))" if pooled else "folds.fold", f"labels=range({len(classes)})"
+    if design.batches is not None:
+        yield "    # Only rows of one batch are compared, and every such pair counts alike."
+        parts = f"[{parts}, batches[folds.row]]"
     yield f'    scores = {{"auroc": auroc(truth, outputs, {parts}, risks)}}'
     yield "    predicted = outputs.round(8).argmax(axis=1)"
     yield "    if risks:"

@@ -26,7 +26,6 @@ from desktopml.project.model import Project
 from desktopml.project.overwriting import check_not_input
 from desktopml.text import Message, UserError, msg, tr
 from desktopml.views.models.comparing import model_names
-from desktopml.views.report.redaction import with_numbered_groups
 from desktopml.views.verdict import scheme_text
 
 
@@ -143,10 +142,15 @@ def _inputs(
 ) -> tuple[dict[Path, bytes], list[str]]:
     """Return the files to write beside the script, and the lines that read them."""
     used, columns = project.dataset.take_rows(np.isin(project.dataset.row_ids, design.row_ids)), result.spec.columns
-    used = used if columns.group is None else with_numbered_groups(used, columns.group)
-    roles = {variable: name for variable, name in (("groups", columns.group), ("order", columns.order)) if name}
-    names = [*design.features, design.target.name, *roles.values()]
-    levels, folds, table = levels_in_use(used, names, result), folds_csv(result), table_csv(used, names, tick)
+    # Replicates have no column, so theirs gets a name that no other has.
+    replicates = next(name for copy in count() if (name := "replicates" + "_" * copy) not in used.positions)
+    coded = {"groups": (columns.group or replicates, design.groups), "batches": (columns.batch, design.batches)}
+    roles = {variable: name for variable, (name, codes) in coded.items() if name and codes is not None}
+    numbered = {name: codes for name, codes in coded.values() if name and codes is not None}
+    roles |= {"order": columns.order} if columns.order else {}
+    plain = [*design.features, design.target.name, *(name for name in roles.values() if name not in numbered)]
+    names, levels = [*plain, *numbered], levels_in_use(used, plain, result)
+    folds, table = folds_csv(result), table_csv(used, plain, numbered, tick)
     folds_path, table_path = _beside(script, "folds", folds), _beside(script, "table", table)
     lines = [
         "HERE = Path(__file__).parent",

@@ -48,7 +48,7 @@ def regression_blocks(subject: ScoredRows, tick: Tick = no_tick) -> Iterator[Blo
     yield _verdict(subject, scores, mean)
     yield Findings(subject.findings)
     yield Row((predicted_against_observed(predictions, row_ids), _residuals(predictions, row_ids)))
-    yield Row((_scores(scores, mean), _residual_histogram(predictions)))
+    yield Row((_scores(scores, mean, predictions.batches is not None), _residual_histogram(predictions)))
     if subject.source:
         yield _largest_errors(predictions, *subject.source)
 
@@ -64,7 +64,7 @@ def _verdict(subject: ScoredRows, scores: dict[str, Estimate], mean: Baseline) -
     return Verdict(text, msg("{name}: R² {r2}, against 0 for the mean.", name=subject.name, r2=with_limits(r2)), tone)
 
 
-def _scores(scores: dict[str, Estimate], mean: Baseline) -> Table:
+def _scores(scores: dict[str, Estimate], mean: Baseline, batched: bool) -> Table:
     formulas = {
         "rmse": msg("√(mean of (observed - predicted)²) = √{square}", square=scores["rmse"].value ** 2),
         "mae": msg("mean of |observed - predicted| = {value}", value=scores["mae"].value),
@@ -74,6 +74,8 @@ def _scores(scores: dict[str, Estimate], mean: Baseline) -> Table:
             baseline=mean.scores["rmse"],
         ),
     }
+    if batched:
+        formulas["r2"] = msg("For R², outcomes and predictions were both measured from the mean of their batch.")
     rows = []
     for key, formula in formulas.items():
         metric, estimate = METRICS[key], scores[key]

@@ -15,6 +15,18 @@ from desktopml.views.intervals import with_limits
 
 
 def usefulness_verdict(analysis: ErrorAnalysis) -> Verdict:
+    verdict = _verdict(analysis)
+    # Decisions are counted over all rows, so they pay even when the model knows nothing but the batch.
+    unproven = (
+        analysis.subject.predictions.batches is not None and not (analysis.assessment.scores["auroc"].low or 0) > 0.5
+    )
+    if not unproven or verdict.tone is Role.WARNING or not analysis.subject.decides:
+        return verdict
+    doubt = msg("Within batches the ranking is not shown to beat guessing, so any gain may be the batch's.")
+    return Verdict(verdict.text, sentences(doubt, verdict.detail), Role.WARNING)
+
+
+def _verdict(analysis: ErrorAnalysis) -> Verdict:
     subject, assessment = analysis.subject, analysis.assessment
     auroc = assessment.scores["auroc"]
     ranking = msg("{name}: AUROC {auroc}.", name=subject.name, auroc=with_limits(auroc))

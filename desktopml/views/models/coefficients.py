@@ -162,6 +162,10 @@ def _fit_texts(found: Coefficients) -> Iterator[Message]:
     if found.incomplete_rows:
         total = found.rows + found.incomplete_rows
         yield msg("Fitted on the {rows} complete rows of {total}.", rows=found.rows, total=total)
+    if found.adjusted_for is not None:
+        yield msg(
+            "Adjusted for “{name}” as a fixed effect; the intercept is the batches' mean.", name=found.adjusted_for
+        )
     if found.filled:
         yield msg("A missing cell counts as its column's median or commonest category.")
     if found.second_step:

@@ -12,6 +12,7 @@ from desktopml.engine.spec import Decision
 from desktopml.project.model import Project
 from desktopml.project.records import IndependentTest
 from desktopml.text import Message, Text, msg, sentences
+from desktopml.views.batch_scores import batch_score_blocks
 from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Section, Table, Verdict
 from desktopml.views.confusion.scores import CALIBRATION_SCORES
 from desktopml.views.confusion.section import judging_blocks
@@ -50,6 +51,8 @@ def independent_blocks(
             yield Findings(tuple(each for each in block.findings if each.code != "optimistic-threshold"))
         else:
             yield block
+    if found.batches:
+        yield from batch_score_blocks(found.batches.scores(found.predictor.spec.seed, tick))
 
 
 def independent_verdict(found: PredictedRows, test: IndependentTest, result: StudyResult | None) -> Verdict:

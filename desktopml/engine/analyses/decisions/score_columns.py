@@ -6,6 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
+from desktopml.engine.analyses.batches.findings import within_batch_findings
+from desktopml.engine.analyses.batches.scores import BatchScores, scores_by_batch
 from desktopml.engine.analyses.decisions.delong import AurocDifference, delong_auroc, delong_test
 from desktopml.engine.arrays import Bools, Floats, Ints
 from desktopml.engine.findings import Finding, Severity
@@ -39,6 +41,8 @@ class ExistingScores:
     predictions: Mapping[str, Predictions]
     pairs: tuple[ScorePair, ...]
     findings: tuple[Finding, ...]
+    # By column. It is empty without a batch.
+    by_batch: Mapping[str, BatchScores]
 
 
 def existing_scores(dataset: Dataset, columns: Columns, names: tuple[str, ...], tick: Tick = no_tick) -> ExistingScores:
@@ -52,10 +56,18 @@ def existing_scores(dataset: Dataset, columns: Columns, names: tuple[str, ...], 
         raise UserError(msg("No row has a score in all of {names}. Judge them one at a time.", names=names))
     design = _outcomes(dataset, columns, names, scored)
     used = np.isin(dataset.row_ids, design.row_ids)
-    predictions = {name: _as_predictions(column[used], design) for name, column in numbers.items()}
+    predictions = {
+        name: replace(_as_predictions(column[used], design), batches=design.batches) for name, column in numbers.items()
+    }
     pairs = _pairs(predictions, tick) if design.classes else ()
     findings = (*design.findings, *_left_out(scored, numbers), *_doubts(predictions))
-    return ExistingScores(design.row_ids, predictions, pairs, findings)
+    findings += within_batch_findings(columns.batch, len(design.classes))
+    by_batch = {
+        name: scores_by_batch(each, dataset, columns.batch, np.flatnonzero(used), tick=tick)
+        for name, each in predictions.items()
+        if columns.batch is not None
+    }
+    return ExistingScores(design.row_ids, predictions, pairs, findings, by_batch)
 
 
 def _pairs(predictions: Mapping[str, Predictions], tick: Tick) -> tuple[ScorePair, ...]:
@@ -70,6 +82,8 @@ def _pairs(predictions: Mapping[str, Predictions], tick: Tick) -> tuple[ScorePai
 def _numbers(dataset: Dataset, columns: Columns, name: str) -> Floats:
     if name in (columns.target, columns.group):
         raise UserError(msg("“{name}” is the target or the group, so it cannot also be a score.", name=name))
+    if name == columns.batch:
+        raise UserError(msg("“{name}” names the batches, so it cannot also be a score.", name=name))
     column, levels = dataset.column(name), dataset.levels.get(name, ())
     if np.isnan(column).all():
         raise UserError(msg("“{name}” is empty. Choose a column of risks or scores.", name=name))

@@ -1,6 +1,7 @@
 """The coefficients of a linear or logistic model, in the columns' own units.
 
-Those with p values are fitted on the complete rows. All others are the very ones that the model predicts by.
+Those with p values are fitted on the complete rows, and allow for the batch. All others are the very ones that
+the model predicts by.
 """
 
 import math
@@ -11,7 +12,13 @@ from functools import partial
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from desktopml.engine.analyses.explain.inference import Inference, infer
+from desktopml.engine.analyses.explain.batch_effects import (
+    batch_obstacle,
+    batch_term_count,
+    infer_within,
+    informative_rows,
+)
+from desktopml.engine.analyses.explain.inference import Inference
 from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.analyses.explain.serial import serially_dependent
 from desktopml.engine.analyses.explain.terms import INTERCEPT, TermLayout, formula_of, layout_of
@@ -73,6 +80,8 @@ class Coefficients:
     recalibrated: bool = False
     # A recalibration that follows `terms`. Each is named for the class whose log probability it weighs.
     second_step: tuple[Term, ...] = ()
+    # The column whose batches each had an intercept of their own in this fit.
+    adjusted_for: str | None = None
 
 
 def coefficients(
@@ -112,14 +121,15 @@ def coefficients_of(subject: Refit, references: tuple[tuple[str, str], ...], tic
         return None
     layout, order = layout_of(design, dict(references)), _class_order(design, dict(references))
     gaps = _gaps(design, layout)
-    if obstacle := _obstacle(subject, layout) or _too_few_complete(design, layout, gaps):
-        reason = Finding("no-inference", Severity.NOTE, obstacle)
-        return _as_fitted(subject, layout, order, reason, bool(gaps.any()), tick)
     # Filling a gap hands that column's effect to its correlated neighbours, which then pass for significant.
     complete = design.take(np.flatnonzero(~gaps.any(axis=1))) if gaps.any() else design
+    if obstacle := _obstacle(subject, layout) or _too_few_complete(design, layout, gaps) or batch_obstacle(complete):
+        reason = Finding("no-inference", Severity.NOTE, obstacle)
+        return _as_fitted(subject, layout, order, reason, bool(gaps.any()), tick)
     tested = layout_of(complete, dict(references)) if gaps.any() else layout
     labels = np.argsort(order)[complete.labels] if order else complete.labels
-    inference = subject.run([partial(infer, tested.matrix, labels, len(order), complete.groups)], tick)[0]
+    fit = partial(infer_within, tested.matrix, labels, len(order), complete.groups, complete.batches)
+    inference = subject.run([fit], tick)[0]
     if dependence := _serial_dependence(complete, inference, subject.spec.seed, tick):
         return _as_fitted(subject, layout, order, dependence, bool(gaps.any()), tick)
     return Coefficients(
@@ -128,10 +138,15 @@ def coefficients_of(subject: Refit, references: tuple[tuple[str, str], ...], tic
         log_odds=bool(order),
         layout=tested,
         inference=inference,
-        findings=(*_gap_cautions(design, gaps, layout, tested), *_cautions(complete, tested, inference)),
+        findings=(
+            *_gap_cautions(design, gaps, layout, tested),
+            *_cautions(complete, tested, inference),
+            *_batch_cautions(design, complete, subject.spec.columns.batch),
+        ),
         target=design.target.name,
         rows=complete.row_count,
         incomplete_rows=design.row_count - complete.row_count,
+        adjusted_for=subject.spec.columns.batch,
     )
 
 
@@ -153,7 +168,7 @@ def _as_fitted(
         log_odds=bool(order) and pipeline.has_probabilities,
         layout=layout,
         inference=None,
-        findings=(reason,),
+        findings=(reason, *_unadjusted(subject.spec.columns.batch)),
         target=design.target.name,
         rows=design.row_count,
         filled=filled,
@@ -183,6 +198,7 @@ def _obstacle(subject: Refit, layout: TermLayout) -> Message | None:
     """Why this fit has no honest standard errors, if it has none."""
     design, pipeline = subject.design, subject.pipeline
     steps, (rows, terms) = pipeline.preparation, layout.matrix.shape
+    terms += batch_term_count(design)
     if pipeline.learner_key != "linear" and (pipeline.settings.get("penalty") != "none" or pipeline.grid):
         return msg("A penalty pulls these coefficients towards zero, so they have no honest intervals or p values.")
     if not only_encodes(steps):
@@ -236,7 +252,7 @@ def _too_few_complete(design: Design, layout: TermLayout, gaps: Bools) -> Messag
     if not gaps.any():
         return None
     complete = ~gaps.any(axis=1)
-    rows, terms = int(complete.sum()), len(layout.names)
+    rows, terms = int(complete.sum()), len(layout.names) + batch_term_count(design)
     if rows <= terms:
         cause = msg("That is too few for {terms} terms.", terms=terms)
     elif absent := tuple(name for code, name in enumerate(design.classes) if code not in design.labels[complete]):
@@ -304,6 +320,11 @@ def _cautions(design: Design, layout: TermLayout, inference: Inference) -> Itera
             "Collinearity: {names} can be worked out exactly from earlier columns, so no coefficient is given.",
             names=first_few(names),
         )
+        if design.batches is not None:
+            message = msg(
+                "{names} can be worked out exactly from the batch and earlier columns, so no coefficient is given.",
+                names=first_few(names),
+            )
         yield Finding("collinear", Severity.WARNING, message, names)
     # The levels of one column overlap by their nature.
     is_number = np.array([False, *(level is None for _, level in layout.sources)])
@@ -317,7 +338,8 @@ def _cautions(design: Design, layout: TermLayout, inference: Inference) -> Itera
 
 
 def _sample_cautions(design: Design, term_count: int) -> Iterator[Finding]:
-    if design.classes and (rarest := int(np.bincount(design.labels).min())) < EVENTS_PER_TERM * term_count:
+    labels, classes = design.labels[informative_rows(design)], len(design.classes)
+    if classes and (rarest := int(np.bincount(labels, minlength=classes).min())) < EVENTS_PER_TERM * term_count:
         message = msg(
             "The rarest class has {rows} rows for {terms} terms, so odds ratios may be exaggerated. Use fewer columns.",
             rows=rarest,
@@ -327,3 +349,33 @@ def _sample_cautions(design: Design, term_count: int) -> Iterator[Finding]:
     if design.groups is not None:
         message = msg("Intervals and p values allow for rows coming in {count} groups.", count=design.units.count)
         yield Finding("grouped-errors", Severity.NOTE, message)
+
+
+def _batch_cautions(design: Design, complete: Design, name: str | None) -> Iterator[Finding]:
+    if name is None:
+        return
+    how = msg(
+        "The estimates compare rows within each batch of “{name}”. The model that predicts does not know the batch, "
+        "so its coefficients differ.",
+        name=name,
+    )
+    idle = int((~informative_rows(complete)).sum())
+    uniform = msg("Batches of one class add nothing to them ({count} rows), and leave no intercept.", count=idle)
+    lost = batch_term_count(design) - batch_term_count(complete)
+    absent = msg(
+        "Batches without a complete row are not in this fit: {count} of {total}.",
+        count=lost,
+        total=batch_term_count(design) + 1,
+    )
+    message = sentences(how, uniform if idle else None, absent if lost else None)
+    yield Finding("batch-adjusted", Severity.NOTE, message, (name,))
+
+
+def _unadjusted(name: str | None) -> Iterator[Finding]:
+    if name is not None:
+        message = msg(
+            "These coefficients do not allow for “{name}”. A column may have its weight only because it differs "
+            "between the batches.",
+            name=name,
+        )
+        yield Finding("batch-not-adjusted", Severity.WARNING, message, (name,))

@@ -1,4 +1,7 @@
-"""Permutation importance: how much worse held-out predictions get when one column is shuffled."""
+"""Permutation importance: how much worse held-out predictions get when one column is shuffled.
+
+With batches it is shuffled within each, so that a column gains nothing by telling the batches apart.
+"""
 
 import math
 from dataclasses import dataclass
@@ -22,7 +25,7 @@ from desktopml.engine.spec import Preparation
 MOST_COLUMNS = 100
 MOST_HELD_OUT = 1000
 SHUFFLES = 3
-# A smaller fold holds too few values to shuffle among, so they are drawn from all rows.
+# Fewer held-out rows hold too few values to shuffle among, so those are drawn from training rows too.
 FEWEST_DONORS = 20
 
 
@@ -90,10 +93,9 @@ def _fold_losses(design: Design, pipeline: Pipeline, train: Ints, test: Ints, se
     rng, training, metric = generator(seed, Stream.BOOTSTRAP), design.take(train), pipeline.tuning_metric
     fitted = fit_pipeline(training, pipeline, seed, pulse)
     test = _sample(design, test, rng)
-    score = partial(fold_score, design=design, truth=design.labels[test], has_probabilities=pipeline.has_probabilities)
+    score = partial(fold_score, design=design, rows=test, has_probabilities=pipeline.has_probabilities)
     outputs = fitted.predict(design.values[test])
-    donors = test if len(test) >= FEWEST_DONORS else np.arange(design.row_count)
-    drawn = np.concatenate([rng.permutation(donors)[: len(test)] for _ in range(SHUFFLES)])
+    drawn = np.concatenate([_donors(design, test, rng) for _ in range(SHUFFLES)])
     # Rows are encoded once, and a column is shuffled by swapping its terms.
     own, given = np.tile(fitted.terms(design.values[test]), (SHUFFLES, 1)), fitted.terms(design.values[drawn])
     source = fitted.term_features
@@ -107,6 +109,17 @@ def _fold_losses(design: Design, pipeline: Pipeline, train: Ints, test: Ints, se
         losses[feature] = metric.direction * (intact - score(metric, outputs=shuffled.reshape(SHUFFLES, len(test), -1)))
         terms[:, places] = own[:, places]
     return _FoldLosses(np.nan_to_num(losses), float(score(headline_metric(len(design.classes)), outputs=outputs)))
+
+
+def _donors(design: Design, test: Ints, rng: np.random.Generator) -> Ints:
+    """Return, for each held-out row, the row of its own batch whose value it takes."""
+    batches = np.zeros(design.row_count, dtype=np.int64) if design.batches is None else design.batches
+    donors = np.empty_like(test)
+    for batch in distinct(batches[test]):
+        own = batches[test] == batch
+        among = test[own] if own.sum() >= FEWEST_DONORS else np.flatnonzero(batches == batch)
+        donors[own] = rng.permutation(among)[: own.sum()]
+    return donors
 
 
 def _sample(design: Design, rows: Ints, rng: np.random.Generator) -> Ints:

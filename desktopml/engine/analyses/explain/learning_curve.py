@@ -104,11 +104,7 @@ def _scores(
     fitted, metric = fit_pipeline(design.take(train), pipeline, seed, pulse), headline_metric(len(design.classes))
     seen = generator(seed, Stream.BOOTSTRAP).permutation(train)[:MOST_SCORED_TRAINING]
     held_out, training = (
-        float(
-            fold_score(
-                metric, design, design.labels[rows], fitted.predict(design.values[rows]), pipeline.has_probabilities
-            )
-        )
+        float(fold_score(metric, design, rows, fitted.predict(design.values[rows]), pipeline.has_probabilities))
         for rows in (test, seen)
     )
     return held_out, training

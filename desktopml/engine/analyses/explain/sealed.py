@@ -1,5 +1,7 @@
 """The primary model's score on the sealed test part."""
 
+from dataclasses import replace
+
 from desktopml.engine.analyses.decisions.rule import miss_costs_of, rule_for, with_rule
 from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.arrays import Ints
@@ -21,4 +23,4 @@ def sealed_predictions(
         sealed.labels, outputs, sealed.classes, sealed.positive, subject.pipeline.has_probabilities, sealed.groups
     )
     miss_costs = None if sealed.positive is None else miss_costs_of(dataset, rule, sealed.row_ids)
-    return with_rule(predictions, rule, miss_costs), sealed.row_ids
+    return with_rule(replace(predictions, batches=sealed.batches), rule, miss_costs), sealed.row_ids

@@ -13,6 +13,7 @@ from desktopml.engine.analyses.predict.drift import Drift, DriftSample, drift_of
 from desktopml.engine.analyses.predict.external_test import Truth, edited_column, group_codes, truth_of, with_overlap
 from desktopml.engine.analyses.predict.flags import Flags, coded_values, flag_findings, flags_of
 from desktopml.engine.analyses.predict.matching import Matching, needed_columns, under_training_names
+from desktopml.engine.analyses.predict.new_batches import NewBatches, new_batches, within_batches
 from desktopml.engine.analyses.predict.predictor import Predictor
 from desktopml.engine.analyses.predict.scope import foreign_rows
 from desktopml.engine.arrays import Floats, Ints
@@ -48,6 +49,7 @@ class PredictedRows:
     truth: Truth
     # The ids of the file's rows that hold nothing. They are not in `table`, and get no prediction.
     empty_ids: Ints
+    batches: NewBatches | None
 
     @cached_property
     def file_rows(self) -> list[tuple[int, int | None]]:
@@ -115,8 +117,10 @@ def predict_rows(
     drift = drift_of(old, new, predictor.levels, part_of(tick, 7, 2, 10))
     truth = truth_of(predictor, table, matching, outputs, groups)
     truth = with_overlap(truth, predictor, values, group_column, part_of(tick, 9, 0, 10))
+    batches = new_batches(predictor, table, matching, truth)
+    truth = within_batches(truth, batches)
     return PredictedRows(
-        predictor, decision, table, rows, values, outputs, decided, miss_costs, flags, drift, truth, empty_ids
+        predictor, decision, table, rows, values, outputs, decided, miss_costs, flags, drift, truth, empty_ids, batches
     )
 
 

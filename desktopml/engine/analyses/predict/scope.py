@@ -25,7 +25,7 @@ def foreign_rows(predictor: Predictor, table: Dataset, matching: Matching) -> di
     constant = (
         design.features[place] for place, cells in unused.items() if np.fmin.reduce(cells) == np.fmax.reduce(cells)
     )
-    judged = {*predictor.features, columns.target, columns.group}
+    judged = {*predictor.features, columns.target, columns.group, columns.batch}
     names = [name for name in dict.fromkeys((*filtered_columns(predictor.training), *constant)) if name not in judged]
     rows, found = dataset.rows_with(design.row_ids), {}
     for name in names[:MOST_COLUMNS]:

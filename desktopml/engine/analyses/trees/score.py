@@ -1,7 +1,7 @@
 """How well a way of growing and pruning a tree predicts rows that it has not seen."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -52,6 +52,7 @@ def outer_score(pruned: Pruned, tick: Tick = no_tick) -> TreeScore:
     held_out = predictions_of(design, plan, design.labels, np.concatenate(outputs), classified)
     own_outputs = pruned.tree.predict(design.values)
     own = single_predictions(design.labels, own_outputs, design.classes, design.positive, classified)
+    own = replace(own, batches=design.batches)
     wanted = (METRICS[key] for key in (CLASS_SCORES if classified else NUMBER_SCORES))
     metrics = [metric for metric in wanted if metric.applies(len(design.classes), classified)]
     estimates = estimates_of(held_out, metrics, analysis.seed, part_of(tick, 1, 0, 1))

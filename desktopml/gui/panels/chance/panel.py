@@ -1,4 +1,4 @@
-"""Is the model real? The permutation test, the held-out rows, the chosen columns, and the planner."""
+"""Is the model real? The permutation test, the held-out rows, the chosen columns, the planner and the batches."""
 
 from dataclasses import replace
 from enum import IntEnum
@@ -21,6 +21,7 @@ from desktopml.project.model import Project
 from desktopml.project.options import PERMUTATIONS, RERUNS, STATISTIC
 from desktopml.project.target import task_of
 from desktopml.text import msg
+from desktopml.views.chance.batches import batch_blocks
 from desktopml.views.chance.pages import after_running, before_running
 from desktopml.views.chance.rows import held_out_blocks
 from desktopml.views.models.independent import leading_blocks
@@ -32,6 +33,7 @@ class ChanceTab(IntEnum):
     ROWS = 1
     COLUMNS = 2
     PLANNER = 3
+    BATCHES = 4
 
 
 class ChancePanel(Panel):
@@ -41,7 +43,7 @@ class ChancePanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         titles = (msg("Against chance"), msg("Held-out rows"), msg("Chosen columns"), msg("Plan a study"))
-        self.pages: list[Page] = [self.add_tab(title) for title in titles]
+        self.pages: list[Page] = [self.add_tab(title) for title in (*titles, msg("Batches"))]
         self.options = group = self.add_group(msg("Permutation test"))
         self.permutations = group.add_for(
             PERMUTATIONS.parameter,
@@ -68,7 +70,13 @@ class ChancePanel(Panel):
             self.set_tab(ChanceTab.TEST)
 
     def refresh(self) -> None:
-        project, tab = self.session.project, ChanceTab(self.current_tab)
+        project = self.session.project
+        assert self.tabs is not None
+        has_batch = project is not None and project.spec.columns.batch is not None
+        if self.current_tab == ChanceTab.BATCHES and not has_batch:
+            self.set_tab(ChanceTab.TEST)
+        self.tabs.setTabVisible(ChanceTab.BATCHES, has_batch)
+        tab = ChanceTab(self.current_tab)
         ready = project is not None and project.spec.columns.target is not None
         self.planner.group.setVisible(tab is ChanceTab.PLANNER)
         self.options.setVisible(tab is not ChanceTab.PLANNER and ready)
@@ -95,6 +103,8 @@ class ChancePanel(Panel):
         elif tab is ChanceTab.ROWS:
             key = (result.working_models[0][1], project.decision)
             self.show_blocks(partial(held_out_blocks, project, result), page, key)
+        elif tab is ChanceTab.BATCHES:
+            self.show_blocks(partial(batch_blocks, project, result), page, result.working_models[0][1])
         elif result.selection:
             self.show_blocks(lambda tick: (*selection_blocks(result), selection_table(result)), page, result.selection)
         else:

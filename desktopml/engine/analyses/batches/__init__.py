@@ -1,0 +1,1 @@
+"""What differs between batches or sites: their rows, and how well a model does in each."""

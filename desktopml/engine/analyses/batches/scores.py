@@ -1,0 +1,104 @@
+"""A model's scores in each batch, and whether they differ by more than chance."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import chdtrc
+
+from desktopml.engine.analyses.batches.makeup import batch_name, members_of
+from desktopml.engine.arrays import Ints, distinct
+from desktopml.engine.estimate import Estimate
+from desktopml.engine.modelling.scores.intervals import Z, estimates_of
+from desktopml.engine.modelling.scores.metrics import METRICS, Metric
+from desktopml.engine.modelling.scores.predictions import Predictions
+from desktopml.engine.progress import Tick, no_tick, part_of
+from desktopml.engine.tables.data.dataset import Dataset
+from desktopml.text import Text
+
+# With fewer samples, or fewer outside the commonest class, a score is too coarse to be set against others.
+FEWEST_COMPARED = 10
+
+
+@dataclass(frozen=True, eq=False)
+class BatchScore:
+    """How the predictions fared in one batch."""
+
+    name: Text
+    rows: int
+    scores: Mapping[str, Estimate]
+    # The mean of the target and of its predictions, or the share of events and the mean risk. Otherwise NaN.
+    observed: float
+    predicted: float
+    # Whether it has the samples to count in the spread.
+    compared: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """How far the score differs between the batches that are large enough to compare."""
+
+    count: int
+    lowest: BatchScore
+    highest: BatchScore
+    # Of Cochran's Q test that the true score is the same in all.
+    p: float
+
+
+@dataclass(frozen=True, eq=False)
+class BatchScores:
+    """One model's scores, batch by batch."""
+
+    column: str
+    # The first is the one that batches are compared by.
+    metrics: tuple[Metric, ...]
+    batches: tuple[BatchScore, ...]
+    spread: Spread | None
+
+
+def scores_by_batch(
+    predictions: Predictions, dataset: Dataset, column: str, rows: Ints, seed: int = 0, tick: Tick = no_tick
+) -> BatchScores:
+    """`rows` are the places in the table that `predictions.rows` index."""
+    assert predictions.batches is not None
+    # R² would differ between batches whose errors are alike, wherever the target varies more in one.
+    metrics = [METRICS[key] for key in (("auroc",) if predictions.classes else ("rmse", "r2"))]
+    members, found = members_of(predictions.batches), []
+    for done, entries in enumerate(members):
+        own = predictions.take(entries)
+        scores = estimates_of(own, metrics, seed, part_of(tick, done, 1, len(members)))
+        compared = _samples(own) >= FEWEST_COMPARED and scores[metrics[0].key].low is not None
+        name = batch_name(dataset, column, rows[own.rows[0]])
+        found.append(BatchScore(name, len(distinct(own.rows)), scores, *_means(own), compared))
+    return BatchScores(column, tuple(metrics), tuple(found), _spread(found, metrics[0].key))
+
+
+def over_all_rows(predictions: Predictions) -> Predictions:
+    """Return them without their batches, so that rows of different batches are compared too."""
+    return replace(predictions, batches=None)
+
+
+def _samples(own: Predictions) -> int:
+    commonest = np.bincount(own.truth).argmax() if own.classes else np.nan
+    return len(distinct(own.units[own.truth != commonest]))
+
+
+def _means(own: Predictions) -> tuple[float, float]:
+    if not own.classes:
+        return float(own.mean(own.truth)), float(own.mean(own.values))
+    if own.positive is None or not own.has_probabilities:
+        return math.nan, math.nan
+    return float(own.mean(own.truth == own.positive)), float(own.mean(own.risks))
+
+
+def _spread(batches: list[BatchScore], key: str) -> Spread | None:
+    compared = sorted((each for each in batches if each.compared), key=lambda each: each.scores[key].value)
+    if len(compared) < 2:
+        return None
+    ends = np.array([(each.value, each.low, each.high) for each in (batch.scores[key] for batch in compared)]).T
+    # On these scales the width of an interval hardly depends on the score.
+    value, low, high = np.arcsin(np.sqrt(ends)) if key == "auroc" else np.log(np.maximum(ends, 1e-300))
+    weights = (2 * Z / np.maximum(high - low, 1e-12)) ** 2
+    q = weights @ (value - np.average(value, weights=weights)) ** 2
+    return Spread(len(compared), compared[0], compared[-1], float(chdtrc(len(compared) - 1, q)))

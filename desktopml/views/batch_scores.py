@@ -1,0 +1,121 @@
+"""Scores batch by batch, as a table and a forest plot: of a study, an independent test or a column of risks."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from desktopml.engine.analyses.batches.makeup import Makeup
+from desktopml.engine.analyses.batches.scores import FEWEST_COMPARED, BatchScore, BatchScores
+from desktopml.engine.modelling.study.result import SIGNIFICANCE
+from desktopml.text import Message, Text, msg, sentences
+from desktopml.views.bars import lines_height, named_axis
+from desktopml.views.blocks import Block, Cell, Entry, Heading, Paragraph, Table
+from desktopml.views.chart import Axis, Chart, Intervals, Points, Role, Rule
+from desktopml.views.intervals import INTERVAL, limits_text
+
+MOST_LISTED = 24
+Batch = TypeVar("Batch", Makeup, BatchScore)
+
+
+def batch_score_blocks(found: BatchScores) -> Iterator[Block]:
+    yield Heading(msg("Batch by batch"))
+    if len(found.batches) > 1:
+        yield Paragraph(_spread_text(found))
+    key = found.metrics[0].key
+    if scored := [each for each in found.batches if not math.isnan(each.scores[key].value)]:
+        if len(scored) > 1:
+            yield _forest_plot(found, scored) if len(scored) <= MOST_LISTED else _funnel_plot(found, scored)
+        yield _table(found)
+
+
+def largest(batches: Sequence[Batch]) -> tuple[list[Batch], Message | None]:
+    """Return those that a table lists, and what it says if that is not all."""
+    if len(batches) <= MOST_LISTED:
+        return list(batches), None
+    cut = msg("The {count} largest of {total} batches; --json has them all.", count=MOST_LISTED, total=len(batches))
+    return sorted(batches, key=lambda each: -each.rows)[:MOST_LISTED], cut
+
+
+def _spread_text(found: BatchScores) -> Message:
+    spread, metric = found.spread, found.metrics[0]
+    if spread is None:
+        return msg("Fewer than two batches have enough samples for their scores to be compared.")
+    low, high = (each.scores[metric.key].value for each in (spread.lowest, spread.highest))
+    span = msg(
+        "{score} runs from {low} in “{lowest}” to {high} in “{highest}”.",
+        score=metric.name,
+        low=msg("{value:score}", value=low) if metric.style else low,
+        high=msg("{value:score}", value=high) if metric.style else high,
+        lowest=spread.lowest.name,
+        highest=spread.highest.name,
+    )
+    among = msg(
+        "Of the {total} batches, {count} have enough samples to be compared.",
+        count=spread.count,
+        total=len(found.batches),
+    )
+    differs = msg(
+        "That is more than chance would give (Cochran's Q, p = {p:p}): no single score holds for all of them.",
+        p=spread.p,
+    )
+    agrees = msg("Chance alone could give that spread (Cochran's Q, p = {p:p}).", p=spread.p)
+    return sentences(
+        among if spread.count < len(found.batches) else None, span, differs if spread.p <= SIGNIFICANCE else agrees
+    )
+
+
+def _table(found: BatchScores) -> Table:
+    (listed, cut), classes = largest(found.batches), found.metrics[0].key == "auroc"
+    has_means = not math.isnan(listed[0].observed)
+
+    def line(batch: BatchScore) -> Iterator[Entry]:
+        yield from (batch.name, batch.rows)
+        for metric in found.metrics:
+            estimate = batch.scores[metric.key]
+            yield Cell(estimate.value, metric.style, bold=True)
+            yield limits_text(estimate, metric.style)
+        if has_means:
+            yield from (Cell(each, ".1%" if classes else "") for each in (batch.observed, batch.predicted))
+
+    means = (msg("Share of events"), msg("Mean risk")) if classes else (msg("Observed mean"), msg("Predicted mean"))
+    scores = (title for metric in found.metrics for title in (metric.name, INTERVAL))
+    header: tuple[Text, ...] = (found.column, msg("Rows"), *scores, *(means if has_means else ()))
+    level = msg("Where the last two columns disagree, the predictions for that batch run too high or too low.")
+    unscored = any(math.isnan(each.scores[found.metrics[0].key].value) for each in listed)
+    few = msg(
+        "A batch is compared only if it has {fewest} samples outside its commonest class.", fewest=FEWEST_COMPARED
+    )
+    remarks = (
+        cut,
+        msg("A batch has no AUROC without rows of different classes to compare.") if unscored else None,
+        few if classes and not all(each.compared for each in listed) else None,
+        level if has_means else None,
+    )
+    rows = tuple(tuple(line(each)) for each in listed)
+    return Table(msg("Scores in each batch"), header, rows, sentences(*remarks) if any(remarks) else None)
+
+
+def _forest_plot(found: BatchScores, scored: list[BatchScore]) -> Chart:
+    metric = found.metrics[0]
+    estimates = [each.scores[metric.key] for each in scored]
+    value, low, high = np.array([(each.value, each.low, each.high) for each in estimates], dtype=np.float64).T
+    lines = Intervals(np.arange(len(scored), dtype=np.float64), value, np.fmin(low, value), np.fmax(high, value))
+    names = named_axis([each.name for each in scored])
+    title = msg("{score} in each batch, with its 95% interval", score=metric.name)
+    return Chart(title, Axis(metric.name), names, (*_guessing(found, True), lines), height=lines_height(len(scored)))
+
+
+def _funnel_plot(found: BatchScores, scored: list[BatchScore]) -> Chart:
+    metric = found.metrics[0]
+    sizes, values = np.array([(each.rows, each.scores[metric.key].value) for each in scored]).T
+    points = Points(sizes, values, size=6, opacity=0.6, tips=tuple(each.name for each in scored))
+    title = msg("{score} in each batch, by its size", score=metric.name)
+    caption = msg("Each point is a batch. Small batches scatter more, by chance alone.")
+    across = Axis(msg("Rows"), whole_numbers=True)
+    return Chart(title, across, Axis(metric.name), (*_guessing(found, False), points), caption)
+
+
+def _guessing(found: BatchScores, vertical: bool) -> tuple[Rule, ...]:
+    return (Rule(0.5, vertical, colour=Role.MUTED, name=msg("Guessing")),) * (found.metrics[0].key == "auroc")
