@@ -17,6 +17,7 @@ class Stream(IntEnum):
     FIT = 3
     BOOTSTRAP = 4
     EXCHANGES = 5
+    GROUP_ROWS = 6
 
 
 def generator(seed: int, stream: Stream, *index: int) -> np.random.Generator:

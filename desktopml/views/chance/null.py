@@ -1,5 +1,7 @@
 """The permutation test: what it can show beforehand, and its null distribution afterwards."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from desktopml.engine.arrays import Floats
@@ -11,7 +13,7 @@ from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.study.result import Outlook, Permutation, StudyResult
 from desktopml.engine.tables.data.summary import bin_edges
-from desktopml.text import Message, msg, sentences
+from desktopml.text import Message, msg, plural, sentences
 from desktopml.views.blocks import Cell, Table
 from desktopml.views.chart import Axis, Bars, Chart, Mark, Role, Rule
 from desktopml.views.durations import duration
@@ -63,7 +65,7 @@ def untested_text(result: StudyResult, seconds: float) -> Message:
 
 def null_charts(result: StudyResult, test: Permutation, shown: str | None) -> list[Chart]:
     key = shown if shown is not None and shown in test.null_reruns else test.statistic
-    chart = null_chart(test, key, first_repeat=result.plan.repeats > 1)
+    chart = null_chart(test, key, first_repeat=result.plan.repeats > 1 and not test.blind_repeats)
     return [chart, reruns_chart(test, key)] if test.reruns > 1 else [chart]
 
 
@@ -84,7 +86,7 @@ def facts_table(result: StudyResult, test: Permutation) -> Table:
     if interval := test.p_interval:
         span = Cell(interval_text(*interval, ".3f"))
         rows.insert(-1, (msg("95% range of p over all labelings"), span))
-    caption = sentences(validation_text(result.plan), _shuffling_text(result))
+    caption = sentences(validation_text(result.plan), _shuffling_text(result, test), *departures(test))
     return Table(msg("The test in numbers"), (msg("Quantity"), msg("Value")), tuple(rows), caption)
 
 
@@ -151,12 +153,31 @@ def reruns_chart(test: Permutation, key: str) -> Chart:
     )
 
 
-def _shuffling_text(result: StudyResult) -> Message:
-    if result.spec.columns.batch is not None:
+def departures(test: Permutation) -> Iterator[Message]:
+    """Yield the ways in which the test's rows and folds differ from those that the scores come from."""
+    if test.group_rows is not None:
+        yield plural(
+            "Since the size of the groups went with the outcome, the test drew {count} row from each.",
+            "Since the size of the groups went with the outcome, the test drew at most {count} rows from each, and "
+            "swapped outcomes only among groups that were then of equal size.",
+            test.group_rows,
+        )
+    if test.blind_repeats:
+        yield msg(
+            "The test used {count} repeats of folds that were dealt without regard to the outcome.",
+            count=test.blind_repeats,
+        )
+
+
+def _shuffling_text(result: StudyResult, test: Permutation) -> Message:
+    columns = result.spec.columns
+    if columns.batch is not None:
         return msg("Labels are shuffled only within their batch, so what the batch explains is in every shuffle too.")
-    if result.spec.columns.group is not None:
+    if columns.group is not None or columns.replicates:
         return msg("Labels move with whole groups. Where a group has mixed labels, they also move within it.")
-    return SCHEMES[result.plan.scheme].shuffling_caption(result.spec.columns)
+    if test.blind_repeats:
+        return msg("Labels are shuffled freely among the rows.")
+    return SCHEMES[result.plan.scheme].shuffling_caption(columns)
 
 
 def _bins(scores: Floats) -> tuple[Floats, float]:

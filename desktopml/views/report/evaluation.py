@@ -15,6 +15,7 @@ from desktopml.engine.modelling.study.result import Permutation, StudyResult
 from desktopml.engine.tables.data.roles.registry import fitted_roles
 from desktopml.project.model import Project
 from desktopml.text import Message, msg
+from desktopml.views.chance.null import departures
 from desktopml.views.verdict import scheme_text
 
 
@@ -128,6 +129,8 @@ def _test(result: StudyResult, test: Permutation, design: Design) -> Iterator[Me
             if len(result.classes) == 2
             else msg("the class-averaged probability given to the true class")
         )
+        if test.blind_repeats:
+            statistic = msg("{statistic}, taken within folds", statistic=statistic)
     elif METRICS[test.statistic].from_confusion:
         statistic = msg("{score} for the class with the highest score", score=statistic)
     yield msg(
@@ -135,12 +138,13 @@ def _test(result: StudyResult, test: Permutation, design: Design) -> Iterator[Me
         "statistic was {statistic}.",
         subject=msg("the best of the {count} models", count=tested) if tested > 1 else subject,
         labelings=labelings,
-        shuffled=_shuffling(result, design),
+        shuffled=_shuffling(result, test, design),
         statistic=statistic,
     )
     if design.batches is not None:
         yield msg("No outcome was moved out of its batch.")
-    if result.plan.repeats > 1:
+    yield from departures(test)
+    if result.plan.repeats > 1 and not test.blind_repeats:
         yield msg("The test used the first repeat of the folds.")
     if test.reruns > 1:
         yield msg("For each arrangement the statistic was the mean of {count} runs.", count=test.reruns)
@@ -153,8 +157,8 @@ def _test(result: StudyResult, test: Permutation, design: Design) -> Iterator[Me
         yield msg("The test was stopped early: {planned} permutations were planned.", planned=test.outlook.planned)
 
 
-def _shuffling(result: StudyResult, design: Design) -> Message:
+def _shuffling(result: StudyResult, test: Permutation, design: Design) -> Message:
     if design.units.labels is None:
         return msg("shuffled within groups and swapped among groups of equal size")
     among = msg("shuffled among samples") if design.groups is None else msg("shuffled among whole groups")
-    return SCHEMES[result.plan.scheme].shuffling(design, among)
+    return among if test.blind_repeats else SCHEMES[result.plan.scheme].shuffling(design, among)

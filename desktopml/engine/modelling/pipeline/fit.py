@@ -16,6 +16,7 @@ from desktopml.engine.modelling.pipeline.one_at_a_time import each_alone
 from desktopml.engine.modelling.pipeline.pipeline import Pipeline, level_counts_of
 from desktopml.engine.modelling.pipeline.setup import Study
 from desktopml.engine.modelling.pipeline.stacking import Member, Stacking
+from desktopml.engine.modelling.resampling.batches import inner_groups
 from desktopml.engine.modelling.solvers.contract import Fitted, Prepare, Prepared, TrainingSet, Weights, transform
 from desktopml.engine.modelling.steps.chain import after_steps, columnwise, label_free, origins_of
 from desktopml.engine.modelling.steps.contract import Step
@@ -98,8 +99,9 @@ class _NoLearner:
 def training_set(design: Design, pulse: Pulse = no_pulse, gaps: Ints | None = None) -> TrainingSet:
     level_counts, counted = np.zeros((1, len(design.features)), dtype=np.int64), level_counts_of(design)
     level_counts[0, list(counted)] = list(counted.values())
+    groups = inner_groups(design)
     return TrainingSet(
-        design.values[None], len(design.classes), pulse, level_counts, gaps, groups=design.groups, order=design.order
+        design.values[None], len(design.classes), pulse, level_counts, gaps, groups=groups, order=design.order
     )
 
 

@@ -9,6 +9,9 @@ from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.tables.data.roles.group import GROUP
 from desktopml.text import UserError, msg
 
+# With one held out, three remain: two to learn from and one to tune on.
+INNER_BATCHES = 4
+
 
 def unit_batches(design: Design) -> Ints:
     """Return each unit's batch, or 0 without batches. A set of batches that some group spans counts as one more."""
@@ -43,6 +46,21 @@ def batches_as_groups(design: Design) -> Design:
             )
         )
     return replace(design, roles={**design.roles, GROUP.key: design.batches})
+
+
+def splittable(design: Design) -> Design:
+    """Return the design whose units are what no split may divide."""
+    return batches_as_groups(design) if design.whole_batches else design
+
+
+def inner_groups(design: Design) -> Ints | None:
+    """Return what inner folds keep whole. That is the batches only where each class has enough left to split."""
+    if (
+        design.whole_batches
+        and (sites := splittable(design).units).class_counts.min(initial=sites.count) >= INNER_BATCHES
+    ):
+        return design.batches
+    return design.groups
 
 
 def cells_of(design: Design, blocks: Ints) -> tuple[Ints, Ints]:

@@ -82,6 +82,13 @@ class Plan:
         entries, training = slice(self.starts[start], self.starts[stop]), self.training and self.training[start:stop]
         return replace(self, rows=self.rows[entries], folds=self.folds[entries] - start, training=training)
 
+    def on_rows(self, kept: Bools) -> "Plan":
+        """Return the same folds for these rows alone, numbered from 0. Each fold must keep a held-out row."""
+        places, entries = np.cumsum(kept) - 1, kept[self.rows]
+        training = self.training and tuple(places[rows[kept[rows]]] for rows in self.training)
+        rows, folds = places[self.rows[entries]], self.folds[entries]
+        return replace(self, row_count=int(kept.sum()), rows=rows, folds=folds, training=training)
+
     def serves(self, labelings: Labels) -> Bools:
         """Labelings × folds: whether the fold counts. A pair counts only where its two labels differ."""
         if not self.paired:

@@ -9,12 +9,19 @@ import numpy as np
 
 from desktopml.engine.arrays import Floats, Labels
 from desktopml.engine.modelling.design.design import Design
+from desktopml.engine.modelling.learners.contract import Family
 from desktopml.engine.modelling.learners.registry import LEARNERS, models_of
 from desktopml.engine.modelling.pipeline.pipeline import Pipeline, is_random
 from desktopml.engine.modelling.resampling.labelings import COUNTLESS, Labelings
-from desktopml.engine.modelling.resampling.plan import Plan
-from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES, allowed_shuffles
-from desktopml.engine.modelling.scores.metrics import Metric, gap_within_folds, metric_named, metrics_for
+from desktopml.engine.modelling.resampling.permutation_design import PermutationDesign
+from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
+from desktopml.engine.modelling.scores.metrics import (
+    Metric,
+    gap_within_folds,
+    gap_within_strata,
+    metric_named,
+    metrics_for,
+)
 from desktopml.engine.modelling.study.result import Outlook, Permutation, StudyResult
 from desktopml.engine.modelling.study.validator import Validator, predictions_of
 from desktopml.engine.progress import Tick, part_of
@@ -82,25 +89,40 @@ def expected_seconds(result: StudyResult, cores: int) -> float:
     return total / result.plan.repeats * (result.outlook.planned if result.outlook else 0)
 
 
-def _null_metrics(design: Design, plan: Plan, probabilities: bool) -> list[Metric]:
-    """Moving labels among unequal groups unbalances the folds, which would lower a pooled gap for shuffles only."""
-    metrics = metrics_for(len(design.classes), probabilities)
-    pure_groups = design.groups is not None and design.units.labels is not None
-    if not pure_groups or design.batches is not None or SCHEMES[plan.scheme].pooled or plan.fold_count == 1:
+def is_quick(pipeline: Pipeline) -> bool:
+    """Whether a further labeling costs so little that the test can repeat its folds."""
+    searches = pipeline.nested or pipeline.chosen_count or pipeline.learner.family in (Family.TREE, Family.MARGIN)
+    return pipeline.batched and not (searches or pipeline.random)
+
+
+def _null_metrics(tested: PermutationDesign, probabilities: bool) -> list[Metric]:
+    """Where the classes are out of proportion in a fold, its fit is tilted against it, which lowers a pooled gap."""
+    design, plan = tested.design, tested.plan
+    metrics, pure_groups = (
+        metrics_for(len(design.classes), probabilities),
+        design.units.labels is not None and design.groups is not None,
+    )
+    if tested.blind_repeats or design.batches is not None:
+        gap = gap_within_strata
+    elif pure_groups and not SCHEMES[plan.scheme].pooled and plan.fold_count > 1:
+        gap = gap_within_folds
+    else:
         return metrics
-    return [replace(each, compute=gap_within_folds) if each.key == "probability_gap" else each for each in metrics]
+    return [replace(each, compute=gap) if each.key == "probability_gap" else each for each in metrics]
 
 
 class PermutationTest:
     """Tests one model or, given several, the best of them."""
 
-    def __init__(self, design: Design, plan: Plan, spec: StudySpec, validators: Sequence[Validator]) -> None:
-        self._design, self._plan, self._seed, self._validators = design, plan, spec.seed, validators
+    def __init__(self, tested: PermutationDesign, spec: StudySpec, validators: Sequence[Validator]) -> None:
+        """The validators must be on the rows of `tested`."""
+        design, self._kind = tested.design, (tested.blind_repeats, tested.group_rows)
+        self._design, self._plan, self._seed, self._validators = design, tested.plan, spec.seed, validators
         pipelines = [validator.pipeline for validator in validators]
-        self._shuffles = allowed_shuffles(design, plan)
+        self._shuffles = tested.shuffles
         self._outlook = outlook_of(self._shuffles, spec.chance.permutations)
         self._statistic = statistic_of(spec.chance, design, pipelines)
-        self._metrics = _null_metrics(design, plan, all(pipeline.has_probabilities for pipeline in pipelines))
+        self._metrics = _null_metrics(tested, all(pipeline.has_probabilities for pipeline in pipelines))
         self._reruns = reruns_of(spec.chance, any(pipeline.random for pipeline in pipelines), design.row_count)
         self._batched = all(pipeline.batched for pipeline in pipelines)
 
@@ -144,13 +166,16 @@ class PermutationTest:
             self._outlook,
             {key: scores[0] for key, scores in observed.items()},
             {key: scores[:0] for key, scores in observed.items()},
+            *self._kind,
         )
 
     def _resumed(self, earlier: Permutation | None) -> Permutation | None:
         if earlier is None or earlier.reruns != self._reruns or earlier.outlook.exact != self._outlook.exact:
             return None
+        if (earlier.blind_repeats, earlier.group_rows) != self._kind:
+            return None
         null = {key: scores[: self._outlook.planned] for key, scores in earlier.null_reruns.items()}
-        return Permutation(self._statistic.key, self._outlook, earlier.observed_reruns, null)
+        return Permutation(self._statistic.key, self._outlook, earlier.observed_reruns, null, *self._kind)
 
     def _score(self, labelings: Labels, tick: Tick) -> Mapping[str, Floats]:
         """By score: labelings × reruns, of the model that does best on each labeling."""

@@ -87,6 +87,10 @@ class Permutation:
     # By score: one value for each rerun on the real labels, and shuffled labelings × reruns.
     observed_reruns: Mapping[str, Floats]
     null_reruns: Mapping[str, Floats]
+    # The repeats of folds that the test dealt without regard to the labels. With 0 it used the study's first repeat.
+    blind_repeats: int = 0
+    # The most rows that it drew from a group, or None if it used all rows.
+    group_rows: int | None = None
 
     @property
     def done(self) -> int:

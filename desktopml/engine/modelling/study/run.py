@@ -1,7 +1,7 @@
 """Runs a study. The window and the command line both come through here."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
@@ -18,17 +18,21 @@ from desktopml.engine.modelling.pipeline.fit import features_kept
 from desktopml.engine.modelling.pipeline.folds import KEPT_NUMBERS
 from desktopml.engine.modelling.pipeline.pipeline import Pipeline
 from desktopml.engine.modelling.pipeline.setup import Study, set_up
+from desktopml.engine.modelling.resampling.group_sizes import common_size
+from desktopml.engine.modelling.resampling.permutation_design import PermutationDesign, permutation_design
 from desktopml.engine.modelling.resampling.plan import Plan
-from desktopml.engine.modelling.resampling.schemes.registry import (
-    SCHEMES,
-    allowed_shuffles,
-    permutation_plan,
-)
+from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES, permutation_plan
 from desktopml.engine.modelling.scores.metrics import metrics_for
 from desktopml.engine.modelling.steps.chain import label_free
 from desktopml.engine.modelling.steps.registry import steps_of
 from desktopml.engine.modelling.study.findings import floor_cautions, model_cautions, table_cautions
-from desktopml.engine.modelling.study.permutation import PermutationTest, check_chance, outlook_of, statistic_of
+from desktopml.engine.modelling.study.permutation import (
+    PermutationTest,
+    check_chance,
+    is_quick,
+    outlook_of,
+    statistic_of,
+)
 from desktopml.engine.modelling.study.result import ModelResult, Outlook, Permutation, StudyPreview, StudyResult
 from desktopml.engine.modelling.study.scheduler import validate_models
 from desktopml.engine.modelling.study.validator import Validator
@@ -80,8 +84,10 @@ def _run(
     cautions = tuple(table_cautions(dataset, spec, design, plan, lambda done, total: tick(0, 1)))
 
     def result_of(request: StudySpec) -> StudyResult:
-        outlook, own = _outlook(design, plan, request), models_of(request, design.task)
-        results = tuple(known[model] for model in own)
+        results = tuple(known[model] for model in models_of(request, design.task))
+        own = [pipelines[models.index(each.spec)] for each in results]
+        fitted = [pipeline for pipeline, each in zip(own, results, strict=True) if each.failure is None]
+        outlook = _outlook(study, request.chance, fitted)
         return StudyResult(
             spec=request,
             fingerprint=dataset.fingerprint,
@@ -97,7 +103,7 @@ def _run(
             findings=(
                 *floor_cautions(design, outlook, request.chance.statistic),
                 *cautions,
-                *model_cautions(design, results, [pipelines[models.index(model)] for model in own]),
+                *model_cautions(design, results, own),
             ),
             versions=library_versions(),
         )
@@ -118,8 +124,7 @@ def _run(
         result, tested = result_of(spec), working if spec.chance.best_of_models else working[:1]
         if not _wants_test(spec.chance, result.outlook, design, [validator.pipeline for validator in tested]):
             return result
-        test = PermutationTest(design, permutation_plan(design, plan), spec, tested)
-        finished = test.run(
+        finished = _permutation_test(study, tested).run(
             tick, lambda so_far: watch(replace(result, permutation=so_far)), _longest_test(earlier, result)
         )
         return replace(result, permutation=finished)
@@ -127,7 +132,7 @@ def _run(
 
 def preview_study(dataset: Dataset, spec: StudySpec) -> StudyPreview:
     study = _checked_study(dataset, spec)
-    outlook = _outlook(study.design, study.plan, spec)
+    outlook = _outlook(study, spec.chance, study.pipelines)
     findings = tuple(floor_cautions(study.design, outlook, spec.chance.statistic))
     return StudyPreview(study.plan, outlook, findings)
 
@@ -154,9 +159,13 @@ def _checked_study(dataset: Dataset, spec: StudySpec) -> Study:
         raise UserError(msg("The seed must be from 0 to {most}.", most=MOST_SEED))
     check_chance(spec.chance)
     study = set_up(dataset, spec)
-    statistic_of(spec.chance, study.design, study.pipelines[: None if spec.chance.best_of_models else 1])
+    design, tested = study.design, list(study.pipelines[: None if spec.chance.best_of_models else 1])
+    statistic_of(spec.chance, design, tested)
     if spec.chance.permutations:
-        permutation_plan(study.design, study.plan)
+        permutation_plan(design, study.plan)
+    if common_size(design) and _wants_test(spec.chance, _outlook(study, spec.chance, tested), design, tested):
+        for pipeline in tested:
+            _on_drawn_rows(study, _permutation_design(study, tested), pipeline)
     return study
 
 
@@ -179,10 +188,37 @@ def _longest_test(earlier: list[StudyResult], result: StudyResult) -> Permutatio
     return max(tests, key=lambda test: test.done, default=None)
 
 
-def _outlook(design: Design, plan: Plan, spec: StudySpec) -> Outlook | None:
-    if not SCHEMES[plan.scheme].can_permute(design):
+def _outlook(study: Study, chance: Chance, pipelines: Sequence[Pipeline]) -> Outlook | None:
+    if not SCHEMES[study.plan.scheme].can_permute(study.design):
         return None
-    return outlook_of(allowed_shuffles(design, plan), spec.chance.permutations)
+    tested = _permutation_design(study, pipelines[: None if chance.best_of_models else 1])
+    return outlook_of(tested.shuffles, chance.permutations)
+
+
+def _permutation_design(study: Study, pipelines: Sequence[Pipeline]) -> PermutationDesign:
+    return permutation_design(study.design, study.plan, study.spec, all(map(is_quick, pipelines)))
+
+
+def _permutation_test(study: Study, validators: list[Validator]) -> PermutationTest:
+    tested = _permutation_design(study, [validator.pipeline for validator in validators])
+    if tested.group_rows is not None:
+        validators = [each.on(tested.design, _on_drawn_rows(study, tested, each.pipeline)) for each in validators]
+    return PermutationTest(tested, study.spec, validators)
+
+
+def _on_drawn_rows(study: Study, tested: PermutationDesign, pipeline: Pipeline) -> Pipeline:
+    """Return the pipeline for the fewer rows of the test, since automatic settings follow their number."""
+    try:
+        return Study(tested.design, study.spec, tested.study_plan).pipeline(study.pipelines.index(pipeline))
+    except UserError as error:
+        raise UserError(
+            msg(
+                "The size of the groups goes with the target, so the test against chance uses only {rows} rows, drawn "
+                "evenly from them. {problem}",
+                rows=tested.design.row_count,
+                problem=error.message,
+            )
+        ) from error
 
 
 def _wants_test(chance: Chance, outlook: Outlook | None, design: Design, pipelines: list[Pipeline]) -> bool:

@@ -4,11 +4,12 @@ import numpy as np
 
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.design.targets import Classes
+from desktopml.engine.modelling.resampling.permutation_design import permutation_design
 from desktopml.engine.modelling.resampling.plan import Plan
-from desktopml.engine.modelling.resampling.schemes.registry import allowed_shuffles, make_plan
+from desktopml.engine.modelling.resampling.schemes.registry import make_plan
 from desktopml.engine.modelling.study.permutation import outlook_of
 from desktopml.engine.modelling.study.result import SIGNIFICANCE, Outlook
-from desktopml.engine.spec import Validation
+from desktopml.engine.spec import StudySpec, Validation
 from desktopml.text import Message, UserError, msg
 
 MOST_CLASSES = 10
@@ -29,7 +30,7 @@ def plan_for_sizes(sizes: tuple[int, ...]) -> tuple[Plan, Outlook]:
     names = tuple(map(str, range(len(sizes))))
     design = Design((), {}, np.zeros((len(labels), 0)), Classes("", names), labels, np.arange(len(labels)))
     plan = make_plan(design, Validation(), 0)
-    return plan, outlook_of(allowed_shuffles(design, plan), None)
+    return plan, outlook_of(permutation_design(design, plan, StudySpec(), quick=True).shuffles, None)
 
 
 def enough_sizes(sizes: tuple[int, ...]) -> tuple[int, ...]:

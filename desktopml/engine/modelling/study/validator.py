@@ -48,11 +48,15 @@ class Validator:
     def __init__(self, design: Design, pipeline: Pipeline, seed: int, workers: Workers, room: int = 0) -> None:
         """`room` is how many numbers of prepared folds may be kept for later labelings."""
         self.design, self.pipeline, self._seed, self._workers = design, pipeline, seed, workers
-        self._folds, self._batched = Folds(design, pipeline, room), pipeline.batched
+        self._folds, self._batched, self._room = Folds(design, pipeline, room), pipeline.batched, room
         self._fits_done = 0
         self._fit_seconds = 0.0
         large = design.row_count > LARGE_ROWS or design.values.size > LARGE_CELLS
         self.on_workers = workers.remote or large or (pipeline.learner.slow and workers.count > 1)
+
+    def on(self, design: Design, pipeline: Pipeline) -> "Validator":
+        """Return the validator of the same model on some of the rows."""
+        return Validator(design, pipeline, self._seed, self._workers, self._room)
 
     def observer(self, plan: Plan, folds: range) -> Callable[[Pulse], list[FoldOutcome]]:
         """Return what predicts these folds for the real labels. If `pooled`, it can travel to another process."""

@@ -51,6 +51,10 @@ class Scheme(ABC):
         """Return the folds that shuffled labels use."""
         return replace(plan.part(0, plan.fold_count // plan.repeats), repeats=1, reason=None)
 
+    def blind_plan(self, design: Design, plan: Plan, given: Settings, seed: int) -> Plan | None:
+        """Return repeated folds that owe nothing to the labels, if a test on them is steadier and still quick."""
+        return None
+
     def shuffle_blocks(self, design: Design, plan: Plan) -> Ints:
         """Return each unit's block. Folds drawn by class stay valid only if labels move within them."""
         blocks, first = np.zeros(design.units.count, dtype=np.int64), self.permutation_plan(design, plan)

@@ -1,11 +1,14 @@
 """Cross-validation: the units are dealt into folds, and each fold is held out in turn."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from desktopml.engine.arrays import Ints
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.resampling.batches import unit_batches
+from desktopml.engine.modelling.design.units import Units
+from desktopml.engine.modelling.resampling.batches import splittable, unit_batches
 from desktopml.engine.modelling.resampling.plan import Plan, check_fold_count
 from desktopml.engine.modelling.resampling.schemes.contract import Scheme, random_splits
 from desktopml.engine.modelling.resampling.splits import deal_folds, deal_folds_by_batch
@@ -17,6 +20,9 @@ from desktopml.text import Message, UserError, msg, plural
 AUTO_FOLDS = 5
 AUTO_REPEATS = 10
 AUTO_REPEAT_ROWS = 1000
+# The rows of all the repeats of a test together. Fewer repeats than this would steady it too little.
+BLIND_ROWS = 1500
+FEWEST_BLIND_REPEATS = 3
 
 
 class KFold(Scheme):
@@ -44,16 +50,25 @@ class KFold(Scheme):
 
     def plan(self, design: Design, settings: Settings, seed: int) -> Plan:
         folds, repeats = _folds_and_repeats(design, settings)
-        return self._dealt(design, folds, [generator(seed, Stream.FOLDS, repeat) for repeat in range(repeats)])
+        return self._dealt(design.units, unit_batches(design), folds, repeats, seed)
 
-    def _dealt(self, design: Design, folds: int, repeats: list[np.random.Generator]) -> Plan:
-        units, batches = design.units, unit_batches(design)
+    def blind_plan(self, design: Design, plan: Plan, given: Settings, seed: int) -> Plan | None:
+        """No shuffle keeps the classes of several stratified repeats in proportion, so the test deals its own."""
+        repeats = min(plan.repeats, AUTO_REPEATS, BLIND_ROWS // design.row_count)
+        # With fewer folds, a class is so small that a blind fold could take all of it.
+        if given.get("folds") or repeats < FEWEST_BLIND_REPEATS or plan.fold_count < AUTO_FOLDS * plan.repeats:
+            return None
+        design = splittable(design)
+        units = replace(design.units, strata=np.zeros_like(design.units.strata))
+        return self._dealt(units, unit_batches(design), AUTO_FOLDS, repeats, seed)
+
+    def _dealt(self, units: Units, batches: Ints, folds: int, repeats: int, seed: int) -> Plan:
         dealt = (
             deal_folds_by_batch(units, batches, folds, rng) if batches.any() else deal_folds(units, folds, rng)
-            for rng in repeats
+            for rng in (generator(seed, Stream.FOLDS, repeat) for repeat in range(repeats))
         )
         tests = [np.flatnonzero(fold_of_row == fold) for fold_of_row in dealt for fold in range(folds)]
-        return Plan.of(self.key, design.row_count, tests, len(repeats))
+        return Plan.of(self.key, len(units.of_row), tests, repeats)
 
     def describe(self, plan: Plan) -> Message:
         return plural(

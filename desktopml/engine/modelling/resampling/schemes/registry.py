@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.resampling.batches import batches_as_groups
+from desktopml.engine.modelling.resampling.batches import splittable
 from desktopml.engine.modelling.resampling.labelings import Labelings
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.resampling.schemes.batch import LeaveBatchOut
@@ -34,8 +34,7 @@ def make_plan(design: Design, validation: Validation, seed: int) -> Plan:
         scheme, reason = next((each, why) for each in usable if (why := each.reason(design)))
     given = dict(validation.parameters)
     settings = {each.name: given.get(each.name, each.default) for each in scheme.parameters}
-    splittable = batches_as_groups(design) if design.whole_batches else design
-    return replace(scheme.plan(splittable, settings, seed), reason=reason)
+    return replace(scheme.plan(splittable(design), settings, seed), reason=reason)
 
 
 def permutation_plan(design: Design, plan: Plan) -> Plan:
