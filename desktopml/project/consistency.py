@@ -21,6 +21,7 @@ from desktopml.engine.tables.data.roles.registry import ROLES
 from desktopml.engine.tables.edits.draft import WORDED
 from desktopml.engine.tables.reading.formats.fields import LONGEST_NUMBER
 from desktopml.engine.tables.reading.size_limits import MAX_CELLS
+from desktopml.project.analysis_log import AnalysisLog
 from desktopml.project.archive import Damaged
 from desktopml.project.model import Project
 
@@ -37,6 +38,7 @@ def check_project(project: Project, tick: Tick) -> None:
     _check_roles(project.decision, project.dataset)
     _require("records", all(_are_indexes(each.row_ids, MAX_CELLS) for each in project.records.studied))
     _require("records", all(each.row_ids.ndim == 1 for each in project.records.studied))
+    _check_log(project.records.log)
     _require("edits", all(edit.is_whole(project.dataset) for edit in project.edits))
 
 
@@ -90,6 +92,21 @@ def _check_spec(spec: StudySpec, dataset: Dataset) -> None:
     named = (columns.target, *(columns.features or ()), *columns.ignore)
     _require("roles", all(name is None or name in dataset.positions for name in named))
     _check_roles(columns, dataset)
+    _check_settings(spec)
+
+
+def _check_log(log: AnalysisLog) -> None:
+    """Its analyses may be of other tables, so their columns need not be in this one."""
+    ends = [log.members(place).max(initial=-1) + 1 for place in range(len(log.sets))]
+    for each in log.analyses:
+        named = (each.ignore,) if each.features is None else (each.ignore, each.features)
+        _require("analyses", all(0 <= place < len(ends) for place in (each.rows, *named)))
+        _require("analyses", all(ends[place] <= len(log.names) for place in named))
+        _require("analyses", each.spec.models and each.metric in METRICS and 0 <= (each.p or 0) <= 1)
+        _check_settings(each.spec)
+
+
+def _check_settings(spec: StudySpec) -> None:
     _check_validation(spec.validation)
     _check_step_settings(dict(spec.preparation.steps), step_parameters())
     _require("models", all(model.learner in LEARNERS for model in spec.models))

@@ -43,7 +43,7 @@ def save(
 ) -> None:
     """Write the project and its results, so that a failure leaves the old file whole.
 
-    Results for other tables belong to the undo history, which is not saved. The rows they used are on record.
+    Results for other tables belong to the undo history, which is not saved. They stay on record.
     """
     results = tuple(results)
     project = replace(project, records=project.records.with_studies(results))

@@ -11,6 +11,7 @@ import numpy as np
 from desktopml.engine.arrays import Ints, distinct
 from desktopml.engine.estimate import Estimate
 from desktopml.engine.spec import Decision, ModelSpec, StudySpec, Task
+from desktopml.project.analysis_log import AnalysisLog
 
 if TYPE_CHECKING:
     from desktopml.engine.modelling.study.result import StudyResult
@@ -93,6 +94,7 @@ class Records:
     studied: tuple[StudiedRows, ...] = ()
     witnesses: tuple[Witness, ...] = ()
     independent_tests: tuple[IndependentTest, ...] = ()
+    log: AnalysisLog = AnalysisLog()
 
     def looks_at(self, target: str | None) -> tuple[Look, ...]:
         return tuple(look for look in self.looks if look.target == target)
@@ -124,9 +126,11 @@ class Records:
         return replace(self, looks=(*self.looks, look))
 
     def with_studies(self, results: Iterable[StudyResult]) -> Records:
-        """Return these records with the rows that the results used, or the very same if those are known."""
+        """Return these records with the results' analyses and rows, or the very same if those are known."""
         records = self
         for result in results:
+            if (log := records.log.with_study(result)) is not records.log:
+                records = replace(records, log=log)
             target = result.spec.columns.target or ""
             known = records.rows_studied(target)
             if not np.isin(result.row_ids, known, kind="table").all():

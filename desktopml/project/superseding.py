@@ -82,6 +82,7 @@ def _covers(new: Project, old: Project) -> bool:
         and old.decision in (Decision(), new.decision)
         and all(options.get(key) == text for key, text in old.panel_options)
         and all(test in tests for test in old.records.independent_tests)
+        and new.records.log.covers(old.records.log)
         and all(look in new.records.looks for look in old.records.looks)
         and all(np.isin(each.row_ids, new.records.rows_studied(each.target)).all() for each in old.records.studied)
     )

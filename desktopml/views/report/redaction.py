@@ -29,6 +29,7 @@ from desktopml.project.model import Project
 from desktopml.text import Message
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.explore.options import ExploreOptions
+from desktopml.views.looks import picking_findings
 from desktopml.views.report.options import ReportOptions
 
 WITHHELD = "…"
@@ -134,7 +135,11 @@ class Redaction:
 
 def redacted(project: Project, result: StudyResult | None) -> tuple[Project, StudyResult | None]:
     redaction = Redaction(project)
-    return redaction.project(), result and replace(result, findings=redaction.findings(result.findings))
+    if result is None or not redaction.active:
+        return redaction.project(), result
+    # Picking is judged by the cells of the columns that were left out, which are about to be withheld.
+    findings = (*result.findings, *picking_findings(project, result))
+    return redaction.project(), replace(result, findings=redaction.findings(findings))
 
 
 def is_redacted(edit: Edit) -> bool:

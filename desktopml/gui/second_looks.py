@@ -1,0 +1,33 @@
+"""What the buttons of the findings about second looks do."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from desktopml.engine.findings import Finding
+from desktopml.gui.session.session import Session
+from desktopml.project.model import Project
+from desktopml.text import msg
+
+CHOOSE_IN_FOLDS = msg("Choose inside the folds")
+USE_FIRST_SEED = msg("Go back to the first seed")
+
+
+def choose_in_folds(session: Session, finding: Finding, parent: QWidget) -> None:
+    # The engine brings in SciPy, which the window does not wait for at start-up.
+    from desktopml.project.narrowing import choosing_in_folds
+
+    def adopt(changed: Project) -> None:
+        if (now := session.project) and before and (now.dataset, now.spec) == (before.dataset, before.spec):
+            session.edit(CHOOSE_IN_FOLDS, replace(now, edits=changed.edits, dataset=changed.dataset, spec=changed.spec))
+            session.run_study()
+
+    if before := session.project:
+        session.run_task(CHOOSE_IN_FOLDS, partial(choosing_in_folds, before, session.result), adopt)
+
+
+def use_first_seed(session: Session, finding: Finding, parent: QWidget) -> None:
+    if session.project:
+        session.edit_spec(USE_FIRST_SEED, replace(session.project.spec, seed=int(finding.subjects[0])))
+        session.run_study()
