@@ -10,32 +10,33 @@ from desktopml.engine.analyses.batches.makeup import Makeup
 from desktopml.engine.analyses.batches.scores import FEWEST_COMPARED, BatchScore, BatchScores
 from desktopml.engine.modelling.study.result import SIGNIFICANCE
 from desktopml.text import Message, Text, msg, sentences
-from desktopml.views.bars import lines_height, named_axis
+from desktopml.views.bars import histogram_bars, lines_height, named_axis
 from desktopml.views.blocks import Block, Cell, Entry, Heading, Paragraph, Table
-from desktopml.views.chart import Axis, Chart, Intervals, Points, Role, Rule
-from desktopml.views.intervals import INTERVAL, limits_text
+from desktopml.views.chart import Axis, Chart, Intervals, Role, Rule
+from desktopml.views.intervals import INTERVAL, interval_text, limits_text
 
-MOST_LISTED = 24
+# A table in the window scrolls, and so can be longer than one on paper.
+MOST_LISTED, MOST_IN_WINDOW = 24, 1000
 Batch = TypeVar("Batch", Makeup, BatchScore)
 
 
-def batch_score_blocks(found: BatchScores) -> Iterator[Block]:
+def batch_score_blocks(found: BatchScores, most: int = MOST_LISTED) -> Iterator[Block]:
     yield Heading(msg("Batch by batch"))
     if len(found.batches) > 1:
         yield Paragraph(_spread_text(found))
     key = found.metrics[0].key
     if scored := [each for each in found.batches if not math.isnan(each.scores[key].value)]:
         if len(scored) > 1:
-            yield _forest_plot(found, scored) if len(scored) <= MOST_LISTED else _funnel_plot(found, scored)
-        yield _table(found)
+            yield _forest_plot(found, scored) if len(scored) <= MOST_LISTED else _histogram(found, scored)
+        yield _table(found, most)
 
 
-def largest(batches: Sequence[Batch]) -> tuple[list[Batch], Message | None]:
+def largest(batches: Sequence[Batch], most: int) -> tuple[list[Batch], Message | None]:
     """Return those that a table lists, and what it says if that is not all."""
-    if len(batches) <= MOST_LISTED:
+    if len(batches) <= most:
         return list(batches), None
-    cut = msg("The {count} largest of {total} batches; --json has them all.", count=MOST_LISTED, total=len(batches))
-    return sorted(batches, key=lambda each: -each.rows)[:MOST_LISTED], cut
+    cut = msg("The {count} largest of {total} batches; --json has them all.", count=most, total=len(batches))
+    return sorted(batches, key=lambda each: -each.rows)[:most], cut
 
 
 def _spread_text(found: BatchScores) -> Message:
@@ -66,21 +67,22 @@ def _spread_text(found: BatchScores) -> Message:
     )
 
 
-def _table(found: BatchScores) -> Table:
-    (listed, cut), classes = largest(found.batches), found.metrics[0].key == "auroc"
+def _table(found: BatchScores, most: int) -> Table:
+    (listed, cut), classes = largest(found.batches, most), found.metrics[0].key == "auroc"
     has_means = not math.isnan(listed[0].observed)
+    bounded = [metric for metric in found.metrics if any(each.scores[metric.key].low is not None for each in listed)]
 
     def line(batch: BatchScore) -> Iterator[Entry]:
         yield from (batch.name, batch.rows)
         for metric in found.metrics:
             estimate = batch.scores[metric.key]
             yield Cell(estimate.value, metric.style, bold=True)
-            yield limits_text(estimate, metric.style)
+            yield from [limits_text(estimate, metric.style)] * (metric in bounded)
         if has_means:
-            yield from (Cell(each, ".1%" if classes else "") for each in (batch.observed, batch.predicted))
+            yield from (Cell(each, ".1%" if classes else ".3g") for each in (batch.observed, batch.predicted))
 
     means = (msg("Share of events"), msg("Mean risk")) if classes else (msg("Observed mean"), msg("Predicted mean"))
-    scores = (title for metric in found.metrics for title in (metric.name, INTERVAL))
+    scores = (title for metric in found.metrics for title in (metric.name, *[INTERVAL] * (metric in bounded)))
     header: tuple[Text, ...] = (found.column, msg("Rows"), *scores, *(means if has_means else ()))
     level = msg("Where the last two columns disagree, the predictions for that batch run too high or too low.")
     unscored = any(math.isnan(each.scores[found.metrics[0].key].value) for each in listed)
@@ -104,18 +106,23 @@ def _forest_plot(found: BatchScores, scored: list[BatchScore]) -> Chart:
     lines = Intervals(np.arange(len(scored), dtype=np.float64), value, np.fmin(low, value), np.fmax(high, value))
     names = named_axis([each.name for each in scored])
     title = msg("{score} in each batch, with its 95% interval", score=metric.name)
-    return Chart(title, Axis(metric.name), names, (*_guessing(found, True), lines), height=lines_height(len(scored)))
+    return Chart(title, Axis(metric.name), names, (*_guessing(found), lines), height=lines_height(len(scored)))
 
 
-def _funnel_plot(found: BatchScores, scored: list[BatchScore]) -> Chart:
+def _histogram(found: BatchScores, scored: list[BatchScore]) -> Chart:
     metric = found.metrics[0]
-    sizes, values = np.array([(each.rows, each.scores[metric.key].value) for each in scored]).T
-    points = Points(sizes, values, size=6, opacity=0.6, tips=tuple(each.name for each in scored))
-    title = msg("{score} in each batch, by its size", score=metric.name)
-    caption = msg("Each point is a batch. Small batches scatter more, by chance alone.")
-    across = Axis(msg("Rows"), whole_numbers=True)
-    return Chart(title, across, Axis(metric.name), (*_guessing(found, False), points), caption)
+    values = np.array([each.scores[metric.key].value for each in scored])
+    counts, edges = np.histogram(values, "sturges")
+    low, high = np.quantile(values, [0.25, 0.75]).tolist()
+    caption = msg(
+        "The middle half of {count} batches score {limits}. Small batches scatter widely by chance alone.",
+        count=len(scored),
+        limits=interval_text(low, high, metric.style),
+    )
+    marks = (histogram_bars(edges, counts, 0.95), *_guessing(found))
+    up = Axis(msg("Batches"), whole_numbers=True)
+    return Chart(msg("The spread between batches"), Axis(metric.name), up, marks, caption, height=220)
 
 
-def _guessing(found: BatchScores, vertical: bool) -> tuple[Rule, ...]:
-    return (Rule(0.5, vertical, colour=Role.MUTED, name=msg("Guessing")),) * (found.metrics[0].key == "auroc")
+def _guessing(found: BatchScores) -> tuple[Rule, ...]:
+    return (Rule(0.5, colour=Role.MUTED, name=msg("Guessing")),) * (found.metrics[0].key == "auroc")

@@ -12,7 +12,7 @@ from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, msg, sentences
-from desktopml.views.batch_scores import batch_score_blocks, largest
+from desktopml.views.batch_scores import MOST_LISTED, batch_score_blocks, largest
 from desktopml.views.blocks import Block, Cell, Entry, Findings, Table, Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.source import trained_name
@@ -22,16 +22,19 @@ from desktopml.views.intervals import INTERVAL, limits_text, with_limits
 NOTABLE_GAP = 0.02
 
 
-def batch_blocks(project: Project, result: StudyResult, tick: Tick = no_tick) -> list[Block]:
-    """Return the page for the primary model, which is empty for a study without a batch."""
+def batch_blocks(project: Project, result: StudyResult, tick: Tick = no_tick, most: int = MOST_LISTED) -> list[Block]:
+    """Return the page for the primary model, which is empty for a study without a batch.
+
+    A table lists the `most` largest batches.
+    """
     if (found := analyse_batches(project.dataset, result, tick)) is None:
         return []
     return [
         _verdict(found),
         Findings(tuple(_offers(found))),
         _comparison_table(found, result),
-        _makeup_table(found, result),
-        *batch_score_blocks(found.by_batch),
+        _makeup_table(found, result, most),
+        *batch_score_blocks(found.by_batch, most),
     ]
 
 
@@ -62,7 +65,11 @@ def _alone_text(found: BatchAnalysis) -> Message:
         return msg("Each batch was predicted by a fit that had seen none of its rows, as a new one would be.")
     value = msg("{score} {value}", score=found.metric.name, value=with_limits(alone))
     if alone.low is not None and alone.low > guessing:
-        return msg("The target differs between batches: knowing only the batch gives {value}.", value=value)
+        differs = msg("The target differs between batches: knowing only the batch gives {value}.", value=value)
+        beaten = alone.value > found.overall.value + NOTABLE_GAP
+        return sentences(differs, msg("That is more than the model reaches over all rows.") if beaten else None)
+    if alone.value > guessing and alone.low is None:
+        return msg("Knowing only the batch gives {value}.", value=value)
     if alone.value > guessing:
         return msg("Knowing only the batch gives {value}, which could be luck.", value=value)
     return msg("Knowing only the batch does no better than guessing.")
@@ -94,14 +101,14 @@ def _comparison_table(found: BatchAnalysis, result: StudyResult) -> Table:
     return Table(msg("The model or the batch?"), header, rows, sentences(how, rule if found.alone else None))
 
 
-def _makeup_table(found: BatchAnalysis, result: StudyResult) -> Table:
+def _makeup_table(found: BatchAnalysis, result: StudyResult, most: int) -> Table:
     def line(batch: Makeup) -> tuple[Entry, ...]:
         if not result.classes:
-            return batch.name, batch.rows, batch.mean, batch.deviation
+            return batch.name, batch.rows, Cell(batch.mean, ".3g"), Cell(batch.deviation, ".3g")
         shares = [] if result.positive is None else [Cell(batch.class_counts[result.positive] / batch.rows, ".1%")]
         return batch.name, batch.rows, *batch.class_counts, *shares
 
-    (listed, cut), target = largest(found.makeups), result.spec.columns.target
+    (listed, cut), target = largest(found.makeups, most), result.spec.columns.target
     titles: list[Text] = [msg("{target}: {name}", target=target, name=name) for name in result.classes]
     if result.positive is not None:
         titles.append(msg("Share of events"))

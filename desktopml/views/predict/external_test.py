@@ -12,7 +12,7 @@ from desktopml.engine.spec import Decision
 from desktopml.project.model import Project
 from desktopml.project.records import IndependentTest
 from desktopml.text import Message, Text, msg, sentences
-from desktopml.views.batch_scores import batch_score_blocks
+from desktopml.views.batch_scores import MOST_IN_WINDOW, batch_score_blocks
 from desktopml.views.blocks import Block, Cell, Findings, Paragraph, Section, Table, Verdict
 from desktopml.views.confusion.scores import CALIBRATION_SCORES
 from desktopml.views.confusion.section import judging_blocks
@@ -52,7 +52,7 @@ def independent_blocks(
         else:
             yield block
     if found.batches:
-        yield from batch_score_blocks(found.batches.scores(found.predictor.spec.seed, tick))
+        yield from batch_score_blocks(found.batches.scores(found.predictor.spec.seed, tick), MOST_IN_WINDOW)
 
 
 def independent_verdict(found: PredictedRows, test: IndependentTest, result: StudyResult | None) -> Verdict:

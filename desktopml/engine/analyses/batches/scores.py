@@ -99,6 +99,8 @@ def _spread(batches: list[BatchScore], key: str) -> Spread | None:
     ends = np.array([(each.value, each.low, each.high) for each in (batch.scores[key] for batch in compared)]).T
     # On these scales the width of an interval hardly depends on the score.
     value, low, high = np.arcsin(np.sqrt(ends)) if key == "auroc" else np.log(np.maximum(ends, 1e-300))
-    weights = (2 * Z / np.maximum(high - low, 1e-12)) ** 2
+    # The better side also allows for the final model's extra rows, which would help all batches alike.
+    margins = value - low if key == "auroc" else high - value
+    weights = (Z / np.maximum(np.where(margins > 0, margins, high - low), 1e-12)) ** 2
     q = weights @ (value - np.average(value, weights=weights)) ** 2
     return Spread(len(compared), compared[0], compared[-1], float(chdtrc(len(compared) - 1, q)))

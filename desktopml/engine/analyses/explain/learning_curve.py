@@ -75,6 +75,8 @@ def learning_curve(subject: Refit, tick: Tick) -> LearningCurve:
     scores = np.array(subject.run([call for run in zip(*calls, strict=True) for call in run], tick))
     held_out, training = scores.reshape(len(runs), len(sizes), 2).T
     scored = ~np.isnan(held_out).any(axis=0)
+    if not scored.any():
+        raise UserError(msg("There is no learning curve, since no fold holds rows that can be compared."))
     held_out, training = held_out[:, scored], training[:, scored]
     half = int(np.abs(np.array(sizes[:-1]) - sizes[-1] / 2).argmin())
     return LearningCurve(np.array(sizes), held_out, training, half, _trend(subject, held_out[half], held_out[-1]))

@@ -21,6 +21,7 @@ from desktopml.project.model import Project
 from desktopml.project.options import PERMUTATIONS, RERUNS, STATISTIC
 from desktopml.project.target import task_of
 from desktopml.text import msg
+from desktopml.views.batch_scores import MOST_IN_WINDOW
 from desktopml.views.chance.batches import batch_blocks
 from desktopml.views.chance.pages import after_running, before_running
 from desktopml.views.chance.rows import held_out_blocks
@@ -104,7 +105,9 @@ class ChancePanel(Panel):
             key = (result.working_models[0][1], project.decision)
             self.show_blocks(partial(held_out_blocks, project, result), page, key)
         elif tab is ChanceTab.BATCHES:
-            self.show_blocks(partial(batch_blocks, project, result), page, result.working_models[0][1])
+            self.show_blocks(
+                partial(batch_blocks, project, result, most=MOST_IN_WINDOW), page, result.working_models[0][1]
+            )
         elif result.selection:
             self.show_blocks(lambda tick: (*selection_blocks(result), selection_table(result)), page, result.selection)
         else:
