@@ -88,7 +88,7 @@ def run(arguments: argparse.Namespace) -> None:
         _ask_about_lacking(required_columns(predictor, project.decision), reading.dataset, project, matching)
         found = predict_rows(predictor, reading.dataset, project.decision, matching, tick)
         test = predicting.independent_test_of(found, arguments.file.name, tick)
-        by_batch = found.batches and found.batches.scores(project.spec.seed, tick)
+        by_batch = found.batches.scores(project.spec.seed, tick) if found.batches else None
         replayed = replayed_gap(predictor, saved.result, Computing(), tick)
         doubts = study_findings(predictor, saved.result, tick)
         if arguments.out:

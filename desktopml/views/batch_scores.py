@@ -12,7 +12,7 @@ from desktopml.engine.modelling.study.result import SIGNIFICANCE
 from desktopml.text import Message, Text, msg, sentences
 from desktopml.views.bars import histogram_bars, lines_height, named_axis
 from desktopml.views.blocks import Block, Cell, Entry, Heading, Paragraph, Table
-from desktopml.views.chart import Axis, Chart, Intervals, Role, Rule
+from desktopml.views.chart import Axis, Chart, Intervals, Mark, Role, Rule
 from desktopml.views.intervals import INTERVAL, interval_text, limits_text
 
 # A table in the window scrolls, and so can be longer than one on paper.
@@ -119,7 +119,7 @@ def _histogram(found: BatchScores, scored: list[BatchScore]) -> Chart:
         count=len(scored),
         limits=interval_text(low, high, metric.style),
     )
-    marks = (histogram_bars(edges, counts, 0.95), *_guessing(found))
+    marks: tuple[Mark, ...] = (histogram_bars(edges, counts, 0.95), *_guessing(found))
     up = Axis(msg("Batches"), whole_numbers=True)
     return Chart(msg("The spread between batches"), Axis(metric.name), up, marks, caption, height=220)
 

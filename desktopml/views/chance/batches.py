@@ -112,7 +112,8 @@ def _makeup_table(found: BatchAnalysis, result: StudyResult, most: int) -> Table
     titles: list[Text] = [msg("{target}: {name}", target=target, name=name) for name in result.classes]
     if result.positive is not None:
         titles.append(msg("Share of events"))
-    header = (found.by_batch.column, msg("Rows"), *(titles or (msg("Mean"), msg("Standard deviation"))))
+    titles = titles or [msg("Mean"), msg("Standard deviation")]
+    header: tuple[Text, ...] = (found.by_batch.column, msg("Rows"), *titles)
     uniform = [each for each in found.makeups if each.rows in each.class_counts]
     idle = msg(
         "Batches of one class add nothing to the score within batches: {count} of {total}, with {rows} rows.",

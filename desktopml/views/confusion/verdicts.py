@@ -15,18 +15,6 @@ from desktopml.views.intervals import with_limits
 
 
 def usefulness_verdict(analysis: ErrorAnalysis) -> Verdict:
-    verdict = _verdict(analysis)
-    # Decisions are counted over all rows, so they pay even when the model knows nothing but the batch.
-    unproven = (
-        analysis.subject.predictions.batches is not None and not (analysis.assessment.scores["auroc"].low or 0) > 0.5
-    )
-    if not unproven or verdict.tone is Role.WARNING or not analysis.subject.decides:
-        return verdict
-    doubt = msg("Within batches the ranking is not shown to beat guessing, so any gain may be the batch's.")
-    return Verdict(verdict.text, sentences(doubt, verdict.detail), Role.WARNING)
-
-
-def _verdict(analysis: ErrorAnalysis) -> Verdict:
     subject, assessment = analysis.subject, analysis.assessment
     auroc = assessment.scores["auroc"]
     ranking = msg("{name}: AUROC {auroc}.", name=subject.name, auroc=with_limits(auroc))
@@ -36,12 +24,20 @@ def _verdict(analysis: ErrorAnalysis) -> Verdict:
         return Verdict(text, sentences(event, msg("Higher values are taken to mean the event.")))
     # An independent test has given its AUROC already.
     detail = sentences(ranking if subject.source else None, _outcome(analysis))
-    if analysis.costs.given:
-        return Verdict(_cost_answer(analysis), detail, cost_tone(analysis))
-    if analysis.rule_outcome.threshold is None or assessment.sweep is None:
-        return Verdict(_accuracy_answer(analysis), detail, cost_tone(analysis))
-    text, tone = _threshold_answer(analysis, analysis.rule_outcome.threshold)
+    text, tone = _answer(analysis)
+    # Decisions are counted over all rows, so they pay even when the model knows nothing but the batch.
+    if subject.predictions.batches is not None and tone is not Role.WARNING and not (auroc.low or 0) > 0.5:
+        doubt = msg("Within batches the ranking is not shown to beat guessing, so any gain may be the batch's.")
+        return Verdict(text, sentences(doubt, detail), Role.WARNING)
     return Verdict(text, detail, tone)
+
+
+def _answer(analysis: ErrorAnalysis) -> tuple[Message, Role]:
+    if analysis.costs.given:
+        return _cost_answer(analysis), cost_tone(analysis)
+    if analysis.rule_outcome.threshold is None or analysis.assessment.sweep is None:
+        return _accuracy_answer(analysis), cost_tone(analysis)
+    return _threshold_answer(analysis, analysis.rule_outcome.threshold)
 
 
 def cost_tone(analysis: ErrorAnalysis) -> Role:
