@@ -40,7 +40,7 @@ def check(extra, roles=None, kinds=None):
         ({"z": np.where(np.arange(ROWS) < 4, 999, 50 + 10 * NOISE[1])}, {"placeholder-value": ("z", "999")}),
         ({"z": np.where(NOISE[2] > 0, 0, np.exp(5 + NOISE[1]))}, {}),
         ({"z": [None if value > 0 else "x" for value in NOISE[1]]}, {"tick-marks": ("z",), "constant-columns": ("z",)}),
-        (COPIED, {"duplicated-rows": ()}),
+        (COPIED, {"replicates": (), "duplicated-rows": ()}),
         ({"x": NOISE[0].round(), "z": NOISE[1].round()}, {}),
         ({"y": ["a", "b"] * 59 + ["a", "c"]}, {"one-row-class": ("y", "c")}),
         ({"y": ["a"] * 110 + ["b"] * 10}, {"imbalance": ("y", "b")}),
@@ -58,7 +58,7 @@ def test_acting_on_a_finding_clears_it():
 
 def test_copies_under_new_identifiers_are_found():
     extra = COPIED | {"id": [str(row) for row in range(ROWS)]}
-    assert check(extra, kinds={"id": Kind.IDENTIFIER}) == {"duplicated-rows": ("id",)}
+    assert check(extra, kinds={"id": Kind.IDENTIFIER}) == {"replicates": (), "duplicated-rows": ("id",)}
 
 
 @pytest.mark.parametrize("seed", range(10))

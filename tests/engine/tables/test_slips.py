@@ -108,11 +108,13 @@ def test_two_scales_are_a_mixed_target_unless_an_experiment_made_them():
     high = np.arange(ROWS) % 2 == 0
     amounts = np.random.default_rng(0).lognormal(7, 0.6, ROWS) * np.where(high, 200, 1)
     assert told({"z": np.where(high, "sale", "rent"), "y": amounts}, "y") == {"mixed-target": ("z", "rent", "sale")}
-    assert "mixed-target" not in told({"z": np.where(high, "placebo", "antiviral"), "y": amounts}, "y")
+    assert told({"z": np.where(high, "placebo", "antiviral"), "y": amounts}, "y") == {}
+    assert "mixed-target" not in told({"z": np.where(high, "A", "B"), "y": amounts}, "y")
+    assert "mixed-target" not in told({"plate": np.where(high, "A", "B"), "cost": amounts}, "cost")
 
 
 def test_the_same_rows_under_both_classes_are_told_with_their_numbers():
-    (finding,) = study_health(slip_table("m8_same_rows_both_classes"), Columns("group"))
+    _, finding = study_health(slip_table("m8_same_rows_both_classes"), Columns("group"))
     assert (finding.code, finding.subjects[:3]) == ("conflicting-rows", ("group", "1", "21"))
     assert sorted(map(int, finding.subjects[1:])) == list(range(1, 41))
 
@@ -125,7 +127,7 @@ def test_only_the_predictors_are_compared_and_only_rows_of_different_classes_are
         | {"y": ["a", "b"] * 15 + ["a"] + ["b"] * 9}
         | {"unused": np.arange(40)}
     )
-    (finding,) = study_health(table, Columns("y", ignore=("unused",)))
+    _, finding = study_health(table, Columns("y", ignore=("unused",)))
     assert finding.subjects == ("y", "3", "32")
 
 

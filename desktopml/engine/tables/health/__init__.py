@@ -8,8 +8,8 @@ from desktopml.engine.spec import Columns
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.data.roles import PREDICTOR, column_roles
 from desktopml.engine.tables.health import cells, repeats, target
+from desktopml.engine.tables.health.doubts.pairs import offered_pairs
 from desktopml.engine.tables.health.doubts.registry import open_doubts
-from desktopml.engine.tables.health.leakage import give_aways
 from desktopml.engine.tables.health.slips import slips
 
 
@@ -23,7 +23,7 @@ def table_health(
 ) -> tuple[Finding, ...]:
     """Those findings, with the faults of the target and advice on preparing the table.
 
-    Only the `unsealed` rows are judged, except for copies and subjects, which would spoil the sealed part too.
+    Only the `unsealed` rows are judged, except for copies and doubts, which would spoil the sealed part too.
     """
     return _check(dataset, unsealed or dataset, columns, tick, advise=True)
 
@@ -33,7 +33,7 @@ def _check(whole: Dataset, dataset: Dataset, columns: Columns, tick: Tick, advis
     findings, varying = cells.unusable_columns(dataset, predictors, part_of(tick, 0, 1, 7))
     findings += repeats.duplicated_rows(whole, part_of(tick, 1, 1, 7), however_few=advise)
     findings += repeats.conflicting_rows(dataset, columns.target, varying, part_of(tick, 2, 1, 7), however_few=advise)
-    explained = [doubt.finding for doubt in open_doubts(whole, columns, part_of(tick, 3, 1, 7))]
+    explained = [doubt.finding for doubt in open_doubts(whole, columns, part_of(tick, 3, 2, 7))]
     mixed = [] if columns.target is None else target.mixed_scales(dataset, columns.target, varying)
     explained += mixed
     varying = varying[
@@ -41,7 +41,7 @@ def _check(whole: Dataset, dataset: Dataset, columns: Columns, tick: Tick, advis
     ]
     if columns.target is not None:
         findings += target.coded_classes(dataset, columns.target)
-        findings += give_aways(dataset, columns.target, varying, part_of(tick, 4, 1, 7))
+        findings += offered_pairs(whole, columns)
     odd = slips(dataset, columns.target, varying, part_of(tick, 5, 1, 7))
     if advise:
         told = {finding.subjects[0] for finding in odd}

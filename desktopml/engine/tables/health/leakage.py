@@ -6,58 +6,48 @@ from itertools import pairwise
 import numpy as np
 
 from desktopml.engine.arrays import Floats, Ints, column_blocks, spread_rows
-from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.progress import Tick
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.health.cells import NARROW
-from desktopml.text import msg
 
 # The most often that a table of unrelated columns may raise the alarm.
 FALSE_ALARMS = 0.01
 NEARLY_PERFECT = 0.995
-STRONG = 0.95
-MOST_NAMED = 3
+# About the chance that an unrelated column separates 20 rows from 20.
+BEYOND_A_MARKER = 1e-10
 MOST_ROWS = 5_000
 
 
-def give_aways(dataset: Dataset, target: str, predictors: Ints, tick: Tick) -> list[Finding]:
+def give_aways(dataset: Dataset, target: str, predictors: Ints, known: Ints, tick: Tick) -> list[str]:
+    """Return the names of the predictors that give the target away in the `known` rows."""
     classes = dataset.kind(target) is Kind.CATEGORICAL
-    rows = _rows_to_check(dataset.column(target), classes)
+    rows = known[_rows_to_check(dataset.column(target)[known], classes)]
     outcome = dataset.column(target)[rows]
     if len(np.unique(outcome)) < 2:
         return []
-    tried, found, strong = len(predictors), [], 0
+    tried, found = len(predictors), []
+    # Among thousands of measurements, one that separates the classes is a marker. So is one that is absent from a
+    # class, if gaps are common. Only a copy of the classes is then a slip.
+    markers = classes and tried > NARROW
+    gaps = markers and np.isnan(dataset.values[np.ix_(rows, predictors[spread_rows(tried, NARROW)])]).mean() > 0.01
     for position in _most_related(dataset, rows, outcome, predictors, classes, tick):
         tick(1, 1)
         column, numeric = dataset.values[rows, position], dataset.kinds[position] is Kind.NUMERIC
-        strength, log_chance = _agreement(column, outcome, numeric, classes)
-        strong += strength >= STRONG
+        strength, log_chance = (0.0, 0.0) if markers else _agreement(column, outcome, numeric, classes)
         # Which rows have a value at all can tell the class too.
         exact = classes and (
-            sorts_classes(column, outcome, tried) or sorts_classes(np.isnan(column).astype(np.float64), outcome, tried)
+            sorts_classes(column, outcome, tried)
+            or (not gaps and sorts_classes(np.isnan(column).astype(np.float64), outcome, tried))
         )
         if exact or (strength >= NEARLY_PERFECT and _beyond_chance(log_chance, tried)):
-            found.append((dataset.names[position], exact))
-    # Among thousands of measurements, the best of several strong ones is a marker, not a slip.
-    markers = tried > NARROW and strong > MOST_NAMED
-    return [_finding(name, target) for name, exact in found if exact or not markers][:MOST_NAMED]
-
-
-def _finding(name: str, target: str) -> Finding:
-    message = msg(
-        "“{name}” alone predicts “{target}” almost perfectly. If it is recorded after the outcome, or worked out "
-        "from it, ignore it: the model would fail in real use.",
-        name=name,
-        target=target,
-    )
-    return Finding("give-away", Severity.WARNING, message, (name,))
+            found.append(dataset.names[position])
+    return found
 
 
 def _rows_to_check(outcome: Floats, classes: bool) -> Ints:
     """Drawn within each class, so that a rare one keeps its rows."""
-    known = np.flatnonzero(~np.isnan(outcome))
-    codes = np.unique(outcome[known]) if classes else ()
-    parts = [np.flatnonzero(outcome == code) for code in codes] if 0 < len(codes) <= 50 else [known]
+    codes = np.unique(outcome) if classes else ()
+    parts = [np.flatnonzero(outcome == code) for code in codes] if 0 < len(codes) <= 50 else [np.arange(len(outcome))]
     return np.concatenate([part[spread_rows(len(part), MOST_ROWS // len(parts))] for part in parts])
 
 
@@ -90,7 +80,7 @@ def _agreement(column: Floats, outcome: Floats, numeric: bool, classes: bool) ->
 
 
 def _separation(numbers: Floats, labels: Floats) -> tuple[float, float]:
-    """The worst AUROC between neighbouring classes."""
+    """The worst AUROC between neighbouring classes, or 0 if the rows are too few to tell it from a marker's."""
     codes = np.unique(labels)
     if not 2 <= len(codes) <= 50:
         return 0.0, 0.0
@@ -102,7 +92,10 @@ def _separation(numbers: Floats, labels: Floats) -> tuple[float, float]:
         worst = min(worst, in_order / pairs)
         # At most exp(π √(2U/3)) orderings have U or fewer pairs reversed: the bound on integer partitions.
         log_ways += math.pi * math.sqrt(2 * (pairs - in_order) / 3)
-    return worst, log_ways - _log_labelings([len(group) for group in groups])
+    log_chance = log_ways - _log_labelings([len(group) for group in groups])
+    # A good marker often separates a few dozen rows, but leaves no gap as wide as a class.
+    apart = all(upper[0] - lower[-1] > min(np.ptp(lower), np.ptp(upper)) for lower, upper in pairwise(groups))
+    return worst if apart or log_chance < math.log(BEYOND_A_MARKER) else 0.0, log_chance
 
 
 def _rank_correlation(first: Floats, second: Floats) -> tuple[float, float]:

@@ -80,6 +80,17 @@ def conflicting_rows(
     return [Finding("conflicting-rows", Severity.WARNING if many else Severity.NOTE, message, subjects)]
 
 
+def first_copies(dataset: Dataset, tick: Tick, least_share: float = 0.01) -> Ints | None:
+    """Return the first row that each row equals, or None unless copies are that common and beyond chance."""
+    compared, rows = np.arange(len(dataset.names)), np.arange(dataset.row_count)
+    # Rows of which nothing is known are alike without being copies.
+    firsts = np.where(np.isnan(dataset.values).all(axis=1), rows, _first_equal(dataset, compared, tick))
+    repeated = firsts != rows
+    count = int(repeated.sum())
+    many = count >= max(2, least_share * dataset.row_count)
+    return firsts if many and _beyond_chance(count, dataset, compared, repeated, tick) else None
+
+
 def _first_equal(dataset: Dataset, compared: Ints, tick: Tick) -> Ints:
     # Most tables are cleared by their first columns.
     firsts = first_equal_rows(dataset.values, compared[:NARROW], tick)

@@ -1,6 +1,5 @@
 """Findings about the column to predict."""
 
-import re
 from itertools import pairwise
 
 import numpy as np
@@ -10,16 +9,11 @@ from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.summary import present_levels
 from desktopml.engine.tables.health.cells import NARROW
-from desktopml.engine.tables.reading.spellings.lexicon import plain_words
+from desktopml.engine.tables.health.doubts.names import mentions, names_batch
 from desktopml.text import first_few, msg, plural
 
 MOST_CODES = 12
 VERY_SKEWED = 2
-# In a column's name or levels. An experiment's arms may differ a thousandfold, and that is its result.
-_EXPERIMENT = re.compile(
-    r"\b(arm|braco|treatment|tratamento|(un)?treated|tratad[oa]|dose|drug|placebo|control|controle|ctrl|vehicle|veiculo"
-    r"|sham|mock|wt|wild ?type)s?\b"
-)
 
 
 def target_faults(dataset: Dataset, target: str) -> list[Finding]:
@@ -121,7 +115,10 @@ def mixed_scales(dataset: Dataset, target: str, predictors: Ints) -> list[Findin
     rows = spread_rows(dataset.row_count, 20_000)
     outcome = dataset.column(target)[rows]
     for name in (dataset.names[position] for position in predictors):
-        if not 2 <= len(dataset.levels.get(name, ())) <= 4:
+        if not 2 <= len(dataset.levels.get(name, ())) <= 4 or is_experiment(dataset, name) or names_batch(name):
+            continue
+        # The numbers alone cannot tell two quantities from a strong effect, so the words must.
+        if not mentions(target, "money") and not any(mentions(each, "unit") for each in (name, *dataset.levels[name])):
             continue
         codes = dataset.column(name)[rows]
         parts = {
@@ -129,8 +126,6 @@ def mixed_scales(dataset: Dataset, target: str, predictors: Ints) -> list[Findin
         }
         ranges = {level: np.quantile(part, [0.05, 0.5, 0.95]) for level, part in parts.items() if len(part) >= 10}
         ordered = sorted(ranges, key=lambda level: ranges[level][1])
-        if any(_EXPERIMENT.search(plain_words(word)) for word in (name, *ordered)):
-            continue
         # A level in between makes the gap a gradient.
         if any(_other_scale(ranges[lower], ranges[higher]) for lower, higher in pairwise(ordered)):
             low, high = ranges[ordered[0]], ranges[ordered[-1]]
@@ -146,6 +141,11 @@ def mixed_scales(dataset: Dataset, target: str, predictors: Ints) -> list[Findin
             )
             return [Finding("mixed-target", Severity.WARNING, message, (name, *ordered))]
     return []
+
+
+def is_experiment(dataset: Dataset, name: str) -> bool:
+    """Return whether the column's name or categories are those of the arms of an experiment."""
+    return any(mentions(each, "experiment") for each in (name, *dataset.levels.get(name, ())[:MOST_CODES]))
 
 
 def _other_scale(low: Floats, high: Floats) -> bool:
