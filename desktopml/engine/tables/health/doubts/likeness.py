@@ -23,7 +23,7 @@ def standard_ranks(values: Floats) -> Floats:
 
 def indicators(codes: Ints) -> Floats:
     """Return a column of 0 and 1 for each level."""
-    return (codes[:, None] == np.unique(codes)).astype(np.float64)
+    return np.asarray(codes[:, None] == np.unique(codes), dtype=np.float64)
 
 
 def curve(values: Floats) -> Floats:

@@ -67,7 +67,8 @@ def _are_samples(survey: Survey, firsts: Ints) -> bool:
     denied = {each.column for each in survey.columns.answers if each.code in (SUBJECTS.code, PAIRS.code)}
     coded = [(each.codes, each.name in denied) for each in survey.factors if not each.is_amount or each.name in denied]
     for codes, answered in coded + [(survey.classes, False)] * survey.has_classes:
-        if (codes == codes[firsts]).mean() >= 0.95 and (answered or codes.max() + 1 >= 0.7 * count):
+        within = (codes == codes[firsts]).mean()
+        if (answered and within >= 0.75) or (within >= 0.95 and codes.max() + 1 >= 0.7 * count):
             return False
     return True
 

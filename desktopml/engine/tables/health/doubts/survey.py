@@ -98,7 +98,7 @@ class Survey:
         if len(self.rows) < 4:
             return []
         probe = dataset.values[self.rows[spread_rows(len(self.rows), 12)]]
-        coded = ~(probe > np.floor(probe)).any(axis=0)
+        coded = np.count_nonzero(probe > np.floor(probe), axis=0) == 0
         coded[[dataset.position(name) for name in dataset.trailing_zeros]] = True
         coded[[dataset.position(name) for name in reserved_columns(self.columns)]] = False
         counts, others = self.measured[coded[self.measured]], np.setdiff1d(np.flatnonzero(coded), self.measured)
