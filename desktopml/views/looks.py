@@ -33,7 +33,8 @@ def look_findings(project: Project, result: StudyResult) -> tuple[Finding, ...]:
     first = seeds[0]
     if first.spec.seed != result.spec.seed and (first.p is None or first.p > SIGNIFICANCE):
         found.append(_other_seeds(first, len(seeds)))
-    if len(so_far) > 1:
+    # Beside a warning, an adjusted p would reassure where it does not hold.
+    if len(so_far) > 1 and not found:
         message = msg(
             "This is analysis {count} of this target. Allowing for that many tries, p is at most {p:p}.",
             count=len(so_far),

@@ -72,7 +72,7 @@ def codes(project, result):
 def test_narrowing_to_the_best_is_found_and_can_be_moved_inside_the_folds(changes):
     before, first = run(start())
     project, result = run(before, **changes)
-    assert "hand-picked" in codes(project, result)
+    assert codes(project, result) == {"hand-picked"}
     assert look_findings(replace(project, records=before.records), result) == look_findings(project, result)
     assert look_findings(*redacted(project, result)) == look_findings(project, result)
     assert not look_findings(replace(before, records=project.records), first)
