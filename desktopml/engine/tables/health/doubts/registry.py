@@ -14,6 +14,7 @@ from desktopml.engine.tables.health.doubts.drift import DRIFT
 from desktopml.engine.tables.health.doubts.follow_up import FOLLOW_UP
 from desktopml.engine.tables.health.doubts.give_away import GIVE_AWAY
 from desktopml.engine.tables.health.doubts.pairs import PAIRS
+from desktopml.engine.tables.health.doubts.picked import PICKED
 from desktopml.engine.tables.health.doubts.replicates import REPLICATES
 from desktopml.engine.tables.health.doubts.row_numbers import ROW_NUMBERS
 from desktopml.engine.tables.health.doubts.sites import GROUPS_ARE_SITES
@@ -22,7 +23,18 @@ from desktopml.engine.tables.health.doubts.subjects import SUBJECTS
 # Where two kinds doubt one column, the earlier speaks.
 DOUBTS: dict[str, DoubtKind] = {
     kind.code: kind
-    for kind in (GROUPS_ARE_SITES, SUBJECTS, PAIRS, REPLICATES, BATCHES, DRIFT, FOLLOW_UP, ROW_NUMBERS, GIVE_AWAY)
+    for kind in (
+        GROUPS_ARE_SITES,
+        SUBJECTS,
+        PAIRS,
+        REPLICATES,
+        BATCHES,
+        DRIFT,
+        FOLLOW_UP,
+        ROW_NUMBERS,
+        GIVE_AWAY,
+        PICKED,
+    )
 }
 
 
