@@ -36,7 +36,9 @@ def emit(
         print(json.dumps(_plain(payload() | {"findings": listed}), ensure_ascii=False, allow_nan=False))
     else:
         shown = [block for block in blocks() if not isinstance(block, Findings)]
-        print("\n\n".join(filter(None, map(_as_text, [*shown, Findings(ordered)]))))
+        stated = {each for block in shown if isinstance(block, Verdict) for each in block.remarks}
+        rest = Findings(tuple(each for each in ordered if each not in stated))
+        print("\n\n".join(filter(None, map(_as_text, [*shown, rest]))))
 
 
 @contextmanager
@@ -73,7 +75,7 @@ def _plain(value: Any) -> Any:
 def _as_text(block: Block) -> str:
     match block:
         case Verdict():
-            return "\n".join(_wrapped(text) for text in (block.text, block.detail) if text)
+            return "\n".join(_wrapped(text) for text in (block.text, *block.paragraphs))
         case Heading():
             return f"{_printable(block.text)}\n{'=' * len(tr(block.text))}"
         case Paragraph(monospace=True):

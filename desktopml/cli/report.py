@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from desktopml.engine.modelling.study.safe_design import with_safe_design
 from desktopml.cli.output import terminal_progress
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.modelling.study.run import run_study
@@ -49,8 +50,8 @@ def run(arguments: argparse.Namespace) -> None:
     with terminal_progress() as tick:
         saved = load(arguments.project, tick)
         _check_outputs(arguments, saved.project)
-        project = _with_options(saved.project, arguments)
-        said = _write(arguments, project, _result(saved, Computing(arguments.jobs), tick), tick)
+        project, result = _with_options(saved.project, arguments), _result(saved, Computing(arguments.jobs), tick)
+        said = _write(arguments, replace(project, spec=result.spec) if result else project, result, tick)
     print(*map(tr, said), sep="\n")
 
 
@@ -82,7 +83,8 @@ def _result(saved: Saved, computing: Computing, tick: Tick) -> StudyResult | Non
     project = saved.project
     if saved.result or project.spec.columns.target is None:
         return saved.result
-    return run_study(project.dataset, project.spec, tick, computing, earlier=saved.results)
+    spec = with_safe_design(project.dataset, project.spec, tick)
+    return run_study(project.dataset, spec, tick, computing, earlier=saved.results)
 
 
 def _write(arguments: argparse.Namespace, project: Project, result: StudyResult | None, tick: Tick) -> list[Message]:

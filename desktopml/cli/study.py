@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from desktopml.views.verdict import verdict_blocks
+from desktopml.cli.answer_options import answer_hints
 from desktopml.cli.failures import Failures, say
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options
@@ -51,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
     computing, failures = Computing(arguments.jobs, arguments.scheduler), Failures()
     with terminal_progress() as tick:
         saved, destination = load_saved(arguments, tick)
-        project, design = requested(arguments, saved.project)
+        project, design = requested(arguments, saved.project, tick)
         result = _study(replace(saved, project=project), arguments.afresh, destination, computing, tick)
         if destination:
             with failures.held():
@@ -107,7 +109,8 @@ def _save(
 
 def _blocks(project: Project, result: StudyResult, fits: list[Coefficients | None], cores: int) -> Iterator[Block]:
     yield from leading_blocks(project, result)
-    yield verdict(result)
+    yield (stated := verdict_blocks(project, result)[0])
+    yield from map(Paragraph, answer_hints(stated.remarks))
     yield scores_table(project, result)
     if result.classes:
         yield confusion_table(under_rule(result.working_models[0][1], result, project.dataset, project.decision))

@@ -5,6 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from desktopml.engine.modelling.study.conclusion import conclusion_of, doubts_of
+from desktopml.views.looks import look_findings
+from desktopml.views.verdict import verdict
+from desktopml.engine.tables.health.doubts.answers import present_answers
 from desktopml.engine.analyses.decisions.held_out import under_rule
 from desktopml.engine.analyses.decisions.rule import rule_for, threshold_of
 from desktopml.engine.analyses.explain.coefficients import Coefficients
@@ -26,6 +30,8 @@ def study_payload(project: Project, result: StudyResult, fits: list[Coefficients
     working = [name for name, model in zip(names, result.models, strict=True) if model.predictions is not None]
     tested = working[: len(result.tested_models)]
     payload: Json = {
+        "verdict": _verdict(project, result),
+        "roles": dict(result.spec.columns.roles),
         "rows": len(result.row_ids),
         "classes": result.classes or None,
         "positive": None if result.positive is None else result.classes[result.positive],
@@ -58,6 +64,16 @@ def study_payload(project: Project, result: StudyResult, fits: list[Coefficients
     if result.selection:
         payload["selected"] = dict(result.selection)
     return payload
+
+
+def _verdict(project: Project, result: StudyResult) -> Json:
+    looks, answers = look_findings(project, result), present_answers(result.spec.columns)
+    return {
+        "code": conclusion_of(result, looks),
+        "message": verdict(result, looks=looks).text,
+        "doubts": [doubt.code for doubt in doubts_of(result, looks)],
+        "answers": [{"code": each.code or None, "column": each.column, "reply": each.reply} for each in answers],
+    }
 
 
 def _model_names(result: StudyResult) -> list[str]:

@@ -5,6 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from desktopml.cli.answer_options import add_answer_options, with_typed_answers
+from desktopml.engine.modelling.study.safe_design import with_safe_design
+from desktopml.engine.progress import Tick
 from desktopml.cli.decision_options import add_decision_options, typed_decision, without_dropped_costs
 from desktopml.cli.study_options import add_column_options, parse_model, with_typed_columns
 from desktopml.cli.switches import add_setting
@@ -21,6 +24,7 @@ from desktopml.text import UserError, msg, sentences, tr
 
 def add_study_options(parser: argparse.ArgumentParser) -> None:
     add_column_options(parser)
+    add_answer_options(parser)
     table = sections()
     groups = {heading: parser.add_argument_group(tr(heading)) for heading in table}
     purpose = msg("repeatable; the first is the primary model; name=a/b/c gives values to tune over")
@@ -34,9 +38,10 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add_decision_options(parser)
 
 
-def requested(arguments: argparse.Namespace, project: Project) -> tuple[Project, Design]:
+def requested(arguments: argparse.Namespace, project: Project, tick: Tick) -> tuple[Project, Design]:
     project = without_dropped_costs(with_typed_columns(project, arguments), arguments)
-    project = replace(project, spec=_spec_from(arguments, project.spec))
+    project = with_typed_answers(replace(project, spec=_spec_from(arguments, project.spec)), arguments)
+    project = replace(project, spec=with_safe_design(project.dataset, project.spec, tick))
     design = study_design(project.dataset, project.spec)
     decision = typed_decision(arguments, project.decision, design.classes, design.positive)
     threshold = vars(arguments).get("threshold")

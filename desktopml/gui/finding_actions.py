@@ -7,6 +7,9 @@ from types import ModuleType
 
 from PySide6.QtWidgets import QWidget
 
+from desktopml.engine.spec import Reply
+from desktopml.engine.tables.health.doubts.answers import with_answer
+from desktopml.engine.tables.health.doubts.registry import DOUBTS
 from desktopml.engine.findings import Finding
 from desktopml.engine.modelling.resampling.schemes.pair import LeavePairOut
 from desktopml.engine.modelling.resampling.schemes.registry import with_scheme
@@ -44,6 +47,17 @@ def _validate_by(label: Message, scheme: str) -> Action:
             spec = session.project.spec
             session.edit_spec(label, replace(spec, validation=with_scheme(spec.validation, scheme)))
             session.run_study()
+
+    return Action(label, act)
+
+
+def _answer(label: Message, code: str, column: str | None, reply: Reply | None) -> Action:
+    def act(session: Session, finding: Finding, parent: QWidget) -> None:
+        if session.project:
+            spec, studied = session.project.spec, session.result is not None
+            session.edit_spec(label, replace(spec, columns=with_answer(spec.columns, code, column, reply)))
+            if studied:
+                session.run_study()
 
     return Action(label, act)
 
@@ -91,9 +105,7 @@ ACTIONS: dict[str, Action] = {
     "conflicting-rows": Action(msg("Show the rows"), _show_rows),
     "stray-cell": _MEND_IN_DATA,
     "placeholder-value": _MEND_IN_DATA,
-    "give-away": _LEAVE_OUT,
     "damaged-numbers": _LEAVE_OUT,
-    "likely-subject": _MEND_IN_DATA,
     "mixed-target": _MEND_IN_DATA,
     "one-row-class": _MEND_IN_DATA,
     "pooled-auroc": _validate_by(msg("Run with leave-pair-out"), LeavePairOut.key),
@@ -117,5 +129,16 @@ ACTIONS: dict[str, Action] = {
 }
 
 
-def action_for(finding: Finding) -> Action | None:
-    return _REVIEW_READING if finding.code.startswith("reading-") else ACTIONS.get(finding.code)
+def actions_for(finding: Finding) -> list[Action]:
+    """Return the finding's buttons. A doubt has one for each answer."""
+    if kind := DOUBTS.get(finding.code):
+        column = finding.subjects[0] if kind.role else None
+        yes = ACTIONS.get(kind.code) or _answer(kind.yes, kind.code, column, Reply.YES)
+        return [yes, _answer(kind.no, kind.code, column, Reply.NO)]
+    if finding.code in ("safe-design", "doubt-answered"):
+        code, column = finding.subjects[0], next(iter(finding.subjects[1:]), None)
+        if finding.code == "safe-design":
+            return [_answer(DOUBTS[code].no, code, column, Reply.NO)]
+        return [_answer(msg("Take the answer back"), code, column, None)]
+    action = _REVIEW_READING if finding.code.startswith("reading-") else ACTIONS.get(finding.code)
+    return [action] if action else []

@@ -7,11 +7,12 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
+from desktopml.engine.tables.health.doubts.registry import DOUBTS
 from desktopml.engine.findings import Finding, Severity, most_serious_first
-from desktopml.gui.finding_actions import action_for
+from desktopml.gui.finding_actions import Action, actions_for
 from desktopml.gui.session.session import Session
 from desktopml.gui.term_hints import show_terms
-from desktopml.gui.widgets import button, clear_layout, label, link, row
+from desktopml.gui.widgets import button, clear_layout, column, label, link, row
 from desktopml.render.icons import icon_pixmap
 from desktopml.render.theme import theme
 from desktopml.text import Text, msg, plural, tr
@@ -54,13 +55,24 @@ class Card(QWidget):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
 
 
+def _buttons(session: Session, finding: Finding, parent: QWidget) -> list[tuple[Text, Callable[[], object]]]:
+    def act(action: Action) -> None:
+        action.act(session, finding, parent.window())
+
+    return [(action.label, partial(act, action)) for action in actions_for(finding)]
+
+
 class VerdictCard(Card):
-    def __init__(self) -> None:
+    """Only a card with a `session` can show a verdict's remarks."""
+
+    def __init__(self, session: Session | None = None) -> None:
         super().__init__(icon_pixels=24, padding=12)
+        self._session, self._remarks, self._remark_lines = session, tuple[Finding, ...](), QVBoxLayout()
         self._text, self._detail = selectable(label(style="heading")), selectable(label(style="muted"))
         lines = QVBoxLayout()
         lines.setSpacing(4)
         lines.addWidget(self._text)
+        lines.addLayout(self._remark_lines)
         lines.addWidget(self._detail)
         self.row.addLayout(lines, 1)
 
@@ -69,6 +81,19 @@ class VerdictCard(Card):
         self._text.setText(tr(verdict.text))
         self._detail.setText(tr(verdict.detail or ""))
         self._detail.setVisible(bool(verdict.detail))
+        if self._session and verdict.remarks != self._remarks:
+            self._remarks = verdict.remarks
+            clear_layout(self._remark_lines)
+            for remark in verdict.remarks:
+                self._remark_lines.addWidget(self._remark(self._session, remark))
+
+    def _remark(self, session: Session, remark: Finding) -> QWidget:
+        text, offered = selectable(label(remark.message)), _buttons(session, remark, self)
+        if remark.severity is Severity.NOTE:
+            return column(text, row(*(link(*each) for each in offered), None), spacing=0)
+        explain = partial(session.show_panel, "learn", f"glossary:{remark.code}")
+        more = link("", explain, "help-circle-outline", msg("What is this?"))
+        return column(text, row(*(button(*each) for each in offered), more, None), spacing=6)
 
 
 class FindingCard(Card):
@@ -80,11 +105,15 @@ class FindingCard(Card):
         super().__init__()
         _, tone = SEVERITIES[finding.severity]
         self.set_tone(tone)
-        self.row.addWidget(selectable(label(finding.message)), 1)
-        for text, on_click in buttons or ():
-            self.row.addWidget(button(text, on_click))
-        if buttons is None and (action := action_for(finding)):
-            self.row.addWidget(button(action.label, lambda: action.act(session, finding, self.window())))
+        text = selectable(label(finding.message))
+        offered = [button(*each) for each in (_buttons(session, finding, self) if buttons is None else buttons)]
+        # The answers to a doubt are sentences, which would leave no room beside the text.
+        if finding.code in DOUBTS:
+            self.row.addWidget(column(text, row(*offered, None), spacing=6), 1)
+        else:
+            self.row.addWidget(text, 1)
+            for each in offered:
+                self.row.addWidget(each)
         if finding.code:
             explain = partial(self._explain, session, finding.code)
             self.row.addWidget(link("", explain, "help-circle-outline", msg("What is this?")))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from desktopml.engine.tables.health.doubts.answers import as_declared, overruled
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Columns, Decision, Imbalance, StudySpec
 from desktopml.engine.tables.data.dataset import Dataset, Kind
@@ -56,7 +57,8 @@ def with_column_role(project: Project, names: Sequence[str], role: ColumnRole) -
 def with_declared_role(project: Project, names: str | Sequence[str] | None, role: DeclaredRole) -> Project:
     """The project in which these columns, and no others, have the role. Their other roles stay."""
     if role.shapes_fit:
-        return replace(project, spec=replace(project.spec, columns=role.given_to(names, project.spec.columns)))
+        columns = role.given_to(names, overruled(project.spec.columns, role, removed=not names))
+        return replace(project, spec=replace(project.spec, columns=columns))
     return replace(project, decision=role.given_to(names, project.decision))
 
 
@@ -67,6 +69,7 @@ def with_columns(project: Project, columns: Columns) -> Project:
     if columns.target == earlier.target:
         same_event = columns.positive == earlier.positive or target_of(changed) == target_of(project)
         return changed if same_event else replace(changed, decision=replace(project.decision, threshold=None))
+    changed = replace(changed, spec=replace(changed.spec, columns=as_declared(columns)))
     # Costs and weights go by class name, and many targets have the classes "yes" and "no".
     if preparation.imbalance in (Imbalance.CUSTOM, Imbalance.COSTS):
         preparation = replace(preparation, imbalance=Imbalance.NONE, class_weights=())

@@ -25,6 +25,13 @@ class Verdict:
     text: Text
     detail: Text | None = None
     tone: Role = Role.ACCENT
+    # Open doubts, and what was assumed. The window gives each its buttons.
+    remarks: tuple[Finding, ...] = ()
+
+    @property
+    def paragraphs(self) -> tuple[Text, ...]:
+        """All that stands under the sentence."""
+        return *(each.message for each in self.remarks), *([self.detail] if self.detail else [])
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,12 @@
 
 import math
 
+from desktopml.engine.modelling.study.conclusion import CONFOUNDED, Conclusion, beats_baseline, conclusion_of, doubts_of, judged_model
+from desktopml.engine.tables.health.doubts.registry import DOUBTS
+from desktopml.text import first_few
+from desktopml.views.answers import answer_findings
+from desktopml.views.blocks import Findings
+from desktopml.views.looks import look_findings
 from desktopml.engine.analyses.decisions.findings import rule_findings
 from desktopml.engine.analyses.decisions.held_out import under_rule
 from desktopml.engine.estimate import Estimate
@@ -24,9 +30,15 @@ from desktopml.views.seal_status import late_seal_findings
 SPOIL_A_SCORE = ("stray-cell", "conflicting-rows", "tiny-units")
 
 
-def verdict(result: StudyResult, tick: Tick = no_tick) -> Verdict:
-    metric = headline_metric(len(result.classes))
-    model, predictions = max(result.tested_models, key=lambda pair: float(metric.compute(pair[1])))
+def verdict_blocks(project: Project, result: StudyResult, tick: Tick = no_tick) -> tuple[Verdict, Findings]:
+    """Return the verdict, and the study's findings that it does not state itself."""
+    stated = verdict(result, tick, look_findings(project, result))
+    return stated, Findings(tuple(each for each in study_findings(project, result) if each not in stated.remarks))
+
+
+def verdict(result: StudyResult, tick: Tick = no_tick, looks: tuple[Finding, ...] = ()) -> Verdict:
+    """Return the verdict on chance. `looks` are the findings about earlier analyses of the same rows."""
+    metric, (model, predictions) = headline_metric(len(result.classes)), judged_model(result)
     estimate = estimates_of(predictions, [metric], result.spec.seed, tick)[metric.key]
     if result.classes:
         score = msg("AUROC {value:score}, against 0.50 for guessing", value=estimate.value)
@@ -39,12 +51,17 @@ def verdict(result: StudyResult, tick: Tick = no_tick) -> Verdict:
     if len(result.tested_models) > 1:
         caveat = msg("Picking the best flatters its score and interval; only the p value allows for the picking.")
         how = sentences(how, caveat)
-    test, beats_baseline = result.permutation, estimate.value > (0.5 if result.classes else 0.0)
+    test, conclusion, doubts = result.permutation, conclusion_of(result, looks), doubts_of(result, looks)
+    counts = tuple(each for each in looks if each not in doubts) if conclusion is Conclusion.BETTER_THAN_CHANCE else ()
+    remarks = (*doubts, *answer_findings(result.spec.columns), *counts)
     suspect = next((each.message for each in result.findings if each.code in SPOIL_A_SCORE), None)
     if test is None or not test.done:
-        detail = sentences(None if beats_baseline else suspect, how)
-        return Verdict(msg("{score}. Not yet tested against chance.", score=score), detail)
-    text, remark, tone = _judgement(test, score, beats_baseline, suspect)
+        if conclusion is Conclusion.IN_DOUBT:
+            return Verdict(_in_doubt(score, doubts), how, Role.WARNING, remarks)
+        detail = sentences(None if beats_baseline(result) else suspect, how)
+        return Verdict(msg("{score}. Not yet tested against chance.", score=score), detail, remarks=remarks)
+    text, remark = _judgement(conclusion, test, score, doubts, suspect)
+    tone = Role.GOOD if conclusion is Conclusion.BETTER_THAN_CHANCE else Role.WARNING
     if (tested := _what_was_tested(test, result.plan, metric.key)) is not None:
         remark = sentences(remark, tested)
     if test.partial:
@@ -55,15 +72,16 @@ def verdict(result: StudyResult, tick: Tick = no_tick) -> Verdict:
             text=text,
         )
         tone = Role.MUTED
-    return Verdict(text, sentences(remark, how), tone)
+    return Verdict(text, sentences(remark, how), tone, remarks)
 
 
 def study_findings(project: Project, result: StudyResult) -> tuple[Finding, ...]:
-    """The study's own findings, those of its seal, and those of the primary model under the decision rule."""
+    """The study's own findings, those of the project's record, and those of the primary model under the decision rule."""
     ruled = under_rule(result.working_models[0][1], result, project.dataset, project.decision)
     of_rule = rule_findings(ruled, project.decision, result.spec.preparation)
     logged = log_findings(project.edits, result.spec.columns.target, result.classes)
-    return most_serious_first((*logged, *result.findings, *late_seal_findings(project), *of_rule))
+    of_record = (*look_findings(project, result), *answer_findings(result.spec.columns), *late_seal_findings(project))
+    return most_serious_first((*logged, *result.findings, *of_record, *of_rule))
 
 
 def scheme_text(plan: Plan) -> Message:
@@ -97,27 +115,41 @@ def _what_was_tested(test: Permutation, plan: Plan, headline: str) -> Message | 
     return msg("Test statistic: {name}.", name=name) if test.statistic != headline else None
 
 
+def _in_doubt(score: Message, doubts: tuple[Finding, ...]) -> Message:
+    if confounded := next((each for each in doubts if each.code == CONFOUNDED), None):
+        return msg("In doubt: the target cannot be told apart from “{name}”.", name=confounded.subjects[0])
+    about_columns = (each for each in doubts if each.code in DOUBTS and DOUBTS[each.code].role and each.subjects)
+    if names := tuple(dict.fromkeys(msg("“{name}”", name=each.subjects[0]) for each in about_columns)):
+        return msg("In doubt: {score}, but {names} could explain it.", score=score, names=first_few(names, 3))
+    return msg("In doubt: {score}, but something else could explain it.", score=score)
+
+
 def _judgement(
-    test: Permutation, score: Message, beats_baseline: bool, suspect: Message | None
-) -> tuple[Message, Message, Role]:
+    conclusion: Conclusion, test: Permutation, score: Message, doubts: tuple[Finding, ...], suspect: Message | None
+) -> tuple[Message, Message]:
     count = msg(
         "Shuffled labels did as well in {count} of {done} tries.",
         count=test.at_least_as_good(test.statistic),
         done=test.done,
     )
-    if test.outlook.floor(test.statistic) > SIGNIFICANCE:
-        remark = msg("With these samples p cannot go below {floor:p}.", floor=test.outlook.floor(test.statistic))
-        return msg("Too few samples to beat chance: {score} (p = {p:p}).", score=score, p=test.p), remark, Role.WARNING
-    if test.p <= SIGNIFICANCE and beats_baseline:
-        return msg("Better than chance: {score} (p = {p:p}).", score=score, p=test.p), count, Role.GOOD
-    if test.p <= SIGNIFICANCE:
-        text = msg(
-            "Better than shuffled labels, but no better than the baseline: {score} (p = {p:p}).", score=score, p=test.p
-        )
-        return text, suspect or msg("There may be a signal, but this model does not put it to use."), Role.WARNING
+    match conclusion:
+        case Conclusion.IN_DOUBT:
+            return _in_doubt(score, doubts), msg("The test gave p = {p:p}, which does not allow for that.", p=test.p)
+        case Conclusion.TOO_FEW_SAMPLES:
+            remark = msg("With these samples p cannot go below {floor:p}.", floor=test.outlook.floor(test.statistic))
+            return msg("Too few samples to beat chance: {score} (p = {p:p}).", score=score, p=test.p), remark
+        case Conclusion.BETTER_THAN_CHANCE:
+            return msg("Better than chance: {score} (p = {p:p}).", score=score, p=test.p), count
+        case Conclusion.NO_BETTER_THAN_BASELINE:
+            text = msg(
+                "Better than shuffled labels, but no better than the baseline: {score} (p = {p:p}).",
+                score=score,
+                p=test.p,
+            )
+            return text, suspect or msg("There may be a signal, but this model does not put it to use.")
     remark = (
         msg("So few permutations cannot give p below {smallest:p}: run more.", smallest=test.smallest_p)
         if test.smallest_p > SIGNIFICANCE
         else suspect or msg("This does not show that there is no effect: it may be too small for this many samples.")
     )
-    return msg("Not shown to beat chance: {score} (p = {p:p}).", score=score, p=test.p), remark, Role.WARNING
+    return msg("Not shown to beat chance: {score} (p = {p:p}).", score=score, p=test.p), remark

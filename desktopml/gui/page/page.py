@@ -157,7 +157,7 @@ class BlockList(QWidget):
         view: QWidget
         match block:
             case Verdict():
-                view = VerdictCard()
+                view = VerdictCard(self._session)
             case Findings():
                 view = FindingList(self._session)
             case Table():

@@ -18,11 +18,11 @@ from desktopml.engine.spec import Computing, StudySpec
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.edits import Edit, apply_edits
 from desktopml.gui.session.jobs import FOREVER, Job, Progress, Runner
-from desktopml.gui.session.studies import Studies
+from desktopml.gui.session.studies import Key, Studies
 from desktopml.project.changes import adopt_edits
 from desktopml.project.model import Options, PanelOptions, Project
 from desktopml.project.records import Records
-from desktopml.text import Message, Text, tr
+from desktopml.text import Message, Text, msg, tr
 
 if TYPE_CHECKING:
     from desktopml.engine.modelling.study.result import StudyResult
@@ -77,6 +77,7 @@ class Session(QObject):
         self.studies = Studies(self.tasks, self)
         self.studies.changed.connect(self.changed)
         self.studies.refused.connect(self.told)
+        self.studies.redesigned.connect(self._adopt_design)
         self._options_without_table: dict[str, Any] = {}
         self._records = Records()
 
@@ -217,6 +218,10 @@ class Session(QObject):
         self.tasks.close(deadline)
         self.previews.close(deadline)
         self.undo_stack.blockSignals(True)
+
+    def _adopt_design(self, request: Key, spec: StudySpec) -> None:
+        if self.project and (self.project.dataset.fingerprint, self.project.spec) == request:
+            self.edit_spec(msg("Use the safe design"), spec)
 
     def _step(self, offset: int) -> _Swap | None:
         place = self.undo_stack.index() + offset

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -30,6 +31,8 @@ class Studies(QObject):
     # The first result of a run, partial or not.
     answered = Signal(object)
     refused = Signal(object)
+    # The key of the request, and the spec with the safe design that it was given.
+    redesigned = Signal(object, object)
 
     def __init__(self, runner: Runner, parent: QObject) -> None:
         super().__init__(parent)
@@ -72,6 +75,9 @@ class Studies(QObject):
         if isinstance(outcome, Finding):
             self.refused.emit(outcome)
             return
+        if (request := self._running_key) and request[1].columns != outcome.spec.columns:
+            self._running_key = request[0], replace(request[1], columns=outcome.spec.columns)
+            self.redesigned.emit(request, self._running_key[1])
         key, asked = (outcome.fingerprint, outcome.spec), self._running_key
         if self._first_models:
             self._results.pop(self._first_models, None)
@@ -133,8 +139,10 @@ def _study(
     # The engine brings in SciPy, which the window does not wait for at start-up.
     from desktopml.engine.modelling.design.design import StudyError
     from desktopml.engine.modelling.study.run import run_study
+    from desktopml.engine.modelling.study.safe_design import with_safe_design
 
     try:
-        return run_study(project.dataset, project.spec, tick, computing, tick.publish, earlier)
+        spec = with_safe_design(project.dataset, project.spec, tick)
+        return run_study(project.dataset, spec, tick, computing, tick.publish, earlier)
     except StudyError as error:
         return error.finding

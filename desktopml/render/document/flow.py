@@ -66,8 +66,8 @@ def _pieces(part: Part) -> list[Piece]:
 
 def _verdict(verdict: Verdict) -> list[Piece]:
     lines = text_pieces(verdict.text, HEADING, WIDTH - 2 * INDENT, INDENT)
-    if verdict.detail:
-        lines += [Piece(3, []), *text_pieces(verdict.detail, DETAIL, WIDTH - 2 * INDENT, INDENT)]
+    for paragraph in verdict.paragraphs:
+        lines += [Piece(3, []), *text_pieces(paragraph, DETAIL, WIDTH - 2 * INDENT, INDENT)]
     return _card(lines, verdict.tone, bar=4)
 
 

@@ -81,7 +81,7 @@ def _part(part: Part, name: str) -> str:
 
 
 def _verdict(verdict: Verdict) -> str:
-    detail = f"<p>{_text(verdict.detail)}</p>" if verdict.detail else ""
+    detail = "".join(f"<p>{_text(each)}</p>" for each in verdict.paragraphs)
     return f'<div class="verdict {verdict.tone}"><strong>{_text(verdict.text)}</strong>{detail}</div>'
 
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from desktopml.views.verdict import verdict_blocks
+from desktopml.engine.modelling.study.safe_design import with_safe_design
+from desktopml.views.answers import answer_findings
 from desktopml.engine.modelling.compute.workers import Workers
 from desktopml.engine.modelling.study.permutation import expected_seconds
 from desktopml.engine.modelling.study.result import StudyResult
@@ -15,7 +18,8 @@ from desktopml.views.verdict import study_findings, verdict
 
 
 def before_running(project: Project, tick: Tick) -> Iterator[Block]:
-    preview = preview_study(project.dataset, project.spec)
+    spec = with_safe_design(project.dataset, project.spec, tick)
+    preview = preview_study(project.dataset, spec)
     yield Verdict(
         msg("Is the model real, or could it be luck?"),
         msg(
@@ -23,7 +27,7 @@ def before_running(project: Project, tick: Tick) -> Iterator[Block]:
             "If the real labels do better than nearly all the shuffled ones, luck is an unlikely reason."
         ),
     )
-    yield Findings(preview.findings)
+    yield Findings((*preview.findings, *answer_findings(spec.columns)))
     yield Paragraph(validation_text(preview.plan))
     if preview.outlook is not None:
         yield Paragraph(outlook_text(preview.outlook, project.spec.chance.statistic))
@@ -33,12 +37,12 @@ def after_running(
     project: Project, result: StudyResult, tick: Tick, shown: str | None = None, jobs: int | None = None
 ) -> Iterator[Block]:
     """`shown` picks the score to draw. The verdict stays with the statistic that was chosen before the test."""
-    test = result.permutation
-    yield verdict(result, tick)
+    test, (stated, findings) = result.permutation, verdict_blocks(project, result, tick)
+    yield stated
     if test is None:
         yield Paragraph(untested_text(result, expected_seconds(result, Workers(jobs).count)))
     elif test.done:
         yield from null_charts(result, test, shown)
-    yield Findings(study_findings(project, result))
+    yield findings
     if test is not None and test.done:
         yield facts_table(result, test)

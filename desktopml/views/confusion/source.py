@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from desktopml.engine.modelling.study.conclusion import CONFOUNDED
+from desktopml.engine.tables.health.doubts.registry import DOUBTS
 from desktopml.engine.analyses.decisions.imbalance_comparison import IMBALANCE_NAMES
 from desktopml.engine.analyses.decisions.rule import miss_costs_of
 from desktopml.engine.analyses.decisions.score_columns import ExistingScores, existing_scores
@@ -22,8 +24,8 @@ from desktopml.views.confusion.options import ConfusionOptions
 
 # The study's findings that could make a good verdict false, and so must stand beside it.
 UNDERMINING = (
-    "give-away",
-    "likely-subject",
+    *DOUBTS,
+    CONFOUNDED,
     "duplicated-rows",
     "mixed-target",
     "coded-target",

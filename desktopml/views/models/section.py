@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from desktopml.engine.modelling.study.conclusion import doubts_of
+from desktopml.views.verdict import verdict_blocks
 from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.learners.registry import model_name
@@ -32,13 +34,13 @@ from desktopml.views.verdict import study_findings, verdict
 def score_blocks(project: Project, result: StudyResult, tick: Tick, cell: Place | None = None) -> list[Block]:
     """With several models, their comparison leads and the primary model's details follow. `cell` is outlined."""
     options, ruled = project.options(ModelsOptions), ruled_result(project, result)
-    findings = Findings(study_findings(project, result))
+    stated, findings = verdict_blocks(project, result, tick)
     compared = comparison_blocks(ruled, tick, options.metric, charts=True)
-    opening = [*compared[:1], findings, *compared[1:], Heading(msg("The primary model"))] if compared else []
+    opening = [*compared[:1], Findings((*doubts_of(result), *findings.findings)), *compared[1:], Heading(msg("The primary model"))] if compared else []
     return [
         *leading_blocks(project, result),
         *opening,
-        verdict(result, tick),
+        stated,
         *([] if compared else [findings]),
         scores_table(project, result, tick, brief=not options.all_scores),
         errors_chart(ruled.working_models[0][1], result.row_ids, cell),

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
+from desktopml.engine.tables.health.doubts.answers import present_answers
+from desktopml.engine.spec import Reply
 from desktopml.engine.analyses.decisions.costs import cost_weights
 from desktopml.engine.analyses.decisions.rule import cost_matrix, has_costs
 from desktopml.engine.modelling.resampling.schemes.registry import asked_scheme
@@ -167,6 +169,11 @@ def _column_options(project: Project) -> Iterator[tuple[str, Value]]:
         yield role.flag, name
     yield from (("features", name) for name in columns.features or ())
     yield from (("ignore", name) for name in columns.ignore)
+    for answer in present_answers(columns):
+        if answer.reply is Reply.NO:
+            yield "dismiss", answer.column or answer.code
+        elif answer.reply is Reply.YES and answer.column is None:
+            yield "accept", answer.code
 
 
 def _spec_options(spec: StudySpec) -> Iterator[tuple[str, Value]]:

@@ -5,6 +5,7 @@ from typing import assert_never
 
 import numpy as np
 
+from desktopml.views.answers import answer_sentences
 from desktopml.engine.analyses.explain.coefficients import is_plain
 from desktopml.engine.modelling.design.design import Design, sealed_design, study_design
 from desktopml.engine.modelling.design.targets import Classes, Number
@@ -39,6 +40,7 @@ def methods_text(project: Project, result: StudyResult) -> Message:
     )
     return sentences(
         *_data(project, design),
+        *answer_sentences(result.spec.columns),
         *_models(result),
         _tuning(result, design),
         *_preparation(result, design),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from desktopml.views.verdict import verdict_blocks
 from desktopml.engine.analyses.decisions.imbalance_comparison import compare_remedies, remedy_specs, run_remedies
 from desktopml.engine.analyses.trees.options import TreeOptions
 from desktopml.engine.modelling.learners.tree import TREE
@@ -68,7 +69,8 @@ def _has_errors(project: Project, result: StudyResult | None) -> bool:
 
 def _summary(project: Project, result: StudyResult, tick: Tick) -> Sequence[Block]:
     primary = [Paragraph(primary_text(result))] if len(result.models) > 1 else []
-    return *leading_blocks(project, result), verdict(result, tick), *primary, Findings(study_findings(project, result))
+    stated, findings = verdict_blocks(project, result, tick)
+    return *leading_blocks(project, result), stated, *primary, findings
 
 
 def _errors(project: Project, result: StudyResult | None, tick: Tick) -> Sequence[Block]:

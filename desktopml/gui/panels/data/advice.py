@@ -36,11 +36,9 @@ def remedies(editor: Editor, finding: Finding) -> list[Remedy] | None:
     match finding.code:
         case "damaged-numbers" if editor.project.dataset.kind(subjects[0]) not in MODELLED:
             return []
-        case "give-away" | "constant-columns" | "empty-columns" | "mostly-missing" | "damaged-numbers":
+        case "constant-columns" | "empty-columns" | "mostly-missing" | "damaged-numbers":
             text = plural("Ignore the column", "Ignore the columns", len(subjects))
             return [(text, partial(editor.give_role, subjects, IGNORED))]
-        case "likely-subject":
-            return [(msg("Use as group"), partial(editor.give_role, subjects, GROUP))]
         case "duplicated-rows":
             return [(msg("Remove duplicates"), partial(make, RemoveDuplicates(ignore_identifiers=bool(subjects))))]
         case "one-row-class":

@@ -1,0 +1,47 @@
+"""The options that answer a study's doubts, and the lines that offer them."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from desktopml.engine.findings import Finding
+from desktopml.engine.spec import Reply
+from desktopml.engine.tables.health.doubts.answers import with_answer
+from desktopml.engine.tables.health.doubts.registry import DOUBTS
+from desktopml.project.model import Project
+from desktopml.text import Message, UserError, msg, tr
+
+
+def add_answer_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(tr(msg("doubts")))
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN|CODE", "default": []}
+    group.add_argument("--accept", help=tr(msg("use the safe design for a doubt about this column")), **several)
+    group.add_argument("--dismiss", help=tr(msg("answer that this column cannot explain the score")), **several)
+
+
+def with_typed_answers(project: Project, arguments: argparse.Namespace) -> Project:
+    columns, codes = project.spec.columns, tuple(code for code, kind in DOUBTS.items() if kind.role is None)
+    if both := [name for name in arguments.accept if name in arguments.dismiss]:
+        raise UserError(msg("A doubt about “{name}” cannot be both accepted and dismissed.", name=both[0]))
+    for reply, names in ((Reply.YES, arguments.accept), (Reply.NO, arguments.dismiss)):
+        for name in names:
+            if name in codes:
+                columns = with_answer(columns, name, None, reply)
+            if name not in codes or name in project.dataset.positions:
+                project.dataset.position(name)
+                columns = with_answer(columns, "", name, reply)
+    return replace(project, spec=replace(project.spec, columns=columns))
+
+
+def answer_hints(remarks: tuple[Finding, ...]) -> Iterator[Message]:
+    """Yield the options that stand for the window's buttons."""
+    for remark in remarks:
+        assumed = remark.code == "safe-design"
+        code, *column = remark.subjects if assumed else (remark.code, *remark.subjects[:1])
+        if (kind := DOUBTS.get(code)) is None:
+            continue
+        name = column[0] if column and kind.role else code
+        if not assumed and (kind.role or kind.assumed):
+            yield msg("To answer “{reply}”, add {option} {name}.", reply=kind.yes, option="--accept", name=name)
+        yield msg("To answer “{reply}”, add {option} {name}.", reply=kind.no, option="--dismiss", name=name)

@@ -1,0 +1,44 @@
+"""What was assumed about the design, and what the user answered, in words."""
+
+from collections.abc import Iterator
+
+from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.spec import Answer, Columns, Reply
+from desktopml.engine.tables.health.doubts.answers import present_answers
+from desktopml.engine.tables.health.doubts.registry import DOUBTS
+from desktopml.text import Message, msg, plural
+
+
+def answer_findings(columns: Columns) -> Iterator[Finding]:
+    """Yield what a verdict rests on without a role to show for it. The subjects are the doubt's code and column."""
+    for answer in present_answers(columns):
+        subjects = (answer.code,) if answer.column is None else (answer.code, answer.column)
+        kind = DOUBTS.get(answer.code)
+        if answer.reply is Reply.ASSUMED and kind and kind.assumed:
+            yield Finding("safe-design", Severity.NOTE, kind.assumed(answer.column), subjects)
+        elif answer.reply is Reply.NO or (answer.column is None and columns.replicates):
+            yield Finding("doubt-answered", Severity.NOTE, _answered(answer), subjects)
+
+
+def answer_sentences(columns: Columns) -> Iterator[Message]:
+    """Yield the sentences of the methods paragraph."""
+    if columns.replicates:
+        yield plural(
+            "One set of samples was taken for replicates, and no split divided it.",
+            "{count} sets of samples were taken for replicates, and no split divided a set.",
+            len(columns.replicates),
+        )
+    for answer in present_answers(columns):
+        if answer.reply is not Reply.ASSUMED:
+            yield _answered(answer)
+        elif answer.column is not None:
+            yield msg("The role of “{name}” was inferred from the table.", name=answer.column)
+
+
+def _answered(answer: Answer) -> Message:
+    if (kind := DOUBTS.get(answer.code)) is None:
+        return msg("The analyst dismissed any doubt about “{name}”.", name=answer.column or answer.code)
+    reply = kind.yes if answer.reply is Reply.YES else kind.no
+    if answer.column is None:
+        return msg("The analyst answered a doubt: “{reply}”.", reply=reply)
+    return msg("The analyst answered a doubt about “{name}”: “{reply}”.", name=answer.column, reply=reply)
