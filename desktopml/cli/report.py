@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from desktopml.engine.modelling.study.safe_design import with_safe_design
 from desktopml.cli.output import terminal_progress
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.modelling.study.run import run_study
+from desktopml.engine.modelling.study.safe_design import with_safe_design
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Computing
 from desktopml.export.script.write import check_script_path, export_script

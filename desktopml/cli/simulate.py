@@ -6,7 +6,8 @@ from typing import Any
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.compute.workers import Workers
-from desktopml.engine.modelling.study.simulation import SCENARIOS, ErrorRates, error_rates
+from desktopml.engine.modelling.study.scenarios import SCENARIOS
+from desktopml.engine.modelling.study.simulation import ErrorRates, error_rates
 from desktopml.engine.progress import part_of
 from desktopml.text import UserError, msg, tr
 from desktopml.views.chance.planning import error_rates_table
@@ -52,5 +53,7 @@ def _payload(rates: ErrorRates) -> dict[str, Any]:
         "effect_tables": rates.power.trials,
         "false_positive_rate": rates.false_positives.share,
         "power": rates.power.share,
+        "in_doubt": rates.doubted.share,
+        "redesigned": rates.redesigned.share,
         "coverage": {key: {"share": rate.share, "intervals": rate.trials} for key, rate in rates.coverage.items()},
     }

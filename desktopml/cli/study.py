@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from desktopml.views.verdict import verdict_blocks
 from desktopml.cli.answer_options import answer_hints
 from desktopml.cli.failures import Failures, say
 from desktopml.cli.output import add_json_option, emit, terminal_progress
@@ -34,7 +33,7 @@ from desktopml.views.models.coefficients import coefficient_table
 from desktopml.views.models.comparing import comparison_blocks
 from desktopml.views.models.independent import leading_blocks, uncounted_findings
 from desktopml.views.models.scores import scores_table
-from desktopml.views.verdict import study_findings, verdict
+from desktopml.views.verdict import study_findings, verdict_blocks
 
 SAVE_EVERY_SECONDS = 20.0
 

@@ -5,10 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from desktopml.engine.modelling.study.conclusion import conclusion_of, doubts_of
-from desktopml.views.looks import look_findings
-from desktopml.views.verdict import verdict
-from desktopml.engine.tables.health.doubts.answers import present_answers
 from desktopml.engine.analyses.decisions.held_out import under_rule
 from desktopml.engine.analyses.decisions.rule import rule_for, threshold_of
 from desktopml.engine.analyses.explain.coefficients import Coefficients
@@ -16,11 +12,15 @@ from desktopml.engine.modelling.scores.baselines import baselines
 from desktopml.engine.modelling.scores.intervals import estimates
 from desktopml.engine.modelling.scores.predictions import Predictions
 from desktopml.engine.modelling.study.comparison import comparisons
+from desktopml.engine.modelling.study.conclusion import conclusion_of, doubts_of
 from desktopml.engine.modelling.study.result import ModelResult, Permutation, StudyResult
 from desktopml.engine.spec import Decision
+from desktopml.engine.tables.health.doubts.answers import present_answers
 from desktopml.project.model import Project
 from desktopml.project.records import IndependentTest
+from desktopml.views.looks import look_findings
 from desktopml.views.models.independent import present_tests
+from desktopml.views.verdict import verdict
 
 Json = dict[str, Any]
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from desktopml.cli.answer_options import add_answer_options, with_typed_answers
-from desktopml.engine.modelling.study.safe_design import with_safe_design
-from desktopml.engine.progress import Tick
 from desktopml.cli.decision_options import add_decision_options, typed_decision, without_dropped_costs
 from desktopml.cli.study_options import add_column_options, parse_model, with_typed_columns
 from desktopml.cli.switches import add_setting
 from desktopml.engine.modelling.design.design import Design, study_design
 from desktopml.engine.modelling.resampling.schemes.contract import Scheme
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES, asked_scheme, with_scheme
+from desktopml.engine.modelling.study.safe_design import with_safe_design
+from desktopml.engine.progress import Tick
 from desktopml.engine.spec import AUTO, StudySpec, Validation
 from desktopml.engine.tables.data.roles.order import ORDER
 from desktopml.project.decision_changes import with_decision

@@ -7,16 +7,16 @@ from types import ModuleType
 
 from PySide6.QtWidgets import QWidget
 
-from desktopml.engine.spec import Reply
-from desktopml.engine.tables.health.doubts.answers import with_answer
-from desktopml.engine.tables.health.doubts.registry import DOUBTS
 from desktopml.engine.findings import Finding
 from desktopml.engine.modelling.resampling.schemes.pair import LeavePairOut
 from desktopml.engine.modelling.resampling.schemes.registry import with_scheme
+from desktopml.engine.spec import Reply
 from desktopml.engine.tables.data.dataset import Kind
 from desktopml.engine.tables.data.roles import IGNORED, with_role
 from desktopml.engine.tables.data.roles.contract import ColumnRole
 from desktopml.engine.tables.edits import ChangeKind
+from desktopml.engine.tables.health.doubts.answers import with_answer
+from desktopml.engine.tables.health.doubts.registry import DOUBTS
 from desktopml.gui.session.session import Session
 from desktopml.text import Message, msg
 

@@ -7,8 +7,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from desktopml.engine.tables.health.doubts.registry import DOUBTS
 from desktopml.engine.findings import Finding, Severity, most_serious_first
+from desktopml.engine.tables.health.doubts.registry import DOUBTS
 from desktopml.gui.finding_actions import Action, actions_for
 from desktopml.gui.session.session import Session
 from desktopml.gui.term_hints import show_terms

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from desktopml.engine.tables.health.doubts.answers import as_declared, overruled
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Columns, Decision, Imbalance, StudySpec
 from desktopml.engine.tables.data.dataset import Dataset, Kind
@@ -11,6 +10,7 @@ from desktopml.engine.tables.data.roles import valid_columns, valid_roles, with_
 from desktopml.engine.tables.data.roles.contract import ColumnRole, DeclaredRole
 from desktopml.engine.tables.data.summary import present_levels
 from desktopml.engine.tables.edits import Edit, apply_edits
+from desktopml.engine.tables.health.doubts.answers import as_declared, overruled
 from desktopml.project.model import Project
 from desktopml.project.target import target_of
 

@@ -2,12 +2,6 @@
 
 import math
 
-from desktopml.engine.modelling.study.conclusion import CONFOUNDED, Conclusion, beats_baseline, conclusion_of, doubts_of, judged_model
-from desktopml.engine.tables.health.doubts.registry import DOUBTS
-from desktopml.text import first_few
-from desktopml.views.answers import answer_findings
-from desktopml.views.blocks import Findings
-from desktopml.views.looks import look_findings
 from desktopml.engine.analyses.decisions.findings import rule_findings
 from desktopml.engine.analyses.decisions.held_out import under_rule
 from desktopml.engine.estimate import Estimate
@@ -16,14 +10,25 @@ from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.intervals import estimates_of
 from desktopml.engine.modelling.scores.metrics import METRICS, headline_metric
+from desktopml.engine.modelling.study.conclusion import (
+    CONFOUNDED,
+    Conclusion,
+    beats_baseline,
+    conclusion_of,
+    doubts_of,
+    judged_model,
+)
 from desktopml.engine.modelling.study.result import SIGNIFICANCE, Permutation, StudyResult
 from desktopml.engine.progress import Tick, no_tick
+from desktopml.engine.tables.health.doubts.registry import DOUBTS
 from desktopml.project.model import Project
-from desktopml.text import Message, Text, msg, sentences
-from desktopml.views.blocks import Verdict
+from desktopml.text import Message, Text, first_few, msg, sentences
+from desktopml.views.answers import answer_findings
+from desktopml.views.blocks import Findings, Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.source import log_findings, trained_name
 from desktopml.views.event import event_text
+from desktopml.views.looks import look_findings
 from desktopml.views.seal_status import late_seal_findings
 
 # Findings that explain a poor score better than the number of samples does.
@@ -76,7 +81,7 @@ def verdict(result: StudyResult, tick: Tick = no_tick, looks: tuple[Finding, ...
 
 
 def study_findings(project: Project, result: StudyResult) -> tuple[Finding, ...]:
-    """The study's own findings, those of the project's record, and those of the primary model under the decision rule."""
+    """The study's own findings, those of the project's record, and those of the primary model's decisions."""
     ruled = under_rule(result.working_models[0][1], result, project.dataset, project.decision)
     of_rule = rule_findings(ruled, project.decision, result.spec.preparation)
     logged = log_findings(project.edits, result.spec.columns.target, result.classes)

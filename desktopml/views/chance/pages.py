@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 
-from desktopml.views.verdict import verdict_blocks
-from desktopml.engine.modelling.study.safe_design import with_safe_design
-from desktopml.views.answers import answer_findings
 from desktopml.engine.modelling.compute.workers import Workers
 from desktopml.engine.modelling.study.permutation import expected_seconds
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.modelling.study.run import preview_study
+from desktopml.engine.modelling.study.safe_design import with_safe_design
 from desktopml.engine.progress import Tick
 from desktopml.project.model import Project
 from desktopml.text import msg
+from desktopml.views.answers import answer_findings
 from desktopml.views.blocks import Block, Findings, Paragraph, Verdict
 from desktopml.views.chance.null import facts_table, null_charts, outlook_text, untested_text, validation_text
-from desktopml.views.verdict import study_findings, verdict
+from desktopml.views.verdict import verdict_blocks
 
 
 def before_running(project: Project, tick: Tick) -> Iterator[Block]:

@@ -44,31 +44,39 @@ def error_rates_table(measured: Sequence[ErrorRates]) -> Table:
         msg("Design"),
         msg("False positives"),
         msg("Power"),
+        msg("Safe design"),
+        msg("Doubt left"),
         msg("Headline coverage"),
         msg("Coverage of all scores"),
     )
     rows = []
     for rates in measured:
         shares = {key: rate.share for key, rate in rates.coverage.items()}
-        lowest = min(shares, key=shares.__getitem__)
-        span = msg(
-            "{low:.1%} ({name}) to {high:.1%}", low=shares[lowest], name=METRICS[lowest].name, high=max(shares.values())
-        )
         rows.append(
             (
                 rates.scenario.description,
                 Cell(rates.false_positives.share, ".1%"),
                 Cell(rates.power.share, ".1%"),
+                Cell(rates.redesigned.share, ".1%"),
+                Cell(rates.doubted.share, ".1%"),
                 Cell(shares.get("auroc", shares.get("r2")), ".1%"),
-                span,
+                _span(shares) if shares else None,
             )
         )
     caption = msg(
-        "Simulated data: for each design, {count} tables of pure noise and half as many with an effect. Coverage is "
-        "how often a 95% interval held the final model's score on fresh rows; the headline score is AUROC or R².",
+        "Simulated data: for each design, {count} tables of pure noise and half as many with an effect. False "
+        "positives and power count the verdict “Better than chance”. Coverage is how often a 95% interval held the "
+        "final model's score on fresh rows; the headline score is AUROC or R².",
         count=measured[0].false_positives.trials,
     )
     return Table(None, header, tuple(rows), caption)
+
+
+def _span(shares: dict[str, float]) -> Message:
+    lowest = min(shares, key=shares.__getitem__)
+    return msg(
+        "{low:.1%} ({name}) to {high:.1%}", low=shares[lowest], name=METRICS[lowest].name, high=max(shares.values())
+    )
 
 
 def _power_text(planned: PlannedStudy, power: Rate) -> Message:

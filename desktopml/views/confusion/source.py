@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from desktopml.engine.modelling.study.conclusion import CONFOUNDED
-from desktopml.engine.tables.health.doubts.registry import DOUBTS
 from desktopml.engine.analyses.decisions.imbalance_comparison import IMBALANCE_NAMES
 from desktopml.engine.analyses.decisions.rule import miss_costs_of
 from desktopml.engine.analyses.decisions.score_columns import ExistingScores, existing_scores
@@ -12,11 +10,13 @@ from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.design.sealing import without_sealed_rows
 from desktopml.engine.modelling.learners.registry import model_name
 from desktopml.engine.modelling.scores.predictions import Predictions
+from desktopml.engine.modelling.study.conclusion import CONFOUNDED
 from desktopml.engine.modelling.study.result import ModelResult, StudyResult
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Decision, Imbalance, ModelSpec, Preparation
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.edits import Edit, logs_of
+from desktopml.engine.tables.health.doubts.registry import DOUBTS
 from desktopml.project.model import Project
 from desktopml.project.target import target_of
 from desktopml.text import Text, msg

@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from desktopml.engine.modelling.study.conclusion import doubts_of
-from desktopml.views.verdict import verdict_blocks
 from desktopml.engine.analyses.explain.refit import Refit
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.learners.registry import model_name
 from desktopml.engine.modelling.pipeline.setup import set_up
 from desktopml.engine.modelling.study.comparison import fitted_models
+from desktopml.engine.modelling.study.conclusion import doubts_of
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.modelling.study.run import THIS_MACHINE, on_same_folds
 from desktopml.engine.progress import Tick, no_tick, part_of
@@ -28,7 +27,7 @@ from desktopml.views.models.selection import selection_blocks, selection_table
 from desktopml.views.models.splits import split_blocks
 from desktopml.views.models.tuning import tuning_blocks
 from desktopml.views.seal_status import seal_status
-from desktopml.views.verdict import study_findings, verdict
+from desktopml.views.verdict import verdict_blocks
 
 
 def score_blocks(project: Project, result: StudyResult, tick: Tick, cell: Place | None = None) -> list[Block]:
@@ -36,7 +35,16 @@ def score_blocks(project: Project, result: StudyResult, tick: Tick, cell: Place 
     options, ruled = project.options(ModelsOptions), ruled_result(project, result)
     stated, findings = verdict_blocks(project, result, tick)
     compared = comparison_blocks(ruled, tick, options.metric, charts=True)
-    opening = [*compared[:1], Findings((*doubts_of(result), *findings.findings)), *compared[1:], Heading(msg("The primary model"))] if compared else []
+    opening = (
+        [
+            *compared[:1],
+            Findings((*doubts_of(result), *findings.findings)),
+            *compared[1:],
+            Heading(msg("The primary model")),
+        ]
+        if compared
+        else []
+    )
     return [
         *leading_blocks(project, result),
         *opening,

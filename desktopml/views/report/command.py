@@ -7,16 +7,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
-from desktopml.engine.tables.health.doubts.answers import present_answers
-from desktopml.engine.spec import Reply
 from desktopml.engine.analyses.decisions.costs import cost_weights
 from desktopml.engine.analyses.decisions.rule import cost_matrix, has_costs
 from desktopml.engine.modelling.resampling.schemes.registry import asked_scheme
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick, no_tick
-from desktopml.engine.spec import Imbalance, ModelSpec, StudySpec, Value
+from desktopml.engine.spec import Imbalance, ModelSpec, Reply, StudySpec, Value
 from desktopml.engine.tables.data.roles.registry import ROLES
 from desktopml.engine.tables.edits import Edit, where_filter
+from desktopml.engine.tables.health.doubts.answers import present_answers
 from desktopml.engine.tables.reading.options import hidden_columns
 from desktopml.engine.tables.reading.origin import origin_options, origin_words
 from desktopml.engine.tables.reading.read import read_table

@@ -5,7 +5,6 @@ from typing import assert_never
 
 import numpy as np
 
-from desktopml.views.answers import answer_sentences
 from desktopml.engine.analyses.explain.coefficients import is_plain
 from desktopml.engine.modelling.design.design import Design, sealed_design, study_design
 from desktopml.engine.modelling.design.targets import Classes, Number
@@ -20,6 +19,7 @@ from desktopml.engine.modelling.study.result import ModelResult, StudyResult
 from desktopml.engine.spec import Imbalance, Preparation, Value
 from desktopml.project.model import Project
 from desktopml.text import Argument, Message, first_few, msg, plural, sentences, series
+from desktopml.views.answers import answer_sentences
 from desktopml.views.models.independent import present_tests
 from desktopml.views.report.evaluation import evaluation_sentences
 from desktopml.views.seal_status import earlier_use, seal_status

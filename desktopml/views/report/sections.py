@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from desktopml.views.verdict import verdict_blocks
 from desktopml.engine.analyses.decisions.imbalance_comparison import compare_remedies, remedy_specs, run_remedies
 from desktopml.engine.analyses.trees.options import TreeOptions
 from desktopml.engine.modelling.learners.tree import TREE
@@ -12,7 +11,7 @@ from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick
 from desktopml.project.model import Project
 from desktopml.text import Message, msg
-from desktopml.views.blocks import Block, Findings, Paragraph
+from desktopml.views.blocks import Block, Paragraph
 from desktopml.views.chance.pages import after_running
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.remedies import remedy_blocks
@@ -31,7 +30,7 @@ from desktopml.views.report.methods import methods_text
 from desktopml.views.report.options import ReportOptions, Usage
 from desktopml.views.report.provenance import provenance_blocks
 from desktopml.views.tree.section import tree_section
-from desktopml.views.verdict import study_findings, verdict
+from desktopml.views.verdict import verdict_blocks
 
 Builder: TypeAlias = Callable[[Project, StudyResult | None, Tick], Sequence[Block]]
 

@@ -12,8 +12,8 @@ from desktopml.engine.arrays import Floats, Ints
 from desktopml.engine.modelling.cart.criteria import impurity
 from desktopml.engine.modelling.scores.baselines import Baseline, baselines
 from desktopml.engine.modelling.scores.predictions import Predictions, single_predictions
+from desktopml.engine.modelling.study.populations import Population
 from desktopml.engine.modelling.study.run import run_study
-from desktopml.engine.modelling.study.simulation import Population
 from desktopml.engine.progress import Pulse
 from desktopml.engine.spec import Chance, Computing, Decision, Imbalance, Preparation, StudySpec
 from desktopml.engine.tables.data.samples import sample

@@ -22,7 +22,7 @@ from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.pipeline.fit import FittedPipeline
 from desktopml.engine.modelling.solvers.contract import linear_before
 from desktopml.engine.modelling.steps.chain import columnwise
-from desktopml.engine.modelling.study.simulation import Population
+from desktopml.engine.modelling.study.populations import Population
 from desktopml.engine.progress import Pulse
 from desktopml.engine.spec import ModelSpec, Preparation, StudySpec
 from desktopml.engine.tables.data.samples import sample

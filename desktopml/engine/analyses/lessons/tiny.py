@@ -12,9 +12,9 @@ from desktopml.engine.modelling.resampling.labelings import Shuffles
 from desktopml.engine.modelling.resampling.schemes.registry import allowed_shuffles, make_plan
 from desktopml.engine.modelling.steps.best_columns import Selector
 from desktopml.engine.modelling.study.permutation import outlook_of
+from desktopml.engine.modelling.study.populations import Population
 from desktopml.engine.modelling.study.result import SIGNIFICANCE, Outlook, Permutation, StudyResult
 from desktopml.engine.modelling.study.run import run_study
-from desktopml.engine.modelling.study.simulation import Population
 from desktopml.engine.progress import Pulse
 from desktopml.engine.spec import Chance, Columns, Computing, Preparation, StudySpec, Validation
 

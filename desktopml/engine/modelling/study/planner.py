@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from desktopml.engine.modelling.compute.workers import Workers
+from desktopml.engine.modelling.study.populations import Population
 from desktopml.engine.modelling.study.result import SIGNIFICANCE
 from desktopml.engine.modelling.study.sample_size import plan_for_sizes
-from desktopml.engine.modelling.study.simulation import Population, Rate, run_replications, significant_rate
+from desktopml.engine.modelling.study.simulation import Rate, run_replications, significant_rate
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Chance, ModelSpec, StudySpec
 from desktopml.text import UserError, msg

@@ -7,13 +7,13 @@ import numpy as np
 from desktopml.engine.modelling.design.design import study_design, with_one_predictor
 from desktopml.engine.modelling.pipeline.setup import set_up
 from desktopml.engine.progress import Tick, no_tick
-from desktopml.engine.spec import Columns, Reply, StudySpec
+from desktopml.engine.spec import Reply, StudySpec
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.data.roles.contract import DeclaredRole
-from desktopml.engine.tables.health.doubts.answers import answer_to, as_declared, with_answer
+from desktopml.engine.tables.health.doubts.answers import answer_to, as_declared, present_answers, with_answer
 from desktopml.engine.tables.health.doubts.contract import Doubt
 from desktopml.engine.tables.health.doubts.registry import DOUBTS, open_doubts
-from desktopml.text import UserError
+from desktopml.text import UserError, msg
 
 # Rows that lack a role's value are left out. Nobody should lose more than this share unasked.
 MOST_LEFT_OUT = 0.05
@@ -29,14 +29,17 @@ def with_safe_design(dataset: Dataset, spec: StudySpec, tick: Tick = no_tick) ->
     # Each remedy changes what the other doubts see: with subjects known, a batch is judged on subjects.
     for _ in range(2 * len(DOUBTS)):
         doubts = open_doubts(dataset, spec.columns, lambda done, total: tick(0, 1))
-        remedied = (replace(spec, columns=own) for each in doubts if (own := _remedied(dataset, spec.columns, each)))
-        if (safer := next((each for each in remedied if _can_run(dataset, each)), None)) is None:
+        if (safer := next(filter(None, (_remedied(dataset, spec, doubt) for doubt in doubts)), None)) is None:
             break
         spec = safer
+    for answer in present_answers(spec.columns):
+        if answer.reply is Reply.YES and not answer.code:
+            raise UserError(msg("No doubt about “{name}” can be accepted. Give it a role instead.", name=answer.column))
     return spec
 
 
-def _remedied(dataset: Dataset, columns: Columns, doubt: Doubt) -> Columns | None:
+def _remedied(dataset: Dataset, spec: StudySpec, doubt: Doubt) -> StudySpec | None:
+    columns = spec.columns
     earlier, role = answer_to(columns, doubt.code, doubt.column), DOUBTS[doubt.code].role
     confirmed = earlier is not None and earlier.reply is Reply.YES
     if not (confirmed or doubt.clear) or (earlier is not None and earlier.reply is Reply.ASSUMED):
@@ -48,7 +51,8 @@ def _remedied(dataset: Dataset, columns: Columns, doubt: Doubt) -> Columns | Non
     if role is None and (not doubt.sets or columns.replicates or columns.group is not None):
         return None
     columns = with_answer(columns, doubt.code, doubt.column, Reply.YES if confirmed else Reply.ASSUMED)
-    return replace(columns, replicates=doubt.sets) if role is None else columns
+    safer = replace(spec, columns=replace(columns, replicates=doubt.sets) if role is None else columns)
+    return safer if confirmed or _can_run(dataset, safer) else None
 
 
 def _can_run(dataset: Dataset, spec: StudySpec) -> bool:

@@ -7,66 +7,35 @@ from functools import partial
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints, Labels
+from desktopml.engine.arrays import Floats
 from desktopml.engine.modelling.compute.workers import Workers
+from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.pipeline.fit import fit_on_all_rows
 from desktopml.engine.modelling.pipeline.setup import set_up
 from desktopml.engine.modelling.scores.intervals import estimates
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.scores.predictions import single_predictions
+from desktopml.engine.modelling.study.conclusion import Conclusion, conclusion_of, doubts_of
+from desktopml.engine.modelling.study.populations import CLASS_NAMES, DATE, Draw, Population
 from desktopml.engine.modelling.study.result import SIGNIFICANCE, StudyResult
 from desktopml.engine.modelling.study.run import run_study
+from desktopml.engine.modelling.study.safe_design import with_safe_design
+from desktopml.engine.modelling.study.scenarios import Scenario
 from desktopml.engine.progress import Tick, no_tick, part_of
-from desktopml.engine.spec import Chance, Columns, Computing, ModelSpec, Preparation, StudySpec, Validation, roles_of
-from desktopml.engine.tables.data.dataset import Dataset
-from desktopml.text import Message, msg
+from desktopml.engine.spec import Columns, Computing, StudySpec
+from desktopml.engine.tables.data.dataset import Dataset, Kind
 
 FRESH_ROWS = 3000
 TABLES_PER_CALL = 10
-CLASS_NAMES = np.array(list("abcdefghijklmnopqrstuvwxyz"))
-
-
-@dataclass(frozen=True)
-class Population:
-    """Independent Gaussian columns. In the first few, each class lies `effect` standard deviations from the next."""
-
-    # Subjects in each class. A single number means a numeric target, or with `paired` subjects seen in both classes.
-    sizes: tuple[int, ...]
-    columns: int
-    informative: int
-    effect: float
-    rows_per_subject: int = 1
-    paired: bool = False
-
-    def draw(self, rng: np.random.Generator, times: int = 1) -> tuple[Floats, Labels, Ints | None]:
-        """Values, labels and subjects, for `times` as many subjects."""
-        subjects = np.repeat(np.arange(sum(self.sizes) * times), 2 if self.paired else self.rows_per_subject)
-        labels: Labels
-        if self.paired:
-            labels = np.arange(len(subjects)) % 2
-        elif len(self.sizes) == 1:
-            labels = rng.normal(size=len(subjects))
-        else:
-            labels = np.repeat(np.arange(len(self.sizes)), np.multiply(self.sizes, times))[subjects]
-        values = rng.normal(size=(len(subjects), self.columns))
-        grouped = self.paired or self.rows_per_subject > 1
-        if grouped:
-            values = (values + rng.normal(size=(subjects[-1] + 1, self.columns))[subjects]) / math.sqrt(2)
-        values[:, : self.informative] += self.effect * labels[:, None]
-        return values, labels, subjects if grouped else None
-
-
-@dataclass(frozen=True)
-class Scenario:
-    key: str
-    description: Message
-    population: Population
-    spec: StudySpec = StudySpec()
 
 
 @dataclass(frozen=True)
 class Replication:
     significant: bool
+    # Whether the verdict was “Better than chance”; whether a doubt was left open; whether a design was assumed.
+    green: bool
+    doubted: bool
+    redesigned: bool
     # For each score that was given an interval: whether it held the score of the final model on fresh rows.
     covered: Mapping[str, bool]
 
@@ -89,49 +58,13 @@ class Rate:
 @dataclass(frozen=True)
 class ErrorRates:
     scenario: Scenario
+    # Green verdicts, on noise and with the effect.
     false_positives: Rate
     power: Rate
+    # Of all tables.
+    doubted: Rate
+    redesigned: Rate
     coverage: Mapping[str, Rate]
-
-
-_FIVE_MODELS = tuple(map(ModelSpec, ("logistic", "knn", "centroid", "lda", "naive-bayes")))
-SCENARIOS = {
-    scenario.key: scenario
-    for scenario in (
-        Scenario("tiny", msg("4 against 4, 200 columns"), Population((4, 4), 200, 20, 2.0)),
-        Scenario("tiny-unequal", msg("3 against 7, 200 columns"), Population((3, 7), 200, 20, 2.0)),
-        Scenario(
-            "wide",
-            msg("15 against 15, the best 10 of 500 columns"),
-            Population((15, 15), 500, 10, 1.3),
-            StudySpec(preparation=Preparation().with_steps(select=10)),
-        ),
-        Scenario("imbalanced", msg("25 events in 500 rows, 5 columns"), Population((475, 25), 5, 2, 0.6)),
-        Scenario(
-            "grouped", msg("4 against 4 subjects, 4 rows each"), Population((4, 4), 20, 5, 1.6, rows_per_subject=4)
-        ),
-        Scenario("paired", msg("12 subjects, each in both classes"), Population((12,), 10, 3, 0.9, paired=True)),
-        Scenario(
-            "best-of",
-            msg("The best of five models, 15 against 15"),
-            Population((15, 15), 20, 5, 0.9),
-            StudySpec(models=_FIVE_MODELS, chance=Chance(best_of_models=True)),
-        ),
-        # At its defaults a forest needs hours for each table, so this one is made as small as a test can be.
-        Scenario(
-            "reruns",
-            msg("A forest of 3 trees, 2 reruns, hold-out, 19 permutations"),
-            Population((30, 30), 5, 3, 1.2),
-            StudySpec(
-                models=(ModelSpec("forest", (("trees", 3),)),),
-                validation=Validation("holdout"),
-                chance=Chance(permutations=19, reruns=2),
-            ),
-        ),
-        Scenario("three-classes", msg("Three classes of 3 rows, 10 columns"), Population((3, 3, 3), 10, 5, 1.5)),
-        Scenario("regression", msg("A numeric target, 30 rows, 5 columns"), Population((30,), 5, 3, 0.6)),
-    )
-}
 
 
 def error_rates(scenario: Scenario, tables: int, seed: int, workers: Workers, tick: Tick = no_tick) -> ErrorRates:
@@ -145,12 +78,21 @@ def error_rates(scenario: Scenario, tables: int, seed: int, workers: Workers, ti
         population, spec, with_effect, seed, workers, part_of(tick, tables, with_effect, whole), True
     )
     shown = {key: [replication.covered[key] for replication in real if key in replication.covered] for key in METRICS}
-    coverage = {key: Rate(sum(covered), len(covered)) for key, covered in shown.items() if covered}
-    return ErrorRates(scenario, significant_rate(false), significant_rate(real), coverage)
+    coverage = {key: _rate(covered) for key, covered in shown.items() if covered}
+    green = (_rate([each.green for each in some]) for some in (false, real))
+    doubted, redesigned = (
+        _rate([each.doubted for each in false + real]),
+        _rate([each.redesigned for each in false + real]),
+    )
+    return ErrorRates(scenario, next(green), next(green), doubted, redesigned, coverage)
+
+
+def _rate(outcomes: Sequence[bool]) -> Rate:
+    return Rate(sum(outcomes), len(outcomes))
 
 
 def significant_rate(trials: Sequence[Replication]) -> Rate:
-    return Rate(sum(replication.significant for replication in trials), len(trials))
+    return _rate([each.significant for each in trials])
 
 
 def run_replications(
@@ -180,14 +122,10 @@ def run_replications(
     return trials
 
 
-def simulated_study(population: Population, spec: StudySpec, rng: np.random.Generator) -> tuple[Dataset, StudySpec]:
-    values, labels, subjects = population.draw(rng)
-    columns = {f"x{index}": column for index, column in enumerate(values.T)}
-    columns["y"] = labels if labels.dtype.kind == "f" else CLASS_NAMES[labels]
-    if subjects is not None:
-        columns["subject"] = subjects.astype(np.float64)
-    roles = Columns("y", roles=roles_of(group=None if subjects is None else "subject"))
-    return Dataset.from_columns(columns), replace(spec, columns=roles, seed=int(rng.integers(2**31)))
+def simulated_table(drawn: Draw) -> Dataset:
+    labels = drawn.labels if drawn.labels.dtype.kind == "f" else CLASS_NAMES[drawn.labels]
+    measured = {f"x{index}": column for index, column in enumerate(drawn.values.T)}
+    return Dataset.from_columns({**measured, "y": labels, **drawn.others}, {DATE: Kind.DATE})
 
 
 def _trials(
@@ -196,22 +134,32 @@ def _trials(
     trials = []
     for index in indices:
         rng = np.random.default_rng([seed, index, int(population.effect != 0)])
-        dataset, own_spec = simulated_study(population, spec, rng)
-        result = run_study(dataset, own_spec, tick, Computing(jobs=1))
+        drawn = population.table(rng, world := seed + index)
+        dataset, asked = simulated_table(drawn), replace(spec, columns=Columns("y", roles=drawn.roles))
+        asked = replace(asked, seed=int(rng.integers(2**31)))
+        result = run_study(dataset, with_safe_design(dataset, asked, tick), tick, Computing(jobs=1))
+        covered = {}
+        if with_coverage and population.stable:
+            covered = _covered(dataset, result, population.table(rng, world, math.ceil(FRESH_ROWS / dataset.row_count)))
         significant = result.permutation is not None and result.permutation.p <= SIGNIFICANCE
-        trials.append(Replication(significant, _covered(population, dataset, result, rng) if with_coverage else {}))
+        green = conclusion_of(result) is Conclusion.BETTER_THAN_CHANCE
+        trials.append(Replication(significant, green, bool(doubts_of(result)), result.spec != asked, covered))
     return trials
 
 
-def _covered(
-    population: Population, dataset: Dataset, result: StudyResult, rng: np.random.Generator
-) -> dict[str, bool]:
-    held_out = result.working_models[0][1]
-    model = fit_on_all_rows(set_up(dataset, result.spec))
-    values, labels, _ = population.draw(rng, math.ceil(FRESH_ROWS / dataset.row_count))
-    fresh = single_predictions(
-        labels, model.predict(values), result.classes, result.positive, held_out.has_probabilities
-    )
+def _predictors(design: Design, drawn: Draw) -> Floats:
+    """Return fresh rows as the design has its own. A level that it lacks is -1."""
+    columns = [*drawn.values.T]
+    for place, levels in design.levels.items():
+        codes = {level: code for code, level in enumerate(levels)}
+        columns.append(np.array([codes.get(level, -1.0) for level in drawn.others[design.features[place]].tolist()]))
+    return np.column_stack(columns)
+
+
+def _covered(dataset: Dataset, result: StudyResult, drawn: Draw) -> dict[str, bool]:
+    held_out, study = result.working_models[0][1], set_up(dataset, result.spec)
+    outputs = fit_on_all_rows(study).predict(_predictors(study.design, drawn))
+    fresh = single_predictions(drawn.labels, outputs, result.classes, result.positive, held_out.has_probabilities)
     stated = estimates(held_out, result.spec.seed)
     truths = {key: float(METRICS[key].compute(fresh)) for key in stated}
     return {

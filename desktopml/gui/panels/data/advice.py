@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from desktopml.engine.findings import Finding
 from desktopml.engine.tables.data.roles import IGNORED, MODELLED
-from desktopml.engine.tables.data.roles.group import GROUP
 from desktopml.engine.tables.edits import FilterLevels, RemoveDuplicates, TreatAsMissing
 from desktopml.gui.notices import FindingCard, VerdictCard
 from desktopml.gui.panels.data.class_dialogs import PatternDialog, TypedClassesDialog

@@ -9,7 +9,8 @@ from desktopml.engine.modelling.scores.baselines import baselines
 from desktopml.engine.modelling.scores.intervals import Z, estimates, newcombe, wilson
 from desktopml.engine.modelling.scores.predictions import single_predictions
 from desktopml.engine.modelling.study.run import run_study
-from desktopml.engine.modelling.study.simulation import SCENARIOS, error_rates
+from desktopml.engine.modelling.study.scenarios import SCENARIOS
+from desktopml.engine.modelling.study.simulation import error_rates
 from tests.studies import request, simulated, table_of
 
 

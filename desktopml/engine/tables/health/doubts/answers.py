@@ -60,7 +60,10 @@ def _holds(columns: Columns, answer: Answer) -> bool:
 
 
 def _without(columns: Columns, answer: Answer) -> Columns:
-    columns, role = replace(columns, answers=tuple(each for each in columns.answers if each != answer)), _role_of(answer)
+    columns, role = (
+        replace(columns, answers=tuple(each for each in columns.answers if each != answer)),
+        _role_of(answer),
+    )
     if answer.reply is Reply.NO:
         return columns
     if isinstance(role, DeclaredRole) and _holds(columns, answer):
