@@ -13,7 +13,7 @@ from desktopml.engine.modelling.design.design import Design, study_design
 from desktopml.engine.modelling.resampling.schemes.contract import Scheme
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES, asked_scheme, with_scheme
 from desktopml.engine.modelling.study.safe_design import with_safe_design
-from desktopml.engine.progress import Tick
+from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import AUTO, StudySpec, Validation
 from desktopml.engine.tables.data.roles.order import ORDER
 from desktopml.project.decision_changes import with_decision
@@ -38,7 +38,7 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add_decision_options(parser)
 
 
-def requested(arguments: argparse.Namespace, project: Project, tick: Tick) -> tuple[Project, Design]:
+def requested(arguments: argparse.Namespace, project: Project, tick: Tick = no_tick) -> tuple[Project, Design]:
     project = without_dropped_costs(with_typed_columns(project, arguments), arguments)
     project = with_typed_answers(replace(project, spec=_spec_from(arguments, project.spec)), arguments)
     project = replace(project, spec=with_safe_design(project.dataset, project.spec, tick))
