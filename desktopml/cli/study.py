@@ -27,6 +27,7 @@ from desktopml.project.model import Project
 from desktopml.project.superseding import Destination
 from desktopml.text import UserError, msg, tr
 from desktopml.views.blocks import Block, Paragraph
+from desktopml.views.chance.batches import batch_blocks
 from desktopml.views.chance.null import facts_table, untested_text, validation_text
 from desktopml.views.confusion.matrix import confusion_table
 from desktopml.views.models.coefficients import coefficient_table
@@ -113,6 +114,7 @@ def _blocks(project: Project, result: StudyResult, fits: list[Coefficients | Non
     yield scores_table(project, result)
     if result.classes:
         yield confusion_table(under_rule(result.working_models[0][1], result, project.dataset, project.decision))
+    yield from batch_blocks(project, result)
     yield from comparison_blocks(result)
     if fit := fits[chosen_model(project, result)]:
         yield coefficient_table(fit, project.edits)

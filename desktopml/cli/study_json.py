@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from desktopml.cli.batch_json import batch_payload
 from desktopml.engine.analyses.decisions.held_out import under_rule
 from desktopml.engine.analyses.decisions.rule import rule_for, threshold_of
 from desktopml.engine.analyses.explain.coefficients import Coefficients
@@ -61,6 +62,8 @@ def study_payload(project: Project, result: StudyResult, fits: list[Coefficients
     if result.positive is not None:
         rule = rule_for(project.decision, result.spec.preparation) if primary.has_probabilities else Decision()
         payload["threshold"] = threshold_of(rule, result.classes, result.positive)
+    if batch := batch_payload(project, result):
+        payload["batch"] = batch
     if result.selection:
         payload["selected"] = dict(result.selection)
     return payload

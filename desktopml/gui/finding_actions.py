@@ -8,6 +8,7 @@ from types import ModuleType
 from PySide6.QtWidgets import QWidget
 
 from desktopml.engine.findings import Finding
+from desktopml.engine.modelling.resampling.schemes.batch import LeaveBatchOut
 from desktopml.engine.modelling.resampling.schemes.pair import LeavePairOut
 from desktopml.engine.modelling.resampling.schemes.registry import with_scheme
 from desktopml.engine.spec import Reply
@@ -15,8 +16,6 @@ from desktopml.engine.tables.data.dataset import Kind
 from desktopml.engine.tables.data.roles import IGNORED, with_role
 from desktopml.engine.tables.data.roles.contract import ColumnRole
 from desktopml.engine.tables.edits import ChangeKind
-from desktopml.engine.tables.health.doubts.answers import with_answer
-from desktopml.engine.tables.health.doubts.registry import DOUBTS
 from desktopml.gui.session.session import Session
 from desktopml.text import Message, msg
 
@@ -53,6 +52,8 @@ def _validate_by(label: Message, scheme: str) -> Action:
 
 def _answer(label: Message, code: str, column: str | None, reply: Reply | None) -> Action:
     def act(session: Session, finding: Finding, parent: QWidget) -> None:
+        from desktopml.engine.tables.health.doubts.answers import with_answer
+
         if session.project:
             spec, studied = session.project.spec, session.result is not None
             session.edit_spec(label, replace(spec, columns=with_answer(spec.columns, code, column, reply)))
@@ -109,6 +110,7 @@ ACTIONS: dict[str, Action] = {
     "mixed-target": _MEND_IN_DATA,
     "one-row-class": _MEND_IN_DATA,
     "pooled-auroc": _validate_by(msg("Run with leave-pair-out"), LeavePairOut.key),
+    "familiar-batches": _validate_by(msg("Hold out each batch or site"), LeaveBatchOut.key),
     "coded-target": Action(msg("Treat as classes"), _treat_as_classes),
     "no-event-predicted": Action(msg("Use that threshold"), _use_threshold),
     "needs-probabilities": _RECALIBRATE,
@@ -131,6 +133,9 @@ ACTIONS: dict[str, Action] = {
 
 def actions_for(finding: Finding) -> list[Action]:
     """Return the finding's buttons. A doubt has one for each answer."""
+    # The doubts bring in SciPy, which the window does not wait for at start-up.
+    from desktopml.engine.tables.health.doubts.registry import DOUBTS
+
     if kind := DOUBTS.get(finding.code):
         column = finding.subjects[0] if kind.role else None
         yes = ACTIONS.get(kind.code) or _answer(kind.yes, kind.code, column, Reply.YES)

@@ -8,7 +8,6 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from desktopml.engine.findings import Finding, Severity, most_serious_first
-from desktopml.engine.tables.health.doubts.registry import DOUBTS
 from desktopml.gui.finding_actions import Action, actions_for
 from desktopml.gui.session.session import Session
 from desktopml.gui.term_hints import show_terms
@@ -108,7 +107,7 @@ class FindingCard(Card):
         text = selectable(label(finding.message))
         offered = [button(*each) for each in (_buttons(session, finding, self) if buttons is None else buttons)]
         # The answers to a doubt are sentences, which would leave no room beside the text.
-        if finding.code in DOUBTS:
+        if buttons is None and len(offered) > 1:
             self.row.addWidget(column(text, row(*offered, None), spacing=6), 1)
         else:
             self.row.addWidget(text, 1)

@@ -10,7 +10,6 @@ from desktopml.engine.tables.data.roles import valid_columns, valid_roles, with_
 from desktopml.engine.tables.data.roles.contract import ColumnRole, DeclaredRole
 from desktopml.engine.tables.data.summary import present_levels
 from desktopml.engine.tables.edits import Edit, apply_edits
-from desktopml.engine.tables.health.doubts.answers import as_declared, overruled
 from desktopml.project.model import Project
 from desktopml.project.target import target_of
 
@@ -56,6 +55,9 @@ def with_column_role(project: Project, names: Sequence[str], role: ColumnRole) -
 
 def with_declared_role(project: Project, names: str | Sequence[str] | None, role: DeclaredRole) -> Project:
     """The project in which these columns, and no others, have the role. Their other roles stay."""
+    # The doubts bring in SciPy, which the window does not wait for at start-up.
+    from desktopml.engine.tables.health.doubts.answers import overruled
+
     if role.shapes_fit:
         columns = role.given_to(names, overruled(project.spec.columns, role, removed=not names))
         return replace(project, spec=replace(project.spec, columns=columns))
@@ -64,6 +66,8 @@ def with_declared_role(project: Project, names: str | Sequence[str] | None, role
 
 def with_columns(project: Project, columns: Columns) -> Project:
     """The project with these roles, and without the settings that were made for another target or event."""
+    from desktopml.engine.tables.health.doubts.answers import as_declared
+
     earlier, preparation = project.spec.columns, project.spec.preparation
     changed = replace(project, spec=replace(project.spec, columns=columns))
     if columns.target == earlier.target:

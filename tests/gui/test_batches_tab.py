@@ -14,3 +14,12 @@ def test_the_tab_is_there_only_with_a_batch(driver):
     driver.wait()
     assert not panel.tabs.isTabVisible(ChanceTab.BATCHES)
     assert panel.current_tab == ChanceTab.TEST
+
+
+def test_a_button_holds_out_one_site_at_a_time(driver):
+    driver.open_dataset(batched_table(), spec=batched_spec())
+    driver.run()
+    driver.show("chance").set_tab(ChanceTab.BATCHES)
+    driver.wait()
+    driver.click("Hold out each batch or site")
+    assert (driver.session.result.plan.scheme, driver.session.result.plan.fold_count) == ("batch", 3)

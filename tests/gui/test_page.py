@@ -119,7 +119,9 @@ def test_markup_stays_text_in_labels_tips_and_copies(driver, panel):
 def test_the_button_of_a_finding_acts_on_it_and_can_be_undone(driver, panel):
     name = "leak"
     driver.open_dataset(Dataset.from_columns({"label": ["a", "b"], name: [0, 1]}))
-    panel.page.show_blocks([Findings((Finding("give-away", Severity.WARNING, msg("{text}", text=name), (name,)),))])
+    panel.page.show_blocks(
+        [Findings((Finding("damaged-numbers", Severity.WARNING, msg("{text}", text=name), (name,)),))]
+    )
     driver.wait()
     driver.click("Leave out of the predictors")
     assert driver.session.project.spec.columns.ignore == (name,)

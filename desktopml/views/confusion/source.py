@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from desktopml.engine.analyses.batches.findings import within_batch_findings
 from desktopml.engine.analyses.decisions.imbalance_comparison import IMBALANCE_NAMES
 from desktopml.engine.analyses.decisions.rule import miss_costs_of
 from desktopml.engine.analyses.decisions.score_columns import ExistingScores, existing_scores
@@ -101,6 +102,7 @@ def study_subject(project: Project, result: StudyResult, model: ModelResult | No
     assert model.predictions is not None
     name = trained_name(model.spec, spec.preparation, result.classes)
     findings = undermining(result) + log_findings(project.edits, spec.columns.target, result.classes)
+    findings += within_batch_findings(spec.columns.batch, len(result.classes))
     if model.spec != primary.spec:
         message = msg(
             "You are looking at {name}, but the primary model, {primary}, makes the predictions. Any threshold or "

@@ -12,6 +12,7 @@ from desktopml.engine.modelling.scores.intervals import JACKKNIFE_BUNDLES, MOST_
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.study.comparison import comparisons
 from desktopml.engine.modelling.study.result import Permutation, StudyResult
+from desktopml.engine.tables.data.roles.group import GROUP
 from desktopml.engine.tables.data.roles.registry import fitted_roles
 from desktopml.project.model import Project
 from desktopml.text import Message, msg
@@ -54,6 +55,9 @@ def _validation(result: StudyResult, design: Design) -> Iterator[Message]:
     yield msg("Performance was estimated by {scheme}.", scheme=scheme_text(plan))
     yield from SCHEMES[plan.scheme].sentences(design, spec.columns)
     for role in fitted_roles():
+        # A column that is the batch too names sites, whose rows are no groups.
+        if role is GROUP and design.whole_batches:
+            continue
         if role.sentence and (names := role.columns(spec.columns)):
             yield role.sentence(names, len(np.unique(design.roles[role.key], axis=0)))
 

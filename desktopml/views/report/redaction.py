@@ -20,6 +20,7 @@ from desktopml.engine.modelling.design.sealing import sealed_ids
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.roles import PREDICTOR, TARGET, column_roles, reserved_columns
+from desktopml.engine.tables.data.roles.group import GROUP
 from desktopml.engine.tables.data.roles.registry import ROLES
 from desktopml.engine.tables.edits import Edit
 from desktopml.engine.tables.reading.journal import shortened
@@ -112,7 +113,7 @@ class Redaction:
     def _table(self, table: Dataset) -> Dataset:
         """Every column keeps its place and every category its code, so that no result changes."""
         spec = self._project.spec
-        withheld, group = self.columns.intersection(table.names), spec.columns.group or ""
+        withheld, group = self.columns.intersection(table.names), next(iter(GROUP.columns(spec.columns)), "")
         numbered = withheld & _private_columns(self._project)
         blank = withheld - numbered
         values = table.values.copy("F")

@@ -12,6 +12,8 @@ from desktopml.engine.progress import Tick
 from desktopml.project.model import Project
 from desktopml.text import Message, msg
 from desktopml.views.blocks import Block, Paragraph
+from desktopml.views.blocks import Block, Findings, Paragraph
+from desktopml.views.chance.batches import batch_blocks
 from desktopml.views.chance.pages import after_running
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.confusion.remedies import remedy_blocks
@@ -130,6 +132,13 @@ TOPICS = (
         msg("The real labels among the shuffled ones."),
         _of_study(lambda project, result, tick: list(after_running(project, result, tick))),
         _has_test,
+    ),
+    Topic(
+        "batches",
+        msg("Batches and sites"),
+        msg("What the batch alone predicts, and the scores in each."),
+        _of_study(batch_blocks),
+        lambda project, result: result is not None and result.spec.columns.batch is not None,
     ),
     Topic(
         "confusion",

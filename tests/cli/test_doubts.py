@@ -1,0 +1,92 @@
+"""A study finds dependent rows by itself, and its verdict is never green beside an open doubt."""
+
+import json
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from desktopml.cli.main import main
+from desktopml.engine.modelling.study.populations import CLASS_NAMES, Batched, Population, Repeated
+from desktopml.project.file import load
+from desktopml.text import tr
+from desktopml.views.report.command import study_command
+from desktopml.views.report.methods import methods_text
+
+BATCHED = Batched((30, 30), 200, 20, 0.0)
+REPLICATED = Repeated((12, 12), 300, 30, 0.0, 2, likeness=0.9)
+
+
+def table_file(folder, population, **more):
+    drawn = population.table(np.random.default_rng(1), 1)
+    table = pd.DataFrame(drawn.values.round(3)).add_prefix("g").assign(y=CLASS_NAMES[drawn.labels], **drawn.others)
+    table.assign(**more).to_csv(path := folder / "table.csv", index=False)
+    return path
+
+
+@pytest.fixture
+def study(capsys):
+    def run(file, *options):
+        assert main(["study", str(file), "--target=y", "--permutations=99", "--json", *map(str, options)]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+@pytest.mark.parametrize(("population", "name"), [(BATCHED, "batch"), (REPLICATED, "replicates")])
+def test_noise_is_green_only_once_the_safe_design_is_dismissed(population, name, study, tmp_path):
+    file = table_file(tmp_path, population)
+    safe, dismissed = study(file)["verdict"], study(file, "--dismiss", name)["verdict"]
+    assert (safe["code"], [each["reply"] for each in safe["answers"]]) == ("not-shown", ["assumed"])
+    assert (dismissed["code"], [each["reply"] for each in dismissed["answers"]]) == ("better-than-chance", ["no"])
+
+
+def test_an_assumed_batch_gives_the_result_of_a_declared_one(study, tmp_path):
+    file = table_file(tmp_path, BATCHED)
+    assumed, declared = study(file), study(file, "--batch=batch")
+    assert assumed["roles"] == {"batch": "batch"}
+    assert (assumed["models"], assumed["permutation"]) == (declared["models"], declared["permutation"])
+
+
+def test_a_give_away_puts_the_verdict_in_doubt_until_it_is_answered(study, tmp_path, capsys):
+    file = table_file(tmp_path, Population((30, 30), 4, 0, 0.0), bill=np.repeat([1.0, 9.0], 30) + np.arange(60) % 7 / 7)
+    assert main(["study", str(file), "--target=y"]) == 0
+    text = capsys.readouterr().out
+    assert text.startswith("In doubt: AUROC 1.00") and "“bill” could explain it" in text and "--dismiss bill" in text
+    assert study(file, "--accept=bill")["verdict"]["code"] == "not-shown"
+    assert study(file, "--dismiss=bill")["verdict"]["code"] == "better-than-chance"
+
+
+def test_an_answer_is_saved_reported_and_printed(study, tmp_path):
+    work = tmp_path / "work.dml"
+    study(table_file(tmp_path, BATCHED), "--save", work)
+    assert "The role of “batch” was inferred" in tr(methods_text(load(work).project, load(work).result))
+    study(work, "--no-batch", "--save", work)
+    assert study(work)["roles"] == {}
+    saved = load(work)
+    assert "The analyst answered a doubt about “batch”" in tr(methods_text(saved.project, saved.result))
+    assert "--dismiss=batch" in shlex.split(study_command(saved.project, saved.result, None, windows=False).line)
+    assert study(work, "--accept=batch")["roles"] == {"batch": "batch"}
+
+
+def test_what_was_assumed_for_one_target_is_not_kept_for_another(study, tmp_path):
+    work = tmp_path / "work.dml"
+    study(table_file(tmp_path, Batched((30, 30), 200, 0, 0.0, name="code"), z=["u", "v"] * 30), "--save", work)
+    assert load(work).project.spec.columns.batch == "code"
+    assert study(work, "--target=z")["roles"] == {}
+
+
+def test_no_rows_are_lost_to_a_role_that_nobody_asked_for(study, tmp_path):
+    batch = BATCHED.table(np.random.default_rng(1), 1).others["batch"]
+    found = study(table_file(tmp_path, BATCHED, batch=np.where(np.arange(60) % 6, batch, "")))
+    assert (found["rows"], found["verdict"]["code"]) == (60, "in-doubt")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [("--accept g1", "No doubt about “g1”"), ("--dismiss nope", "nope"), ("--accept g1 --dismiss g1", "both")],
+)
+def test_an_answer_to_nothing_is_refused(options, cause, tmp_path, capsys):
+    assert main(["study", str(table_file(tmp_path, BATCHED)), "--target=y", *options.split()]) != 0
+    assert cause in capsys.readouterr().err

@@ -1,0 +1,33 @@
+"""The window uses the safe design on Run, and answers a doubt with one click."""
+
+import numpy as np
+
+from desktopml.engine.modelling.study.populations import Batched, Draw
+from desktopml.engine.modelling.study.simulation import simulated_table
+from desktopml.engine.spec import Chance, Columns, StudySpec
+from desktopml.engine.tables.health.doubts.registry import DOUBTS
+
+SPEC = StudySpec(Columns("y"), chance=Chance(99))
+
+
+def test_a_batch_is_assumed_undone_and_assumed_again(driver):
+    driver.open_dataset(simulated_table(Batched((30, 30), 200, 0, 0.0).table(np.random.default_rng(1), 1)), spec=SPEC)
+    driver.run()
+    assert driver.session.project.spec.columns.batch == "batch"
+    assert "Not shown to beat chance" in driver.text()
+    driver.click(str(DOUBTS["likely-batch"].no))
+    assert driver.session.project.spec.columns.batch is None
+    assert "Better than chance" in driver.text()
+    driver.click("Take the answer back")
+    assert driver.session.result.spec.columns.batch == "batch"
+
+
+def test_an_open_doubt_offers_its_answers(driver):
+    rng, labels = np.random.default_rng(0), np.repeat([0, 1], 30)
+    drawn = Draw(rng.normal(size=(60, 3)), labels, {"bill": 8 * labels + rng.random(60)})
+    driver.open_dataset(simulated_table(drawn), spec=SPEC)
+    driver.run()
+    assert "In doubt" in driver.text()
+    driver.click(str(DOUBTS["give-away"].yes))
+    assert driver.session.result.spec.columns.ignore == ("bill",)
+    assert "In doubt" not in driver.text()
