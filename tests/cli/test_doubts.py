@@ -53,7 +53,9 @@ def test_a_give_away_puts_the_verdict_in_doubt_until_it_is_answered(study, tmp_p
     file = table_file(tmp_path, Population((30, 30), 4, 0, 0.0), bill=np.repeat([1.0, 9.0], 30) + np.arange(60) % 7 / 7)
     assert main(["study", str(file), "--target=y"]) == 0
     text = capsys.readouterr().out
-    assert text.startswith("In doubt: AUROC 1.00") and "“bill” could explain it" in text and "--dismiss bill" in text
+    assert text.startswith("In doubt: AUROC 1.00")
+    assert "“bill” could explain it" in text
+    assert "--dismiss bill" in text
     assert study(file, "--accept=bill")["verdict"]["code"] == "not-shown"
     assert study(file, "--dismiss=bill")["verdict"]["code"] == "better-than-chance"
 

@@ -12,7 +12,6 @@ from desktopml.engine.progress import Tick
 from desktopml.project.model import Project
 from desktopml.text import Message, msg
 from desktopml.views.blocks import Block, Paragraph
-from desktopml.views.blocks import Block, Findings, Paragraph
 from desktopml.views.chance.batches import batch_blocks
 from desktopml.views.chance.pages import after_running
 from desktopml.views.confusion.options import ConfusionOptions

@@ -160,6 +160,8 @@ def _covered(dataset: Dataset, result: StudyResult, drawn: Draw) -> dict[str, bo
     held_out, study = result.working_models[0][1], set_up(dataset, result.spec)
     outputs = fit_on_all_rows(study).predict(_predictors(study.design, drawn))
     fresh = single_predictions(drawn.labels, outputs, result.classes, result.positive, held_out.has_probabilities)
+    if result.spec.columns.batch is not None:
+        fresh = replace(fresh, batches=drawn.batches)
     stated = estimates(held_out, result.spec.seed)
     truths = {key: float(METRICS[key].compute(fresh)) for key in stated}
     return {

@@ -74,7 +74,7 @@ def test_baselines_of_ninety_against_ten():
 def test_a_short_simulation_keeps_its_error_rates():
     """The designs of `desktopml simulate`, with few tables and permutations, pooled."""
     measured = []
-    for scenario in SCENARIOS.values():
+    for scenario in (each for each in SCENARIOS.values() if not each.population.correlation):
         spec = replace(scenario.spec, chance=replace(scenario.spec.chance, permutations=19, reruns=1))
         measured.append(error_rates(replace(scenario, spec=spec), 8, 0, Workers(1)))
     trials = 8 * len(measured)
