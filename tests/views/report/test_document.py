@@ -93,7 +93,7 @@ METHODS = {
     "defaults": (
         PLAIN,
         spec_of(validation=Validation(), chance=Chance(19)),
-        ["3 predictors in 21 samples (“a”: 12, “b”: 9)", "penalty = l2; C = 1", "repeated 10 times", "first repeat"],
+        ["3 predictors in 21 samples (“a”: 12, “b”: 9)", "penalty = l2; C = 1", "repeated 10 times", "10 repeats"],
         ["missing", "indicators", "group", "weighted", "l1_ratio", "Nadeau", "edited"],
     ),
     "pairs": (
