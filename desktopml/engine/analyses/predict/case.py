@@ -6,9 +6,11 @@ from typing import TypeAlias
 
 import numpy as np
 
+from desktopml.engine.analyses.decisions.rows import first_entries, independent_share
 from desktopml.engine.analyses.predict.matching import layout_of
 from desktopml.engine.analyses.predict.predictor import Predictor, TrainingTable
 from desktopml.engine.arrays import Floats, distinct
+from desktopml.engine.modelling.scores.predictions import Predictions
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.progress import Tick
 from desktopml.engine.tables.data.dataset import Dataset, Kind
@@ -16,7 +18,9 @@ from desktopml.engine.tables.data.dataset import Dataset, Kind
 # A number, days since 1970, a level, or None for missing.
 Answer: TypeAlias = float | str | None
 FEWEST_FOR_RANGE = 20
-ALIKE_SHARE, FEWEST_ALIKE = 0.1, 100
+TAIL = 0.05
+ALIKE_SHARE, FEWEST_ALIKE = 0.1, 40
+BAND_ROWS, BAND_PRIOR, MOST_BANDS = 12, 3, 10
 
 
 @dataclass(frozen=True)
@@ -66,17 +70,51 @@ def answers_of_row(training: TrainingTable, entries: Sequence[Entry], row_id: in
 
 
 def error_range(predictor: Predictor, result: StudyResult | None, predicted: float) -> tuple[float, float] | None:
-    """Where the true value lay, less the predicted one, for nine in ten of the held-out rows predicted most alike.
+    """Return where the true value lies, less the predicted one, nine times in ten."""
+    held_out = predictor.held_out(result)
+    if held_out is None or held_out.classes or len(distinct(held_out.rows)) < FEWEST_FOR_RANGE:
+        return None
+    return range_near(held_out, predicted)
+
+
+def range_near(held_out: Predictions, predicted: float) -> tuple[float, float]:
+    """Return the 5% and 95% points of the errors of the rows predicted most alike, each rescaled to this prediction.
 
     Errors often grow with the prediction: those of mansions would give a small flat a negative rent.
     """
-    held_out = predictor.held_out(result)
-    if held_out is None or held_out.classes or (rows := len(distinct(held_out.rows))) < FEWEST_FOR_RANGE:
-        return None
-    distances = np.abs(held_out.values - predicted)
-    alike = distances <= np.quantile(distances, min(1.0, max(ALIKE_SHARE, FEWEST_ALIKE / rows)))
-    low, high = np.quantile((held_out.truth - held_out.values)[alike], [0.05, 0.95])
+    once = held_out.take(first_entries(held_out))
+    once = once.take(np.argsort(once.values, kind="stable"))
+    values, errors, share = once.values, once.truth - once.values, independent_share(once)
+    spreads = _spreads(values, np.abs(errors), np.append(values, predicted))
+    count = min(len(values), round(max(ALIKE_SHARE * len(values), FEWEST_ALIKE / share)))
+    # Rows with one prediction, as in a leaf of a tree, stand in no order, so all of them are taken or none.
+    middle = (np.searchsorted(values, predicted) + np.searchsorted(values, predicted, "right")) // 2
+    first = np.clip(middle - count // 2, 0, len(values) - count)
+    alike = (values[first] <= values) & (values <= values[first + count - 1])
+    # A new error falls below the kth of m with probability k/(m + 1).
+    samples = max(2.0, share * alike.sum())
+    level = max(0.0, (TAIL * (samples + 1) - 1) / (samples - 1))
+    low, high = spreads[-1] * np.quantile((errors / spreads[:-1])[alike], [level, 1 - level])
     return float(low), float(high)
+
+
+def _spreads(values: Floats, sizes: Floats, at: Floats) -> Floats:
+    """Return the usual size of an error at these predictions, from the sizes at `values`, which are in order.
+
+    It is a line through the means of a few bands, continued past an end where it rises.
+    """
+    bands = np.array_split(np.arange(len(values)), np.clip(len(values) // BAND_ROWS, 2, MOST_BANDS))
+    centres, band_of = np.unique([np.mean(values[band]) for band in bands], return_inverse=True)
+    means = np.bincount(band_of, [np.mean(sizes[band]) for band in bands]) / np.bincount(band_of)
+    if len(centres) < 2 or not means.all():
+        return np.ones(len(at))
+    # The mean of a few rows is noisy, so it is drawn towards that of all bands.
+    trust = len(bands[0]) / (len(bands[0]) + BAND_PRIOR)
+    means = np.exp(trust * np.log(means) + (1 - trust) * np.log(means).mean())
+    slopes = np.diff(means) / np.diff(centres)
+    beyond = (centres[0] - at).clip(0) * max(0.0, -slopes[0]) + (at - centres[-1]).clip(0) * max(0.0, slopes[-1])
+    spreads: Floats = np.interp(at, centres, means) + beyond
+    return spreads
 
 
 def _entry(table: Dataset, name: str, ordered: Floats) -> Entry:

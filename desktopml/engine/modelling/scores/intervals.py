@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from statistics import harmonic_mean
 
 import numpy as np
 from scipy.optimize import brentq
@@ -10,8 +9,10 @@ from scipy.special import ndtri
 
 from desktopml.engine.arrays import Bools, Floats, Ints, distinct
 from desktopml.engine.estimate import Estimate
+from desktopml.engine.modelling.scores.headline import auroc_limits, class_sizes, newcombe_variance, r2_limits
+from desktopml.engine.modelling.scores.influence import auroc_influence, means_by
 from desktopml.engine.modelling.scores.metrics import Metric, metrics_for
-from desktopml.engine.modelling.scores.predictions import Predictions, single_predictions
+from desktopml.engine.modelling.scores.predictions import Predictions, ratio, single_predictions
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.seeds import Stream, generator
 
@@ -27,10 +28,11 @@ RESAMPLED_BUNDLES, JACKKNIFE_BUNDLES = 400, 50
 FEWEST_UNITS = 20
 FEWEST_OF_A_CLASS = 10
 # The allowances for cross-validation, which `desktopml simulate` checks.
-AUROC_WIDENING = 1.5
 SHARED_ROWS_WIDENING = 12.0
 ROOMY = 0.1
 MOST_STRETCH = 4.0
+# A normal curve has a kurtosis of 3. A mean of squares settles once there are this many units for each point of it.
+LONG_TAIL, UNITS_PER_KURTOSIS = 5.0, 100
 
 Limits = tuple[float, float] | tuple[None, None]
 NO_LIMITS = (None, None)
@@ -42,12 +44,11 @@ def wilson(share: float, n: float) -> tuple[float, float]:
     return max(0.0, (centre - half) / (1 + Z**2 / n)), min(1.0, (centre + half) / (1 + Z**2 / n))
 
 
-def newcombe(auroc: float, events: float, others: float, widening: float = 1.0) -> tuple[float, float]:
+def newcombe(auroc: float, events: float, others: float) -> tuple[float, float]:
     """Every true AUROC from which the observed one is within Z of its own standard errors."""
 
     def excess(true: float) -> float:
-        spread = 1 + ((events + others) / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
-        return (auroc - true) ** 2 - Z**2 * widening * true * (1 - true) * spread / (events * others)
+        return (auroc - true) ** 2 - Z**2 * newcombe_variance(true, events, others)
 
     inside = min(max(auroc, 1e-12), 1 - 1e-12)
     return (
@@ -76,6 +77,28 @@ def estimates_of(
     return {key: Estimate(value, *(limits[key] or resampled[key])) for key, value in values.items()}
 
 
+def long_tailed_scores(predictions: Predictions) -> tuple[str, ...]:
+    """Return the keys of the scores that rest on too few extreme rows to have an interval.
+
+    Another sample would hold other extremes, or none, and no resampling of this one can show that. A long-tailed
+    target warns of large errors that the sample has missed. R² is a ratio, and stands until both tails are long.
+    """
+    if predictions.classes:
+        return ()
+    truth = predictions.truth
+    errors, target = (_kurtosis(predictions, truth - each) for each in (predictions.values, predictions.mean(truth)))
+    if len(distinct(predictions.units)) >= UNITS_PER_KURTOSIS * errors:
+        return ()
+    return tuple(key for key, pick in (("r2", min), ("rmse", max)) if pick(errors, target) > LONG_TAIL)
+
+
+def _kurtosis(predictions: Predictions, deviations: Floats) -> float:
+    """Of the rows, and 0 when none deviates."""
+    scaled = deviations / (np.abs(deviations).max() or 1.0)
+    squares = means_by(predictions.rows, scaled**2, predictions.weights)
+    return float(np.nan_to_num(ratio(predictions.mean(squares**2), predictions.mean(squares) ** 2)))
+
+
 def _unit_count(predictions: Predictions, among: Bools | bool = True) -> float:
     """Units, each counted by the share of its repeats that fall among these entries, up to 1."""
     return float(np.minimum(np.bincount(predictions.units, predictions.weights * among), 1).sum())
@@ -99,38 +122,35 @@ def _proportion_limits(predictions: Predictions, share: float, among: Bools | bo
     return 0.0 if share * count < 1.5 else low, 1.0 if (1 - share) * count < 1.5 else high
 
 
-def _auroc_limits(predictions: Predictions, auroc: float, events: float, others: float) -> tuple[float, float]:
-    if predictions.crowding is None:
-        return newcombe(auroc, events, others)
-    better_side = AUROC_WIDENING * _stretch(predictions)
-    return newcombe(auroc, events, others, AUROC_WIDENING)[0], newcombe(auroc, events, others, better_side)[1]
-
-
 def _formula_limits(predictions: Predictions, key: str, value: float) -> Limits | None:
     """None for a score that has no formula."""
     truth, event = predictions.truth, predictions.positive
-    if math.isnan(value):
+    if math.isnan(value) or (key in ("r2", "rmse") and key in long_tailed_scores(predictions)):
         return NO_LIMITS
+    if key == "auroc":
+        if predictions.crowding is None:
+            return newcombe(value, *class_sizes(auroc_influence(predictions)[0], predictions.units))
+        return auroc_limits(predictions, value, predictions.crowding)
+    if key == "r2" and predictions.crowding is not None:
+        if value == 1 or len(distinct(predictions.units)) < FEWEST_UNITS:
+            return NO_LIMITS
+        return r2_limits(predictions, value, predictions.crowding)
     if key in ("accuracy", "sensitivity", "specificity", "precision", "npv"):
         judged = predictions.decided if key in ("precision", "npv") else truth
         among = True if key == "accuracy" else (judged == event) == (key in ("sensitivity", "precision"))
         return _proportion_limits(predictions, value, among)
-    if key not in ("auroc", "balanced_accuracy"):
-        return None
+    return _balanced_limits(predictions, value) if key == "balanced_accuracy" else None
+
+
+def _balanced_limits(predictions: Predictions, value: float) -> tuple[float, float]:
+    truth = predictions.truth
     members = [truth == code for code in np.unique(truth)]
-    if key == "balanced_accuracy":
-        recalls = [float(predictions.mean(predictions.decided == truth, rows)) for rows in members]
-        limits = [_proportion_limits(predictions, *pair) for pair in zip(recalls, members, strict=True)]
-        margins = np.abs(np.array(limits) - np.array(recalls)[:, None])
-        # Chance errors of the classes are independent, but the gain from more rows is shared.
-        above = margins[:, 1].sum() if _stretch(predictions) > 1 else np.linalg.norm(margins[:, 1])
-        return float(value - np.linalg.norm(margins[:, 0]) / len(members)), float(value + above / len(members))
-    counts = [_unit_count(predictions, rows) for rows in members]
-    if len(counts) == 2:
-        return _auroc_limits(predictions, value, *counts)
-    # The classes' AUROCs move together, so their mean is given the width of a typical class's.
-    typical = harmonic_mean(counts)
-    return _auroc_limits(predictions, value, typical, typical * (len(counts) - 1))
+    recalls = [float(predictions.mean(predictions.decided == truth, rows)) for rows in members]
+    limits = [_proportion_limits(predictions, *pair) for pair in zip(recalls, members, strict=True)]
+    margins = np.abs(np.array(limits) - np.array(recalls)[:, None])
+    # Chance errors of the classes are independent, but the gain from more rows is shared.
+    above = margins[:, 1].sum() if _stretch(predictions) > 1 else np.linalg.norm(margins[:, 1])
+    return float(value - np.linalg.norm(margins[:, 0]) / len(members)), float(value + above / len(members))
 
 
 def _bootstrap_limits(
