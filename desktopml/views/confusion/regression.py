@@ -15,12 +15,12 @@ from desktopml.engine.modelling.scores.row_records import row_records
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.data.summary import bin_edges
-from desktopml.text import Text, msg
+from desktopml.text import Text, msg, sentences
 from desktopml.views.bars import histogram_bars
 from desktopml.views.blocks import Block, Cell, Findings, Row, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Line, Points, Role, Rule
 from desktopml.views.confusion.source import ScoredRows
-from desktopml.views.intervals import INTERVAL, limits_text, with_limits
+from desktopml.views.intervals import INTERVAL, limits_text, long_tail_remark, with_limits
 
 PERFECT, RESIDUAL = msg("Perfect prediction"), msg("Observed less predicted")
 MOST_LISTED = 10
@@ -61,13 +61,14 @@ def _verdict(subject: ScoredRows, scores: dict[str, Estimate], mean: Baseline) -
     )
     r2 = scores["r2"]
     tone = Role.WARNING if not r2.value > 0 else Role.GOOD if (r2.low or 0) > 0 else Role.ACCENT
-    return Verdict(text, msg("{name}: R² {r2}, against 0 for the mean.", name=subject.name, r2=with_limits(r2)), tone)
+    detail = msg("{name}: R² {r2}, against 0 for the mean.", name=subject.name, r2=with_limits(r2))
+    return Verdict(text, sentences(detail, long_tail_remark(subject.predictions)), tone)
 
 
 def _scores(scores: dict[str, Estimate], mean: Baseline, batched: bool) -> Table:
     formulas = {
-        "rmse": msg("√(mean of (observed - predicted)²) = √{square}", square=scores["rmse"].value ** 2),
         "mae": msg("mean of |observed - predicted| = {value}", value=scores["mae"].value),
+        "rmse": msg("√(mean of (observed - predicted)²) = √{square}", square=scores["rmse"].value ** 2),
         "r2": msg(
             "1 - (RMSE / RMSE of the mean)² = 1 - ({own} / {baseline})²",
             own=scores["rmse"].value,

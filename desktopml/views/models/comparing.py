@@ -24,10 +24,9 @@ from desktopml.text import Message, Text, msg, sentences
 from desktopml.views.bars import lines_height, named_axis
 from desktopml.views.blocks import Block, Cell, Paragraph, Table, Verdict
 from desktopml.views.chart import Axis, Chart, Intervals, Mark, Role, Rule
-from desktopml.views.intervals import INTERVAL, interval_text, limits_text
+from desktopml.views.intervals import INTERVAL, interval_text, limits_text, long_tail_remark
 
 SIDE_SCORES = ("auroc", "brier", "accuracy", "balanced_accuracy", "r2", "rmse", "mae")
-ENOUGH_FOLDS = 10
 
 
 def model_names(result: StudyResult) -> list[Text]:
@@ -120,15 +119,7 @@ def _verdict(result: StudyResult, metric: Metric, ranked: dict[int, Estimate], t
         )
     else:
         text = msg("{name} has the best {score}, and beats each of the others.", name=names[best], score=metric.name)
-    remarks = [_simple_remark(result), primary_text(result)]
-    if close and not tests.refusal and result.plan.fold_count < ENOUGH_FOLDS:
-        remarks.append(
-            msg(
-                "A test on {count} folds misses even large differences: repeat the folds to sharpen it.",
-                count=result.plan.fold_count,
-            )
-        )
-    return Verdict(text, sentences(*remarks), Role.ACCENT if close else Role.GOOD)
+    return Verdict(text, sentences(_simple_remark(result), primary_text(result)), Role.ACCENT if close else Role.GOOD)
 
 
 def _simple_remark(result: StudyResult) -> Message | None:
@@ -204,9 +195,11 @@ def _models_table(
     for rule in rules:
         first, *rest = (Cell(rule.scores[each.key], _finer(each), tone=Role.MUTED) for each in (metric, *others))
         rows.append((Cell(rule.name, tone=Role.MUTED), first, "", *rest))
+    bare = (long_tail_remark(models[index]) for index, estimate in ranked.items() if estimate.low is None)
+    withheld = next(bare, None)
     header = (msg("Model"), metric.name, INTERVAL, *(each.name for each in others))
     caption = msg("Intervals are approximate. The grey rows are baselines: what guessing would score.")
-    return Table(msg("All models, on the same folds"), header, tuple(rows), caption)
+    return Table(msg("All models, on the same folds"), header, tuple(rows), sentences(withheld, caption))
 
 
 def _finer(metric: Metric) -> str:
@@ -235,7 +228,7 @@ def _pairs_table(names: list[Text], tests: Comparisons, ranking: list[int]) -> T
         (msg("Model"), msg("Against"), msg("Difference"), INTERVAL, msg("p"), msg("Adjusted p")),
         tuple(rows),
         msg(
-            "Corrected t tests, which allow for folds sharing their training rows. Go by the adjusted p (Holm), "
+            "Paired tests on the held-out samples, which allow for chance in the fits. Go by the adjusted p (Holm), "
             "which also allows for the number of comparisons."
         ),
     )

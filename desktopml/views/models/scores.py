@@ -23,7 +23,7 @@ from desktopml.views.confusion.cell import Place
 from desktopml.views.confusion.matrix import confusion_chart
 from desktopml.views.confusion.regression import predicted_against_observed
 from desktopml.views.confusion.source import trained_name
-from desktopml.views.intervals import INTERVAL, limits_text
+from desktopml.views.intervals import INTERVAL, limits_text, long_tail_remark
 
 MAIN_SCORES = ("auroc", "brier", "accuracy", "balanced_accuracy", "sensitivity", "specificity", "r2", "rmse", "mae")
 
@@ -55,6 +55,8 @@ def predictions_table(title: Text, predictions: Predictions, project: Project, t
     seed = project.spec.seed
     metrics = metrics_for(len(predictions.classes), predictions.has_probabilities)
     metrics = [metric for metric in metrics if metric.key in MAIN_SCORES or not brief]
+    if remark := long_tail_remark(predictions):
+        metrics.sort(key=lambda metric: metric.key != "mae")
     found, rules = estimates_of(predictions, metrics, seed, tick), baselines(predictions, seed)
     rows = tuple(_score_row(metric, found[metric.key], rules) for metric in metrics)
     caption = msg("Intervals are approximate. The grey columns are baselines: what guessing would score.")
@@ -62,7 +64,7 @@ def predictions_table(title: Text, predictions: Predictions, project: Project, t
         event = predictions.classes[predictions.positive]
         caption = msg("{caption} The event is “{event}”.", caption=caption, event=event)
     header = (msg("Score"), msg("Model"), INTERVAL, *(rule.name for rule in rules))
-    return Table(title, header, rows, sentences(caption, _rule_remark(project, predictions)))
+    return Table(title, header, rows, sentences(remark, caption, _rule_remark(project, predictions)))
 
 
 def settings_used(model: ModelResult) -> Text | None:

@@ -11,6 +11,7 @@ import numpy as np
 from desktopml.engine.analyses.decisions.sweep import event_scores
 from desktopml.engine.arrays import Bools, Floats, Ints, distinct
 from desktopml.engine.estimate import Estimate
+from desktopml.engine.modelling.scores.influence import placements
 from desktopml.engine.modelling.scores.intervals import Z, newcombe
 from desktopml.engine.modelling.scores.predictions import Predictions
 
@@ -23,8 +24,8 @@ class AurocDifference:
 
 def delong_auroc(predictions: Predictions) -> Estimate:
     is_event = predictions.truth == predictions.positive
-    placements, partners = _placements(predictions)
-    auroc, error = _mean_and_error(placements, partners, is_event, predictions.units)
+    right, partners = _placements(predictions)
+    auroc, error = _mean_and_error(right, partners, is_event, predictions.units)
     if math.isnan(error):
         return Estimate(auroc)
     if error < 1e-12:
@@ -46,29 +47,18 @@ def delong_test(first: Predictions, second: Predictions) -> AurocDifference:
 
 
 def _placements(predictions: Predictions) -> tuple[Floats, Ints]:
-    """For each row: how many of the other class it is rightly ordered with, ties counting half, and of how many."""
     event = predictions.positive or 0
     scores = predictions.ranking(event) if predictions.has_probabilities else event_scores(predictions)
-    is_event = predictions.truth == event
     batches = np.zeros(len(scores), dtype=np.int64) if predictions.batches is None else predictions.batches
-    # Each batch has a range of keys to itself, in which they rise with the score.
-    starts = batches * len(scores)
-    keys = starts + np.unique(scores, return_inverse=True)[1]
-
-    def below(among: Bools) -> tuple[Floats, Ints]:
-        first, lower, upper, last = np.searchsorted(np.sort(keys[among]), [starts, keys, keys + 1, starts + len(keys)])
-        return (lower + upper) / 2 - first, last - first
-
-    (others_below, others), (events_below, events) = below(~is_event), below(is_event)
-    return np.where(is_event, others_below, events - events_below), np.where(is_event, others, events)
+    return placements(scores, predictions.truth == event, batches)
 
 
-def _mean_and_error(placements: Floats, partners: Ints, is_event: Bools, units: Ints) -> tuple[float, float]:
+def _mean_and_error(right: Floats, partners: Ints, is_event: Bools, units: Ints) -> tuple[float, float]:
     """The error has Obuchowski's form for rows in groups, which is DeLong's own when each row is a group."""
     if not (pairs := int(partners[is_event].sum())):
         return math.nan, math.nan
-    mean = float(placements[is_event].sum()) / pairs
-    sums, variance, deviations = [], 0.0, (placements - mean * partners) / pairs
+    mean = float(right[is_event].sum()) / pairs
+    sums, variance, deviations = [], 0.0, (right - mean * partners) / pairs
     for among in (is_event & (partners > 0), ~is_event & (partners > 0)):
         count = len(distinct(units[among]))
         if count < 2:

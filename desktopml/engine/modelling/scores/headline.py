@@ -8,7 +8,6 @@ model's would. And the folds learned from fewer rows, so the score is too low by
 import math
 from statistics import fmean, harmonic_mean
 
-import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri
 

@@ -221,12 +221,18 @@ def _bundle_tables(predictions: Predictions, bundles: Ints) -> Predictions:
     return replace(cells, weights=sums[sums > 0].astype(np.float64), ruled=decided)
 
 
+def jackknife(predictions: Predictions, metric: Metric, bundles: Ints, tick: Tick = no_tick) -> Floats:
+    """Return the score without each bundle of entries in turn."""
+    scores, count = [], int(bundles.max()) + 1
+    for bundle in range(count):
+        tick(bundle, count)
+        scores.append(metric.compute(replace(predictions, weights=predictions.weights * (bundles != bundle))))
+    return np.array(scores)
+
+
 def _jackknifed_scores(predictions: Predictions, metric: Metric, bundles: Ints, tick: Tick) -> Floats:
     """A normal curve of scores, with the standard error that leaving out each bundle in turn gives."""
-    scores = []
-    for bundle in range(JACKKNIFE_BUNDLES):
-        tick(bundle, JACKKNIFE_BUNDLES)
-        scores.append(metric.compute(replace(predictions, weights=predictions.weights * (bundles != bundle))))
+    scores = jackknife(predictions, metric, bundles, tick)
     error = np.std(scores) * math.sqrt(JACKKNIFE_BUNDLES - 1)
     curve: Floats = metric.compute(predictions) + error * ndtri((np.arange(RESAMPLES) + 0.5) / RESAMPLES)
     return curve

@@ -1,4 +1,4 @@
-"""Compares models on the same folds, by the corrected t test of Nadeau and Bengio."""
+"""Compares models on the same folds, by a paired test on the samples that they both predicted."""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,14 +7,19 @@ from itertools import combinations
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from desktopml.engine.arrays import Floats
+from desktopml.engine.arrays import Bools, Floats, distinct
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
-from desktopml.engine.modelling.scores.intervals import estimates_of
-from desktopml.engine.modelling.scores.metrics import METRICS, Metric, headline_metric, metric_named
+from desktopml.engine.modelling.scores.influence import auroc_influence, r2_influence
+from desktopml.engine.modelling.scores.intervals import JACKKNIFE_BUNDLES, estimates_of, jackknife
+from desktopml.engine.modelling.scores.metrics import Metric, headline_metric, metric_named
 from desktopml.engine.modelling.scores.predictions import Predictions
 from desktopml.engine.modelling.study.result import SCORE_TIE, SIGNIFICANCE, StudyResult
+from desktopml.engine.seeds import Stream, generator
 from desktopml.text import Message
+
+# The rise in the variance of a difference between models whose errors are unrelated. Simulation set it.
+UNLIKE_WIDENING = 1.2
 
 
 @dataclass(frozen=True)
@@ -64,9 +69,30 @@ def corrected_t(differences: Floats, test_to_train: float) -> Difference:
     if np.ptp(differences) <= SCORE_TIE * abs(mean):
         # The same gap in every fold leaves nothing to measure the noise by.
         return Difference(mean, p=math.nan if mean else 1.0)
-    se = math.sqrt(differences.var(ddof=1) * (1 / count + test_to_train))
-    half = se * float(stdtrit(count - 1, 0.975))
-    return Difference(mean, mean - half, mean + half, float(2 * stdtr(count - 1, -abs(mean) / se)))
+    return _t_test(mean, differences.var(ddof=1) * (1 / count + test_to_train), count)
+
+
+def paired_test(difference: float, first: Floats, second: Floats) -> Difference:
+    """Test a difference between two scores, from the influence on each of every sample: repeats × samples.
+
+    For AUROC and one repeat, the plain variance is DeLong's. It takes the fits as fixed, and would find a tree
+    different from its equal in up to a fifth of tables. So it is raised as far as the two models' errors are unlike,
+    and only half of what repeats seem to gain is believed.
+    """
+    gaps, count = first - second, first.shape[1]
+    single, averaged = np.square(gaps).sum(axis=1).mean(), np.square(gaps.mean(axis=0)).sum()
+    apart = (first**2 + second**2).sum(axis=1).mean()
+    if not single > SCORE_TIE**2 * apart:
+        # The same gap in every sample leaves nothing to measure the noise by.
+        return Difference(difference, p=1.0 if abs(difference) <= SCORE_TIE else math.nan)
+    widening = 1 + UNLIKE_WIDENING * min(1.0, single / apart)
+    return _t_test(difference, (single + averaged) / 2 * widening * count / (count - 1), count)
+
+
+def _t_test(mean: float, variance: float, count: int) -> Difference:
+    error = math.sqrt(variance)
+    half = error * float(stdtrit(count - 1, 0.975))
+    return Difference(mean, mean - half, mean + half, float(2 * stdtr(count - 1, -abs(mean) / error)))
 
 
 def holm(p_values: Floats) -> Floats:
@@ -90,15 +116,14 @@ def comparisons(result: StudyResult, metric: str | None = None) -> Comparisons:
     refusal = SCHEMES[plan.scheme].no_comparison
     if len(models) < 2:
         return Comparisons(chosen.key, (), None)
-    scores = {
-        index: np.atleast_1d(chosen.compute(predictions)) if refusal else _fold_scores(predictions, plan, chosen)
-        for index, predictions in models.items()
+    scores = {index: float(chosen.compute(predictions)) for index, predictions in models.items()}
+    influences = {
+        index: _influences(each, plan, chosen, result.spec.seed) for index, each in models.items() if not refusal
     }
-    held_out = len(plan.rows) / plan.fold_count
     pairs = []
     for first, second in combinations(models, 2):
-        differences = scores[first] - scores[second]
-        test = corrected_t(differences[~np.isnan(differences)], held_out / plan.train_counts.mean())
+        gap = scores[first] - scores[second]
+        test = Difference(gap) if refusal else paired_test(gap, influences[first], influences[second])
         pairs.append(Pair(test.difference, test.low, test.high, test.p, a=first, b=second))
     adjusted = holm(np.array([pair.p for pair in pairs])).tolist()
     return Comparisons(
@@ -136,9 +161,21 @@ def baseline_of(headline: Metric) -> float:
     return 0.5 if headline.key == "auroc" else 0.0
 
 
-def _fold_scores(predictions: Predictions, plan: Plan, metric: Metric) -> Floats:
-    folds = [predictions.take(plan.entries(fold)) for fold in range(plan.fold_count)]
-    if metric.key != "r2":
-        return np.array([metric.compute(fold) for fold in folds])
-    # Against the variance of all rows: that of a small fold can be near zero.
-    return np.array([1 - METRICS["rmse"].compute(fold) ** 2 / predictions.truth.var() for fold in folds])
+def _influences(predictions: Predictions, plan: Plan, metric: Metric, seed: int) -> Floats:
+    """Return repeats × samples. A score with no formula gets a jackknife, over bundles where samples are many."""
+    units = np.searchsorted(distinct(predictions.units), predictions.units)
+    count, repeats = int(units.max()) + 1, plan.folds // (plan.fold_count // plan.repeats)
+    bundles = generator(seed, Stream.BOOTSTRAP).permutation(count) % JACKKNIFE_BUNDLES
+
+    def of_repeat(entries: Bools) -> Floats:
+        part, own = predictions.take(entries), units[entries]
+        if metric.key == "auroc":
+            classes = auroc_influence(part)[1]
+            return sum((np.bincount(own, each, count) / len(classes) for each in classes), np.zeros(count))
+        if metric.key == "r2":
+            return np.bincount(own, r2_influence(part), count).astype(np.float64)
+        scores = jackknife(part, metric, bundles[own])
+        influences: Floats = (scores.mean() - scores) * (1 - 1 / len(scores))
+        return influences
+
+    return np.array([of_repeat(repeats == repeat) for repeat in range(plan.repeats)])

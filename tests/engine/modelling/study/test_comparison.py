@@ -1,4 +1,4 @@
-"""The corrected t test, Holm's adjustment, and the simple rival."""
+"""The paired and corrected t tests, Holm's adjustment, and the simple rival."""
 
 import math
 from dataclasses import replace
@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.metrics import roc_auc_score
 
-from desktopml.engine.modelling.study.comparison import comparisons, corrected_t, holm, simple_rival
+from desktopml.engine.modelling.scores.metrics import metrics_for
+from desktopml.engine.modelling.study.comparison import comparisons, corrected_t, holm, paired_test, simple_rival
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.spec import ModelSpec, Validation
 from tests.studies import request, simulated, table_of
@@ -37,21 +37,35 @@ def test_holm_by_hand():
     np.testing.assert_allclose(holm(np.array([0.01, 0.04, np.nan, 0.03, 0.6])), [0.04, 0.09, np.nan, 0.09, 0.6])
 
 
-def test_pairs_are_tested_on_the_scores_of_each_fold():
-    result = compared(table_of(*simulated((30, 30), 5, 0.5)), "logistic", "knn", "centroid")
-    first, second = (
-        np.array(
-            [
-                roc_auc_score(each.truth[each.blocks == fold], each.risks[each.blocks == fold].round(9))
-                for fold in range(10)
-            ]
-        )
-        for _, each in result.working_models[:2]
-    )
-    pairs = comparisons(result).pairs
-    assert [(pair.a, pair.b) for pair in pairs] == [(0, 1), (0, 2), (1, 2)]
-    assert pairs[0].p == pytest.approx(corrected_t(first - second, 12 / 48).p)
-    assert min(pair.adjusted_p for pair in pairs) == pytest.approx(min(1, 3 * min(pair.p for pair in pairs)))
+def test_unrelated_errors_widen_the_paired_t_by_the_whole_allowance():
+    first, second = np.array([[1.0, -1, 1, -1], [1, 1, -1, -1]])
+    plain = stats.ttest_1samp(first - second + 2, 0)
+    found = paired_test(2.0, first[None] / 4, second[None] / 4)
+    assert found.p == pytest.approx(2 * stats.t.sf(plain.statistic / math.sqrt(2.2), 3))
+    assert paired_test(2.0, np.tile(first / 4, (5, 1)), np.tile(second / 4, (5, 1))).p == pytest.approx(found.p)
+    assert paired_test(0.0, first[None], first[None]).p == 1
+
+
+@pytest.mark.parametrize(("sizes", "linear"), [((30, 30), "logistic"), ((15, 15, 15), "logistic"), (60, "ridge")])
+def test_every_score_is_compared_by_the_difference_that_the_table_shows(sizes, linear):
+    result = compared(table_of(*simulated(sizes, 5, 0.5)), linear, "knn", "tree")
+    first, second, _ = (each for _, each in result.working_models)
+    for metric in metrics_for(len(result.classes), True):
+        pairs = comparisons(result, metric.key).pairs
+        assert [(pair.a, pair.b) for pair in pairs] == [(0, 1), (0, 2), (1, 2)]
+        assert pairs[0].difference == pytest.approx(metric.compute(first) - metric.compute(second))
+        assert pairs[0].low < pairs[0].difference < pairs[0].high
+        assert min(pair.adjusted_p for pair in pairs) == pytest.approx(min(1, 3 * min(pair.p for pair in pairs)))
+
+
+def test_five_folds_find_a_modest_difference_and_seldom_a_false_one():
+    once, pairs = Validation.by("kfold", folds=5, repeats=1), []
+    for seed in range(40):
+        result = compared(table_of(*simulated((200, 200), 4, 0.5, seed=seed)), "logistic", "knn", validation=once)
+        pairs += comparisons(result).pairs
+    truth = np.mean([pair.difference for pair in pairs])
+    assert sum(pair.low <= truth <= pair.high for pair in pairs) >= 36
+    assert sum(pair.p <= 0.05 for pair in pairs) >= 24
 
 
 @pytest.mark.parametrize("scheme", ["loo", "pair", "holdout"])
@@ -59,7 +73,7 @@ def test_says_where_the_test_does_not_apply(scheme):
     found = comparisons(
         compared(table_of(*simulated((7, 7), 3, 1.0)), "logistic", "knn", validation=Validation(scheme))
     )
-    assert "corrected t test" in str(found.refusal)
+    assert "cross-validation" in str(found.refusal)
     assert math.isnan(found.pairs[0].p)
     assert math.isfinite(found.pairs[0].difference)
 
