@@ -18,7 +18,7 @@ from desktopml.engine.modelling.scores.predictions import Predictions
 ALPHA = 0.05
 EDGE = 1e-12
 # For a fit that is all noise: the rise in the variance of AUROC, and the share of its probit that the folds may lack.
-AUROC_WIDENING, AUROC_SHORTFALL = 1.4, 0.22
+AUROC_WIDENING, AUROC_SHORTFALL = 1.3, 0.22
 # Half of a fit is noise when its crowding is this many times the squared probit of its AUROC.
 HALF_NOISE = 0.2
 # The variance that placements show, over Newcombe's, is drawn towards this usual ratio by so many misranked rows.
@@ -54,9 +54,10 @@ def auroc_limits(predictions: Predictions, auroc: float, crowding: float) -> tup
         probit = float(ndtri(true))
         noise = crowding / (crowding + HALF_NOISE * probit**2 + EDGE)
         lowest = min(true, float(ndtr(probit * (1 - AUROC_SHORTFALL * noise))))
+        # Scores bunch towards 1, so one above the truth is judged by the variance halfway to it.
         over, under = (
             gap / math.sqrt(newcombe_variance(centre, *sizes) * scale * (1 + AUROC_WIDENING * noise))
-            for gap, centre in ((auroc - true, true), (lowest - auroc, lowest))
+            for gap, centre in ((auroc - true, (auroc + true) / 2), (lowest - auroc, lowest))
         )
         return _tail(over, under) - ALPHA
 
