@@ -26,6 +26,8 @@ def with_typed_answers(project: Project, arguments: argparse.Namespace) -> Proje
         raise UserError(msg("A doubt about “{name}” cannot be both accepted and dismissed.", name=both[0]))
     for reply, names in ((Reply.YES, arguments.accept), (Reply.NO, arguments.dismiss)):
         for name in names:
+            if reply is Reply.YES and name in codes and not DOUBTS[name].assumed:
+                raise UserError(msg("To choose the predictors inside the folds, use --select."))
             if name in codes:
                 columns = with_answer(columns, name, None, reply)
             if name not in codes or name in project.dataset.positions:

@@ -16,6 +16,7 @@ from desktopml.engine.tables.data.dataset import Kind
 from desktopml.engine.tables.data.roles import IGNORED, with_role
 from desktopml.engine.tables.data.roles.contract import ColumnRole
 from desktopml.engine.tables.edits import ChangeKind
+from desktopml.gui.second_looks import CHOOSE_IN_FOLDS, USE_FIRST_SEED, choose_in_folds, use_first_seed
 from desktopml.gui.session.session import Session
 from desktopml.text import Message, msg
 
@@ -118,6 +119,9 @@ ACTIONS: dict[str, Action] = {
     "needs-recalibration": _RECALIBRATE,
     "costs-in-weights": _show(msg("Compare the remedies"), "confusion", "imbalance"),
     "drift": _show(msg("Compare the columns"), "predict", "drift"),
+    "hand-picked": Action(CHOOSE_IN_FOLDS, choose_in_folds),
+    "picked-columns": Action(CHOOSE_IN_FOLDS, choose_in_folds),
+    "other-seeds": Action(USE_FIRST_SEED, use_first_seed),
     "not-validated": _RUN,
     "other-versions": _RUN,
     "genes-in-rows": Action(msg("Transpose"), lambda session, _, parent: _importing().transpose_table(session, parent)),

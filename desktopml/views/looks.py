@@ -7,7 +7,7 @@ from desktopml.engine.modelling.learners.registry import model_name
 from desktopml.engine.modelling.scores.metrics import METRICS
 from desktopml.engine.modelling.study.result import SIGNIFICANCE, StudyResult
 from desktopml.engine.spec import StudySpec
-from desktopml.project.analysis_log import Analysis
+from desktopml.project.analysis_log import Analysis, AnalysisLog
 from desktopml.project.model import Project
 from desktopml.project.narrowing import find_narrowing
 from desktopml.project.options import PERMUTATIONS, SEED, STATISTIC, all_settings
@@ -35,13 +35,23 @@ def look_findings(project: Project, result: StudyResult) -> tuple[Finding, ...]:
         found.append(_other_seeds(first, len(seeds)))
     # Beside a warning, an adjusted p would reassure where it does not hold.
     if len(so_far) > 1 and not found:
-        message = msg(
-            "This is analysis {count} of this target. Allowing for that many tries, p is at most {p:p}.",
-            count=len(so_far),
-            p=min(1.0, len(so_far) * test.p),
-        )
-        found.append(Finding("many-analyses", Severity.NOTE, message))
+        found.append(_many_analyses(log, so_far, test.p))
     return tuple(found)
+
+
+def _many_analyses(log: AnalysisLog, so_far: list[Analysis], p: float) -> Finding:
+    """The first test was chosen blind. If it failed, a later one must pass with every try allowed for."""
+    tries = sum(not any(log.asks_the_same(old, new) for old in so_far[:place]) for place, new in enumerate(so_far))
+    first, adjusted = next((each.p for each in so_far if each.p is not None), p), min(1.0, tries * p)
+    message = msg(
+        "This is analysis {count} of this target. Allowing for that many tries, p is at most {p:p}.",
+        count=len(so_far),
+        p=adjusted,
+    )
+    if min(first, adjusted) <= SIGNIFICANCE:
+        return Finding("many-analyses", Severity.NOTE, message)
+    luck = msg("The first did not beat chance, and one of several can pass by luck. Confirm it on new samples.")
+    return Finding("many-analyses", Severity.WARNING, sentences(message, luck))
 
 
 def picking_findings(project: Project, result: StudyResult) -> tuple[Finding, ...]:

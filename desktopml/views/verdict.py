@@ -17,6 +17,7 @@ from desktopml.engine.modelling.study.conclusion import (
     conclusion_of,
     doubts_of,
     judged_model,
+    without_moot,
 )
 from desktopml.engine.modelling.study.result import SIGNIFICANCE, Permutation, StudyResult
 from desktopml.engine.progress import Tick, no_tick
@@ -28,7 +29,7 @@ from desktopml.views.blocks import Findings, Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.source import log_findings, trained_name
 from desktopml.views.event import event_text
-from desktopml.views.looks import look_findings
+from desktopml.views.looks import HAND_PICKED, look_findings
 from desktopml.views.seal_status import late_seal_findings
 
 # Findings that explain a poor score better than the number of samples does.
@@ -86,7 +87,7 @@ def study_findings(project: Project, result: StudyResult) -> tuple[Finding, ...]
     of_rule = rule_findings(ruled, project.decision, result.spec.preparation)
     logged = log_findings(project.edits, result.spec.columns.target, result.classes)
     of_record = (*look_findings(project, result), *answer_findings(result.spec.columns), *late_seal_findings(project))
-    return most_serious_first((*logged, *result.findings, *of_record, *of_rule))
+    return most_serious_first(without_moot((*logged, *result.findings, *of_record, *of_rule)))
 
 
 def scheme_text(plan: Plan) -> Message:
@@ -115,7 +116,7 @@ def _how_scored(name: Text, result: StudyResult, estimate: Estimate) -> Message:
 def _what_was_tested(test: Permutation, plan: Plan, headline: str) -> Message | None:
     """Said whenever the p value is not about the very score that stands beside it."""
     name = METRICS[test.statistic].name
-    if plan.repeats > 1:
+    if plan.repeats > 1 and not test.blind_repeats:
         return msg("Test statistic: {name}, on the first repeat.", name=name)
     return msg("Test statistic: {name}.", name=name) if test.statistic != headline else None
 
@@ -123,9 +124,13 @@ def _what_was_tested(test: Permutation, plan: Plan, headline: str) -> Message | 
 def _in_doubt(score: Message, doubts: tuple[Finding, ...]) -> Message:
     if confounded := next((each for each in doubts if each.code == CONFOUNDED), None):
         return msg("In doubt: the target cannot be told apart from “{name}”.", name=confounded.subjects[0])
+    if any(each.code == HAND_PICKED for each in doubts):
+        return msg("In doubt: {score}, but it is optimistic: the predictors were picked on these rows.", score=score)
     about_columns = (each for each in doubts if each.code in DOUBTS and DOUBTS[each.code].role and each.subjects)
     if names := tuple(dict.fromkeys(msg("“{name}”", name=each.subjects[0]) for each in about_columns)):
         return msg("In doubt: {score}, but {names} could explain it.", score=score, names=first_few(names, 3))
+    if all(each.code in ("other-seeds", "many-analyses") for each in doubts):
+        return msg("In doubt: {score}, but it passed only after other tries had failed.", score=score)
     return msg("In doubt: {score}, but something else could explain it.", score=score)
 
 

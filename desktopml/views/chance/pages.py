@@ -13,6 +13,7 @@ from desktopml.text import msg
 from desktopml.views.answers import answer_findings
 from desktopml.views.blocks import Block, Findings, Paragraph, Verdict
 from desktopml.views.chance.null import facts_table, null_charts, outlook_text, untested_text, validation_text
+from desktopml.views.looks import analyses_blocks
 from desktopml.views.verdict import verdict_blocks
 
 
@@ -45,3 +46,4 @@ def after_running(
     yield findings
     if test is not None and test.done:
         yield facts_table(result, test)
+    yield from analyses_blocks(project, result)

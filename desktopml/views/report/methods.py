@@ -20,6 +20,7 @@ from desktopml.engine.spec import Imbalance, Preparation, Value
 from desktopml.project.model import Project
 from desktopml.text import Argument, Message, first_few, msg, plural, sentences, series
 from desktopml.views.answers import answer_sentences
+from desktopml.views.looks import analyses_text
 from desktopml.views.models.independent import present_tests
 from desktopml.views.report.evaluation import evaluation_sentences
 from desktopml.views.seal_status import earlier_use, seal_status
@@ -46,6 +47,7 @@ def methods_text(project: Project, result: StudyResult) -> Message:
         *_preparation(result, design),
         *(_corrections(result.spec.preparation, design) if design.classes else ()),
         *evaluation_sentences(project, result, design),
+        analyses_text(project, result),
         *_complete_rows(result, design),
         *_independent_tests(project, result),
         software,

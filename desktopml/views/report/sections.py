@@ -22,6 +22,7 @@ from desktopml.views.explore.options import ExploreOptions
 from desktopml.views.explore.section import explore_section
 from desktopml.views.geometry.options import GeometryOptions
 from desktopml.views.geometry.section import geometry_section
+from desktopml.views.looks import analyses_blocks
 from desktopml.views.models.comparing import primary_text
 from desktopml.views.models.independent import leading_blocks, recorded_tests
 from desktopml.views.models.section import models_section
@@ -70,7 +71,9 @@ def _has_errors(project: Project, result: StudyResult | None) -> bool:
 def _summary(project: Project, result: StudyResult, tick: Tick) -> Sequence[Block]:
     primary = [Paragraph(primary_text(result))] if len(result.models) > 1 else []
     stated, findings = verdict_blocks(project, result, tick)
-    return *leading_blocks(project, result), stated, *primary, findings
+    # After a test, its own section lists them.
+    tried = () if _has_test(project, result) else analyses_blocks(project, result)
+    return *leading_blocks(project, result), stated, *primary, findings, *tried
 
 
 def _errors(project: Project, result: StudyResult | None, tick: Tick) -> Sequence[Block]:

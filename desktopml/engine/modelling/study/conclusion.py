@@ -37,7 +37,13 @@ def beats_baseline(result: StudyResult) -> bool:
 def doubts_of(result: StudyResult, looks: Iterable[Finding] = ()) -> tuple[Finding, ...]:
     """Return the open doubts: those about the table, and those that earlier looks at it raise."""
     own = (each for each in result.findings if each.code in DOUBTS or each.code == CONFOUNDED)
-    return tuple(each for each in (*own, *looks) if each.severity is not Severity.NOTE)
+    return tuple(each for each in without_moot((*own, *looks)) if each.severity is not Severity.NOTE)
+
+
+def without_moot(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    """Where the record shows that the predictors were picked, there is no need to ask whether they were."""
+    known = any(each.code == "hand-picked" for each in findings)
+    return tuple(each for each in findings if not (known and each.code == "picked-columns"))
 
 
 def conclusion_of(result: StudyResult, looks: Iterable[Finding] = ()) -> Conclusion:
