@@ -171,8 +171,19 @@ def test_the_count_of_analyses_is_stated_and_listed():
     project = run(run(start(), models=(ModelSpec("knn"),))[0], validation=Validation.by(folds=5))[0]
     result = with_p(run(start())[1], 0, 0.025)
     (note,) = look_findings(project, result)
-    assert tr(note.message) == "This is analysis 3 of this target. Allowing for that many tries, p is at most 0.075."
+    assert tr(note.message).startswith(
+        "This is analysis 3 of this target. Allowing for that many tries, p is at most 0.075."
+    )
     assert "3 analyses of this target, of which this is number 3" in tr(analyses_text(project, result))
     (table,) = analyses_blocks(project, result)
     assert [row[-1].bold for row in table.cells] == [False, False, True]
     assert table.cells[-1][-1].value == 0.025
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "severity"), [(0.5, 0.05, "warning"), (0.5, 0.025, "note"), (0.05, 0.05, "note")]
+)
+def test_a_second_try_must_pass_with_both_allowed_for_unless_the_first_did(first, last, severity):
+    results = with_p(run(start(), models=(ModelSpec("knn"),))[1], 0, first), with_p(run(start())[1], 0, last)
+    (finding,) = look_findings(replace(start(), records=start().records.with_studies(results)), results[1])
+    assert (finding.code, finding.severity) == ("many-analyses", severity)
