@@ -1,8 +1,7 @@
 """Estimates and their 95% intervals in words."""
 
 from desktopml.engine.estimate import Estimate
-from desktopml.engine.modelling.scores.intervals import long_tailed_scores
-from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.scores.intervals import is_long_tailed
 from desktopml.engine.modelling.scores.predictions import Predictions
 from desktopml.text import UNDEFINED, Message, Text, msg
 
@@ -35,11 +34,10 @@ def interval_text(low: float | None, high: float | None, style: str = "") -> Tex
 
 
 def long_tail_remark(predictions: Predictions) -> Message | None:
-    """Return why some scores have no interval, if a few extreme rows are the reason."""
-    if not (keys := long_tailed_scores(predictions)):
+    """Return why RMSE has no interval, if a few extreme rows are the reason."""
+    if not is_long_tailed(predictions):
         return None
     return msg(
-        "No interval is given for {scores}: a few extreme rows weigh so much that another sample could score very "
-        "differently. Go by the mean absolute error (MAE).",
-        scores=tuple(METRICS[key].name for key in keys),
+        "RMSE has no interval: a few extreme rows weigh so much that another sample could score very differently. "
+        "Go by the mean absolute error (MAE)."
     )

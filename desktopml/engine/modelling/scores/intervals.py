@@ -77,19 +77,17 @@ def estimates_of(
     return {key: Estimate(value, *(limits[key] or resampled[key])) for key, value in values.items()}
 
 
-def long_tailed_scores(predictions: Predictions) -> tuple[str, ...]:
-    """Return the keys of the scores that rest on too few extreme rows to have an interval.
+def is_long_tailed(predictions: Predictions) -> bool:
+    """Return whether the squared error rests on too few extreme rows for RMSE to have an interval.
 
     Another sample would hold other extremes, or none, and no resampling of this one can show that. A long-tailed
-    target warns of large errors that the sample has missed. R² is a ratio, and stands until both tails are long.
+    target warns of large errors that the sample has missed.
     """
     if predictions.classes:
-        return ()
+        return False
     truth = predictions.truth
     errors, target = (_kurtosis(predictions, truth - each) for each in (predictions.values, predictions.mean(truth)))
-    if len(distinct(predictions.units)) >= UNITS_PER_KURTOSIS * errors:
-        return ()
-    return tuple(key for key, pick in (("r2", min), ("rmse", max)) if pick(errors, target) > LONG_TAIL)
+    return max(errors, target) > LONG_TAIL and len(distinct(predictions.units)) < UNITS_PER_KURTOSIS * errors
 
 
 def _kurtosis(predictions: Predictions, deviations: Floats) -> float:
@@ -125,13 +123,14 @@ def _proportion_limits(predictions: Predictions, share: float, among: Bools | bo
 def _formula_limits(predictions: Predictions, key: str, value: float) -> Limits | None:
     """None for a score that has no formula."""
     truth, event = predictions.truth, predictions.positive
-    if math.isnan(value) or (key in ("r2", "rmse") and key in long_tailed_scores(predictions)):
+    if math.isnan(value) or (key == "rmse" and is_long_tailed(predictions)):
         return NO_LIMITS
     if key == "auroc":
         if predictions.crowding is None:
             return newcombe(value, *class_sizes(auroc_influence(predictions)[0], predictions.units))
         return auroc_limits(predictions, value, predictions.crowding)
-    if key == "r2" and predictions.crowding is not None:
+    # Extreme rows swell both sides of the ratio in R², so its bootstrap holds where the normal curve does not.
+    if key == "r2" and predictions.crowding is not None and not is_long_tailed(predictions):
         if value == 1 or len(distinct(predictions.units)) < FEWEST_UNITS:
             return NO_LIMITS
         return r2_limits(predictions, value, predictions.crowding)

@@ -86,9 +86,9 @@ def test_the_headline_interval_holds_the_final_models_score(population):
 
 
 @pytest.mark.parametrize(("rows", "spread", "withheld"), [(200, 0.1, False), (200, 1.0, True), (20_000, 0.6, False)])
-def test_long_tails_leave_only_mae_an_interval_until_rows_are_many(rows, spread, withheld):
+def test_long_tails_leave_rmse_no_interval_until_rows_are_many(rows, spread, withheld):
     truth = np.exp(spread * norm.ppf((np.arange(rows) + 0.5) / rows))
     predictions = numbers(truth, (truth + truth.mean()) / 2 + np.random.default_rng(0).normal(0, 0.01, rows))
     found = estimates(predictions)
-    assert [found[key].low is None for key in ("r2", "rmse", "mae")] == [withheld, withheld, False]
-    assert ("R²" in str(long_tail_remark(predictions))) == withheld
+    assert [found[key].low is None for key in ("r2", "rmse", "mae")] == [False, withheld, False]
+    assert ("MAE" in str(long_tail_remark(predictions))) == withheld
