@@ -181,6 +181,15 @@ def test_rounded_values_that_agree_by_chance_are_no_replicates(rows):
     assert doubts(table(np.arange(rows) % 2 == 0, np.column_stack([measured, measured.sum(axis=1)]))) == []
 
 
+def test_people_who_agree_in_coarse_and_derived_columns_are_no_copies():
+    random = np.random.default_rng(0)
+    schooling, experience = random.choice([8, 12, 12, 12, 14, 16], 400), random.integers(40, size=400)
+    answers = random.random((400, 5)) < 0.15
+    measured = np.column_stack([schooling, experience, schooling + experience + 6, answers])
+    assert len(np.unique(measured, axis=0)) < 380
+    assert doubts(table(noise(400, 1)[:, 0], measured)) == []
+
+
 @pytest.mark.parametrize(("count", "alike", "assumed", "offered"), [(10, 1, 1, 1), (4, 1, 0, 1), (10, 0, 0, 0)])
 def test_pairs_are_assumed_only_if_a_paired_test_could_succeed(count, alike, assumed, offered):
     rows = np.tile(np.arange(count), 2)

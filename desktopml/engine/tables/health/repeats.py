@@ -87,8 +87,13 @@ def first_copies(dataset: Dataset, tick: Tick, least_share: float = 0.01) -> Int
     firsts = np.where(np.isnan(dataset.values).all(axis=1), rows, _first_equal(dataset, compared, tick))
     repeated = firsts != rows
     count = int(repeated.sum())
-    many = count >= max(2, least_share * dataset.row_count)
-    return firsts if many and _beyond_chance(count, dataset, compared, repeated, tick) else None
+    if count < max(2, least_share * dataset.row_count) or not _beyond_chance(count, dataset, compared, repeated, tick):
+        return None
+    # Among coarse columns, one that follows from others, as age does from schooling and experience, hides lookalikes.
+    agreement, finest = min((_agreement(dataset, position, tick), position) for position in compared[:NARROW])
+    others = compared[compared != finest]
+    coarse = agreement > max(0.01, 3 / dataset.row_count) and len(others) > 1
+    return None if coarse and count <= _lookalikes(dataset, others, repeated, tick) else firsts
 
 
 def _first_equal(dataset: Dataset, compared: Ints, tick: Tick) -> Ints:

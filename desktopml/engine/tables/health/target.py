@@ -9,7 +9,7 @@ from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.summary import present_levels
 from desktopml.engine.tables.health.cells import NARROW
-from desktopml.engine.tables.health.doubts.names import mentions, names_batch
+from desktopml.engine.tables.health.names import mentions, names_batch
 from desktopml.text import first_few, msg, plural
 
 MOST_CODES = 12

@@ -11,8 +11,8 @@ from desktopml.engine.tables.data.roles.batch import BATCH
 from desktopml.engine.tables.health.cells import NARROW
 from desktopml.engine.tables.health.doubts.contract import Doubt, DoubtKind
 from desktopml.engine.tables.health.doubts.likeness import Likeness, curve, indicators
-from desktopml.engine.tables.health.doubts.names import mentions, names_batch, names_subject
 from desktopml.engine.tables.health.doubts.survey import RELATED, WIDE, Factor, Survey
+from desktopml.engine.tables.health.names import mentions, names_batch, names_subject
 from desktopml.text import Message, msg, sentences
 
 MOST_BATCHES = 200

@@ -10,8 +10,8 @@ from desktopml.engine.tables.data.dataset import Dataset, shortest
 from desktopml.engine.tables.data.roles import IGNORED
 from desktopml.engine.tables.health.doubts.contract import Doubt, DoubtKind
 from desktopml.engine.tables.health.doubts.likeness import standard_ranks
-from desktopml.engine.tables.health.doubts.names import is_named, mentions
 from desktopml.engine.tables.health.doubts.survey import Survey, at_the_ends
+from desktopml.engine.tables.health.names import is_named, mentions
 from desktopml.text import msg
 
 

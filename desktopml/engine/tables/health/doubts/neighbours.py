@@ -70,7 +70,7 @@ def _chance_of_so_many(closed: Bools, dimensions: float, columns: int) -> float:
     usual = min(2 / 3, 0.47 + 0.4 / dimensions)
     pairs = ndtr((usual - paired) * np.sqrt(4 * count)) if paired >= 0.7 else 1.0
     # Most larger sets have three rows, and some four.
-    found, expected = np.array([larger, 0.22 if columns < 5 else 0.09]) * count / 3.3
+    found, expected = np.array([larger, max(0.09, 0.45 / columns)]) * count / 3.3
     return float(min(pairs, gammainc(found, expected) if larger >= 0.35 else 1.0))
 
 

@@ -13,8 +13,8 @@ from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.roles.group import GROUP
 from desktopml.engine.tables.health.doubts.contract import Doubt, DoubtKind
 from desktopml.engine.tables.health.doubts.likeness import Likeness
-from desktopml.engine.tables.health.doubts.names import names_subject
 from desktopml.engine.tables.health.doubts.survey import RELATED, Factor, Survey
+from desktopml.engine.tables.health.names import names_subject
 from desktopml.text import Message, msg
 
 # Those of seven pairs, up to a swap of the classes.

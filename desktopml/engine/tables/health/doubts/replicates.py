@@ -54,7 +54,10 @@ def _near_copies(survey: Survey, tick: Tick) -> tuple[Ints, float]:
     # Rows of which little is known are alike without being replicates.
     known = np.flatnonzero(np.isnan(values).sum(axis=1) <= 0.5 * len(drawn) + 0.5 * np.isnan(values).sum() / count)
     firsts = np.arange(count)
-    if ranks.any(axis=0).sum() < 2 or len(known) < FEWEST_ROWS:
+    steps = np.count_nonzero(np.diff(np.sort(ranks[:, :WIDE], axis=0), axis=0), axis=0)
+    # Two or three columns can tell rows apart only if they have many values for that many rows.
+    needed = 2 if steps.max(initial=0) >= count / 5 else 4
+    if ranks.any(axis=0).sum() < needed or len(known) < FEWEST_ROWS:
         return firsts, 1.0
     found, chance = close_sets(ranks[known], tick)
     firsts[known] = known[found]

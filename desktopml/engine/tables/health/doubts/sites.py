@@ -8,9 +8,9 @@ from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.data.roles.batch import BATCH
 from desktopml.engine.tables.health.doubts.contract import Doubt, DoubtKind
 from desktopml.engine.tables.health.doubts.likeness import Likeness
-from desktopml.engine.tables.health.doubts.names import names_batch, names_subject
 from desktopml.engine.tables.health.doubts.subjects import SUBJECTS
 from desktopml.engine.tables.health.doubts.survey import Survey
+from desktopml.engine.tables.health.names import names_batch, names_subject
 from desktopml.text import Message, msg
 
 # The most groups, and the fewest rows in the median one.

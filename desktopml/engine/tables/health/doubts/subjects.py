@@ -13,10 +13,10 @@ from desktopml.engine.tables.data.roles.group import GROUP
 from desktopml.engine.tables.health.doubts.batches import ENOUGH_GROUPS, could_be_batch
 from desktopml.engine.tables.health.doubts.contract import Doubt, DoubtKind
 from desktopml.engine.tables.health.doubts.likeness import Likeness, curve, indicators
-from desktopml.engine.tables.health.doubts.names import mentions, names_batch, names_subject
 from desktopml.engine.tables.health.doubts.pairs import holds_pairs
 from desktopml.engine.tables.health.doubts.survey import RELATED, WIDE, Factor, Survey
 from desktopml.engine.tables.health.leakage import sorts_classes
+from desktopml.engine.tables.health.names import mentions, names_batch, names_subject
 from desktopml.text import Message, msg, sentences
 
 MOST_ROWS = 500

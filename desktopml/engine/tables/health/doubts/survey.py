@@ -10,7 +10,7 @@ from desktopml.engine.spec import Columns
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.roles import MODELLED, reserved_columns
 from desktopml.engine.tables.health.doubts.likeness import Likeness, curve, indicators, standard_ranks
-from desktopml.engine.tables.health.doubts.names import names_batch, names_subject
+from desktopml.engine.tables.health.names import names_batch, names_subject
 
 MOST_ROWS = 20_000
 MOST_CELLS = 300_000
