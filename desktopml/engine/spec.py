@@ -47,7 +47,7 @@ class Reply(StrEnum):
 
 @dataclass(frozen=True)
 class Answer:
-    """The reply to a doubt about one target. It holds for any doubt about its column or, without one, of its code."""
+    """The reply to a doubt about one target. It goes by the doubt's column or, without one, by its code."""
 
     target: str
     code: str

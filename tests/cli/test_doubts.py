@@ -8,9 +8,15 @@ import pandas as pd
 import pytest
 
 from desktopml.cli.main import main
+from desktopml.engine.modelling.design.sealing import sealed_ids
 from desktopml.engine.modelling.study.populations import CLASS_NAMES, Batched, Population, Repeated
+from desktopml.engine.modelling.study.safe_design import with_safe_design
+from desktopml.engine.modelling.study.simulation import simulated_table
+from desktopml.engine.spec import Columns, Computing, StudySpec, Validation
 from desktopml.project.file import load
-from desktopml.text import tr
+from desktopml.project.model import Project
+from desktopml.text import UserError, tr
+from desktopml.views.models.seal import open_seal
 from desktopml.views.report.command import study_command
 from desktopml.views.report.methods import methods_text
 
@@ -92,3 +98,19 @@ def test_no_rows_are_lost_to_a_role_that_nobody_asked_for(study, tmp_path):
 def test_an_answer_to_nothing_is_refused(options, cause, tmp_path, capsys):
     assert main(["study", str(table_file(tmp_path, BATCHED)), "--target=y", *options.split()]) != 0
     assert cause in capsys.readouterr().err
+
+
+def test_a_tree_states_the_doubts(tmp_path, capsys):
+    assert main(["tree", str(table_file(tmp_path, REPLICATED)), "--target=y", "--json"]) == 0
+    assert "replicates" in [each["code"] for each in json.loads(capsys.readouterr().out)["findings"]]
+
+
+def test_a_sealed_part_divides_no_replicates():
+    table = simulated_table(REPLICATED.table(np.random.default_rng(1), 1))
+    spec = StudySpec(Columns("y"), validation=Validation(sealed_share=0.25))
+    with pytest.raises(UserError, match="Run the study first"):
+        open_seal(Project("t", table, table, spec=spec), Computing(1))
+    safe = with_safe_design(table, spec)
+    sealed = set(sealed_ids(table, safe).tolist())
+    assert sorted(len(sealed.intersection(each)) for each in safe.columns.replicates) == [0] * 18 + [2] * 6
+    assert open_seal(Project("t", table, table, spec=safe), Computing(1))[0].rows == 12

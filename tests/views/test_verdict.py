@@ -6,7 +6,7 @@ import pytest
 from desktopml.cli.study_json import study_payload
 from desktopml.engine.modelling.solvers.sparse_logistic import SparseLogistic
 from desktopml.engine.modelling.study.run import run_study
-from desktopml.engine.spec import Chance, ModelSpec
+from desktopml.engine.spec import Chance, ModelSpec, Validation
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.edits import LogTransform, apply_edits
 from desktopml.project.model import Project
@@ -38,7 +38,9 @@ def test_many_equal_classes_can_beat_chance():
 
 def test_the_verdict_says_what_the_p_value_is_about():
     dataset, spec = table_of(*simulated((12, 12), 3, effect=1)), request(permutations=19)
-    assert "Probability gap, on the first repeat" in tr(verdict(run_study(dataset, spec)).detail)
+    assert "Test statistic: Probability gap." in tr(verdict(run_study(dataset, spec)).detail)
+    repeated = replace(spec, validation=Validation.by(folds=3, repeats=2))
+    assert "Probability gap, on the first repeat" in tr(verdict(run_study(dataset, repeated)).detail)
     best = replace(spec, models=(ModelSpec("knn"), ModelSpec("centroid")), chance=Chance(19, best_of_models=True))
     assert "Picking the best flatters" in tr(verdict(run_study(dataset, best)).detail)
 

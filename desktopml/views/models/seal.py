@@ -8,11 +8,12 @@ from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.learners.registry import LEARNERS, model_name, models_of
 from desktopml.engine.modelling.scores.intervals import estimates_of
 from desktopml.engine.modelling.scores.metrics import METRICS, headline_metric
+from desktopml.engine.modelling.study.safe_design import with_safe_design
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.spec import Computing, Task
 from desktopml.project.model import Project
 from desktopml.project.records import Look
-from desktopml.text import msg, sentences
+from desktopml.text import UserError, msg, sentences
 from desktopml.views.blocks import Block, Cell, Findings, Table, Verdict
 from desktopml.views.event import event_text
 from desktopml.views.intervals import limits_text
@@ -23,7 +24,9 @@ from desktopml.views.seal_status import late_seal_findings
 
 def open_seal(project: Project, computing: Computing, tick: Tick = no_tick) -> tuple[Look, list[Block]]:
     """The look to record, and what it shows."""
-    spec = project.spec
+    spec, opened = project.spec, final_model(project) in (look.tested for look in project.records.looks)
+    if not opened and with_safe_design(project.dataset, spec, tick) != spec:
+        raise UserError(msg("These rows depend on each other. Run the study first, so that the test allows for that."))
     predictions, row_ids = sealed_predictions(
         project.dataset, spec, project.decision, computing, part_of(tick, 0, 9, 10)
     )

@@ -12,6 +12,7 @@ from desktopml.engine.modelling.learners.tree import TREE
 from desktopml.engine.progress import Tick, no_tick, part_of
 from desktopml.engine.tables.data.dataset import Kind
 from desktopml.engine.tables.edits import day_columns
+from desktopml.engine.tables.health.doubts.registry import open_doubts
 from desktopml.project.model import Project
 from desktopml.text import msg
 from desktopml.views.blocks import Findings, Section, Verdict
@@ -40,7 +41,7 @@ def tree_options(project: Project) -> TreeOptions:
 
 
 def tree_design(project: Project, all_rows: bool = False) -> Design:
-    """The rows to grow on, told which of their numbers are dates."""
+    """Return the rows to grow on, with the doubts about them, and told which of their numbers are dates."""
     design = (study_design if all_rows else drawn_design)(project.dataset, project.spec)
     days = day_columns(project.source, project.edits)
     dates = {
@@ -48,7 +49,8 @@ def tree_design(project: Project, all_rows: bool = False) -> Design:
         for place, name in enumerate(design.features)
         if name in days
     }
-    return replace(design, dates=dates)
+    doubts = (doubt.finding for doubt in open_doubts(project.dataset, project.spec.columns))
+    return replace(design, dates=dates, findings=(*design.findings, *doubts))
 
 
 def tree_analysis(project: Project, options: TreeOptions, tick: Tick = no_tick) -> Analysis:
