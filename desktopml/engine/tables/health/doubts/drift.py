@@ -34,7 +34,7 @@ CLEAR_LEVEL, CLEAR_DATES = 1e-4, 30
 def _find(dataset: Dataset, columns: Columns, tick: Tick) -> list[Doubt]:
     if columns.target is None or columns.order is not None:
         return []
-    found = []
+    found: list[tuple[float, Doubt]] = []
     for name in _time_columns(dataset, columns):
         tick(dataset.position(name), len(dataset.names))
         found += _doubts(dataset, columns, columns.target, name)
@@ -121,7 +121,7 @@ def _runs(rows: Ints) -> Ints:
     if len(rows) <= RUNS * RUN_ROWS:
         return rows
     starts = np.linspace(0, len(rows) - RUN_ROWS, RUNS).astype(np.int64)
-    return rows[(starts[:, None] + np.arange(RUN_ROWS)).ravel()]
+    return np.concatenate([rows[start : start + RUN_ROWS] for start in starts])
 
 
 def _terms(dataset: Dataset, positions: Ints, rows: Ints) -> tuple[Floats, Ints]:
