@@ -170,6 +170,8 @@ def _check_predictions(predictions: Predictions, result: StudyResult) -> None:
         and (not class_count or _are_indexes(predictions.truth, class_count))
         and _are_indexes(predictions.blocks, plan.fold_count)
         and _are_indexes(predictions.units, plan.row_count)
+        and (predictions.batches is None or predictions.batches.shape == plan.rows.shape)
+        and (predictions.batches is None or predictions.batches.min() >= 0)
         and (predictions.weights > 0).all()
         and 0 <= (predictions.crowding or 0) < np.inf
     )
