@@ -77,7 +77,7 @@ def paired_test(difference: float, first: Floats, second: Floats) -> Difference:
 
     For AUROC and one repeat, the plain variance is DeLong's. It takes the fits as fixed, and would find a tree
     different from its equal in up to a fifth of tables. So it is raised as far as the two models' errors are unlike,
-    and only half of what repeats seem to gain is believed.
+    and only three quarters of what repeats seem to gain is believed.
     """
     gaps, count = first - second, first.shape[1]
     single, averaged = np.square(gaps).sum(axis=1).mean(), np.square(gaps.mean(axis=0)).sum()
@@ -86,7 +86,7 @@ def paired_test(difference: float, first: Floats, second: Floats) -> Difference:
         # The same gap in every sample leaves nothing to measure the noise by.
         return Difference(difference, p=1.0 if abs(difference) <= SCORE_TIE else math.nan)
     widening = 1 + UNLIKE_WIDENING * min(1.0, single / apart)
-    return _t_test(difference, (single + averaged) / 2 * widening * count / (count - 1), count)
+    return _t_test(difference, (single + 3 * averaged) / 4 * widening * count / (count - 1), count)
 
 
 def _t_test(mean: float, variance: float, count: int) -> Difference:
