@@ -19,6 +19,8 @@ ALPHA = 0.05
 EDGE = 1e-12
 # For a fit that is all noise: the rise in the variance of AUROC, and the share of its probit that the folds may lack.
 AUROC_WIDENING, AUROC_SHORTFALL = 1.3, 0.22
+# Smaller studies are validated by leaving out pairs or single samples, which varies more. The rise grows by up to 1.
+SMALL_STUDY, TINY_STUDY = 30, 20
 # Half of a fit is noise when its crowding is this many times the squared probit of its AUROC.
 HALF_NOISE = 0.2
 # The variance that placements show, over Newcombe's, is drawn towards this usual ratio by so many misranked rows.
@@ -49,6 +51,8 @@ def auroc_limits(predictions: Predictions, auroc: float, crowding: float) -> tup
     weights, influences = auroc_influence(predictions)
     sizes = class_sizes(weights, predictions.rows)
     scale = _variance_ratio(predictions, auroc, weights, influences)
+    count = len(distinct(predictions.units))
+    widening = AUROC_WIDENING + min(1.0, max(0, SMALL_STUDY - count) / (SMALL_STUDY - TINY_STUDY))
 
     def excess(true: float) -> float:
         probit = float(ndtri(true))
@@ -56,7 +60,7 @@ def auroc_limits(predictions: Predictions, auroc: float, crowding: float) -> tup
         lowest = min(true, float(ndtr(probit * (1 - AUROC_SHORTFALL * noise))))
         # Scores bunch towards 1, so one above the truth is judged by the variance halfway to it.
         over, under = (
-            gap / math.sqrt(newcombe_variance(centre, *sizes) * scale * (1 + AUROC_WIDENING * noise))
+            gap / math.sqrt(newcombe_variance(centre, *sizes) * scale * (1 + widening * noise))
             for gap, centre in ((auroc - true, (auroc + true) / 2), (lowest - auroc, lowest))
         )
         return _tail(over, under) - ALPHA

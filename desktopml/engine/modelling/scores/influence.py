@@ -61,7 +61,8 @@ def variance_over(units: Ints, influences: Floats) -> float:
 
 def means_by(sets: Ints, values: Floats, weights: Floats) -> Floats:
     """Return, for each entry, the weighted mean of its set."""
-    means: Floats = np.nan_to_num(ratio(np.bincount(sets, weights * values), np.bincount(sets, weights)))[sets]
+    sums, totals = (np.bincount(sets, each).astype(np.float64) for each in (weights * values, weights))
+    means: Floats = np.nan_to_num(ratio(sums, totals))[sets]
     return means
 
 
