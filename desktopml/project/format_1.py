@@ -40,6 +40,11 @@ FOLDS_IGNORED_TIME = Finding(
     Severity.WARNING,
     msg("These folds ignored the order in time, so later rows helped to predict earlier ones. Run the study again."),
 )
+SHIFTED_LABELS = Finding(
+    "shifted-labels",
+    Severity.WARNING,
+    msg("This older test against chance takes shared trends for an effect. Run the study again."),
+)
 
 
 def to_format_2(document: Json, array_named: ArrayNamed) -> Json:
@@ -68,6 +73,8 @@ def to_format_2(document: Json, array_named: ArrayNamed) -> Json:
             model["steps"] = _steps_run(spec["preparation"], model)
         if spec["validation"]["order_by"] is not None and result["plan"]["scheme"] != "holdout":
             result["findings"].append(to_json(FOLDS_IGNORED_TIME)[0])
+        elif spec["validation"]["order_by"] is not None and result["permutation"] is not None:
+            result["findings"].append(to_json(SHIFTED_LABELS)[0])
     project["spec"] = _without_misplaced_order(written_out(project["spec"]))
     _make_primary(document, json.loads(options.pop("predict", "{}")).get("model", 0))
     project["panel_options"] = list(options.items())

@@ -10,7 +10,7 @@ from desktopml.engine.modelling.learners.registry import LEARNERS
 from desktopml.engine.modelling.resampling.labelings import COUNTLESS
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
-from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.scores.metrics import METRICS, PARTIAL_CORRELATION
 from desktopml.engine.modelling.study.result import Outlook, Permutation, StudyResult
 from desktopml.engine.tables.data.summary import bin_edges
 from desktopml.text import Message, msg, plural, sentences
@@ -56,7 +56,7 @@ def untested_text(result: StudyResult, seconds: float) -> Message:
         return msg("No label can be moved within these folds and groups, so there is nothing to compare with.")
     time = duration(seconds)
     outlook = outlook_text(result.outlook, result.spec.chance.statistic)
-    if all(model.batched for model, _ in result.tested_models):
+    if result.spec.columns.order is not None or all(model.batched for model, _ in result.tested_models):
         return msg("{outlook} It should take at most {time}.", outlook=outlook, time=time)
     if any(LEARNERS[model.spec.learner].family is Family.TREE for model, _ in result.tested_models):
         return msg("{outlook} It should take {time} or more: trees grow larger on noise.", outlook=outlook, time=time)
@@ -171,6 +171,11 @@ def departures(test: Permutation) -> Iterator[Message]:
 
 def _shuffling_text(result: StudyResult, test: Permutation) -> Message:
     columns = result.spec.columns
+    if test.statistic == PARTIAL_CORRELATION.key:
+        return msg(
+            "Trends, seasons and the recent past are taken out of the target and of the predictions. What is left of "
+            "the held-out labels is shuffled among nearby dates, and the model is not fitted again."
+        )
     if columns.batch is not None:
         return msg("Labels are shuffled only within their batch, so what the batch explains is in every shuffle too.")
     if columns.group is not None or columns.replicates:

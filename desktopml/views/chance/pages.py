@@ -25,6 +25,11 @@ def before_running(project: Project, tick: Tick) -> Iterator[Block]:
         msg(
             "The test repeats the whole study with the labels shuffled. "
             "If the real labels do better than nearly all the shuffled ones, luck is an unlikely reason."
+        )
+        if project.spec.columns.order is None
+        else msg(
+            "The test asks whether the predictions follow the latest rows more closely than trends, seasons and luck "
+            "can explain."
         ),
     )
     yield Findings((*preview.findings, *answer_findings(spec.columns)))

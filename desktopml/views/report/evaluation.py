@@ -9,8 +9,9 @@ from desktopml.engine.arrays import distinct
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.intervals import JACKKNIFE_BUNDLES, MOST_RESAMPLED_UNITS, RESAMPLED_BUNDLES
-from desktopml.engine.modelling.scores.metrics import METRICS
+from desktopml.engine.modelling.scores.metrics import METRICS, PARTIAL_CORRELATION
 from desktopml.engine.modelling.study.comparison import comparisons
+from desktopml.engine.modelling.study.in_time import STRETCH
 from desktopml.engine.modelling.study.result import Permutation, StudyResult
 from desktopml.engine.tables.data.roles.group import GROUP
 from desktopml.engine.tables.data.roles.registry import fitted_roles
@@ -122,10 +123,39 @@ def _rule(project: Project, result: StudyResult) -> Iterator[Message]:
 
 
 def _test(result: StudyResult, test: Permutation, design: Design) -> Iterator[Message]:
-    tested, labelings = len(result.tested_models), msg("{count} random permutations of the outcome", count=test.done)
+    subject = msg("the primary model") if len(result.working_models) > 1 else msg("the model")
+    if len(result.tested_models) > 1:
+        subject = msg("the best of the {count} models", count=len(result.tested_models))
+    yield from (_residuals if test.statistic == PARTIAL_CORRELATION.key else _refits)(result, test, design, subject)
+    yield msg(
+        "With b of the N arrangements scoring at least as well as the real one, p was (b + 1)/(N + 1); the smallest "
+        "attainable p was {p:p}.",
+        p=test.smallest_p,
+    )
+    if test.partial:
+        yield msg("The test was stopped early: {planned} permutations were planned.", planned=test.outlook.planned)
+
+
+def _residuals(result: StudyResult, test: Permutation, design: Design, subject: Message) -> Iterator[Message]:
+    yield msg(
+        "To test {subject} against chance, any seasons and an autoregression were fitted to the outcome and filtered "
+        "out of both the outcome and the held-out predictions. The statistic was their partial correlation, given a "
+        "linear trend in each stretch of about {dates} dates. The outcome's residuals were permuted {count} times "
+        "within those stretches, and among samples of the same date, with no refitting (Freedman–Lane).",
+        subject=subject,
+        dates=STRETCH,
+        count=test.done,
+    )
+    if design.groups is not None:
+        yield msg("Each group counted as one sample, at its mean date.")
+    if design.batches is not None:
+        yield msg("No outcome was moved out of its batch.")
+
+
+def _refits(result: StudyResult, test: Permutation, design: Design, subject: Message) -> Iterator[Message]:
+    labelings = msg("{count} random permutations of the outcome", count=test.done)
     if test.exact:
         labelings = msg("all {count} other arrangements of the outcome", count=test.done)
-    subject = msg("the primary model") if len(result.working_models) > 1 else msg("the model")
     statistic = METRICS[test.statistic].name
     if test.statistic == "probability_gap":
         statistic = (
@@ -140,7 +170,7 @@ def _test(result: StudyResult, test: Permutation, design: Design) -> Iterator[Me
     yield msg(
         "To test {subject} against chance, the whole procedure was repeated for {labelings}, {shuffled}; the "
         "statistic was {statistic}.",
-        subject=msg("the best of the {count} models", count=tested) if tested > 1 else subject,
+        subject=subject,
         labelings=labelings,
         shuffled=_shuffling(result, test, design),
         statistic=statistic,
@@ -152,13 +182,6 @@ def _test(result: StudyResult, test: Permutation, design: Design) -> Iterator[Me
         yield msg("The test used the first repeat of the folds.")
     if test.reruns > 1:
         yield msg("For each arrangement the statistic was the mean of {count} runs.", count=test.reruns)
-    yield msg(
-        "With b of the N arrangements scoring at least as well as the real one, p was (b + 1)/(N + 1); the smallest "
-        "attainable p was {p:p}.",
-        p=test.smallest_p,
-    )
-    if test.partial:
-        yield msg("The test was stopped early: {planned} permutations were planned.", planned=test.outlook.planned)
 
 
 def _shuffling(result: StudyResult, test: Permutation, design: Design) -> Message:

@@ -167,56 +167,11 @@ class Exchanges(Labelings):
         return np.take_along_axis(labelings, sources, axis=1)
 
 
-class Rotations(Labelings):
-    """For units in time: the labels of each part slide along it, and wrap round.
-
-    Neighbours in time resemble each other. Free shuffles would destroy that, and make two unrelated drifts a discovery.
-    """
-
-    def __init__(self, labels: Labels, blocks: Ints, dates: Floats, unit_of_row: Ints) -> None:
-        self._labels, self._unit_of_row = labels, unit_of_row
-        order = np.argsort(dates, kind="stable")
-        self._parts = [order[blocks[order] == block] for block in np.unique(blocks)]
-        self._periods = [_period(labels[units]) for units in self._parts]
-
-    @property
-    def count(self) -> int:
-        return math.prod(self._periods)
-
-    @property
-    def mirror_count(self) -> int:
-        half_turn = self._turned(np.array([self._periods]) // 2)[0]
-        return 2 if self._labels.dtype.kind != "f" and (half_turn == 1 - self._labels[self._unit_of_row]).all() else 1
-
-    @property
-    def observed_rank(self) -> int:
-        return 0
-
-    def at(self, ranks: Ints) -> Labels:
-        return self._turned(np.column_stack(np.unravel_index(ranks, self._periods)))
-
-    def sample(self, seed: int, start: int, stop: int) -> Labels:
-        keys = _random_keys(seed, Stream.LABELINGS, start, stop, len(self._parts))
-        return self._turned((keys * self._periods).astype(np.int64))
-
-    def _turned(self, steps: Ints) -> Labels:
-        labelings = np.empty((len(steps), len(self._labels)), dtype=self._labels.dtype)
-        for units, step in zip(self._parts, steps.T, strict=True):
-            labelings[:, units] = self._labels[units][(np.arange(len(units)) + step[:, None]) % len(units)]
-        return labelings[:, self._unit_of_row]
-
-
 def _random_keys(seed: int, stream: Stream, start: int, stop: int, width: int) -> Floats:
     size = max(1, min(MOST_PER_GENERATOR, 100_000 // width))
     first, last = start // size, (stop - 1) // size
     draws = [generator(seed, stream, part).random((size, width)) for part in range(first, last + 1)]
     return np.concatenate(draws)[start - first * size : stop - first * size]
-
-
-def _period(labels: Labels) -> int:
-    """The shortest slide that changes nothing."""
-    steps = np.arange(1, len(labels) + 1)
-    return next(int(step) for step in steps[len(labels) % steps == 0] if (labels == np.roll(labels, step)).all())
 
 
 def arrangements(counts: list[int]) -> int:

@@ -16,6 +16,8 @@ class MetricInput(Enum):
     TWO_CLASSES = auto()
     PROBABILITIES = auto()
     NUMBERS = auto()
+    # What is left of targets and scores once time is allowed for. Only the test of a split by date has that.
+    RESIDUALS = auto()
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Metric:
             MetricInput.TWO_CLASSES: class_count == 2,
             MetricInput.PROBABILITIES: class_count > 0 and has_probabilities,
             MetricInput.NUMBERS: class_count == 0,
+            MetricInput.RESIDUALS: False,
         }[self.needs]
 
 
@@ -193,6 +196,11 @@ def _r2(predictions: Predictions) -> Floats:
     return 1 - ratio(predictions.mean(errors**2), predictions.mean(deviations**2))
 
 
+def _residual_correlation(predictions: Predictions) -> Floats:
+    truth, values = predictions.truth, predictions.values
+    return ratio(predictions.mean(truth * values), np.sqrt(predictions.mean(truth**2) * predictions.mean(values**2)))
+
+
 def _threshold_metric(
     key: str,
     name: Message,
@@ -204,6 +212,17 @@ def _threshold_metric(
     return Metric(key, name, meaning, needs, compute, limits=(low, 1.0), from_confusion=True)
 
 
+PARTIAL_CORRELATION = Metric(
+    "partial_correlation",
+    msg("Correlation beyond time"),
+    msg(
+        "How closely the predictions follow the target, once trends, seasons and the recent past are taken out of "
+        "both. Unrelated series give 0."
+    ),
+    MetricInput.RESIDUALS,
+    _residual_correlation,
+    limits=(-1.0, 1.0),
+)
 METRICS: dict[str, Metric] = {
     metric.key: metric
     for metric in (
@@ -316,6 +335,7 @@ METRICS: dict[str, Metric] = {
             limits=(0.0, np.inf),
             style="",
         ),
+        PARTIAL_CORRELATION,
     )
 }
 

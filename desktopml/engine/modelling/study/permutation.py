@@ -16,6 +16,8 @@ from desktopml.engine.modelling.resampling.labelings import COUNTLESS, Labelings
 from desktopml.engine.modelling.resampling.permutation_design import PermutationDesign
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES
 from desktopml.engine.modelling.scores.metrics import (
+    METRICS,
+    PARTIAL_CORRELATION,
     Metric,
     gap_within_folds,
     gap_within_strata,
@@ -36,6 +38,8 @@ OUTPUTS_AT_ONCE = 1_000_000
 # Blocks grow until one takes about this long: short enough to watch, long enough to share each fold's work.
 BLOCK_SECONDS = 0.5
 PLAIN_BLOCK_SECONDS = 4.0
+# Under a split by date nothing is fitted again.
+SECONDS_PER_RESIDUAL = 3e-7
 
 
 def check_chance(chance: Chance) -> None:
@@ -60,12 +64,17 @@ def statistic_of(chance: Chance, design: Design, pipelines: Sequence[Pipeline]) 
     default = "probability_gap" if probabilities and len(pipelines) == 1 else "auroc"
     if not class_count:
         default = "rmse" if design.batches is None else "r2"
-    return metric_named(chance.statistic or default, class_count, probabilities)
+    if design.order is not None and chance.statistic == PARTIAL_CORRELATION.key:
+        return PARTIAL_CORRELATION
+    named = metric_named(chance.statistic or default, class_count, probabilities)
+    return named if design.order is None else PARTIAL_CORRELATION
 
 
 def possible_statistics(dataset: Dataset, spec: StudySpec) -> list[Metric]:
     """Worked out from the target alone, quickly enough for a menu."""
     target = spec.columns.target
+    if spec.columns.order is not None:
+        return [metric for key, metric in METRICS.items() if key == spec.chance.statistic]
     if target is None or target not in dataset.levels:
         return metrics_for(0, False)
     codes = dataset.column(target)
@@ -81,6 +90,8 @@ def reruns_of(chance: Chance, random: bool, rows: int) -> int:
 
 def expected_seconds(result: StudyResult, cores: int) -> float:
     """The time of the permutation test, from that of the validation. Batched paths share work, so they need less."""
+    if result.spec.columns.order is not None and result.outlook:
+        return SECONDS_PER_RESIDUAL * result.working_models[0][1].outputs.size * result.outlook.planned
     total = 0.0
     for model, _ in result.tested_models:
         random = is_random(LEARNERS[model.spec.learner], result.spec.preparation)

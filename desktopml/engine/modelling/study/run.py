@@ -26,6 +26,7 @@ from desktopml.engine.modelling.scores.metrics import metrics_for
 from desktopml.engine.modelling.steps.chain import label_free
 from desktopml.engine.modelling.steps.registry import steps_of
 from desktopml.engine.modelling.study.findings import floor_cautions, model_cautions, table_cautions
+from desktopml.engine.modelling.study.in_time import HeldOutSeries, permute_residuals, unused_statistic
 from desktopml.engine.modelling.study.permutation import (
     PermutationTest,
     check_chance,
@@ -43,6 +44,8 @@ from desktopml.text import UserError, msg
 
 # Up to here, an untuned model that fits many labelings at once is tested against chance without being asked.
 AUTOMATIC_TEST_ROWS = 1000
+# The test of a split by date needs no new fit, so any model gets it.
+AUTOMATIC_DATED_ROWS = 10_000
 MOST_SEED = 2**32 - 1
 THIS_MACHINE = Computing()
 
@@ -103,6 +106,7 @@ def _run(
             findings=(
                 *floor_cautions(design, outlook, request.chance.statistic),
                 *cautions,
+                *unused_statistic(design, request.chance),
                 *model_cautions(design, results, own),
             ),
             versions=library_versions(),
@@ -124,9 +128,12 @@ def _run(
         result, tested = result_of(spec), working if spec.chance.best_of_models else working[:1]
         if not _wants_test(spec.chance, result.outlook, design, [validator.pipeline for validator in tested]):
             return result
-        finished = _permutation_test(study, tested).run(
-            tick, lambda so_far: watch(replace(result, permutation=so_far)), _longest_test(earlier, result)
+        run = (
+            _permutation_test(study, tested).run
+            if design.order is None
+            else partial(permute_residuals, HeldOutSeries(design, design.order, plan), result)
         )
+        finished = run(tick, lambda so_far: watch(replace(result, permutation=so_far)), _longest_test(earlier, result))
         return replace(result, permutation=finished)
 
 
@@ -163,7 +170,8 @@ def _checked_study(dataset: Dataset, spec: StudySpec) -> Study:
     statistic_of(spec.chance, design, tested)
     if spec.chance.permutations:
         permutation_plan(design, study.plan)
-    if common_size(design) and _wants_test(spec.chance, _outlook(study, spec.chance, tested), design, tested):
+    draws_rows = design.order is None and common_size(design)
+    if draws_rows and _wants_test(spec.chance, _outlook(study, spec.chance, tested), design, tested):
         for pipeline in tested:
             _on_drawn_rows(study, _permutation_design(study, tested), pipeline)
     return study
@@ -189,6 +197,8 @@ def _longest_test(earlier: list[StudyResult], result: StudyResult) -> Permutatio
 
 
 def _outlook(study: Study, chance: Chance, pipelines: Sequence[Pipeline]) -> Outlook | None:
+    if study.design.order is not None:
+        return outlook_of(HeldOutSeries(study.design, study.design.order, study.plan).shuffles, chance.permutations)
     if not SCHEMES[study.plan.scheme].can_permute(study.design):
         return None
     tested = _permutation_design(study, pipelines[: None if chance.best_of_models else 1])
@@ -224,6 +234,8 @@ def _on_drawn_rows(study: Study, tested: PermutationDesign, pipeline: Pipeline) 
 def _wants_test(chance: Chance, outlook: Outlook | None, design: Design, pipelines: list[Pipeline]) -> bool:
     if outlook is None or not outlook.planned:
         return False
+    if design.order is not None:
+        return design.row_count <= AUTOMATIC_DATED_ROWS if chance.permutations is None else chance.permutations > 0
     # The statistic was checked against the first model. If that failed, the next may have no probabilities.
     usable = metrics_for(len(design.classes), all(pipeline.has_probabilities for pipeline in pipelines))
     if chance.statistic and chance.statistic.lower() not in (metric.key for metric in usable):

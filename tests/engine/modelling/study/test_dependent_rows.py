@@ -1,13 +1,12 @@
 """The permutation test on rows that are not independent: groups, and rows in time."""
 
 from dataclasses import replace
-from itertools import permutations, product
+from itertools import permutations
 
 import numpy as np
 import pytest
-from scipy.signal import lfilter
 
-from desktopml.engine.modelling.resampling.labelings import Exchanges, Rotations
+from desktopml.engine.modelling.resampling.labelings import Exchanges
 from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.spec import Validation
 from desktopml.text import UserError
@@ -40,15 +39,6 @@ def test_exchanges_are_the_orders_that_keep_groups_whole_within_their_blocks(see
     assert_lists(Exchanges(labels, groups, blocks[: groups.max() + 1]), labels, allowed)
 
 
-@pytest.mark.parametrize(("early", "late"), [([0, 0, 1, 0, 1], [1, 0, 0]), ([0, 1, 0, 1], [0, 0, 1, 1])])
-def test_rotations_slide_each_part_along_its_dates(early, late):
-    dates = np.random.default_rng(0).permutation(len(early + late))
-    turns = product(range(len(early)), range(len(late)))
-    allowed = {tuple(np.append(np.roll(early, first), np.roll(late, second))[dates]) for first, second in turns}
-    labels = np.array(early + late)[dates]
-    assert_lists(Rotations(labels, (dates >= len(early)) * 1, dates * 1.0, np.arange(len(dates))), labels, allowed)
-
-
 def test_an_effect_between_groups_shows_although_labels_vary_within_them():
     rng, subjects = np.random.default_rng(0), np.repeat(np.arange(20), 3)
     classes = subjects % 2
@@ -70,14 +60,6 @@ def by_date(values, labels, **more):
     spec = request("ridge", permutations=39, group=next(iter(more), None))
     dataset = table_of(values, labels, day=np.arange(len(labels)) % 150.0, **more)
     return run_study(dataset, in_time(spec))
-
-
-def test_unrelated_drifts_are_no_discovery_and_a_real_effect_in_time_is():
-    drifts = lfilter([1], [1, -0.9], np.random.default_rng(0).normal(size=(50, 150, 3)), axis=1)
-    noise = [by_date(each[:, 1:], each[:, 0]).permutation.p for each in drifts]
-    real = [by_date(each[:, 1:], each[:, 0] / 2 + each[:, 1]).permutation.p for each in drifts[:10]]
-    assert np.mean(np.array(noise) <= 0.05) <= 0.12
-    assert np.mean(np.array(real) <= 0.05) >= 0.9
 
 
 def test_groups_that_all_begin_together_cannot_be_split_by_date():

@@ -6,8 +6,7 @@ import numpy as np
 
 from desktopml.engine.arrays import Bools
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.design.units import first_dates, held_out_part
-from desktopml.engine.modelling.resampling.labelings import Labelings, Rotations
+from desktopml.engine.modelling.design.units import held_out_part
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.modelling.resampling.schemes.contract import Scheme, random_splits
 from desktopml.engine.parameters import Parameter, Settings
@@ -45,14 +44,6 @@ class HoldOut(Scheme):
         _check_parts(design, part)
         return Plan.of(self.key, design.row_count, [np.flatnonzero(part)])
 
-    def shuffles(self, design: Design, plan: Plan) -> Labelings:
-        units = design.units
-        if design.order is None or units.labels is None:
-            return super().shuffles(design, plan)
-        return Rotations(
-            units.labels, self.shuffle_blocks(design, plan), first_dates(units, design.order), units.of_row
-        )
-
     def describe(self, plan: Plan) -> Message:
         return msg("holding out {held} of the {rows} rows", held=len(plan.rows), rows=plan.row_count)
 
@@ -65,6 +56,7 @@ class HoldOut(Scheme):
     def shuffling(self, design: Design, among: Message) -> Message:
         if design.order is None:
             return msg("{among} on each side of the split", among=among)
+        # Only a test saved in format 1 moved the labels of a split by date. Today it is residuals that move.
         return msg("shifted circularly in time on each side of the split")
 
     def shuffling_caption(self, columns: Columns) -> Message:
@@ -83,4 +75,9 @@ def _check_parts(design: Design, held: Bools) -> None:
     if design.classes and min(len(np.unique(design.labels[part])) for part in (held, ~held)) < 2:
         raise UserError(
             msg("One side of this split has a single class. Hold out another share, or use automatic validation.")
+            if design.order is None
+            else msg(
+                "One side of this split has a single class, so the classes cannot be told apart from the passing of "
+                "time. Hold out another share, or add rows of each class from the same period."
+            )
         )
