@@ -156,6 +156,11 @@ def _judgement(
                 score=score,
                 p=test.p,
             )
+            if suspect is None and test.statistic == "partial_correlation":
+                return text, msg(
+                    "The predictions follow the target's ups and downs, but miss its level, which drifts. "
+                    "Fit the model again often, or predict the change from one date to the next."
+                )
             return text, suspect or msg("There may be a signal, but this model does not put it to use.")
     remark = (
         msg("So few permutations cannot give p below {smallest:p}: run more.", smallest=test.smallest_p)
