@@ -23,6 +23,8 @@ AUTO_REPEAT_ROWS = 1000
 # The rows of all the repeats of a test together. Fewer repeats than this would steady it too little.
 BLIND_ROWS = 1500
 FEWEST_BLIND_REPEATS = 3
+# Repeats × rows × the lesser of rows and columns, which is the size of each labeling's problem.
+BLIND_CELLS = 100_000
 
 
 class KFold(Scheme):
@@ -54,7 +56,8 @@ class KFold(Scheme):
 
     def blind_plan(self, design: Design, plan: Plan, given: Settings, seed: int) -> Plan | None:
         """No shuffle keeps the classes of several stratified repeats in proportion, so the test deals its own."""
-        repeats = min(plan.repeats, AUTO_REPEATS, BLIND_ROWS // design.row_count)
+        rows, width = design.row_count, max(1, min(design.row_count, len(design.features)))
+        repeats = min(plan.repeats, AUTO_REPEATS, BLIND_ROWS // rows, BLIND_CELLS // (rows * width))
         # With fewer folds, a class is so small that a blind fold could take all of it.
         if given.get("folds") or repeats < FEWEST_BLIND_REPEATS or plan.fold_count < AUTO_FOLDS * plan.repeats:
             return None
