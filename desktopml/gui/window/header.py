@@ -96,9 +96,10 @@ class Header(QFrame):
         self.event_class.set_value(self._target.event)
         for role, chooser in self.roles.items():
             chooser.set_value(next(iter(role.columns(columns, project.decision)), None))
-        usable = [AUTO, *(scheme.key for scheme in usable_schemes(columns.order is not None))]
+        roles, asked = (None, *dict(columns.roles)), project.spec.validation.scheme
+        schemes = usable_schemes(columns.order is not None)
+        usable = [AUTO, *(scheme.key for scheme in schemes if scheme.role in roles or scheme.key == asked)]
         self.scheme.set_choices(choice for choice in self._validation.choices if choice[0] in usable)
-        asked = project.spec.validation.scheme
         self.scheme.set_value(asked if asked in usable else usable[1])
         self.run.setEnabled(columns.target is not None and not self._session.studying)
         self.details.refresh()

@@ -43,7 +43,10 @@ def evaluation_sentences(project: Project, result: StudyResult, design: Design) 
         yield (
             msg("Differences between the models were not tested.")
             if comparisons(result).refusal
-            else msg("Models were compared by the corrected t test of Nadeau and Bengio, with Holm's adjustment.")
+            else msg(
+                "Models were compared by paired t tests on each sample's influence on the scores, with an allowance "
+                "for chance in the fits and Holm's adjustment."
+            )
         )
     if result.permutation is None or not result.permutation.done:
         yield msg("No permutation test was run.")
@@ -67,8 +70,9 @@ def _scores(result: StudyResult) -> Iterator[Message]:
     if not result.classes:
         yield msg(
             "R², the root mean squared error (RMSE) and the mean absolute error were computed over all held-out "
-            "predictions and compared with predicting the mean. Approximate 95% intervals, where given, came from a "
-            "percentile bootstrap, widened because the validated fits only stand in for the final model."
+            "predictions and compared with predicting the mean. Approximate 95% intervals, where given, came from "
+            "the delta method for R², unless tails were long, and otherwise from a percentile bootstrap. They were "
+            "widened because the validated fits only stand in for the final model."
         )
         return
     how = SCHEMES[result.plan.scheme].scoring
@@ -83,8 +87,8 @@ def _scores(result: StudyResult) -> Iterator[Message]:
     yield msg("The main score was the area under the ROC curve (AUROC), {how}.", how=how)
     yield msg(
         "Scores were compared with guessing and with always predicting the commonest class. Approximate 95% intervals "
-        "used Newcombe's method for AUROC, Wilson's for proportions and otherwise a percentile bootstrap, with "
-        "allowances for validated fits that only stand in for the final model."
+        "used Newcombe's method for AUROC, rescaled by the samples' placements, Wilson's for proportions and otherwise "
+        "a percentile bootstrap, with allowances for validated fits that only stand in for the final model."
     )
 
 

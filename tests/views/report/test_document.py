@@ -94,7 +94,7 @@ METHODS = {
         PLAIN,
         spec_of(validation=Validation(), chance=Chance(19)),
         ["3 predictors in 21 samples (“a”: 12, “b”: 9)", "penalty = l2; C = 1", "repeated 10 times", "10 repeats"],
-        ["missing", "indicators", "group", "weighted", "l1_ratio", "Nadeau", "edited"],
+        ["missing", "indicators", "group", "weighted", "l1_ratio", "paired t", "edited"],
     ),
     "pairs": (
         table_of(*simulated((3, 3), 3, 1.0)),

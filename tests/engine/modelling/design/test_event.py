@@ -46,4 +46,4 @@ def test_sensitivity_is_that_of_the_tumours_and_the_verdict_names_them(capsys):
     # From scikit-learn.
     assert [scores[key]["value"] for key in ("sensitivity", "specificity")] == pytest.approx([0.8333, 0.4286], abs=1e-4)
     main(words)
-    assert "The event is “tumor”." in capsys.readouterr().out.split("\n\n")[0]
+    assert "The event is “tumor”." in " ".join(capsys.readouterr().out.split("\n\n")[0].split())

@@ -10,6 +10,7 @@ from desktopml.text import Message, msg
 
 class LeaveBatchOut(Scheme):
     key = "batch"
+    role = "batch"
     name = msg("Hold out each batch or site")
 
     def reason(self, design: Design) -> Message | None:

@@ -25,6 +25,8 @@ class Scheme(ABC):
     name: Message
     # No two schemes share a name. Setting one whose default is automatic makes `auto` choose this scheme.
     parameters: tuple[Parameter, ...] = ()
+    # The key of a role without which the window does not offer it.
+    role: str | None = None
     # Whether it never trains on rows later than those it tests. Rows with an order in time allow no other.
     follows_time = False
     # Whether a fold holds out enough rows to have scores of its own.
@@ -89,7 +91,7 @@ class LeaveOut(Scheme):
 
     large_folds = False
     no_comparison = msg(
-        "The corrected t test does not apply when single samples or pairs are left out: each fold is too small "
+        "The test of differences does not apply when single samples or pairs are left out: each fold is too small "
         "to have a score of its own. With enough rows, choose cross-validation to test the differences."
     )
 

@@ -31,7 +31,7 @@ class HoldOut(Scheme):
     follows_time = True
     scoring = msg("computed on the held-out samples")
     no_comparison = msg(
-        "The corrected t test needs several splits, and this study has one. Choose cross-validation to test "
+        "A fair comparison needs several splits, and this study has one. Choose cross-validation to test "
         "the differences."
     )
 
