@@ -6,21 +6,36 @@ from dataclasses import replace
 from typing import Any
 
 from desktopml.engine.findings import Finding
+from desktopml.engine.modelling.study.safe_design import with_safe_design
+from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Reply
+from desktopml.engine.tables.data.roles.registry import fitted_roles
 from desktopml.engine.tables.health.doubts.answers import with_answer
 from desktopml.engine.tables.health.doubts.registry import DOUBTS
+from desktopml.project.changes import with_declared_role
 from desktopml.project.model import Project
 from desktopml.text import Message, UserError, msg, tr
 
 
 def add_answer_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(tr(msg("doubts")))
-    several: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN|CODE", "default": []}
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "NAME", "default": []}
     group.add_argument("--accept", help=tr(msg("use the safe design for a doubt about this column")), **several)
     group.add_argument("--dismiss", help=tr(msg("answer that this column cannot explain the score")), **several)
 
 
-def with_typed_answers(project: Project, arguments: argparse.Namespace) -> Project:
+def with_typed_design(project: Project, arguments: argparse.Namespace, tick: Tick) -> Project:
+    """Return the project with the typed answers and the safe design. An option such as `--no-batch` answers no."""
+    project = _with_typed_answers(project, arguments)
+    refused = [role for role in fitted_roles() if vars(arguments).get(role.flag or "", "") is None]
+    while True:
+        project = replace(project, spec=with_safe_design(project.dataset, project.spec, tick))
+        if not (given := [role for role in refused if role.columns(project.spec.columns)]):
+            return project
+        project = with_declared_role(project, None, given[0])
+
+
+def _with_typed_answers(project: Project, arguments: argparse.Namespace) -> Project:
     columns, codes = project.spec.columns, tuple(code for code, kind in DOUBTS.items() if kind.role is None)
     if both := [name for name in arguments.accept if name in arguments.dismiss]:
         raise UserError(msg("A doubt about “{name}” cannot be both accepted and dismissed.", name=both[0]))
@@ -28,6 +43,8 @@ def with_typed_answers(project: Project, arguments: argparse.Namespace) -> Proje
         for name in names:
             if reply is Reply.YES and name in codes and not DOUBTS[name].assumed:
                 raise UserError(msg("To choose the predictors inside the folds, use --select."))
+            if name in DOUBTS and name not in (*codes, *project.dataset.positions):
+                raise UserError(msg("“{name}” is a kind of doubt. Name the column that it is about.", name=name))
             if name in codes:
                 columns = with_answer(columns, name, None, reply)
             if name not in codes or name in project.dataset.positions:

@@ -19,9 +19,8 @@ from desktopml.engine.spec import Decision
 from desktopml.engine.tables.health.doubts.answers import present_answers
 from desktopml.project.model import Project
 from desktopml.project.records import IndependentTest
-from desktopml.views.looks import look_findings
 from desktopml.views.models.independent import present_tests
-from desktopml.views.verdict import verdict
+from desktopml.views.verdict import record_findings, verdict
 
 Json = dict[str, Any]
 
@@ -70,7 +69,7 @@ def study_payload(project: Project, result: StudyResult, fits: list[Coefficients
 
 
 def _verdict(project: Project, result: StudyResult) -> Json:
-    looks, answers = look_findings(project, result), present_answers(result.spec.columns)
+    looks, answers = record_findings(project, result), present_answers(result.spec.columns)
     return {
         "code": conclusion_of(result, looks),
         "message": verdict(result, looks=looks).text,

@@ -5,14 +5,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from desktopml.cli.answer_options import add_answer_options, with_typed_answers
+from desktopml.cli.answer_options import add_answer_options, with_typed_design
 from desktopml.cli.decision_options import add_decision_options, typed_decision, without_dropped_costs
 from desktopml.cli.study_options import add_column_options, parse_model, with_typed_columns
 from desktopml.cli.switches import add_setting
 from desktopml.engine.modelling.design.design import Design, study_design
 from desktopml.engine.modelling.resampling.schemes.contract import Scheme
 from desktopml.engine.modelling.resampling.schemes.registry import SCHEMES, asked_scheme, with_scheme
-from desktopml.engine.modelling.study.safe_design import with_safe_design
 from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import AUTO, StudySpec, Validation
 from desktopml.engine.tables.data.roles.order import ORDER
@@ -40,8 +39,7 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
 
 def requested(arguments: argparse.Namespace, project: Project, tick: Tick = no_tick) -> tuple[Project, Design]:
     project = without_dropped_costs(with_typed_columns(project, arguments), arguments)
-    project = with_typed_answers(replace(project, spec=_spec_from(arguments, project.spec)), arguments)
-    project = replace(project, spec=with_safe_design(project.dataset, project.spec, tick))
+    project = with_typed_design(replace(project, spec=_spec_from(arguments, project.spec)), arguments, tick)
     design = study_design(project.dataset, project.spec)
     decision = typed_decision(arguments, project.decision, design.classes, design.positive)
     threshold = vars(arguments).get("threshold")

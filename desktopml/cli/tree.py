@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from desktopml.cli.answer_options import add_answer_options, with_typed_design
 from desktopml.cli.failures import Failures
 from desktopml.cli.output import add_json_option, emit, terminal_progress
 from desktopml.cli.reading import add_reading_options
@@ -22,6 +23,7 @@ from desktopml.engine.progress import part_of
 from desktopml.project.model import Project
 from desktopml.project.overwriting import check_not_input
 from desktopml.text import UserError, msg, tr
+from desktopml.views.answers import answer_findings
 from desktopml.views.blocks import Block, Paragraph, Verdict
 from desktopml.views.tree.drawing import TreeStyle, draw_tree, figure_title
 from desktopml.views.tree.section import tree_analysis, tree_options
@@ -32,6 +34,7 @@ from desktopml.views.tree.words import prediction, rule_lines, rules_text
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
     add_column_options(parser)
+    add_answer_options(parser)
     add = parser.add_argument
     add("--model", metavar="tree:NAME=VALUE,…", help=tr(msg("the tree's settings, such as tree:max_depth=3,prune=cv")))
     add_switch(parser, "--balanced", msg("give every class the same total weight"))
@@ -50,6 +53,8 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.image:
             check_not_input(arguments.image, saved.project, arguments.file)
         project = _with_request(saved.project, arguments)
+        if arguments.score or arguments.accept or arguments.dismiss:
+            project = with_typed_design(project, arguments, tick)
         options = _options(project, arguments)
         whole = 3 if arguments.score else 1
         pruned = tree_analysis(project, options, part_of(tick, 0, 1, whole)).pruned(options)
@@ -60,7 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
         if destination:
             with failures.held():
                 destination.save(project.with_options(options), saved.results)
-    findings = (*project.reading_findings, *tree_findings(pruned))
+    findings = (*project.reading_findings, *answer_findings(project.spec.columns), *tree_findings(pruned))
     with failures.raised_after():
         emit(arguments, lambda: _payload(pruned, score), lambda: _blocks(pruned, score), findings)
 

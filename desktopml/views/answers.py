@@ -3,21 +3,33 @@
 from collections.abc import Iterator
 
 from desktopml.engine.findings import Finding, Severity
+from desktopml.engine.modelling.study.result import StudyResult
+from desktopml.engine.modelling.study.run import library_versions
 from desktopml.engine.spec import Answer, Columns, Reply
 from desktopml.engine.tables.health.doubts.answers import present_answers
-from desktopml.engine.tables.health.doubts.registry import DOUBTS
+from desktopml.engine.tables.health.doubts.registry import DOUBTS, open_doubts
+from desktopml.project.model import Project
 from desktopml.text import Message, msg, plural
 
 
 def answer_findings(columns: Columns) -> Iterator[Finding]:
-    """Yield what a verdict rests on without a role to show for it. The subjects are the doubt's code and column."""
+    """Yield what was assumed and answered. The subjects are the doubt's code and column."""
     for answer in present_answers(columns):
         subjects = (answer.code,) if answer.column is None else (answer.code, answer.column)
         kind = DOUBTS.get(answer.code)
         if answer.reply is Reply.ASSUMED and kind and kind.assumed:
             yield Finding("safe-design", Severity.NOTE, kind.assumed(answer.column), subjects)
-        elif answer.reply is Reply.NO or (answer.column is None and columns.replicates):
+        elif answer.reply is not Reply.ASSUMED:
             yield Finding("doubt-answered", Severity.NOTE, _answered(answer), subjects)
+
+
+def late_doubts(project: Project, result: StudyResult) -> tuple[Finding, ...]:
+    """Return the doubts that the version which made a saved result did not raise."""
+    if result.versions.get("desktopml") == library_versions()["desktopml"]:
+        return ()
+    raised = {(each.code, each.subjects) for each in result.findings}
+    found = (doubt.finding for doubt in open_doubts(project.dataset, result.spec.columns))
+    return tuple(each for each in found if (each.code, each.subjects) not in raised)
 
 
 def answer_sentences(columns: Columns) -> Iterator[Message]:

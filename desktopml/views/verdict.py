@@ -24,7 +24,7 @@ from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.tables.health.doubts.registry import DOUBTS
 from desktopml.project.model import Project
 from desktopml.text import Message, Text, first_few, msg, sentences
-from desktopml.views.answers import answer_findings
+from desktopml.views.answers import answer_findings, late_doubts
 from desktopml.views.blocks import Findings, Verdict
 from desktopml.views.chart import Role
 from desktopml.views.confusion.source import log_findings, trained_name
@@ -38,12 +38,17 @@ SPOIL_A_SCORE = ("stray-cell", "conflicting-rows", "tiny-units")
 
 def verdict_blocks(project: Project, result: StudyResult, tick: Tick = no_tick) -> tuple[Verdict, Findings]:
     """Return the verdict, and the study's findings that it does not state itself."""
-    stated = verdict(result, tick, look_findings(project, result))
+    stated = verdict(result, tick, record_findings(project, result))
     return stated, Findings(tuple(each for each in study_findings(project, result) if each not in stated.remarks))
 
 
+def record_findings(project: Project, result: StudyResult) -> tuple[Finding, ...]:
+    """Return the findings that bear on the verdict, and that the result does not hold."""
+    return *late_doubts(project, result), *look_findings(project, result)
+
+
 def verdict(result: StudyResult, tick: Tick = no_tick, looks: tuple[Finding, ...] = ()) -> Verdict:
-    """Return the verdict on chance. `looks` are the findings about earlier analyses of the same rows."""
+    """Return the verdict on chance. `looks` are those of `record_findings`."""
     metric, (model, predictions) = headline_metric(len(result.classes)), judged_model(result)
     estimate = estimates_of(predictions, [metric], result.spec.seed, tick)[metric.key]
     if result.classes:
@@ -86,7 +91,7 @@ def study_findings(project: Project, result: StudyResult) -> tuple[Finding, ...]
     ruled = under_rule(result.working_models[0][1], result, project.dataset, project.decision)
     of_rule = rule_findings(ruled, project.decision, result.spec.preparation)
     logged = log_findings(project.edits, result.spec.columns.target, result.classes)
-    of_record = (*look_findings(project, result), *answer_findings(result.spec.columns), *late_seal_findings(project))
+    of_record = (*record_findings(project, result), *answer_findings(result.spec.columns), *late_seal_findings(project))
     return most_serious_first(without_moot((*logged, *result.findings, *of_record, *of_rule)))
 
 

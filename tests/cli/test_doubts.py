@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,15 +11,18 @@ import pytest
 from desktopml.cli.main import main
 from desktopml.engine.modelling.design.sealing import sealed_ids
 from desktopml.engine.modelling.study.populations import CLASS_NAMES, Batched, Population, Repeated
+from desktopml.engine.modelling.study.run import run_study
 from desktopml.engine.modelling.study.safe_design import with_safe_design
 from desktopml.engine.modelling.study.simulation import simulated_table
-from desktopml.engine.spec import Columns, Computing, StudySpec, Validation
+from desktopml.engine.spec import Chance, Columns, Computing, StudySpec, Validation
 from desktopml.project.file import load
 from desktopml.project.model import Project
 from desktopml.text import UserError, tr
 from desktopml.views.models.seal import open_seal
 from desktopml.views.report.command import study_command
 from desktopml.views.report.methods import methods_text
+from desktopml.views.report.redaction import redacted
+from desktopml.views.verdict import verdict_blocks
 
 BATCHED = Batched((30, 30), 200, 20, 0.0)
 REPLICATED = Repeated((12, 12), 300, 30, 0.0, 2, likeness=0.9)
@@ -114,3 +118,33 @@ def test_a_sealed_part_divides_no_replicates():
     sealed = set(sealed_ids(table, safe).tolist())
     assert sorted(len(sealed.intersection(each)) for each in safe.columns.replicates) == [0] * 18 + [2] * 6
     assert open_seal(Project("t", table, table, spec=safe), Computing(1))[0].rows == 12
+
+
+def test_no_batch_answers_no_on_a_table_too(study, tmp_path):
+    found = study(table_file(tmp_path, BATCHED), "--no-batch")
+    assert (found["roles"], found["verdict"]["answers"][0]["reply"]) == ({}, "no")
+
+
+def test_a_tree_is_scored_with_the_safe_design(tmp_path, capsys):
+    assert main(["tree", str(table_file(tmp_path, BATCHED)), "--target=y", "--score", "--json"]) == 0
+    codes = [each["code"] for each in json.loads(capsys.readouterr().out)["findings"]]
+    assert ("safe-design" in codes, "likely-batch" in codes) == (True, False)
+
+
+def test_a_result_of_an_older_version_meets_todays_checks():
+    table, spec = (
+        simulated_table(BATCHED.table(np.random.default_rng(1), 1)),
+        StudySpec(Columns("y"), chance=Chance(39)),
+    )
+    old = replace(run_study(table, spec), findings=(), versions={"desktopml": "0.0.1"})
+    project = Project("t", table, table, spec=spec)
+    for each in ((project, old), redacted(project, old)):
+        assert tr(verdict_blocks(*each)[0].text).startswith("In doubt")
+
+
+@pytest.mark.parametrize(("header", "named"), [("name", False), ("hospital", True)])
+def test_a_report_names_no_group_that_may_be_a_person(header, named, study, tmp_path):
+    file = table_file(tmp_path, Population((60, 60), 3, 2, 1.0), **{header: [f"Silva {n}" for n in "ABCDEF"] * 20})
+    assert study(file, "--group", header, "--save", tmp_path / "work.dml")["roles"]["batch"] == header
+    assert main(["report", str(tmp_path / "work.dml"), "--out", str(tmp_path / "report.html")]) == 0
+    assert ("Silva" in (tmp_path / "report.html").read_text(encoding="utf-8")) == named

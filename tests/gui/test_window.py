@@ -27,7 +27,10 @@ from tests.gui.driver import keep_settings_in
 @pytest.fixture
 def separable_file(tmp_path):
     noise = np.random.default_rng(0).normal(size=(12, 2))
-    lines = [f"{'sick' if row < 5 else 'well'},{a + 2 * (row < 5):.3f},{b + 2 * (row < 5):.3f}" for row, (a, b) in enumerate(noise)]
+    lines = [
+        f"{'sick' if row < 5 else 'well'},{a + 2 * (row < 5):.3f},{b + 2 * (row < 5):.3f}"
+        for row, (a, b) in enumerate(noise)
+    ]
     path = tmp_path / "patients.csv"
     path.write_text("\n".join(["state,marker,other", *lines]))
     return path

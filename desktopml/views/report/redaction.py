@@ -18,16 +18,19 @@ from desktopml.engine.arrays import Ints
 from desktopml.engine.findings import Finding
 from desktopml.engine.modelling.design.sealing import sealed_ids
 from desktopml.engine.modelling.study.result import StudyResult
+from desktopml.engine.spec import Reply
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.roles import PREDICTOR, TARGET, column_roles, reserved_columns
 from desktopml.engine.tables.data.roles.group import GROUP
 from desktopml.engine.tables.data.roles.registry import ROLES
 from desktopml.engine.tables.edits import Edit
+from desktopml.engine.tables.health.names import names_batch
 from desktopml.engine.tables.reading.journal import shortened
 from desktopml.engine.tables.reading.origin import origin_options
 from desktopml.engine.tables.reading.spellings.missing import missing_among_numbers, surely_missing
 from desktopml.project.model import Project
 from desktopml.text import Message
+from desktopml.views.answers import late_doubts
 from desktopml.views.confusion.options import ConfusionOptions
 from desktopml.views.explore.options import ExploreOptions
 from desktopml.views.looks import picking_findings
@@ -139,7 +142,7 @@ def redacted(project: Project, result: StudyResult | None) -> tuple[Project, Stu
     if result is None or not redaction.active:
         return redaction.project(), result
     # Picking is judged by the cells of the columns that were left out, which are about to be withheld.
-    findings = (*result.findings, *picking_findings(project, result))
+    findings = (*result.findings, *picking_findings(project, result), *late_doubts(project, result))
     return redaction.project(), replace(result, findings=redaction.findings(findings))
 
 
@@ -160,7 +163,12 @@ def with_numbered_groups(dataset: Dataset, group: str) -> Dataset:
 
 def _private_columns(project: Project) -> set[str]:
     holders = project.spec.columns, project.decision
-    return {name for role in ROLES.values() if role.private for name in role.columns(*holders)}
+    private = {name for role in ROLES.values() if role.private for name in role.columns(*holders)}
+    assumed = {each.column for each in project.spec.columns.answers if each.reply is Reply.ASSUMED}
+    if (batch := project.spec.columns.batch) is None:
+        return private
+    # What was taken for a site may be a person, unless the header or the user says that it is a site.
+    return private | {batch} if batch in assumed and not names_batch(batch) else private - {batch}
 
 
 def _used_columns(project: Project) -> set[str]:
@@ -172,7 +180,7 @@ def _used_columns(project: Project) -> set[str]:
         *set(columns.features or ()).difference(columns.ignore, _private_columns(project)),
         *(judged.score_columns if judged.judges_columns else ()),
         *(name for key, name in (*columns.roles, *project.decision.roles) if not ROLES[key].private),
-    }
+    } - _private_columns(project)
 
 
 def _used_rows(project: Project) -> Ints:
