@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,11 +11,13 @@ from desktopml.engine.progress import Tick, part_of
 from desktopml.engine.tables.reading.columns.column import Column
 from desktopml.engine.tables.reading.journal import Journal
 from desktopml.engine.tables.reading.options import Answer, DateOrder, ReadOptions, RefusedAsRead
-from desktopml.engine.tables.reading.spellings.dates import days_since_1970, needs_order
+from desktopml.engine.tables.reading.spellings.dates import days_since_1970, needs_order, period_start
 from desktopml.engine.tables.reading.spellings.lexicon import TEXTS_PER_STEP, Sort, plain_words
 from desktopml.text import msg, plural
 
 DATES_CHECKED = 3000
+# Up to a year of months may well be meant as categories or batches.
+MOST_PERIODS_AS_LABELS = 12
 _DATE_NAME = re.compile(r"\b(date|dob)\b|^(data|dt)\b")
 # Any amount can look like a count of days, and "data usage" and "sales to date" are amounts.
 _SURE_DATE_NAME = re.compile(
@@ -45,6 +48,19 @@ def holds_dates(column: Column) -> bool:
     sample = [column.lexicon.texts[form] for form in _date_forms(column)[:50]]
     real = sum(any(days_since_1970(text, order) is not None for order in DateOrder) for text in sample)
     return 2 * real > len(sample)
+
+
+def holds_periods(column: Column) -> bool:
+    """Whether every cell is a month or a quarter, and they are too many, or repeat too little, to be categories."""
+    words = column.sorts == Sort.WORD
+    if column.number_count or column.census[Sort.DATE] or not words.any():
+        return False
+    texts = column.lexicon.texts
+    if period_start(texts[column.forms[words.argmax()]]) is None:
+        return False
+    forms, count = np.unique(column.forms[words]).tolist(), int(words.sum())
+    enough = len(forms) > MOST_PERIODS_AS_LABELS or len(forms) == count >= 5
+    return enough and all(period_start(texts[form]) is not None for form in forms)
 
 
 def finish_dates(columns: list[Column], journal: Journal, tick: Tick) -> None:
@@ -141,18 +157,26 @@ def _convert(column: Column, order: DateOrder, journal: Journal, tick: Tick) -> 
         journal.note("reading-dates", message, column.name)
         column.values[:] = numbered
         return
-    written = column.sorts == Sort.DATE
+    # Among whole dates, a bare month is a date that lacks its day.
+    periods = not column.census[Sort.DATE]
+    read = period_start if periods else partial(days_since_1970, order=order)
+    written = column.sorts == (Sort.WORD if periods else Sort.DATE)
     forms, places = np.unique(column.forms[written], return_inverse=True)
     days = np.empty(len(forms))
     for start in range(0, len(forms), TEXTS_PER_STEP):
         tick(start, len(forms))
         batch = slice(start, start + TEXTS_PER_STEP)
-        days[batch] = np.array(
-            [days_since_1970(column.lexicon.texts[form], order) for form in forms[batch].tolist()], float
-        )
+        days[batch] = np.array([read(column.lexicon.texts[form]) for form in forms[batch].tolist()], float)
     values = np.full(len(written), np.nan)
     values[written] = days[places]
     _tell_strays(column, values, journal)
+    if periods and written.any() and column.name not in dict(journal.options.kinds):
+        message = msg(
+            "In “{name}”, each month or quarter, such as “{text}” on line {line:d}, was read as the date of its first "
+            "day. To predict from it as a category, change its kind.",
+            **column.example(written),
+        )
+        journal.note("reading-dates", message, column.name)
     column.values[:] = values
 
 

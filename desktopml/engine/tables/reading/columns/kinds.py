@@ -7,12 +7,14 @@ import numpy as np
 from desktopml.engine.tables.data.dataset import Kind
 from desktopml.engine.tables.reading.columns.column import Column
 from desktopml.engine.tables.reading.columns.column_names import SERIAL_SIZE, Naming, kind_of_whole_numbers
-from desktopml.engine.tables.reading.columns.date_columns import holds_dates
+from desktopml.engine.tables.reading.columns.date_columns import holds_dates, holds_periods
 from desktopml.engine.tables.reading.columns.number_columns import are_doses, holds_codes, holds_numbers
 from desktopml.engine.tables.reading.spellings import missing
 from desktopml.engine.tables.reading.spellings.lexicon import Sort
 
 MOST_ARMS = 4
+# Under such a name, 2010-01 is a label.
+LABELLED = (Naming.IDENTIFIER, Naming.SUBJECT, Naming.CODE, Naming.CLASS, Naming.TARGET)
 
 
 class Undecided(Enum):
@@ -27,7 +29,7 @@ class Undecided(Enum):
 
 
 def guess_kind(column: Column, named: Naming, is_flag: bool) -> Kind | Undecided:
-    if holds_dates(column):
+    if holds_dates(column) or (named not in LABELLED and holds_periods(column)):
         return Kind.DATE
     if not column.number_count:
         return Undecided.WORDS if column.other_count or _answers(column) else Kind.NUMERIC

@@ -1,4 +1,4 @@
-"""Dates in the usual spellings, with the day or the month first."""
+"""Dates in the usual spellings, with the day or the month first, and the months and quarters of a year."""
 
 import re
 from datetime import datetime, timedelta
@@ -21,6 +21,26 @@ _DATE = re.compile(
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?", re.ASCII)
 _COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)$", re.ASCII)
+_YEAR = r"(?P<year>1[789]\d\d|20\d\d|2100)"
+# With no day beside it, a word must be a month in full: "Marker 2010" only begins like one.
+_WHOLE_MONTHS = """
+january february march april june july august september sept october november december janeiro fevereiro marco
+março marÇo abril maio junho julho agosto setembro outubro novembro dezembro enero febrero marzo mayo junio julio
+septiembre octubre noviembre diciembre
+"""
+_NAMED_MONTH = rf"(?P<name>{'|'.join([*MONTHS, *_WHOLE_MONTHS.split()])})\.?"
+_QUARTER = r"(?:[QT](?P<quarter>[1-4])|(?P<ordinal>[1-4])(?:[º°o]|st|nd|rd|th)? ?(?:[QT]|quarter|tri(?:m|mestre)?\.?))"
+# 2010-1 and 2010/2 are more often semesters.
+_PERIODS = tuple(
+    re.compile(pattern, re.IGNORECASE | re.ASCII)
+    for pattern in (
+        rf"{_YEAR}(?:[-/]|-?M)(?P<month>0[1-9]|1[0-2])",
+        rf"{_YEAR}M(?P<month>[1-9])",
+        rf"(?P<month>0?[1-9]|1[0-2])[-/]{_YEAR}",
+        *(rf"{part}{_GAP}{_YEAR}" for part in (_NAMED_MONTH, _QUARTER)),
+        *(rf"{_YEAR}{_GAP}{part}" for part in (_NAMED_MONTH, _QUARTER)),
+    )
+)
 DAY = timedelta(days=1)
 # Databases write this moment for "never", and rounding its last fraction of a second would carry it past the calendar.
 LATEST = datetime(9999, 12, 31, 23, 59, 59) - EPOCH
@@ -55,12 +75,24 @@ def days_since_1970(text: str, order: DateOrder) -> float | None:
         return None
 
 
+def period_start(text: str) -> float | None:
+    """The first day of a month or quarter such as 2010-01 or 2010Q1, in days since 1970. None for any other text."""
+    if not (found := next(filter(None, (pattern.fullmatch(text) for pattern in _PERIODS)), None)):
+        return None
+    parts = found.groupdict()
+    if quarter := parts.get("quarter") or parts.get("ordinal"):
+        month = 3 * int(quarter) - 2
+    else:
+        month = MONTHS[parts["name"][:3].lower()] if "name" in parts else int(parts["month"])
+    return (datetime(int(parts["year"]), month, 1) - EPOCH) / DAY
+
+
 def read_date(text: str, order: DateOrder | None = None) -> float | None:
-    """Days since 1970, also for 20240131. Without an `order`, None for the likes of 01/02/2024."""
+    """Days since 1970, also for 20240131 and 2024-01. Without an `order`, None for the likes of 01/02/2024."""
     text = _COMPACT.sub(r"\1-\2-\3", text.strip())
     orders = [order] if order else [DateOrder.DAY_FIRST, DateOrder.MONTH_FIRST]
     days = {days_since_1970(text, each) for each in orders} - {None}
-    return days.pop() if len(days) == 1 else None
+    return days.pop() if len(days) == 1 else period_start(text)
 
 
 def _day(found: re.Match[str], order: DateOrder) -> datetime:
