@@ -15,6 +15,7 @@ from desktopml.engine.modelling.design.units import Units, held_out_part, units_
 from desktopml.engine.seeds import Stream, generator
 from desktopml.engine.spec import Columns, StudySpec, Task
 from desktopml.engine.tables.data.dataset import Dataset, Kind, shortest
+from desktopml.engine.tables.data.panels import series_of
 from desktopml.engine.tables.data.roles import MODELLED, reserved_columns
 from desktopml.engine.tables.data.roles.batch import BATCH
 from desktopml.engine.tables.data.roles.group import GROUP
@@ -55,6 +56,8 @@ class Design:
     dates: Mapping[int, float] = field(default_factory=dict)
     # Whether the batch is the group too, so that no split may divide one.
     whole_batches: bool = False
+    # Under a split by date, the series that each row seems to belong to. Groups are samples, and have none.
+    series: Ints | None = None
 
     @property
     def task(self) -> Task:
@@ -104,6 +107,7 @@ class Design:
             labels=self.labels[rows],
             row_ids=self.row_ids[rows],
             roles={key: values[rows] for key, values in self.roles.items()},
+            series=None if self.series is None else self.series[rows],
         )
 
 
@@ -175,6 +179,7 @@ def _whole_design(dataset: Dataset, spec: StudySpec) -> Design:
         roles=_role_values(dataset, columns, rows),
         findings=findings,
         whole_batches=columns.group is None and bool(GROUP.columns(columns)),
+        series=_series(dataset, columns, rows),
     )
 
 
@@ -219,6 +224,12 @@ def _role_values(dataset: Dataset, columns: Columns, rows: Ints) -> dict[str, La
         if columns.replicates:
             found[GROUP.key] = np.unique(_first_replicates(dataset.row_ids[rows], columns), return_inverse=True)[1]
     return found
+
+
+def _series(dataset: Dataset, columns: Columns, rows: Ints) -> Ints | None:
+    if columns.order is None or columns.group not in (None, columns.order):
+        return None
+    return series_of(dataset, columns, columns.order, rows)
 
 
 def _first_replicates(row_ids: Ints, columns: Columns) -> Ints:

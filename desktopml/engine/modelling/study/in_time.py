@@ -11,7 +11,7 @@ from functools import cached_property, reduce
 import numpy as np
 from scipy.optimize import nnls
 
-from desktopml.engine.arrays import Bools, Floats, Ints, column_blocks, crossed
+from desktopml.engine.arrays import Bools, Floats, Ints, Labels, column_blocks, crossed
 from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.modelling.resampling.labelings import Shuffles
@@ -30,6 +30,7 @@ from desktopml.engine.modelling.study.series import (
 )
 from desktopml.engine.progress import Tick
 from desktopml.engine.spec import Chance
+from desktopml.engine.tables.data.panels import persistence
 from desktopml.text import msg
 
 # A stretch of dates has a straight line of its own, which takes out slow drift of any shape.
@@ -38,6 +39,10 @@ STRETCH = 15
 MOST_DATES = 50_000
 CLOSEST_PREDICTORS = 10
 CELLS_AT_ONCE = 300_000
+# The p value below which the rows of one date are taken to continue series of their own.
+PERSISTENT = 0.01
+# Fewer dates have too few orders for a test, unless each series takes its own.
+FEWEST_MOVED_TOGETHER = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,13 +78,14 @@ class _Part:
 class HeldOutSeries:
     """The held-out rows at up to three levels: the dates, the samples of one date, and a sample's rows of one date.
 
-    Each batch is a series of its own. A group is one sample, at its mean date.
+    Each batch is a series of its own, as is each country or shop that has its own drift. A group is one
+    sample, at its mean date.
     """
 
     def __init__(self, design: Design, order: Floats, plan: Plan) -> None:
         self._design, self._rows, self._order = design, plan.rows, order
         held, units = np.isin(np.arange(design.row_count), plan.rows), design.units.of_row
-        batches = self._batches = np.zeros_like(units) if design.batches is None else design.batches
+        batches = self._batches = _series(design, order)
         samples = _codes(batches, units)
         dates = _Level(samples, samples).means(order[:, None])[samples, 0]
         # The mean of equal dates may differ from them in its last digit.
@@ -94,16 +100,23 @@ class HeldOutSeries:
         ]
         parts = [_stretches(self._dates.blocks[self._held]), *(level.blocks for level in self._ties)]
         self._blocks = _codes(np.repeat(np.arange(len(parts)), list(map(len, parts))), np.concatenate(parts))
+        dated = self._dates.of_row >= 0
+        days = _codes(order)[dated][_firsts(self._dates.of_row[dated])][self._held]
+        self._leaders = np.append(_leaders(parts[0], days), np.arange(len(days), len(self._blocks)))
 
     @property
     def shuffles(self) -> Shuffles:
-        """The orders in which the points may be taken, as labelings that hold each point's number."""
-        points = np.arange(len(self._blocks))
-        return Shuffles(points.astype(np.float64), self._blocks, points)
+        """The orders in which the leading points may be taken, as labelings that hold each point's number."""
+        points = np.unique(self._leaders)
+        return Shuffles(points.astype(np.float64), _codes(self._blocks[points]), np.arange(len(points)))
+
+    def orders(self, labelings: Labels) -> Ints:
+        """Return orders × points, in which each point moves as far as its leader does."""
+        moves = labelings.astype(np.int64)[:, _codes(self._leaders)] - self._leaders
+        return np.arange(len(self._leaders)) + moves
 
     def correlations(self, models: Sequence[Predictions]) -> "Correlations":
-        labels, classes = self._design.labels, len(self._design.classes)
-        target = np.eye(classes)[labels][:, _outputs(classes)] if classes else (labels / labels.std())[:, None]
+        target = _target(self._design)
         scores = [np.zeros_like(target) for _ in models]
         for own, predictions in zip(scores, models, strict=True):
             own[self._rows] = _scores(predictions)
@@ -188,7 +201,7 @@ def permute_residuals(
     outlook = outlook_of(shuffles, result.spec.chance.permutations)
     tick(0, outlook.planned)
     correlations = series.correlations([predictions for _, predictions in result.tested_models])
-    observed, null = correlations.of(shuffles.labels[None].astype(np.int64)), np.empty((outlook.planned, 1))
+    observed, null = correlations.of(series.orders(shuffles.labels[None])), np.empty((outlook.planned, 1))
     kept = earlier.null_reruns[key][: outlook.planned] if earlier and earlier.statistic == key else null[:0]
     null[: len(kept)], done = kept, len(kept)
     draw = shuffles.others if outlook.exact else shuffles.sample
@@ -199,7 +212,7 @@ def permute_residuals(
             return test
         tick(done, outlook.planned)
         stop = min(done + step, outlook.planned)
-        null[done:stop, 0], done = correlations.of(draw(result.spec.seed, done, stop).astype(np.int64)), stop
+        null[done:stop, 0], done = correlations.of(series.orders(draw(result.spec.seed, done, stop))), stop
 
 
 def unused_statistic(design: Design, chance: Chance) -> Iterator[Finding]:
@@ -210,6 +223,28 @@ def unused_statistic(design: Design, chance: Chance) -> Iterator[Finding]:
             key=chance.statistic,
         )
         yield Finding("statistic-in-time", Severity.NOTE, message)
+
+
+def _target(design: Design) -> Floats:
+    labels, classes = design.labels, len(design.classes)
+    return np.eye(classes)[labels][:, _outputs(classes)] if classes else (labels / labels.std())[:, None]
+
+
+def _series(design: Design, order: Floats) -> Ints:
+    """Return each row's series. The arms of a daily experiment do not drift apart, so they stay one series."""
+    if design.series is not None and persistence(_target(design), design.series, order)[1].min() < PERSISTENT:
+        return design.series
+    return np.zeros(design.row_count, dtype=np.int64) if design.batches is None else design.batches
+
+
+def _leaders(stretches: Ints, days: Ints) -> Ints:
+    """Return the point that each one follows in a shuffle. Series of the same dates move as one, for shared shocks."""
+    leaders = np.arange(len(stretches))
+    first: dict[bytes, Ints] = {}
+    for points in np.split(leaders.copy(), _firsts(stretches)[1:]):
+        if len(points) >= FEWEST_MOVED_TOGETHER:
+            leaders[points] = first.setdefault(days[points].tobytes(), points)
+    return leaders
 
 
 def _ties_part(level: _Level, target: Floats, scores: list[Floats]) -> _Part:
