@@ -84,6 +84,14 @@ def _treat_as_classes(session: Session, finding: Finding, parent: QWidget) -> No
         session.apply_edits(edit.describe(), (*project.edits, edit), replace(project.spec, models=()))
 
 
+def _add_batch(session: Session, finding: Finding, parent: QWidget) -> None:
+    from desktopml.engine.tables.health.doubts.missing_batch import added_batch
+
+    if project := session.project:
+        edit, columns = added_batch(project.dataset, project.spec.columns, finding.subjects[0])
+        session.apply_edits(_ADD_BATCH.label, (*project.edits, edit), replace(project.spec, columns=columns))
+
+
 def _show_rows(session: Session, finding: Finding, parent: QWidget) -> None:
     session.select([int(number) - 1 for number in finding.subjects[1:]])
     session.show_panel("data", "selection")
@@ -96,6 +104,7 @@ def _importing() -> ModuleType:
 
 _MEND_IN_DATA = _show(msg("Mend it in Data"), "data", "health")
 _LEAVE_OUT = _give_role(msg("Leave out of the predictors"), IGNORED)
+_ADD_BATCH = Action(msg("Add that column as the batch"), _add_batch)
 _RUN = Action(msg("Run the study"), lambda session, finding, parent: session.run_study())
 _RECALIBRATE = Action(msg("Recalibrate"), _recalibrate)
 _REVIEW_READING = Action(
@@ -112,6 +121,7 @@ ACTIONS: dict[str, Action] = {
     "one-row-class": _MEND_IN_DATA,
     "pooled-auroc": _validate_by(msg("Run with leave-pair-out"), LeavePairOut.key),
     "familiar-batches": _validate_by(msg("Hold out each batch or site"), LeaveBatchOut.key),
+    "missing-batch": _ADD_BATCH,
     "coded-target": Action(msg("Treat as classes"), _treat_as_classes),
     "no-event-predicted": Action(msg("Use that threshold"), _use_threshold),
     "needs-probabilities": _RECALIBRATE,

@@ -31,3 +31,17 @@ def test_an_open_doubt_offers_its_answers(driver):
     driver.click(str(DOUBTS["give-away"].yes))
     assert driver.session.result.spec.columns.ignore == ("bill",)
     assert "In doubt" not in driver.text()
+
+
+def test_two_crossed_batches_are_combined_with_one_click(driver):
+    rng = np.random.default_rng(0)
+    site, plate = rng.integers(2, size=(2, 120))
+    values = rng.normal(size=(120, 12)) + rng.normal(size=(4, 12))[2 * site + plate]
+    labels = (rng.random(120) < 0.1 + 0.4 * site + 0.4 * plate) * 1
+    driver.open_dataset(simulated_table(Draw(values, labels, {"site": site, "plate": plate})), spec=SPEC)
+    driver.run()
+    assert "In doubt" in driver.text()
+    driver.click(str(DOUBTS["missing-batch"].yes))
+    driver.run()
+    assert sorted(driver.session.result.spec.columns.batch.split(" + ")) == ["plate", "site"]
+    assert "Not shown to beat chance" in driver.text()

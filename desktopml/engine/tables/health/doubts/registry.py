@@ -13,6 +13,7 @@ from desktopml.engine.tables.health.doubts.contract import Doubt, DoubtKind
 from desktopml.engine.tables.health.doubts.drift import DRIFT
 from desktopml.engine.tables.health.doubts.follow_up import FOLLOW_UP
 from desktopml.engine.tables.health.doubts.give_away import GIVE_AWAY
+from desktopml.engine.tables.health.doubts.missing_batch import MISSING_BATCH
 from desktopml.engine.tables.health.doubts.pairs import PAIRS
 from desktopml.engine.tables.health.doubts.picked import PICKED
 from desktopml.engine.tables.health.doubts.replicates import REPLICATES
@@ -29,6 +30,7 @@ DOUBTS: dict[str, DoubtKind] = {
         PAIRS,
         REPLICATES,
         BATCHES,
+        MISSING_BATCH,
         DRIFT,
         FOLLOW_UP,
         ROW_NUMBERS,

@@ -1,5 +1,6 @@
-"""Rows that measure one sample again, with no column that says so."""
+"""Rows that measure one sample again, with no column that names the sample."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +11,7 @@ from desktopml.engine.spec import Columns
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.health.cells import NARROW
 from desktopml.engine.tables.health.doubts.contract import Doubt, DoubtKind
+from desktopml.engine.tables.health.doubts.labelled_sets import chance_alike, labelled_sets
 from desktopml.engine.tables.health.doubts.likeness import standard_ranks
 from desktopml.engine.tables.health.doubts.neighbours import UNLIKELY, close_sets
 from desktopml.engine.tables.health.doubts.pairs import PAIRS
@@ -29,6 +31,21 @@ def _find(dataset: Dataset, columns: Columns, tick: Tick) -> list[Doubt]:
     survey = Survey(dataset, columns)
     if len(survey.rows) < FEWEST_ROWS or not len(survey.predictors):
         return []
+    # The sets that join the most rows are the safest.
+    found = [*_by_labels(survey), *_by_the_data(survey, tick)]
+    return sorted(found, key=lambda doubt: len(doubt.sets) - sum(map(len, doubt.sets)))[:1]
+
+
+def _by_labels(survey: Survey) -> Iterator[Doubt]:
+    if len(survey.rows) < len(survey.all_rows) or not len(survey.measured):
+        return
+    candidates = [(name, firsts) for name, firsts in labelled_sets(survey) if _are_samples(survey, firsts)]
+    for name, firsts in candidates:
+        if (chance := chance_alike(survey, name, firsts) * len(candidates)) < UNLIKELY:
+            yield _doubt(survey, firsts, chance < UNLIKELY / 10, name)
+
+
+def _by_the_data(survey: Survey, tick: Tick) -> list[Doubt]:
     firsts, chance = _near_copies(survey, part_of(tick, 0, 1, 2))
     copies = _exact_copies(survey, part_of(tick, 1, 1, 2))
     sizes = np.bincount(firsts)
@@ -91,26 +108,33 @@ def _part(dataset: Dataset, rows: Ints, positions: Ints) -> Dataset:
     return Dataset(names, kinds, dataset.values.T[np.ix_(positions, rows)].T, {}, dataset.row_ids[rows])
 
 
-def _doubt(survey: Survey, firsts: Ints, clear: bool) -> Doubt:
+def _doubt(survey: Survey, firsts: Ints, clear: bool, labelled_by: str | None = None) -> Doubt:
     places = np.flatnonzero(np.bincount(firsts)[firsts] > 1)
     places = places[np.argsort(firsts[places], kind="stable")]
     ids, ends = survey.dataset.row_ids[survey.all_rows[places]].tolist(), np.flatnonzero(np.diff(firsts[places])) + 1
     sets = tuple(tuple(ids[start:end]) for start, end in pairwise([0, *ends.tolist(), len(ids)]))
-    message = msg(
-        "{rows} rows fall into {count} sets that are the same or nearly so, such as data rows {row:d} and {line:d}. If "
-        "each set measures one sample, a model can score well just by recognising the sample.",
-        rows=len(ids),
-        count=len(sets),
-        row=sets[0][0] + 1,
-        line=sets[0][1] + 1,
-    )
+    facts = {"rows": len(ids), "count": len(sets), "row": sets[0][0] + 1, "line": sets[0][1] + 1}
+    if labelled_by is None:
+        message = msg(
+            "{rows} rows fall into {count} sets that are the same or nearly so, such as data rows {row:d} and "
+            "{line:d}. If each set measures one sample, a model can score well just by recognising the sample.",
+            **facts,
+        )
+    else:
+        message = msg(
+            "By “{name}”, {rows} rows fall into {count} sets, such as data rows {row:d} and {line:d}, which are more "
+            "alike than other rows with the same outcome. If each set measures one sample, a model can score well "
+            "just by recognising the sample.",
+            name=labelled_by,
+            **facts,
+        )
     return Doubt(REPLICATES.code, None, message, clear, sets)
 
 
 def _assumed(_: str | None) -> Message:
     return msg(
-        "Rows that are the same or nearly so were taken for replicates of one sample. Each set was held out together, "
-        "so that no model is tested on a copy of what it learned."
+        "Rows that are the same or unusually alike were taken for replicates of one sample. Each set was held out "
+        "together, so that no model is tested on a copy of what it learned."
     )
 
 

@@ -12,7 +12,7 @@ from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.roles.group import GROUP
 from desktopml.engine.tables.health.doubts.batches import ENOUGH_GROUPS, could_be_batch
 from desktopml.engine.tables.health.doubts.contract import Doubt, DoubtKind
-from desktopml.engine.tables.health.doubts.likeness import Likeness, curve, indicators
+from desktopml.engine.tables.health.doubts.likeness import Likeness, curve
 from desktopml.engine.tables.health.doubts.pairs import holds_pairs
 from desktopml.engine.tables.health.doubts.survey import RELATED, WIDE, Factor, Survey
 from desktopml.engine.tables.health.leakage import sorts_classes
@@ -67,8 +67,8 @@ def _by_the_data(survey: Survey, factor: Factor) -> list[tuple[float, Doubt]]:
     codes, sizes = factor.codes[places], factor.sizes
     amount = factor.kind is Kind.DATE or factor.is_amount
     trend = [curve(factor.values[places])] if amount else []
-    batches = [indicators(survey.factor(name).codes[places] % WIDE) for name in (survey.columns.batch,) if name]
-    likeness = Likeness(survey.ranks(places, factor.name), survey.outcome_columns(places), *trend, *batches)
+    given = survey.outcome_columns(places), survey.batch_columns(places)
+    likeness = Likeness(survey.ranks(places, factor.name), *given, *trend)
     share, chance = likeness.typical_share(codes), likeness.chance(codes)
     planned, wide = _is_planned(factor), len(survey.measured) >= WIDE
     small = len(survey.all_rows) <= 12 * len(sizes)

@@ -16,6 +16,9 @@ MOST_ROWS = 20_000
 MOST_CELLS = 300_000
 MOST_FACTORS = 60
 MOST_CLASSES = 50
+MOST_BATCHES = 200
+# A numeric target with fewer values than this holds the arms of an experiment, such as doses.
+FEW_ARMS = 10
 # With this many measurements a table is one of assays, in which any other column describes the samples.
 WIDE = 50
 # A column that goes with the target less than this cannot lift a score far above chance.
@@ -124,11 +127,32 @@ class Survey:
             return indicators(np.minimum(self.classes[places], MOST_CLASSES))
         return curve(self.outcome[places])
 
+    def arm_columns(self, places: Ints) -> Floats:
+        """Return the same, but let each of a few doses have an effect of its own, as a class does."""
+        return indicators(self.classes[places]) if self.classes.max() + 1 < FEW_ARMS else self.outcome_columns(places)
+
+    @cached_property
+    def batches(self) -> Ints:
+        """The batch of each row, from 0 up. Without a batch, all rows share one."""
+        name = self.columns.batch
+        return np.zeros(len(self.rows), dtype=np.int64) if name is None else self.factor(name).codes
+
+    def batch_columns(self, places: Ints) -> Floats:
+        """Return the batch in these of the survey's rows, as columns to allow for."""
+        return indicators(self.batches[places] % MOST_BATCHES)
+
+    def within_batches(self, codes: Ints) -> Ints:
+        """Return a code for each combination of a level and a batch."""
+        return np.unique(codes * (self.batches.max() + 1) + self.batches, return_inverse=True)[1]
+
+    def target_likeness(self, places: Ints, *given: Floats) -> Likeness:
+        outcome = self.outcome_columns(places)
+        return Likeness(outcome if self.has_classes else outcome[:, :1], *given)
+
     def chance_with_target(self, codes: Ints, places: Ints | None = None) -> float:
         """Return the p value of the target's differences between levels."""
         places = np.arange(len(codes)) if places is None else places
-        outcome = self.outcome_columns(places)
-        return Likeness(outcome if self.has_classes else outcome[:, :1]).chance(codes[places])
+        return self.target_likeness(places).chance(codes[places])
 
     def mixed_share(self, factor: Factor) -> float:
         """Return the share of rows whose level holds more than one value of the target."""
@@ -140,9 +164,9 @@ class Survey:
         """Return as many of these of the survey's rows as `ranks` can take quickly."""
         return places[spread_rows(len(places), max(400, MOST_CELLS // max(1, len(self.measured))))]
 
-    def ranks(self, places: Ints, without: str | None = None) -> Floats:
+    def ranks(self, places: Ints, *without: str) -> Floats:
         """Return the standard ranks of the measurements, or of a draw of them, in these of the survey's rows."""
-        measured = self.measured[self.measured != self.dataset.positions.get(without or "", -1)]
+        measured = self.measured[~np.isin(self.measured, [self.dataset.position(name) for name in without])]
         drawn = measured[spread_rows(len(measured), max(WIDE, MOST_CELLS // len(places)))]
         return standard_ranks(self.dataset.values[np.ix_(self.rows[places], drawn)])
 
