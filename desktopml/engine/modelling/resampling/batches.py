@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from desktopml.engine.arrays import Bools, Ints, Labels, crossed
+from desktopml.engine.arrays import Bools, Ints, Labels
 from desktopml.engine.modelling.design.design import Design
 from desktopml.engine.tables.data.roles.group import GROUP
 from desktopml.text import UserError, msg
@@ -63,14 +63,10 @@ def inner_groups(design: Design) -> Ints | None:
     return design.groups
 
 
-def cells_of(design: Design, blocks: Ints) -> tuple[Ints, Ints]:
-    """Cut the groups at the borders of batches. Return each row's piece, and each piece's block of `blocks`.
-
-    The pieces of a group that spans batches get blocks of their own, since they cannot move without each other.
-    """
-    groups = design.units.of_row
+def batch_profiles(design: Design) -> Ints:
+    """Return the same number for the groups that have as many rows as each other in each batch."""
     if design.batches is None:
-        return groups, blocks
-    pieces = crossed(groups, design.batches)
-    own = np.where(varies_within(design.batches, groups), blocks.max() + 1 + pieces, blocks[groups])
-    return pieces, own[np.unique(pieces, return_index=True)[1]]
+        return np.zeros(design.units.count, dtype=np.int64)
+    groups, codes = design.units.of_row, dict[bytes, int]()
+    parts = np.split(design.batches[np.lexsort((design.batches, groups))], np.cumsum(np.bincount(groups))[:-1])
+    return np.array([codes.setdefault(part.tobytes(), len(codes)) for part in parts])

@@ -9,7 +9,7 @@ from itertools import permutations
 
 import numpy as np
 
-from desktopml.engine.arrays import Floats, Ints, Labels
+from desktopml.engine.arrays import Floats, Ints, Labels, crossed
 from desktopml.engine.seeds import Stream, generator
 
 # Counts beyond this are reported as this: they are far past anything that could be enumerated.
@@ -117,17 +117,19 @@ class Exchanges(Labelings):
     """For groups with mixed labels: shuffled within each, and swapped whole among a block's groups of one size.
 
     Without the swaps, an effect that lies between groups would be in every shuffle, and so could never be shown.
+    No label leaves its row's batch, so the groups of a block must have as many rows as each other in each batch.
     """
 
-    def __init__(self, labels: Labels, group_of_row: Ints, blocks: Ints) -> None:
+    def __init__(self, labels: Labels, group_of_row: Ints, blocks: Ints, batches: Ints | None = None) -> None:
         self._labels, self._group_of_row = labels, group_of_row
-        self._rows, sizes = np.lexsort((labels, group_of_row)), np.bincount(group_of_row)
+        self._cells = group_of_row if batches is None else crossed(group_of_row, batches)
+        self._rows, sizes = np.lexsort((labels, self._cells, group_of_row)), np.bincount(group_of_row)
         self._starts = np.cumsum(sizes) - sizes
         self._place_in_group = np.argsort(self._rows) - self._starts[group_of_row]
         self._alike = np.unique(blocks * (sizes.max() + 1) + sizes, return_inverse=True)[1]
         codes: dict[tuple[int, bytes], int] = {}
         mixes = np.array([codes.setdefault(mix, len(codes)) for mix in self._mixes(labels)])
-        self._within = Shuffles(labels, group_of_row, np.arange(len(labels)))
+        self._within = Shuffles(labels, self._cells, np.arange(len(labels)))
         self._between = Shuffles(mixes, self._alike, np.arange(len(sizes)), Stream.EXCHANGES)
 
     @property
@@ -155,7 +157,7 @@ class Exchanges(Labelings):
 
     def _mixes(self, labels: Labels) -> list[tuple[int, bytes]]:
         """For each group: the set of groups that it may swap with, and its labels in no order."""
-        parts = np.split(labels[np.lexsort((labels, self._group_of_row))], self._starts[1:])
+        parts = np.split(labels[np.lexsort((labels, self._cells, self._group_of_row))], self._starts[1:])
         return [(alike, part.tobytes()) for alike, part in zip(self._alike.tolist(), parts, strict=True)]
 
     def _moved(self, labelings: Labels, mixes: Ints) -> Labels:

@@ -5,7 +5,6 @@ from functools import reduce
 from itertools import combinations
 
 import numpy as np
-from scipy.special import betaincc
 
 from desktopml.engine.arrays import Floats, Ints, crossed, spread_rows
 from desktopml.engine.spec import Columns
@@ -49,6 +48,9 @@ def persistence(values: Floats, series: Ints, dates: Floats) -> tuple[Floats, Fl
 
     What the series share on a date is taken out first, so that a day's common shock counts neither way.
     """
+    # The window imports the design before SciPy has loaded.
+    from scipy.special import betaincc
+
     in_time = np.lexsort((dates, series))
     series, days = _codes(series[in_time]), _codes(dates[in_time])
     sharing, sizes = np.bincount(days)[days], np.bincount(series)[:, None]

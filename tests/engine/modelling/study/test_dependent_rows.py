@@ -71,3 +71,14 @@ def test_groups_that_all_begin_together_cannot_be_split_by_date():
 def test_a_held_out_part_whose_target_does_not_vary_is_refused():
     with pytest.raises(UserError, match="does not vary on one side"):
         by_date(np.random.default_rng(0).normal(size=(10, 2)), np.minimum(np.arange(10.0), 7))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_groups_that_span_batches_swap_their_labels_batch_by_batch(seed):
+    rows = np.random.default_rng(seed).permutation(6)
+    groups, batches, allowed = rows // 3, (rows % 3 > 0).astype(int), set()
+    labels = np.array([0, 0, 1, 1, seed % 2, 1])[rows]
+    for order in map(list, permutations(range(6))):
+        if len(set(zip(groups, groups[order], strict=True))) == 2 and (batches[order] == batches).all():
+            allowed.add(tuple(labels[order]))
+    assert_lists(Exchanges(labels, groups, np.zeros(2, int), batches), labels, allowed)

@@ -75,9 +75,15 @@ def test_the_arms_of_a_daily_experiment_keep_their_effect():
     assert discoveries(panel(noise(seed, 2) + shift, "arm") for seed in range(10)) >= 0.8
 
 
-@pytest.mark.parametrize("values", [noise(0, 10, 20).cumsum(axis=1), noise(0, 20, 6) + np.arange(6)[:, None]])
-def test_the_doubt_stays_open_where_all_subjects_begin_on_one_date(values):
-    table = panel(values, "patient")
+def test_a_few_shared_visits_are_batches_within_which_subjects_are_compared():
+    table = panel(noise(0, 20, 6) + np.arange(6)[:, None], "patient")
+    spec = with_safe_design(table, spec_of(group="patient"))
+    assert spec.columns.batch == "date"
+    assert run_study(table, spec).outlook.floor() < 0.001
+
+
+def test_the_doubt_stays_open_where_all_subjects_begin_on_one_date():
+    table = panel(noise(0, 10, 20).cumsum(axis=1), "patient")
     spec = with_safe_design(table, spec_of(group="patient"))
     assert spec.columns.order is None
     assert DRIFT.code in {finding.code for finding in run_study(table, spec).findings}

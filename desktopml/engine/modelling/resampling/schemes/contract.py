@@ -9,7 +9,7 @@ import numpy as np
 from desktopml.engine.arrays import Ints, crossed
 from desktopml.engine.findings import Finding
 from desktopml.engine.modelling.design.design import Design
-from desktopml.engine.modelling.resampling.batches import cells_of, unit_batches
+from desktopml.engine.modelling.resampling.batches import batch_profiles, unit_batches
 from desktopml.engine.modelling.resampling.labelings import Exchanges, Labelings, Shuffles
 from desktopml.engine.modelling.resampling.plan import Plan
 from desktopml.engine.parameters import Parameter, Settings
@@ -109,7 +109,7 @@ def shuffles_within(design: Design, blocks: Ints) -> Labelings:
     """Return the labelings in which no label leaves its unit's block, or its batch."""
     units, blocks = design.units, crossed(blocks, unit_batches(design))
     if units.labels is None:
-        return Exchanges(design.labels, *cells_of(design, blocks))
+        return Exchanges(design.labels, units.of_row, crossed(blocks, batch_profiles(design)), design.batches)
     return Shuffles(units.labels, blocks, units.of_row)
 
 
