@@ -25,7 +25,10 @@ from desktopml.engine.progress import Pulse, no_pulse
 
 # Prepared folds are kept for the next block of labelings while they hold fewer numbers than this.
 KEPT_NUMBERS = 10_000_000
-REUSED_BYTES = 16_000_000
+
+# Once glibc has freed a block this large, it keeps smaller ones for the next fold. Otherwise it returns them to the
+# system, and faulting them in again takes 40% of a wide table's time.
+np.empty(16_000_000, np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +73,6 @@ class Folds:
         self._design, self._pipeline, self._room = design, pipeline, room if pipeline.batched else 0
         self._kept: dict[tuple[int, bytes], _Fold] = {}
         self._pulse: Pulse = no_pulse
-        # Once glibc has freed a block this large, it keeps smaller ones for the next fold. Otherwise it returns them
-        # to the system, and faulting them in again takes 40% of a wide table's time.
-        np.empty(REUSED_BYTES, np.uint8)
 
     def run(self, plan: Plan, task: FoldTask, pulse: Pulse) -> FoldOutcome:
         self._pulse, started, candidates = pulse, time.perf_counter(), self._pipeline.candidates

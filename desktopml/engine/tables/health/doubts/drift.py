@@ -17,6 +17,7 @@ from desktopml.engine.tables.data.panels import centred, persistence, series_of
 from desktopml.engine.tables.data.roles import PREDICTOR, column_roles
 from desktopml.engine.tables.data.roles.order import ORDER
 from desktopml.engine.tables.health.doubts.contract import Doubt, DoubtKind
+from desktopml.engine.tables.health.doubts.survey import at_the_ends
 from desktopml.engine.tables.reading.spellings.lexicon import plain_words
 from desktopml.paths import RESOURCES
 from desktopml.text import Message, msg
@@ -62,8 +63,9 @@ def _vocabulary() -> dict[str, frozenset[str]]:
 
 def _time_columns(dataset: Dataset, columns: Columns) -> Iterator[str]:
     """Yield the columns that say when each row was observed."""
-    listed = _vocabulary()
-    for name, kind in zip(dataset.names, dataset.kinds, strict=True):
+    listed, dates = _vocabulary(), [place for place, kind in enumerate(dataset.kinds) if kind is Kind.DATE]
+    for place in sorted({*at_the_ends(np.arange(len(dataset.names))).tolist(), *dates}):
+        name, kind = dataset.names[place], dataset.kinds[place]
         if kind not in ORDER.kinds or name in (columns.target, columns.batch):
             continue
         words = set(plain_words(name).split()) - listed["qualifiers"]
