@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QDeadlineTimer, QEvent, QObject, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
@@ -93,6 +94,7 @@ class Housekeeper(QObject):
 
     def _warm(self) -> None:
         """Other jobs wait: two threads that import SciPy at once can each meet the other's half-made modules."""
+        _make_qt_classes()
         self._window.session.preview(self, "warm", _import_libraries, self._release, self._release)
         self._hold_jobs(True)
 
@@ -109,6 +111,13 @@ class Housekeeper(QObject):
             gc.collect(1)
         else:
             release_memory()
+
+
+def _make_qt_classes() -> None:
+    """PySide makes each class at its first use, and a thread that meets another's half-made one crashes."""
+    for module in (QtCore, QtGui, QtWidgets):
+        for name in dir(module):
+            getattr(module, name)
 
 
 def _import_libraries(tick: Progress) -> None:

@@ -247,6 +247,15 @@ def test_the_window_shows_before_the_heavy_libraries_load(home):
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
 
 
+def test_qt_classes_are_made_before_a_worker_can_ask_for_them(home):
+    script = (
+        "from desktopml.gui.app import Housekeeper, QtWidgets, application, create_window; window = create_window();"
+        "made = window.session.preview = lambda *_: print('QWizard' in vars(QtWidgets));"
+        "made(); Housekeeper(window); application().processEvents()"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "False\nTrue\n"
+
+
 def test_the_panel_list_is_one_tab_stop_whose_focus_follows_the_panel_in_view(driver):
     driver.open_sample("iris")
     places = driver.window.workspace.navigation.buttons
