@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 from desktopml.engine.analyses.explain.coefficients import coefficients
 from desktopml.engine.analyses.explain.importance import permutation_importance
@@ -11,6 +10,7 @@ from desktopml.engine.modelling.design.design import study_design
 from desktopml.engine.modelling.pipeline.setup import set_up
 from desktopml.engine.progress import no_tick
 from tests.batches import batched_spec, batched_table
+from tests.peers import logistic_peer
 from tests.studies import table_of
 
 PLAIN = "logistic:penalty=none"
@@ -27,7 +27,7 @@ def with_indicators(design):
 
 
 def reference(matrix, labels):
-    return LogisticRegression(C=1e12, fit_intercept=False, tol=1e-10, max_iter=5000).fit(matrix, labels).coef_
+    return logistic_peer(C=1e12, fit_intercept=False, tol=1e-10, max_iter=5000).fit(matrix, labels).coef_
 
 
 def codes(found):
