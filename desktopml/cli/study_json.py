@@ -16,7 +16,6 @@ from desktopml.engine.modelling.study.comparison import comparisons
 from desktopml.engine.modelling.study.conclusion import conclusion_of, doubts_of
 from desktopml.engine.modelling.study.result import ModelResult, Permutation, StudyResult
 from desktopml.engine.spec import Decision
-from desktopml.engine.tables.health.doubts.answers import present_answers
 from desktopml.project.model import Project
 from desktopml.project.records import IndependentTest
 from desktopml.views.models.independent import present_tests
@@ -69,7 +68,7 @@ def study_payload(project: Project, result: StudyResult, fits: list[Coefficients
 
 
 def _verdict(project: Project, result: StudyResult) -> Json:
-    looks, answers = record_findings(project, result), present_answers(result.spec.columns)
+    looks, answers = record_findings(project, result), result.spec.columns.present_answers
     return {
         "code": conclusion_of(result, looks),
         "message": verdict(result, looks=looks).text,

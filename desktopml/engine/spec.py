@@ -77,6 +77,11 @@ class Columns:
         return None if group == self.batch else group
 
     @property
+    def present_answers(self) -> tuple[Answer, ...]:
+        """The answers about the present target."""
+        return tuple(answer for answer in self.answers if answer.target == self.target)
+
+    @property
     def batch(self) -> str | None:
         return dict(self.roles).get("batch")
 

@@ -6,7 +6,6 @@ from desktopml.engine.findings import Finding, Severity
 from desktopml.engine.modelling.study.result import StudyResult
 from desktopml.engine.modelling.study.run import library_versions
 from desktopml.engine.spec import Answer, Columns, Reply
-from desktopml.engine.tables.health.doubts.answers import present_answers
 from desktopml.engine.tables.health.doubts.registry import DOUBTS, open_doubts
 from desktopml.project.model import Project
 from desktopml.text import Message, msg, plural
@@ -14,7 +13,7 @@ from desktopml.text import Message, msg, plural
 
 def answer_findings(columns: Columns) -> Iterator[Finding]:
     """Yield what was assumed and answered. The subjects are the doubt's code and column."""
-    for answer in present_answers(columns):
+    for answer in columns.present_answers:
         subjects = (answer.code,) if answer.column is None else (answer.code, answer.column)
         kind = DOUBTS.get(answer.code)
         if answer.reply is Reply.ASSUMED and kind and kind.assumed:
@@ -40,7 +39,7 @@ def answer_sentences(columns: Columns) -> Iterator[Message]:
             "{count} sets of samples were taken for replicates, and no split divided a set.",
             len(columns.replicates),
         )
-    for answer in present_answers(columns):
+    for answer in columns.present_answers:
         if answer.reply is not Reply.ASSUMED:
             yield _answered(answer)
         elif answer.column is not None:

@@ -38,8 +38,9 @@ SPOIL_A_SCORE = ("stray-cell", "conflicting-rows", "tiny-units")
 
 def verdict_blocks(project: Project, result: StudyResult, tick: Tick = no_tick) -> tuple[Verdict, Findings]:
     """Return the verdict, and the study's findings that it does not state itself."""
-    stated = verdict(result, tick, record_findings(project, result))
-    return stated, Findings(tuple(each for each in study_findings(project, result) if each not in stated.remarks))
+    looks = record_findings(project, result)
+    stated, found = verdict(result, tick, looks), _findings(project, result, looks)
+    return stated, Findings(tuple(each for each in found if each not in stated.remarks))
 
 
 def record_findings(project: Project, result: StudyResult) -> tuple[Finding, ...]:
@@ -88,10 +89,14 @@ def verdict(result: StudyResult, tick: Tick = no_tick, looks: tuple[Finding, ...
 
 def study_findings(project: Project, result: StudyResult) -> tuple[Finding, ...]:
     """The study's own findings, those of the project's record, and those of the primary model's decisions."""
+    return _findings(project, result, record_findings(project, result))
+
+
+def _findings(project: Project, result: StudyResult, looks: tuple[Finding, ...]) -> tuple[Finding, ...]:
     ruled = under_rule(result.working_models[0][1], result, project.dataset, project.decision)
     of_rule = rule_findings(ruled, project.decision, result.spec.preparation)
     logged = log_findings(project.edits, result.spec.columns.target, result.classes)
-    of_record = (*record_findings(project, result), *answer_findings(result.spec.columns), *late_seal_findings(project))
+    of_record = (*looks, *answer_findings(result.spec.columns), *late_seal_findings(project))
     return most_serious_first(without_moot((*logged, *result.findings, *of_record, *of_rule)))
 
 

@@ -15,7 +15,6 @@ from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Imbalance, ModelSpec, Reply, StudySpec, Value
 from desktopml.engine.tables.data.roles.registry import ROLES
 from desktopml.engine.tables.edits import Edit, where_filter
-from desktopml.engine.tables.health.doubts.answers import present_answers
 from desktopml.engine.tables.reading.options import hidden_columns
 from desktopml.engine.tables.reading.origin import origin_options, origin_words
 from desktopml.engine.tables.reading.read import read_table
@@ -168,7 +167,7 @@ def _column_options(project: Project) -> Iterator[tuple[str, Value]]:
         yield role.flag, name
     yield from (("features", name) for name in columns.features or ())
     yield from (("ignore", name) for name in columns.ignore)
-    for answer in present_answers(columns):
+    for answer in columns.present_answers:
         if answer.reply is Reply.NO:
             yield "dismiss", answer.column or answer.code
         elif answer.reply is Reply.YES and answer.column is None:

@@ -18,7 +18,7 @@ from desktopml.engine.tables.data.dataset import Dataset, Kind, shortest
 from desktopml.engine.tables.data.panels import series_of
 from desktopml.engine.tables.data.roles import MODELLED, reserved_columns
 from desktopml.engine.tables.data.roles.batch import BATCH
-from desktopml.engine.tables.data.roles.group import GROUP
+from desktopml.engine.tables.data.roles.group import GROUP, first_replicates
 from desktopml.engine.tables.data.roles.order import ORDER
 from desktopml.engine.tables.data.roles.registry import ROLES, fitted_roles
 from desktopml.engine.tables.edits.kinds import KIND_NAMES
@@ -222,7 +222,7 @@ def _role_values(dataset: Dataset, columns: Columns, rows: Ints) -> dict[str, La
     if columns.group is None:
         found.pop(GROUP.key, None)
         if columns.replicates:
-            found[GROUP.key] = np.unique(_first_replicates(dataset.row_ids[rows], columns), return_inverse=True)[1]
+            found[GROUP.key] = np.unique(first_replicates(dataset.row_ids[rows], columns), return_inverse=True)[1]
     return found
 
 
@@ -230,14 +230,6 @@ def _series(dataset: Dataset, columns: Columns, rows: Ints) -> Ints | None:
     if columns.order is None or columns.group not in (None, columns.order):
         return None
     return series_of(dataset, columns, columns.order, rows)
-
-
-def _first_replicates(row_ids: Ints, columns: Columns) -> Ints:
-    """Return, for each row, the id of the first of its replicates, or its own."""
-    if not columns.replicates:
-        return row_ids
-    first = {row: each[0] for each in columns.replicates for row in each}
-    return np.array([first.get(row, row) for row in row_ids.tolist()])
 
 
 def check_magnitudes(names: tuple[str, ...], values: Labels) -> None:
@@ -280,7 +272,7 @@ def _sealed_rows(dataset: Dataset, whole: Design, spec: StudySpec) -> Bools:
 def _lots(dataset: Dataset, whole: Design, spec: StudySpec) -> Floats:
     """A row's follows its place in the file, and a group's its name, so that leaving rows out draws no new part."""
     if (group := next(iter(GROUP.columns(spec.columns)), None)) is None:
-        firsts = _first_replicates(whole.row_ids, spec.columns)
+        firsts = first_replicates(whole.row_ids, spec.columns)
         firsts = np.unique(firsts) if spec.columns.replicates else firsts
         return generator(spec.seed, Stream.SEAL).random(int(firsts.max()) + 1)[firsts]
     values, levels = np.unique(dataset.as_codes(group)[dataset.rows_with(whole.row_ids)]), dataset.code_names(group)

@@ -10,7 +10,7 @@ from desktopml.engine.progress import Tick, no_tick
 from desktopml.engine.spec import Reply, StudySpec
 from desktopml.engine.tables.data.dataset import Dataset
 from desktopml.engine.tables.data.roles.contract import DeclaredRole
-from desktopml.engine.tables.health.doubts.answers import answer_to, as_declared, present_answers, with_answer
+from desktopml.engine.tables.health.doubts.answers import answer_to, as_declared, with_answer
 from desktopml.engine.tables.health.doubts.contract import Doubt
 from desktopml.engine.tables.health.doubts.registry import DOUBTS, open_doubts
 from desktopml.text import UserError, msg
@@ -32,7 +32,7 @@ def with_safe_design(dataset: Dataset, spec: StudySpec, tick: Tick = no_tick) ->
         if (safer := next(filter(None, (_remedied(dataset, spec, doubt) for doubt in doubts)), None)) is None:
             break
         spec = safer
-    for answer in present_answers(spec.columns):
+    for answer in spec.columns.present_answers:
         if answer.reply is Reply.YES and not answer.code:
             raise UserError(msg("No doubt about “{name}” can be accepted. Give it a role instead.", name=answer.column))
     return spec

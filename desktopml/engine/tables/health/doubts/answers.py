@@ -8,13 +8,8 @@ from desktopml.engine.tables.data.roles.contract import ColumnRole, DeclaredRole
 from desktopml.engine.tables.health.doubts.registry import DOUBTS
 
 
-def present_answers(columns: Columns) -> tuple[Answer, ...]:
-    """Return the answers about the present target."""
-    return tuple(answer for answer in columns.answers if answer.target == columns.target)
-
-
 def answer_to(columns: Columns, code: str, column: str | None) -> Answer | None:
-    about = (each for each in present_answers(columns) if each.column == column)
+    about = (each for each in columns.present_answers if each.column == column)
     return next((each for each in about if column is not None or each.code == code), None)
 
 
@@ -44,7 +39,7 @@ def as_declared(columns: Columns) -> Columns:
 
 def overruled(columns: Columns, role: DeclaredRole, removed: bool) -> Columns:
     """Return them once the user has chosen this role's column. To remove a role that a doubt gave is to answer no."""
-    for answer in present_answers(columns):
+    for answer in columns.present_answers:
         if answer.reply is not Reply.NO and _role_of(answer) is role and _holds(columns, answer):
             columns = with_answer(columns, answer.code, answer.column, Reply.NO if removed else None)
     return columns

@@ -64,7 +64,7 @@ def _find(dataset: Dataset, columns: Columns, tick: Tick) -> Iterator[Doubt]:
 
 def offered_pairs(dataset: Dataset, columns: Columns) -> list[Finding]:
     """Return a note on pairs that are too few to assume. Leaving them apart makes no false discovery."""
-    answered = {each.column for each in columns.answers if each.target == columns.target}
+    answered = {each.column for each in columns.present_answers}
     few = (doubt for doubt in _pairings(dataset, columns) if not doubt.clear and doubt.column not in answered)
     return [replace(doubt.finding, severity=Severity.NOTE) for doubt in few][:1]
 

@@ -42,7 +42,7 @@ DOUBTS: dict[str, DoubtKind] = {
 
 def open_doubts(dataset: Dataset, columns: Columns, tick: Tick = no_tick) -> Iterator[Doubt]:
     """Yield the doubts that no role meets and no answer dismisses. Of those that ask for one role, the first speaks."""
-    answers = [each for each in columns.answers if each.target == columns.target]
+    answers = columns.present_answers
     doubted: set[str | None] = set()
     asked: set[ColumnRole] = set()
     for place, kind in enumerate(DOUBTS.values()):

@@ -9,6 +9,7 @@ from desktopml.engine.arrays import Floats, Ints, spread_rows
 from desktopml.engine.spec import Columns
 from desktopml.engine.tables.data.dataset import Dataset, Kind
 from desktopml.engine.tables.data.roles import MODELLED, reserved_columns
+from desktopml.engine.tables.data.roles.group import first_replicates
 from desktopml.engine.tables.health.doubts.likeness import Likeness, curve, indicators, standard_ranks
 from desktopml.engine.tables.health.names import names_batch, names_subject
 
@@ -72,8 +73,7 @@ class Survey:
     def _one_per_sample(self, outcome: Floats) -> Ints:
         rows = np.random.default_rng(0).permutation(self.rows)
         if self.columns.group is None:
-            first = {row: each[0] for each in self.columns.replicates for row in each}
-            groups = np.array([first.get(row, row) for row in self.dataset.row_ids[rows].tolist()])
+            groups = first_replicates(self.dataset.row_ids[rows], self.columns)
         else:
             groups = self.dataset.as_codes(self.columns.group)[rows]
         return np.sort(rows[np.unique(groups + 1j * outcome[rows] * self.has_classes, return_index=True)[1]])
